@@ -1,0 +1,320 @@
+"""The intents that a view can send.
+
+An intent makes its first change of state before it returns, so intents take effect in the order
+in which they were made. What it returns resolves when its work is over; failures go to state.
+
+There is at most one navigation and one turn. Each is its own generation: it publishes only for
+as long as it is the current one, so a late result never overwrites a newer state.
+"""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Coroutine, Sequence
+from dataclasses import replace
+from typing import Any
+
+from ..errors import AgentError, Code, as_agent_error
+from ..messages import (
+    Block,
+    Context,
+    Conversation,
+    ConversationDetail,
+    ImageBlock,
+    Message,
+    TextBlock,
+    last_question_index,
+    new_id,
+)
+from ..ports import ConversationStore, Engine
+from ..tasks import ended, spawn
+from ..trace import TraceLog
+from .bookmark import Bookmark
+from .history import close_open_calls, with_new_ids, without_images
+from .saving import PendingSaves, Thread
+from .state import BUSY, FRESH_START, NAVIGATING, AgentState, Notice, StateStore, Status
+from .turn import Preparation, Turn, TurnEvent, TurnParts
+
+Done = Awaitable[None]
+
+
+class Controller:
+    def __init__(
+        self,
+        *,
+        engine: Engine,
+        prepare: Callable[[], Awaitable[Preparation]],
+        conversations: ConversationStore,
+        instructions: str | None = None,
+        bookmark: Bookmark | None = None,
+        traces: TraceLog | None = None,
+        pending_saves: PendingSaves | None = None,
+        on_event: Callable[[TurnEvent], None] = lambda _: None,
+        image_title: str = "[Image]",
+    ) -> None:
+        self._state = StateStore()
+        self._parts = TurnParts(self._state, engine, prepare, instructions, traces, on_event)
+        self._store = conversations
+        self._bookmark = bookmark or Bookmark()
+        self._traces = traces
+        self._pending_saves = pending_saves or PendingSaves()
+        self._image_title = image_title
+        self._thread = self._new_thread()
+        self._turn: Turn | None = None
+        self._navigation: asyncio.Task[None] | None = None
+        self._queued_question: asyncio.Task[None] | None = None
+        self._failed_navigation: Callable[[], Done] | None = None
+        self._list_generation = 0
+        self._list_edits = 0
+        self._disposed = False
+        if traces:
+            traces.show(self._thread)
+
+    @property
+    def state(self) -> AgentState:
+        return self._state.value
+
+    def subscribe(self, listener: Callable[[AgentState], None]) -> Callable[[], object]:
+        return self._state.subscribe(listener)
+
+    def initialize(self, preferred_id: str | None = None) -> Done:
+        async def open_first() -> None:
+            await self._list()
+            listed = [conversation.conversation_id for conversation in self.state.conversations]
+            if listed:
+                wanted = preferred_id or await self._bookmark.get()
+                self._require_current()
+                self._state.update(status=Status.LOADING_CONVERSATION)
+                await self._load(wanted if wanted in listed else listed[0])
+            else:
+                self._require_current()
+                self._open(self._new_thread(), Status.IDLE)
+
+        return self._navigate(Status.LOADING_CONVERSATIONS, open_first)
+
+    async def recover(self, conversation_id: str | None, cause: AgentError) -> None:
+        """Take over from a controller that died, at its last saved state, and say what happened."""
+        await (
+            self.initialize(conversation_id) if conversation_id else self.refresh_conversations()
+        )
+        if self.state.status in (Status.IDLE, Status.DONE):
+            self._state.fail(cause)
+
+    def refresh_conversations(self) -> Done:
+        async def refresh() -> None:
+            try:
+                await self._list()
+            except Exception as cause:
+                error = as_agent_error(cause)
+                if self.state.status not in BUSY:
+                    self._state.fail(error)
+                elif error.code == Code.AUTH_REQUIRED and self._turn:
+                    self._turn.fail(error)
+                else:
+                    self._state.warn(Notice("list-unavailable", error.message))
+
+        return ended() if self._disposed else spawn(refresh())
+
+    def load_conversation(self, conversation_id: str) -> Done:
+        return self._navigate(Status.LOADING_CONVERSATION, lambda: self._load(conversation_id))
+
+    def start_new_conversation(self) -> None:
+        if not self._disposed:
+            self._interrupt()
+            self._open(self._new_thread(), Status.IDLE, notices=())
+
+    async def delete_conversation(self, conversation_id: str) -> None:
+        """Unlike the other intents this raises when it fails, and leaves the state alone."""
+        if self._disposed:
+            return
+        await self._pending_saves.settled(conversation_id)
+        await self._store.delete(conversation_id)
+        self._list_edits += 1
+        remaining = self._listed_except(conversation_id)
+        if self._thread.id != conversation_id:
+            self._state.update(conversations=remaining)
+        else:
+            self._thread.deleted = True
+            if self.state.status in NAVIGATING:
+                self._open(self._new_thread(), self.state.status, conversations=remaining)
+            else:
+                self._interrupt()
+                self._open(self._new_thread(), Status.IDLE, conversations=remaining)
+        if self._traces:
+            await self._traces.remove(conversation_id)
+
+    def send_message(
+        self, text: str, images: Sequence[ImageBlock] = (), *, queue: bool = False
+    ) -> Done:
+        """Does nothing while busy. With `queue`, a question waits for a navigation to succeed:
+        that is for a caller who could not yet have seen it begin."""
+        text = text.strip()
+        if not (text or images):
+            return ended()
+        if queue and self.state.status in NAVIGATING and not self._queued_question:
+            self._queued_question = spawn(self._send_after_navigation(text, images))
+            return ended(self._queued_question)
+        blocks: tuple[Block, ...] = (TextBlock(text), *images) if text else tuple(images)
+        return self._begin_turn(Message(new_id("message"), "user", blocks))
+
+    def retry(self) -> Done:
+        """Try again whatever failed last: a navigation, a turn, or the save after it."""
+        if self._disposed or self.state.status in BUSY:
+            return ended()
+        if self._failed_navigation:
+            return self._failed_navigation()
+        context = self._thread.context
+        if not context.messages:
+            return self.initialize()
+        if self._turn and context.messages[-1] is self._turn.unfinished:
+            self._thread.context = replace(context, messages=context.messages[:-1])
+        elif context.messages[-1].role == "assistant":
+            return self._rewrite(self._thread, context)
+        return self._begin_turn()
+
+    def approve_tool(self, interrupt_id: str) -> None:
+        """The id keeps a second click from answering the next call."""
+        if self._turn:
+            self._turn.answer(interrupt_id, True)
+
+    def reject_tool(self, interrupt_id: str) -> None:
+        if self._turn:
+            self._turn.answer(interrupt_id, False)
+
+    def abort(self) -> None:
+        self._drop_queued_question()
+        if self._turn:
+            self._turn.stop()
+
+    def save_as_new_conversation(self, *, last_turn_only: bool = False) -> Done:
+        """Keep what is on screen when it cannot be saved where it is."""
+        context = self._thread.context
+        if last_turn_only:
+            context = Context(context.messages[last_question_index(context.messages) :], None)
+        return self._rewrite(self._new_thread(), with_new_ids(context))
+
+    def drop_images(self) -> Done:
+        return self._rewrite(self._thread, without_images(self._thread.context))
+
+    def close_conversation(self) -> Done:
+        """Like `start_new_conversation`, but resolves once the old one has been saved."""
+        self._interrupt()
+        saved = ended(self._turn.finished if self._turn else None, self._thread.last_save)
+        self.start_new_conversation()
+        return saved
+
+    def dispose(self) -> Done:
+        self._disposed = True
+        self._state.drop_listeners()
+        return self.close_conversation()
+
+    def _new_thread(self, detail: ConversationDetail | None = None) -> Thread:
+        return Thread(self._store, self._pending_saves, self._stored, self._image_title, detail)
+
+    def _open(self, thread: Thread, status: Status, **changes: Any) -> None:
+        self._thread = thread
+        self._bookmark.set(thread.id)
+        if self._traces:
+            self._traces.show(thread.id or thread)
+        self._state.update(
+            **FRESH_START,
+            **changes,
+            status=status,
+            conversation=thread.conversation,
+            messages=thread.context.messages,
+            model_state=thread.context.model_state,
+        )
+
+    def _stored(self, thread: Thread, conversation: Conversation) -> None:
+        self._list_edits += 1
+        if self._traces:
+            self._traces.attach(thread, conversation.conversation_id)
+        if self.state.error and self.state.error.code == Code.AUTH_REQUIRED:
+            return
+        listed = (conversation, *self._listed_except(conversation.conversation_id))
+        if thread is not self._thread:
+            self._state.update(conversations=listed)
+            return
+        self._bookmark.set(thread.id)
+        self._state.update(conversations=listed, conversation=conversation)
+
+    def _listed_except(self, conversation_id: str) -> tuple[Conversation, ...]:
+        return tuple(c for c in self.state.conversations if c.conversation_id != conversation_id)
+
+    async def _list(self) -> None:
+        self._list_generation = generation = self._list_generation + 1
+        edits = None
+        # A list that was requested before our own save or deletion would undo it on screen.
+        while edits != self._list_edits:
+            edits = self._list_edits
+            conversations = await self._store.list()
+        if generation == self._list_generation or asyncio.current_task() is self._navigation:
+            self._state.update(conversations=conversations)
+
+    async def _load(self, conversation_id: str) -> None:
+        await self._pending_saves.settled(conversation_id)
+        detail = await self._store.get(conversation_id)
+        self._require_current()
+        self._open(self._new_thread(detail), Status.DONE)
+
+    def _navigate(self, status: Status, work: Callable[[], Coroutine[Any, Any, None]]) -> Done:
+        async def navigate() -> None:
+            try:
+                await work()
+            except Exception as error:
+                self._require_current()
+                self._failed_navigation = lambda: self._navigate(status, work)
+                self._state.fail(error)
+
+        if self._disposed:
+            return ended()
+        self._interrupt()
+        self._navigation = spawn(navigate())
+        self._state.update(**FRESH_START, status=status, notices=())
+        return ended(self._navigation)
+
+    def _require_current(self) -> None:
+        if asyncio.current_task() is not self._navigation:
+            raise asyncio.CancelledError
+
+    def _interrupt(self) -> None:
+        self._failed_navigation = None
+        self._drop_queued_question()
+        if self._navigation:
+            self._navigation.cancel()
+            self._navigation = None
+        if self._turn:
+            self._turn.leave()
+
+    def _drop_queued_question(self) -> None:
+        if self._queued_question:
+            self._queued_question.cancel()
+            self._queued_question = None
+
+    async def _send_after_navigation(self, text: str, images: Sequence[ImageBlock]) -> None:
+        await ended(self._navigation)
+        self._queued_question = None
+        # After a failure the open conversation is not the one that the question was meant for.
+        if self.state.status is not Status.ERROR:
+            await self.send_message(text, images)
+
+    def _begin_turn(self, *question: Message) -> Done:
+        if self._disposed or self.state.status in BUSY:
+            return ended()
+        self._interrupt()
+        context = self._thread.context
+        messages = close_open_calls(context.messages) + question
+        self._turn = Turn(self._parts, self._thread, replace(context, messages=messages))
+        return ended(self._turn.finished)
+
+    def _rewrite(self, thread: Thread, context: Context) -> Done:
+        async def save() -> None:
+            if error := await asyncio.shield(thread.save(thread.context)):
+                raise error
+            self._require_current()
+            self._state.update(status=Status.DONE)
+
+        if self._disposed or self.state.status in BUSY or not context.messages:
+            return ended()
+        thread.context = context
+        thread.save(context)
+        self._open(thread, Status.SAVING)
+        return self._navigate(Status.SAVING, save)

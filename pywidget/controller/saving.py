@@ -1,0 +1,108 @@
+"""An open conversation, and the saving of it: one write at a time, always of the newest."""
+
+import asyncio
+from collections.abc import Callable
+
+from ..errors import AgentError, Code, as_agent_error
+from ..messages import EMPTY_CONTEXT, Context, Conversation, ConversationDetail, ConversationSave
+from ..ports import ConversationStore
+from ..tasks import ended, spawn
+from .history import title_for
+
+Save = asyncio.Future[AgentError | None]
+"""Resolves to what went wrong, if anything. Most saves have nobody waiting to catch it."""
+
+
+class PendingSaves:
+    """The saves under way. Controllers that share one never read a conversation that another,
+    perhaps already disposed, is still writing."""
+
+    def __init__(self) -> None:
+        self._threads: dict[Save, Thread] = {}
+
+    def add(self, save: Save, thread: "Thread") -> None:
+        self._threads[save] = thread
+        save.add_done_callback(self._threads.pop)
+
+    async def settled(self, conversation_id: str) -> None:
+        await ended(*(save for save, t in self._threads.items() if t.id == conversation_id))
+
+
+class Thread:
+    def __init__(
+        self,
+        store: ConversationStore,
+        pending: PendingSaves,
+        on_stored: Callable[["Thread", Conversation], None],
+        image_title: str,
+        detail: ConversationDetail | None = None,
+    ) -> None:
+        self._store = store
+        self._pending = pending
+        self._on_stored = on_stored
+        self._image_title = image_title
+        self.conversation = detail.conversation if detail else None
+        self.context = detail.context if detail else EMPTY_CONTEXT
+        self.deleted = False
+        self._stored = self._wanted = self.context
+        self._unanswered: list[Context] = []
+        self._conflict: AgentError | None = None
+        self._queued: Save | None = None
+        self.last_save: Save | None = None
+
+    @property
+    def id(self) -> str | None:
+        return self.conversation.conversation_id if self.conversation else None
+
+    def save(self, context: Context) -> Save:
+        self._wanted = context
+        if self._queued is None:
+            self._queued = self.last_save = spawn(self._save_after(self.last_save))
+            self._pending.add(self._queued, self)
+        return self._queued
+
+    async def _save_after(self, previous: Save | None) -> AgentError | None:
+        if previous and not previous.done():
+            await ended(previous)
+        try:
+            try:
+                self.conversation = self.conversation or await self._create()
+            finally:
+                self._queued = None
+            if self._conflict is None and self._wanted != self._stored and not self.deleted:
+                await self._write(self.conversation, self._wanted)
+        except Exception as error:
+            return None if self.deleted else as_agent_error(error)
+        return self._conflict
+
+    async def _create(self) -> Conversation:
+        return await self._store.create(title_for(self._wanted.messages, self._image_title))
+
+    async def _write(self, conversation: Conversation, context: Context) -> None:
+        body = ConversationSave(conversation.title, conversation.revision, context)
+        try:
+            self.conversation = await self._store.save(conversation.conversation_id, body)
+        except AgentError as error:
+            if error.unanswered:
+                self._unanswered.append(context)
+            if error.code != Code.CONVERSATION_CONFLICT:
+                raise
+            if ours := await self._find_own_write(conversation):
+                self.conversation = ours
+                await self._write(ours, context)
+                return
+            # Only the user can settle this, so later saves do not ask the store again.
+            self._conflict = error
+            raise
+        self._stored = context
+        self._unanswered.clear()
+        if not self.deleted:
+            self._on_stored(self, self.conversation)
+
+    async def _find_own_write(self, conversation: Conversation) -> Conversation | None:
+        """A save whose response was lost may still have raised the revision."""
+        if not self._unanswered:
+            return None
+        theirs = await self._store.get(conversation.conversation_id)
+        attempts, self._unanswered = self._unanswered, []
+        return theirs.conversation if theirs.context in attempts else None

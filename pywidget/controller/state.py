@@ -1,0 +1,91 @@
+"""The snapshot that a controller publishes."""
+
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from typing import Any, Literal
+
+from ..errors import AgentError, Code, as_agent_error
+from ..events import Outcome
+from ..messages import Conversation, Message, ModelState
+from ..observable import Observable
+from ..shapes import JsonObject
+from ..tools import ToolDefinition
+
+
+class Status(StrEnum):
+    IDLE = "idle"
+    DONE = "done"
+    ERROR = "error"
+    LOADING_CONVERSATIONS = "loading-conversations"
+    LOADING_CONVERSATION = "loading-conversation"
+    LOADING_TOOLS = "loading-tools"
+    STREAMING = "streaming"
+    WAITING_CONFIRMATION = "waiting-confirmation"
+    CALLING_TOOL = "calling-tool"
+    SAVING = "saving"
+
+
+BUSY = frozenset(Status) - {Status.IDLE, Status.DONE, Status.ERROR}
+NAVIGATING = frozenset({Status.LOADING_CONVERSATIONS, Status.LOADING_CONVERSATION})
+RUNNING = BUSY - NAVIGATING - {Status.SAVING}
+"""The statuses in which there is a run to stop."""
+
+
+@dataclass(frozen=True, slots=True)
+class StreamingAssistant:
+    content: str = ""
+    reasoning: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class PendingConfirmation:
+    interrupt_id: str
+    tool: ToolDefinition
+    arguments: JsonObject
+
+
+@dataclass(frozen=True, slots=True)
+class Notice:
+    """Something that the user should know, but that did not stop the turn."""
+
+    kind: Literal["tools-unavailable", "not-saved", "list-unavailable"]
+    message: str
+
+
+@dataclass(frozen=True, slots=True)
+class AgentState:
+    status: Status = Status.IDLE
+    conversation: Conversation | None = None
+    conversations: tuple[Conversation, ...] = ()
+    messages: tuple[Message, ...] = ()
+    model_state: ModelState | None = None
+    streaming_assistant: StreamingAssistant | None = None
+    pending_confirmation: PendingConfirmation | None = None
+    error: AgentError | None = None
+    run_outcome: Outcome | None = None
+    notices: tuple[Notice, ...] = ()
+
+
+NO_TRANSIENTS: dict[str, Any] = {"streaming_assistant": None, "pending_confirmation": None}
+FRESH_START: dict[str, Any] = {**NO_TRANSIENTS, "error": None, "run_outcome": None}
+
+
+class StateStore(Observable[AgentState]):
+    def __init__(self) -> None:
+        super().__init__(AgentState())
+
+    def update(self, **changes: Any) -> None:
+        if any(getattr(self.value, name) is not value for name, value in changes.items()):
+            self.publish(replace(self.value, **changes))
+
+    def fail(self, cause: Exception, **changes: Any) -> None:
+        error = as_agent_error(cause)
+        if error.code == Code.AUTH_REQUIRED:
+            # Whoever sits at this screen now may not be the person who was logged in.
+            self.publish(AgentState(status=Status.ERROR, error=error))
+        else:
+            self.update(**changes, **NO_TRANSIENTS, status=Status.ERROR, error=error)
+
+    def warn(self, notice: Notice) -> None:
+        if notice not in self.value.notices:
+            self.update(notices=(*self.value.notices, notice))

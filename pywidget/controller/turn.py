@@ -1,0 +1,258 @@
+"""One question and its answer: supervises the run, shows its progress and keeps it saved.
+
+Each save holds what would be true if the page closed at that moment, so a stored conversation
+never has a call without a result, and never claims that a call did not run when it might have.
+"""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar
+
+from ..errors import AgentError, Code, as_agent_error
+from ..events import (
+    Cancelled,
+    Interrupt,
+    MessagesAdded,
+    Outcome,
+    PhaseChanged,
+    Progress,
+    ReasoningStreamed,
+    TextStreamed,
+    ToolFinished,
+    ToolStarted,
+)
+from ..messages import Context, Message, ReasoningBlock, TextBlock, new_id
+from ..ports import Engine, RunInput, Tools
+from ..stream import RunContext
+from ..tasks import spawn
+from ..trace import TraceLog
+from .history import close_open_calls
+from .saving import Save, Thread
+from .state import (
+    FRESH_START,
+    NO_TRANSIENTS,
+    Notice,
+    PendingConfirmation,
+    StateStore,
+    Status,
+    StreamingAssistant,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Preparation:
+    """What the host has ready for a turn."""
+
+    tools: Tools
+    failures: tuple[Exception, ...] = ()
+    """Why some sources of tools are left out."""
+    host_context: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class QuestionSaved:
+    type: ClassVar = "question-saved"
+
+
+@dataclass(frozen=True, slots=True)
+class TurnEnded:
+    type: ClassVar = "turn-end"
+    conversation_id: str | None
+    outcome: Outcome | None
+    error: AgentError | None
+
+
+TurnEvent = QuestionSaved | ToolFinished | TurnEnded
+
+
+@dataclass(frozen=True, slots=True)
+class TurnParts:
+    state: StateStore
+    engine: Engine
+    prepare: Callable[[], Awaitable[Preparation]]
+    instructions: str | None
+    traces: TraceLog | None
+    on_event: Callable[[TurnEvent], None]
+
+
+class Turn:
+    def __init__(self, parts: TurnParts, thread: Thread, context: Context) -> None:
+        """Starts at once. `context` ends with what the model is to respond to."""
+        self._parts = parts
+        self._state = parts.state
+        self._thread = thread
+        self._before = thread.context = context
+        self._ids = RunContext(new_id("web"), thread.id)
+        self._partial: StreamingAssistant | None = None
+        self._started_calls: set[str] = set()
+        self._held_call: str | None = None
+        self._last_call: str | None = None
+        self._closing_ids: dict[str, str] = defaultdict(lambda: new_id("message"))
+        self._answer: asyncio.Future[bool] | None = None
+        self._question_saved = False
+        self._running = self._on_screen = True
+        self.unfinished: Message | None = None
+        """What the model had written when the turn was stopped or failed."""
+        self.finished: asyncio.Future[None] = asyncio.get_running_loop().create_future()
+        self._task = spawn(self._run())
+        self._save()
+        self._show(
+            **FRESH_START, status=Status.LOADING_TOOLS, conversation=thread.conversation, notices=()
+        )
+
+    def stop(self) -> None:
+        self._end(Cancelled(), None)
+
+    def fail(self, error: AgentError) -> None:
+        self._end(None, error)
+
+    def leave(self) -> None:
+        """Stop, and publish nothing more: the screen belongs to something newer."""
+        self.stop()
+        self._on_screen = False
+
+    def answer(self, interrupt_id: str, approved: bool) -> None:
+        pending = self._state.value.pending_confirmation
+        if self._answer and pending and pending.interrupt_id == interrupt_id:
+            self._answer.set_result(approved)
+            self._state.update(status=Status.CALLING_TOOL, pending_confirmation=None)
+
+    def notify(self, event: Progress) -> None:
+        if not self._running:
+            return
+        match event:
+            case TextStreamed(text):
+                self._stream(text, "")
+            case ReasoningStreamed(text):
+                self._stream("", text)
+            case PhaseChanged(status):
+                self._state.update(status=Status(status))
+            case MessagesAdded(messages, model_state):
+                self._thread.context = Context(self._before.messages + messages, model_state)
+                self._partial = None
+                if self._parts.traces:
+                    self._parts.traces.note_messages(self._ids.trace_id, messages)
+                self._save()
+                self._show(streaming_assistant=None)
+            case ToolStarted(call_id):
+                self._started_calls.add(call_id)
+                self._last_call = call_id
+                self._save()
+            case ToolFinished():
+                self._parts.on_event(event)
+
+    async def confirm(self, interrupt: Interrupt) -> bool:
+        self._require_running()
+        answer: asyncio.Future[bool] = asyncio.get_running_loop().create_future()
+        self._answer = answer
+        pending = PendingConfirmation(interrupt.id, interrupt.tool, interrupt.arguments)
+        self._state.update(status=Status.WAITING_CONFIRMATION, pending_confirmation=pending)
+        return await answer
+
+    async def before_write(self) -> None:
+        self._require_running()
+        self._held_call = self._last_call
+        if error := await asyncio.shield(self._save()):
+            raise error
+        self._require_running()
+        self._held_call = None
+
+    async def _run(self) -> None:
+        parts = self._parts
+        try:
+            prepared = await parts.prepare()
+            self._require_running()
+            for error in map(as_agent_error, prepared.failures):
+                if error.code == Code.AUTH_REQUIRED:
+                    raise error
+                self._state.warn(Notice("tools-unavailable", error.message))
+            if parts.traces:
+                owner = self._thread.id or self._thread
+                parts.traces.expect(self._ids.trace_id, owner, self._before.messages)
+            run = RunInput(
+                self._before, prepared.tools, self._ids, parts.instructions, prepared.host_context
+            )
+            result = await parts.engine.run(run, self)
+        except Exception as error:
+            self._end(None, as_agent_error(error))
+        else:
+            if self._before.messages + result.messages != self._thread.context.messages:
+                self.notify(MessagesAdded(result.messages, result.model_state))
+            self._end(result.outcome, None)
+
+    def _require_running(self) -> None:
+        if not self._running:
+            raise asyncio.CancelledError
+
+    def _stream(self, content: str, reasoning: str) -> None:
+        so_far = self._partial or StreamingAssistant()
+        self._partial = StreamingAssistant(so_far.content + content, so_far.reasoning + reasoning)
+        self._state.update(streaming_assistant=self._partial)
+
+    def _show(self, **changes: Any) -> None:
+        context = self._thread.context
+        self._state.update(messages=context.messages, model_state=context.model_state, **changes)
+
+    def _closed(self) -> Context:
+        context = self._thread.context
+        earlier = len(self._before.messages)
+        added = close_open_calls(
+            context.messages[earlier:],
+            lambda call: call.call_id in self._started_calls,
+            self._closing_ids.__getitem__,
+        )
+        return replace(context, messages=context.messages[:earlier] + added)
+
+    def _save(self) -> Save:
+        save = self._thread.save(self._closed())
+        save.add_done_callback(self._after_save)
+        return save
+
+    def _after_save(self, save: Save) -> None:
+        error = None if save.cancelled() else save.result()
+        if error and error.code == Code.AUTH_REQUIRED:
+            self.fail(error)
+        elif not (error or self._question_saved):
+            self._question_saved = True
+            self._parts.on_event(QuestionSaved())
+
+    def _end(self, outcome: Outcome | None, error: AgentError | None) -> None:
+        if not self._running:
+            return
+        self._running = False
+        if self._task is not asyncio.current_task():
+            self._task.cancel()
+        self._started_calls.discard(self._held_call)
+        context = self._closed()
+        if self._partial and (blocks := _blocks(self._partial)):
+            self.unfinished = Message(new_id("message"), "assistant", blocks)
+            context = replace(context, messages=(*context.messages, self.unfinished))
+        self._thread.context = context
+        save = self._save()
+        if error:
+            self._state.fail(error, messages=context.messages, model_state=context.model_state)
+        else:
+            status = Status.DONE if isinstance(outcome, Cancelled) else Status.SAVING
+            self._show(**NO_TRANSIENTS, status=status, run_outcome=outcome)
+        spawn(self._finish(save, outcome, error))
+
+    async def _finish(self, save: Save, outcome: Outcome | None, error: AgentError | None) -> None:
+        save_error = await save
+        if self._on_screen and not error:
+            if save_error:
+                self._state.fail(save_error)
+            else:
+                self._state.update(status=Status.DONE)
+        elif save_error and not (error and error.code == save_error.code):
+            self._state.warn(Notice("not-saved", save_error.message))
+        # Hooks, and with them the trace, hear of a stop after the turn does.
+        await asyncio.wait([self._task])
+        self._parts.on_event(TurnEnded(self._thread.id, outcome, error or save_error))
+        self.finished.set_result(None)
+
+
+def _blocks(partial: StreamingAssistant) -> tuple[ReasoningBlock | TextBlock, ...]:
+    written = ReasoningBlock(partial.reasoning), TextBlock(partial.content)
+    return tuple(block for block in written if block.text)

@@ -1,0 +1,75 @@
+"""The errors that pywidget raises, by who can act on them.
+
+AgentError    a turn or a request failed; the visitor sees its code and message
+ToolError     a tool declined; the model reads the message and can try something else
+ConfigError   the site's developer set something up wrongly
+"""
+
+from enum import StrEnum
+
+
+class Code(StrEnum):
+    """The codes that pywidget itself produces. A server or a host may use others."""
+
+    AGENT_EXECUTION_FAILED = "AGENT_EXECUTION_FAILED"
+    AGENT_EXECUTION_TIMEOUT = "AGENT_EXECUTION_TIMEOUT"
+    AGENT_MAX_MODEL_CALLS = "AGENT_MAX_MODEL_CALLS"
+    AGENT_MAX_TOOL_CALLS = "AGENT_MAX_TOOL_CALLS"
+    API_KEY_REQUIRED = "API_KEY_REQUIRED"
+    AUTH_REQUIRED = "AUTH_REQUIRED"
+    CONVERSATION_CONFLICT = "CONVERSATION_CONFLICT"
+    CONVERSATION_FAILED = "CONVERSATION_FAILED"
+    CONVERSATION_NOT_FOUND = "CONVERSATION_NOT_FOUND"
+    INVALID_ARGUMENT = "INVALID_ARGUMENT"
+    INVALID_STATE = "INVALID_STATE"
+    MODEL_FAILED = "MODEL_FAILED"
+    MODEL_OUTPUT_LIMIT_EXCEEDED = "MODEL_OUTPUT_LIMIT_EXCEEDED"
+    MODEL_PROTOCOL_ERROR = "MODEL_PROTOCOL_ERROR"
+    NETWORK_ERROR = "NETWORK_ERROR"
+    REQUEST_TOO_LARGE = "REQUEST_TOO_LARGE"
+    RUNTIME_UNAVAILABLE = "RUNTIME_UNAVAILABLE"
+    STORAGE_FAILED = "STORAGE_FAILED"
+    TOOL_FAILED = "TOOL_FAILED"
+    TOOL_OUTCOME_UNKNOWN = "TOOL_OUTCOME_UNKNOWN"
+    TOOL_RESULT_LIMIT_EXCEEDED = "TOOL_RESULT_LIMIT_EXCEEDED"
+    UNSUPPORTED_SERVER = "UNSUPPORTED_SERVER"
+    WORKER_STOPPED = "WORKER_STOPPED"
+
+
+class AgentError(Exception):
+    """A failure with a stable code. `retryable` is a hint for the view and triggers nothing."""
+
+    def __init__(
+        self, code: str, message: str, *, retryable: bool | None = None, status: int | None = None
+    ) -> None:
+        super().__init__(message)
+        self.code = code
+        self.message = message
+        self.retryable = (
+            code in (Code.NETWORK_ERROR, Code.MODEL_FAILED) if retryable is None else retryable
+        )
+        self.status = status
+
+    @property
+    def unanswered(self) -> bool:
+        """Whether the request may have taken effect even though it failed for us."""
+        return self.code in (Code.NETWORK_ERROR, Code.WORKER_STOPPED) or self.status in (502, 504)
+
+
+class ToolError(Exception):
+    """Raise this in a tool to give the model an error result with exactly this message."""
+
+
+class ConfigError(Exception):
+    """A setting, a tool's signature or a project file cannot be used."""
+
+
+def as_agent_error(error: Exception, code: str = Code.INVALID_STATE) -> AgentError:
+    """Keep an error that has a code; give any other this one."""
+    if isinstance(error, AgentError):
+        return error
+    return AgentError(code, str(error) or type(error).__name__)
+
+
+def protocol_error(message: str) -> AgentError:
+    return AgentError(Code.MODEL_PROTOCOL_ERROR, message)

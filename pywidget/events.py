@@ -1,0 +1,182 @@
+"""What a run reports: progress for whoever shows it, and lifecycle events for hooks."""
+
+from dataclasses import dataclass
+from typing import ClassVar, Literal
+
+from .messages import Message, ModelState
+from .shapes import JsonObject, Text
+from .stream import StopReason, Usage
+from .tools import ToolDefinition
+
+
+@dataclass(frozen=True, slots=True)
+class Completed:
+    type: ClassVar = "completed"
+    stop_reason: StopReason
+
+
+@dataclass(frozen=True, slots=True)
+class Truncated:
+    type: ClassVar = "max-tokens"
+
+
+@dataclass(frozen=True, slots=True)
+class Cancelled:
+    type: ClassVar = "cancelled"
+
+
+Outcome = Completed | Truncated | Cancelled
+
+
+@dataclass(frozen=True, slots=True)
+class RunResult:
+    """`messages` holds only those that the run added."""
+
+    messages: tuple[Message, ...]
+    model_state: ModelState | None
+    outcome: Outcome
+
+
+@dataclass(frozen=True, slots=True)
+class Interrupt:
+    """A call that waits for the user's approval."""
+
+    type: ClassVar = "tool-confirmation"
+    id: Text
+    tool: ToolDefinition
+    arguments: JsonObject
+
+
+@dataclass(frozen=True, slots=True)
+class PhaseChanged:
+    type: ClassVar = "status"
+    status: Literal["streaming", "calling-tool"]
+
+
+@dataclass(frozen=True, slots=True)
+class TextStreamed:
+    type: ClassVar = "text-delta"
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class ReasoningStreamed:
+    type: ClassVar = "reasoning-delta"
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class MessagesAdded:
+    """`messages` holds all that the run has added so far."""
+
+    type: ClassVar = "messages"
+    messages: tuple[Message, ...]
+    model_state: ModelState | None
+
+
+@dataclass(frozen=True, slots=True)
+class ToolStarted:
+    """The call is valid and approved, and is about to run."""
+
+    type: ClassVar = "tool-call"
+    tool_call_id: str
+    tool_name: str
+    arguments: JsonObject
+
+
+@dataclass(frozen=True, slots=True)
+class ToolFinished:
+    type: ClassVar = "tool-result"
+    tool_call_id: str
+    tool_name: str
+    content: str
+    is_error: bool
+
+
+Progress = (
+    PhaseChanged | TextStreamed | ReasoningStreamed | MessagesAdded | ToolStarted | ToolFinished
+)
+
+
+# Hooks feed logs and analytics, so their events hold no message text, result or model state.
+
+
+@dataclass(frozen=True, slots=True)
+class ExecutionStarted:
+    type: ClassVar = "execution-started"
+    initial_message_count: int
+    tool_revision: int
+
+
+@dataclass(frozen=True, slots=True)
+class ModelCallStarted:
+    type: ClassVar = "model-call-started"
+    call_index: int
+    response_message_id: str
+
+
+@dataclass(frozen=True, slots=True)
+class ModelCallCompleted:
+    type: ClassVar = "model-call-completed"
+    call_index: int
+    response_message_id: str
+    stop_reason: StopReason
+    usage: Usage | None
+    first_token_latency_ms: float
+    output_duration_ms: float
+
+
+@dataclass(frozen=True, slots=True)
+class ToolCallStarted:
+    type: ClassVar = "tool-call-started"
+    call_id: str
+    tool_name: str
+    arguments: JsonObject
+
+
+@dataclass(frozen=True, slots=True)
+class InterruptRequested:
+    type: ClassVar = "interrupt-requested"
+    interrupt: Interrupt
+
+
+@dataclass(frozen=True, slots=True)
+class InterruptResolved:
+    type: ClassVar = "interrupt-resolved"
+    interrupt_id: str
+    value: bool
+
+
+@dataclass(frozen=True, slots=True)
+class ToolCallCompleted:
+    type: ClassVar = "tool-call-completed"
+    call_id: str
+    tool_name: str
+    is_error: bool
+
+
+@dataclass(frozen=True, slots=True)
+class ExecutionCompleted:
+    type: ClassVar = "execution-completed"
+    outcome: Outcome
+    added_message_count: int
+
+
+@dataclass(frozen=True, slots=True)
+class ExecutionFailed:
+    type: ClassVar = "execution-failed"
+    error_code: str
+    error_message: str
+
+
+FinalEvent = ExecutionCompleted | ExecutionFailed
+LifecycleEvent = (
+    ExecutionStarted
+    | ModelCallStarted
+    | ModelCallCompleted
+    | ToolCallStarted
+    | InterruptRequested
+    | InterruptResolved
+    | ToolCallCompleted
+    | FinalEvent
+)

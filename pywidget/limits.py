@@ -1,0 +1,28 @@
+"""The five limits that bound one run."""
+
+from dataclasses import dataclass, fields
+
+from .errors import ConfigError
+
+MAX_DURATION_MS = 2**31 - 1
+"""The longest delay that a browser's timer accepts."""
+
+
+@dataclass(frozen=True, slots=True)
+class Limits:
+    max_model_calls: int = 16
+    max_tool_calls: int = 32
+    max_duration_ms: int = 300_000
+    max_model_output_characters: int = 100_000
+    max_tool_result_characters: int = 100_000
+
+    def __post_init__(self) -> None:
+        for field in fields(self):
+            value = getattr(self, field.name)
+            if type(value) is not int or value < 1:
+                raise ConfigError(
+                    f"{field.name} is {value!r}; use a positive integer, "
+                    f"or omit it for {field.default}."
+                )
+        if self.max_duration_ms > MAX_DURATION_MS:
+            raise ConfigError(f"max_duration_ms must be at most {MAX_DURATION_MS}.")

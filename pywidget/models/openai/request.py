@@ -1,0 +1,78 @@
+"""A model request as a Chat Completions body."""
+
+import json
+from collections.abc import Iterator
+
+from ...messages import ImageBlock, Message, TextBlock
+from ...shapes import JsonObject
+from ...stream import ModelRequest
+from ..tool_names import ToolNames
+from .replay import Extras, Replay
+
+
+def request_body(request: ModelRequest, model: str, names: ToolNames, replay: Replay) -> JsonObject:
+    tools = [
+        {
+            "type": "function",
+            "function": {
+                "name": names.to_model(tool.name),
+                "description": tool.description,
+                "parameters": tool.input_schema,
+            },
+        }
+        for tool in request.tools
+    ]
+    body = {
+        "model": request.model or model or None,
+        "messages": [
+            entry for message in request.messages for entry in _entries(message, names, replay)
+        ],
+        "tools": tools or None,
+        "temperature": request.temperature,
+        "max_tokens": request.max_tokens,
+        "stream": True,
+        "stream_options": {"include_usage": True},
+    }
+    return {key: value for key, value in body.items() if value is not None}
+
+
+def _entries(message: Message, names: ToolNames, replay: Replay) -> Iterator[JsonObject]:
+    if message.role == "tool":
+        for result in message.results:
+            # The API has no error flag, so the text has to say it.
+            text = f"Error: {result.text}" if result.status == "error" else result.text
+            yield {"role": "tool", "tool_call_id": result.call_id, "content": text}
+    elif message.role == "assistant":
+        # A turn stopped during its reasoning leaves a message that the API has no form for.
+        if message.text or message.calls:
+            yield _assistant(message, names, replay.extras(message.id))
+    elif message.images:
+        yield {"role": message.role, "content": list(_parts(message))}
+    else:
+        yield {"role": message.role, "content": message.text}
+
+
+def _assistant(message: Message, names: ToolNames, extras: Extras) -> JsonObject:
+    entry: JsonObject = {"role": "assistant", "content": message.text or None}
+    if extras.reasoning_field:
+        entry[extras.reasoning_field] = message.reasoning
+    if extras.reasoning_details:
+        entry["reasoning_details"] = extras.reasoning_details
+    for position, call in enumerate(message.calls):
+        function = {
+            "name": names.to_model(call.name),
+            "arguments": json.dumps(call.input, ensure_ascii=False),
+        }
+        opaque = extras.calls[position] if position < len(extras.calls) else {}
+        entry.setdefault("tool_calls", []).append(
+            {**opaque, "id": call.call_id, "type": "function", "function": function}
+        )
+    return entry
+
+
+def _parts(message: Message) -> Iterator[JsonObject]:
+    for block in message.blocks:
+        if isinstance(block, TextBlock):
+            yield {"type": "text", "text": block.text}
+        elif isinstance(block, ImageBlock):
+            yield {"type": "image_url", "image_url": {"url": block.source.url}}

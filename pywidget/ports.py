@@ -1,0 +1,111 @@
+"""The seams of the core. Each host passes in its own side; the core itself does no I/O.
+
+Cancelling a port's call is how it is told to stop.
+"""
+
+from collections.abc import AsyncGenerator, AsyncIterator, Mapping
+from contextlib import AbstractAsyncContextManager
+from dataclasses import dataclass
+from typing import Protocol
+
+from .events import Interrupt, LifecycleEvent, Progress, RunResult
+from .messages import Context, Conversation, ConversationDetail, ConversationSave
+from .shapes import JsonObject
+from .stream import ModelEvent, ModelRequest, RunContext
+from .tools import ToolCallContext, ToolDefinition, ToolResult
+
+ModelStream = AsyncGenerator[ModelEvent, None]
+
+
+class Model(Protocol):
+    def stream(self, request: ModelRequest, context: RunContext) -> ModelStream: ...
+
+
+class Tools(Protocol):
+    """The tools of one run. They do not change while it lasts."""
+
+    @property
+    def revision(self) -> int: ...
+
+    @property
+    def definitions(self) -> tuple[ToolDefinition, ...]: ...
+
+    async def invoke(
+        self, name: str, arguments: JsonObject, context: ToolCallContext
+    ) -> ToolResult: ...
+
+
+class Hook(Protocol):
+    async def on_event(self, event: LifecycleEvent, context: RunContext) -> None: ...
+
+
+@dataclass(frozen=True, slots=True)
+class RunInput:
+    conversation: Context
+    tools: Tools
+    context: RunContext
+    instructions: str | None = None
+    host_context: str | None = None
+    """What the host says about this moment, such as the record on screen. Never stored."""
+
+
+class Supervisor(Protocol):
+    """Whoever a run works for."""
+
+    def notify(self, event: Progress) -> None: ...
+
+    async def confirm(self, interrupt: Interrupt) -> bool: ...
+
+    async def before_write(self) -> None:
+        """Awaited before a call that is not read-only. Raising keeps the call from running."""
+
+
+class Engine(Protocol):
+    async def run(self, run: RunInput, supervisor: Supervisor) -> RunResult: ...
+
+
+class ConversationStore(Protocol):
+    async def list(self) -> tuple[Conversation, ...]: ...
+
+    async def create(self, title: str | None) -> Conversation: ...
+
+    async def get(self, conversation_id: str) -> ConversationDetail: ...
+
+    async def save(self, conversation_id: str, body: ConversationSave) -> Conversation: ...
+
+    async def delete(self, conversation_id: str) -> None: ...
+
+
+class KeyValueStore(Protocol):
+    """Small texts that outlive the page."""
+
+    async def get(self, key: str) -> str | None: ...
+
+    async def set(self, key: str, value: str | None) -> None:
+        """None removes the key."""
+
+
+@dataclass(frozen=True, slots=True)
+class HttpRequest:
+    method: str
+    url: str
+    headers: Mapping[str, str]
+    body: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class HttpResponse:
+    status: int
+    chunks: AsyncIterator[str]
+
+    @property
+    def ok(self) -> bool:
+        return 200 <= self.status < 300
+
+    async def text(self) -> str:
+        return "".join([chunk async for chunk in self.chunks])
+
+
+class Transport(Protocol):
+    def send(self, request: HttpRequest) -> AbstractAsyncContextManager[HttpResponse]:
+        """Raises NETWORK_ERROR when there is no response, or when its body breaks off."""

@@ -1,0 +1,40 @@
+"""What a host can change about a run. Each is awaited, because the host may be the page."""
+
+import time
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass, field
+
+from ..limits import Limits
+from ..messages import new_id
+from ..ports import Hook
+from ..shapes import JsonObject
+from ..tools import ToolDefinition
+from .hooks import HookFailure
+from .interceptors import ModelInterceptor, ToolInterceptor
+
+
+async def _now() -> float:
+    return time.monotonic() * 1000
+
+
+async def _create_id(kind: str) -> str:
+    return new_id(kind)
+
+
+async def check_arguments(tool: ToolDefinition, arguments: JsonObject) -> str | None:
+    from ..tools.validation import find_fault  # noqa: PLC0415 (slow, and many runs use no tool)
+
+    return find_fault(tool.name, tool.input_schema, arguments)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class RuntimeOptions:
+    limits: Limits = field(default_factory=Limits)
+    now: Callable[[], Awaitable[float]] = _now
+    """A monotonic clock in milliseconds."""
+    create_id: Callable[[str], Awaitable[str]] = _create_id
+    check_arguments: Callable[[ToolDefinition, JsonObject], Awaitable[str | None]] = check_arguments
+    hooks: Sequence[Hook] = ()
+    on_hook_error: Callable[[HookFailure], Awaitable[None]] | None = None
+    model_interceptors: Sequence[ModelInterceptor] = ()
+    tool_interceptors: Sequence[ToolInterceptor] = ()

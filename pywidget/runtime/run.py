@@ -1,0 +1,69 @@
+"""What the steps of one run share: its messages, its clock and its way of reporting."""
+
+import asyncio
+import math
+
+from ..errors import AgentError, Code
+from ..events import LifecycleEvent, MessagesAdded, Progress
+from ..messages import Message
+from ..ports import RunInput, Supervisor
+from .options import RuntimeOptions
+
+
+class Run:
+    def __init__(self, run: RunInput, supervisor: Supervisor, options: RuntimeOptions) -> None:
+        self.input = run
+        self.supervisor = supervisor
+        self.options = options
+        self.added: tuple[Message, ...] = ()
+        self.model_state = run.conversation.model_state
+        self.over = False
+        self._deadline_ms: float | None = None
+        self._last_ms = -math.inf
+
+    def notify(self, event: Progress) -> None:
+        self._stop_if_over()
+        self.supervisor.notify(event)
+
+    def add(self, message: Message) -> None:
+        self._stop_if_over()
+        self.added += (message,)
+        self.notify(MessagesAdded(self.added, self.model_state))
+
+    async def announce(self, event: LifecycleEvent) -> float:
+        """Tell the hooks, any of which can fail the run, and return the time afterwards."""
+        for hook in self.options.hooks:
+            self._stop_if_over()
+            await hook.on_event(event, self.input.context)
+        return await self.now()
+
+    async def now(self) -> float:
+        """Read the clock and enforce the deadline, which a timer alone cannot: it never fires
+        while a model keeps the event loop busy."""
+        now_ms = await self.options.now()
+        self._stop_if_over()
+        if type(now_ms) not in (int, float) or not math.isfinite(now_ms) or now_ms < self._last_ms:
+            raise ValueError(f"now() returned {now_ms!r}; it must be finite and never go back.")
+        self._last_ms = now_ms
+        if self._deadline_ms is None:
+            self._deadline_ms = now_ms + self.options.limits.max_duration_ms
+        elif now_ms >= self._deadline_ms:
+            raise self.timeout()
+        return now_ms
+
+    async def new_id(self, kind: str) -> str:
+        created = await self.options.create_id(kind)
+        if not (isinstance(created, str) and created.strip()):
+            raise ValueError(f"createId({kind!r}) returned {created!r}; it must return some text.")
+        return created
+
+    def timeout(self) -> AgentError:
+        seconds = self.options.limits.max_duration_ms / 1000
+        return AgentError(
+            Code.AGENT_EXECUTION_TIMEOUT, f"The turn passed its time limit of {seconds:g} seconds."
+        )
+
+    def _stop_if_over(self) -> None:
+        # A model or a tool can swallow the cancellation and return as if nothing had happened.
+        if self.over:
+            raise asyncio.CancelledError

@@ -1,0 +1,115 @@
+"""The agent loop, and the guarantee that every run ends exactly once."""
+
+import asyncio
+from itertools import count
+
+from ..errors import AgentError, Code, as_agent_error, protocol_error
+from ..events import (
+    Cancelled,
+    Completed,
+    ExecutionCompleted,
+    ExecutionFailed,
+    ExecutionStarted,
+    FinalEvent,
+    ModelCallCompleted,
+    Outcome,
+    PhaseChanged,
+    RunResult,
+    Truncated,
+)
+from ..limits import Limits
+from ..messages import Message, calls_in
+from ..ports import Model, RunInput, Supervisor
+from ..tasks import ended, spawn
+from .hooks import announce_end
+from .model_call import call_model
+from .options import RuntimeOptions
+from .run import Run
+from .tool_call import call_tool
+
+
+class Runtime:
+    """The default engine. Cancel the task that awaits `run` to stop it."""
+
+    def __init__(self, model: Model, options: RuntimeOptions | None = None) -> None:
+        self._model = model
+        self._options = options or RuntimeOptions()
+
+    async def run(self, run: RunInput, supervisor: Supervisor) -> RunResult:
+        state = Run(run, supervisor, self._options)
+        try:
+            outcome = await self._within_deadline(state)
+        except asyncio.CancelledError:
+            await self._end(state, ExecutionCompleted(Cancelled(), len(state.added)))
+            raise
+        except Exception as cause:
+            error = as_agent_error(cause, Code.AGENT_EXECUTION_FAILED)
+            await self._end(state, ExecutionFailed(error.code, error.message))
+            raise
+        await self._end(state, ExecutionCompleted(outcome, len(state.added)))
+        return RunResult(state.added, state.model_state, outcome)
+
+    async def _within_deadline(self, run: Run) -> Outcome:
+        # A task of its own, so that stopping never waits for a model or a tool to give way.
+        loop = spawn(self._loop(run))
+        try:
+            await asyncio.wait([loop], timeout=self._options.limits.max_duration_ms / 1000)
+            if not loop.done():
+                raise run.timeout()
+            return loop.result()
+        finally:
+            run.over = True
+            loop.cancel()
+
+    async def _end(self, run: Run, event: FinalEvent) -> None:
+        options = self._options
+        if options.hooks:
+            work = announce_end(options.hooks, event, run.input.context, options.on_hook_error)
+            await ended(spawn(work))
+
+    async def _loop(self, run: Run) -> Outcome:
+        history = run.input.conversation.messages
+        await run.now()
+        await run.announce(ExecutionStarted(len(history), run.input.tools.revision))
+        used_call_ids = _call_ids(history)
+        earlier_calls = len(used_call_ids)
+        for index in count(1):
+            call = await call_model(run, self._model, index, used_call_ids)
+            message, stop = call.message, call.reply.stop
+            if message.calls:
+                _check_budget(self._options.limits, index, len(used_call_ids) - earlier_calls)
+            timings = call.first_token_latency_ms, call.output_duration_ms
+            await run.announce(
+                ModelCallCompleted(index, message.id, stop.stop_reason, stop.usage, *timings)
+            )
+            run.model_state = stop.model_state
+            run.add(message)
+            if not message.calls:
+                break
+            run.notify(PhaseChanged("calling-tool"))
+            for tool_call in message.calls:
+                await call_tool(run, tool_call, call.reply.unreadable.get(tool_call.call_id))
+        return Truncated() if stop.stop_reason == "max-tokens" else Completed(stop.stop_reason)
+
+
+def _call_ids(history: tuple[Message, ...]) -> set[str]:
+    used: set[str] = set()
+    for call in calls_in(history):
+        if call.call_id in used:
+            raise protocol_error(f"The conversation uses the call id {call.call_id!r} twice.")
+        used.add(call.call_id)
+    return used
+
+
+def _check_budget(limits: Limits, model_calls: int, tool_calls: int) -> None:
+    """A batch runs whole or not at all, and only if the model can still read its results."""
+    if tool_calls > limits.max_tool_calls:
+        raise AgentError(
+            Code.AGENT_MAX_TOOL_CALLS,
+            f"The turn needs more than its limit of {limits.max_tool_calls} tool calls.",
+        )
+    if model_calls >= limits.max_model_calls:
+        raise AgentError(
+            Code.AGENT_MAX_MODEL_CALLS,
+            f"The turn needs more than its limit of {limits.max_model_calls} model calls.",
+        )

@@ -1,0 +1,100 @@
+"""One tool call: check it, ask the user, run it, and add its result to the run.
+
+A fault that the model can correct becomes an error result. Any other fails the run.
+"""
+
+from .. import utf16
+from ..errors import AgentError, Code, protocol_error
+from ..events import (
+    Interrupt,
+    InterruptRequested,
+    InterruptResolved,
+    ToolCallCompleted,
+    ToolCallStarted,
+    ToolFinished,
+    ToolStarted,
+)
+from ..messages import Message, ToolCallBlock, ToolResultBlock
+from ..tools import ToolCallContext, ToolDefinition, ToolResult
+from .interceptors import Invocation, intercepted
+from .run import Run
+
+# Nothing that the model could do differently would help with these.
+_FATAL_CODES = (Code.AUTH_REQUIRED, Code.MODEL_PROTOCOL_ERROR, Code.RUNTIME_UNAVAILABLE)
+
+
+async def call_tool(run: Run, call: ToolCallBlock, unreadable: str | None) -> None:
+    await run.announce(ToolCallStarted(call.call_id, call.name, call.input))
+    tool = next((tool for tool in run.input.tools.definitions if tool.name == call.name), None)
+    if tool is None:
+        result = _refusal(call, f"There is no tool named {call.name}. Use one of those offered.")
+    elif unreadable:
+        result = _refusal(call, f"The arguments for {call.name} cannot be read: {unreadable}.")
+    elif fault := await run.options.check_arguments(tool, call.input):
+        result = _refusal(call, fault)
+    elif tool.needs_confirmation and not await _confirm(run, tool, call):
+        result = _refusal(call, f"The user declined to run {call.name}.")
+    else:
+        result = await _execute(run, tool, call)
+    block = ToolResultBlock.answering(call, result.content, is_error=result.is_error)
+    run.add(Message(await run.new_id("message"), "tool", (block,)))
+    run.notify(ToolFinished(call.call_id, call.name, result.content, result.is_error))
+    await run.announce(ToolCallCompleted(call.call_id, call.name, result.is_error))
+
+
+def _refusal(call: ToolCallBlock, reason: str) -> ToolResult:
+    return ToolResult(call.call_id, reason, is_error=True)
+
+
+async def _confirm(run: Run, tool: ToolDefinition, call: ToolCallBlock) -> bool:
+    interrupt = Interrupt(await run.new_id("interrupt"), tool, call.input)
+    await run.announce(InterruptRequested(interrupt))
+    approved = await run.supervisor.confirm(interrupt)
+    await run.announce(InterruptResolved(interrupt.id, approved))
+    return approved
+
+
+async def _execute(run: Run, tool: ToolDefinition, call: ToolCallBlock) -> ToolResult:
+    async def invoke(invocation: Invocation) -> ToolResult:
+        changed = invocation.arguments != call.input or invocation.tool != tool
+        if changed and (
+            fault := await run.options.check_arguments(invocation.tool, invocation.arguments)
+        ):
+            return _refusal(call, fault)
+        return await _invoke(run, invocation)
+
+    run.notify(ToolStarted(call.call_id, call.name, call.input))
+    if not tool.read_only:
+        await run.supervisor.before_write()
+    await run.now()
+    ids = run.input.context
+    context = ToolCallContext(ids.trace_id, ids.conversation_id, call.call_id)
+    chain = intercepted(run.options.tool_interceptors, invoke)
+    result = await chain(Invocation(tool, call.input, context))
+    if result.tool_call_id != call.call_id:
+        raise protocol_error(f"{call.name} answered {result.tool_call_id}, not {call.call_id}.")
+    if utf16.length(result.content) > (limit := run.options.limits.max_tool_result_characters):
+        raise AgentError(
+            Code.TOOL_RESULT_LIMIT_EXCEEDED,
+            f"{call.name} ran, but its result passed the limit of {limit} characters.",
+        )
+    return result
+
+
+async def _invoke(run: Run, invocation: Invocation) -> ToolResult:
+    tool = invocation.tool
+    try:
+        return await run.input.tools.invoke(tool.name, invocation.arguments, invocation.context)
+    except Exception as error:
+        if isinstance(error, AgentError):
+            if error.code in _FATAL_CODES:
+                raise
+            if error.unanswered and not tool.read_only:
+                # Given an error result, the model would simply make the same change again.
+                raise AgentError(
+                    Code.TOOL_OUTCOME_UNKNOWN,
+                    f"{tool.name} gave no answer, so its outcome is unknown. "
+                    f"Check whether it took effect before you ask again. ({error})",
+                ) from error
+        problem = f"{tool.name} failed: {error}"
+        return ToolResult(invocation.context.tool_call_id, problem, is_error=True)

@@ -1,0 +1,200 @@
+"""Frozen dataclasses to and from the JSON that the wire and the page use.
+
+Keys are the field names in camelCase. A class attribute `type` is the tag that tells the
+members of a union apart. It is written here, and not taken from a library, because every
+visitor downloads and imports it before the first answer.
+"""
+
+import json
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import MISSING, dataclass, fields, is_dataclass
+from functools import cache
+from types import NoneType, UnionType
+from typing import Annotated, Any, Literal, NoReturn, TypeVar, Union, get_args, get_origin
+
+T = TypeVar("T")
+JsonObject = dict[str, Any]
+Reader = Callable[[Any], T]
+
+OMIT_NONE: Mapping[str, bool] = {"omit_none": True}
+"""Field metadata: leave the key out instead of writing null."""
+
+
+class ShapeError(ValueError):
+    """JSON that does not have the expected shape. The message says where."""
+
+    def __init__(self, problem: str) -> None:
+        super().__init__(problem)
+        self.problem = problem
+        self.path = ""
+
+    def __str__(self) -> str:
+        return f"{self.path.lstrip('.') or 'the value'} {self.problem}"
+
+
+@dataclass(frozen=True, slots=True)
+class Rule:
+    """An `Annotated` condition on a value that already has the right type."""
+
+    holds: Callable[[Any], object]
+    problem: str
+
+
+Text = Annotated[str, Rule(str.strip, "must not be blank")]
+Count = Annotated[int, Rule(lambda number: number >= 0, "must not be negative")]
+Amount = Annotated[float, Rule(lambda number: 0 <= number < math.inf, "must be 0 or more")]
+NOT_EMPTY = Rule(len, "must not be empty")
+
+
+def members(value: Any) -> JsonObject:
+    """One level of a dataclass as a JSON object; its values are left as they are."""
+    kind: type = type(value)
+    if not is_dataclass(kind):
+        raise TypeError(f"{kind.__name__} cannot be written as JSON")
+    tag = getattr(kind, "type", None)
+    result = {"type": tag} if tag else {}
+    for key, field in _keys(kind):
+        item = getattr(value, field.name)
+        if item is not None or not field.metadata:
+            result[key] = item
+    return result
+
+
+def dumps(value: Any, default: Callable[[Any], Any] = members) -> str:
+    # ASCII output keeps half a surrogate pair, which a stream can end on, encodable.
+    return json.dumps(value, default=default, separators=(",", ":"), allow_nan=False)
+
+
+def loads(text: str) -> Any:
+    """Parse JSON from outside. Every fault is a ValueError."""
+    try:
+        return _DECODER.decode(text)
+    except RecursionError:
+        raise ValueError("the JSON is nested too deeply") from None
+
+
+def read(kind: Callable[..., T], value: Any, *, exact: bool = False) -> T:
+    """Build `kind` from parsed JSON. Unknown keys are ignored unless `exact`."""
+    result: T = reader(kind, exact)(value)
+    return result
+
+
+@cache
+def reader(kind: Any, exact: bool = False) -> Reader[Any]:
+    """What `read` uses; call it directly for a union or an alias."""
+    origin, arguments = get_origin(kind), get_args(kind)
+    if kind is Any:
+        return lambda value: value
+    if origin is Annotated:
+        return _ruled(reader(arguments[0], exact), arguments[1])
+    if origin in (Union, UnionType):
+        return _one_of(arguments, exact)
+    if origin is Literal:
+        return _choice({choice: choice for choice in arguments})
+    if origin is tuple:
+        return _array(reader(arguments[0], exact))
+    if plain := _PLAIN.get(origin or kind):
+        return _plain(*plain)
+    return _record(kind, exact)
+
+
+def _finite(text: str) -> float:
+    if not math.isfinite(number := float(text)):
+        raise ValueError(f"{text} is not a finite number")
+    return number
+
+
+_DECODER = json.JSONDecoder(parse_float=_finite, parse_constant=_finite)
+_PLAIN: dict[type, tuple[tuple[type, ...], str]] = {
+    str: ((str,), "a string"),
+    bool: ((bool,), "true or false"),
+    int: ((int,), "an integer"),
+    float: ((int, float), "a number"),
+    dict: ((dict,), "an object"),
+}
+
+
+@cache
+def _keys(kind: Any) -> tuple[tuple[str, Any], ...]:
+    def camel_case(name: str) -> str:
+        first, *rest = name.split("_")
+        return first + "".join(word.title() for word in rest)
+
+    return tuple((camel_case(field.name), field) for field in fields(kind))
+
+
+def _refuse(problem: str, path: str = "") -> NoReturn:
+    error = ShapeError(problem)
+    error.path = path
+    raise error
+
+
+def _plain(types: tuple[type, ...], name: str) -> Reader[Any]:
+    return lambda value: value if type(value) in types else _refuse(f"must be {name}")
+
+
+def _ruled(inner: Reader[Any], rule: Rule) -> Reader[Any]:
+    return lambda value: result if rule.holds(result := inner(value)) else _refuse(rule.problem)
+
+
+def _choice(choices: dict[str, Any], path: str = "") -> Reader[Any]:
+    problem = f"must be one of {', '.join(choices)}"
+    return lambda value: (
+        choices[value] if type(value) is str and value in choices else _refuse(problem, path)
+    )
+
+
+def _one_of(kinds: tuple[Any, ...], exact: bool) -> Reader[Any]:
+    if NoneType in kinds:
+        rest = tuple(kind for kind in kinds if kind is not NoneType)
+        inner = reader(rest[0], exact) if len(rest) == 1 else _one_of(rest, exact)
+        return lambda value: None if value is None else inner(value)
+    by_tag = _choice({each.type: reader(each, exact) for each in kinds}, ".type")
+    as_object = reader(dict)
+    return lambda value: by_tag(as_object(value).get("type"))(value)
+
+
+def _array(item: Reader[Any]) -> Reader[Any]:
+    def read_array(value: Any) -> tuple[Any, ...]:
+        if type(value) is not list:
+            _refuse("must be an array")
+        items: list[Any] = []
+        try:
+            for entry in value:
+                items.append(item(entry))  # noqa: PERF401 (the count so far is the index)
+        except ShapeError as error:
+            error.path = f"[{len(items)}]{error.path}"
+            raise
+        return tuple(items)
+
+    return read_array
+
+
+def _record(kind: Any, exact: bool) -> Reader[Any]:
+    plan = [(key, reader(field.type, exact), field.default) for key, field in _keys(kind)]
+    tag = getattr(kind, "type", None)
+    known = {key for key, _ in _keys(kind)} | ({"type"} if tag else set())
+
+    def read_record(value: Any) -> Any:
+        if type(value) is not dict:
+            _refuse("must be an object")
+        if tag and value.get("type") != tag:
+            _refuse(f"must be {tag}", ".type")
+        if exact and (unknown := value.keys() - known):
+            _refuse("is not a known key", f".{min(unknown)}")
+        arguments = []
+        for key, read_field, default in plan:
+            if key not in value:
+                arguments.append(
+                    _refuse("is missing", f".{key}") if default is MISSING else default
+                )
+                continue
+            try:
+                arguments.append(read_field(value[key]))
+            except ShapeError as error:
+                error.path = f".{key}{error.path}"
+                raise
+        return kind(*arguments)
+
+    return read_record

@@ -1,0 +1,113 @@
+"""One model call: the request, and the events of its reply."""
+
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, Literal
+
+from .errors import protocol_error
+from .messages import Message, ModelState, ReasoningBlock, TextBlock
+from .shapes import OMIT_NONE, Amount, Count, JsonObject, ShapeError, Text, reader
+
+StopReason = Literal["end-turn", "tool-use", "max-tokens", "stop-sequence", "other"]
+
+
+@dataclass(frozen=True, slots=True)
+class RunContext:
+    """Names a run to models, hooks and servers, for their logs."""
+
+    trace_id: str
+    conversation_id: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class ModelTool:
+    name: Text
+    description: str
+    input_schema: JsonObject
+
+
+@dataclass(frozen=True, slots=True)
+class ModelRequest:
+    response_message_id: Text
+    messages: tuple[Message, ...]
+    model_state: ModelState | None
+    tools: tuple[ModelTool, ...]
+    model: Text | None = field(default=None, metadata=OMIT_NONE)
+    temperature: float | None = field(default=None, metadata=OMIT_NONE)
+    max_tokens: int | None = field(default=None, metadata=OMIT_NONE)
+
+
+@dataclass(frozen=True, slots=True)
+class Usage:
+    input_tokens: Amount
+    output_tokens: Amount
+    total_tokens: Amount
+
+
+@dataclass(frozen=True, slots=True)
+class TextStart:
+    type: ClassVar = "text"
+
+
+@dataclass(frozen=True, slots=True)
+class ReasoningStart:
+    type: ClassVar = "reasoning"
+
+
+@dataclass(frozen=True, slots=True)
+class ToolCallStart:
+    type: ClassVar = "tool-call"
+    call_id: Text
+    name: Text
+
+
+@dataclass(frozen=True, slots=True)
+class ArgumentsDelta:
+    type: ClassVar = "tool-call"
+    arguments_delta: str
+
+    @property
+    def text(self) -> str:
+        return self.arguments_delta
+
+
+Start = TextStart | ReasoningStart | ToolCallStart
+Delta = TextBlock | ReasoningBlock | ArgumentsDelta
+
+
+@dataclass(frozen=True, slots=True)
+class BlockStart:
+    type: ClassVar = "block-start"
+    index: Count
+    block: Start
+
+
+@dataclass(frozen=True, slots=True)
+class BlockDelta:
+    type: ClassVar = "block-delta"
+    index: Count
+    delta: Delta
+
+
+@dataclass(frozen=True, slots=True)
+class BlockStop:
+    type: ClassVar = "block-stop"
+    index: Count
+
+
+@dataclass(frozen=True, slots=True)
+class MessageStop:
+    type: ClassVar = "message-stop"
+    stop_reason: StopReason
+    usage: Usage | None
+    model_state: ModelState | None
+
+
+ModelEvent = BlockStart | BlockDelta | BlockStop | MessageStop
+
+
+def read_event(value: Any) -> ModelEvent:
+    try:
+        event: ModelEvent = reader(ModelEvent)(value)
+    except ShapeError as error:
+        raise protocol_error(f"The model sent a malformed event: {error}.") from error
+    return event

@@ -1,0 +1,18 @@
+"""Test an agent without a real model: script the model's replies, and run real tools."""
+
+from ..stream import ModelRequest
+from .conversation import Transcript, run_agent
+from .model import Reply, ScriptedModel, Step, calls, last_result, says, thinks
+
+__all__ = [
+    "ModelRequest",
+    "Reply",
+    "ScriptedModel",
+    "Step",
+    "Transcript",
+    "calls",
+    "last_result",
+    "run_agent",
+    "says",
+    "thinks",
+]

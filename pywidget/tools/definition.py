@@ -1,0 +1,66 @@
+"""What describes a tool, a call to it and its result, wherever the tool runs."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Annotated, Any
+
+from ..errors import protocol_error
+from ..shapes import OMIT_NONE, JsonObject, Rule, ShapeError, Text, read
+
+NAME_PATTERN = r"^[A-Za-z0-9_.-]{1,128}$"
+
+NO_RESULT = "The tool finished and returned nothing."
+
+Name = Annotated[
+    str, Rule(lambda name: re.fullmatch(NAME_PATTERN, name), f"must match {NAME_PATTERN}")
+]
+
+
+@dataclass(frozen=True, slots=True)
+class Annotations:
+    read_only_hint: bool | None = field(default=None, metadata=OMIT_NONE)
+    destructive_hint: bool | None = field(default=None, metadata=OMIT_NONE)
+    idempotent_hint: bool | None = field(default=None, metadata=OMIT_NONE)
+    untrusted_content_hint: bool | None = field(default=None, metadata=OMIT_NONE)
+    require_confirmation: bool | None = field(default=None, metadata=OMIT_NONE)
+
+
+@dataclass(frozen=True, slots=True)
+class ToolDefinition:
+    name: Name
+    description: Text
+    input_schema: JsonObject
+    title: str | None = None
+    annotations: Annotations | None = None
+    source: str = "LOCAL"
+    permissions: tuple[str, ...] = ()
+
+    @property
+    def read_only(self) -> bool:
+        return bool(self.annotations and self.annotations.read_only_hint)
+
+    @property
+    def needs_confirmation(self) -> bool:
+        stated = self.annotations.require_confirmation if self.annotations else None
+        return not self.read_only if stated is None else stated
+
+
+@dataclass(frozen=True, slots=True)
+class ToolCallContext:
+    trace_id: str
+    conversation_id: str | None
+    tool_call_id: str
+
+
+@dataclass(frozen=True, slots=True)
+class ToolResult:
+    tool_call_id: str
+    content: str
+    is_error: bool
+
+
+def read_result(value: Any) -> ToolResult:
+    try:
+        return read(ToolResult, value)
+    except ShapeError as error:
+        raise protocol_error(f"A tool returned a malformed result: {error}.") from error

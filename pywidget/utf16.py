@@ -1,0 +1,15 @@
+"""Text lengths as JavaScript and the wire count them: in UTF-16 code units."""
+
+_BOM_BYTES = 2
+
+
+def length(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    return (len(text.encode("utf-16", "surrogatepass")) - _BOM_BYTES) // 2
+
+
+def prefix(text: str, units: int) -> str:
+    """The start of `text`, at most `units` long, without half a character at the end."""
+    encoded = text[:units].encode("utf-16", "surrogatepass")
+    return encoded[: _BOM_BYTES + 2 * units].decode("utf-16", "ignore")

@@ -1,0 +1,111 @@
+"""Requests to an /ai endpoint, with its rules for errors and retries."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from typing import Any, TypeVar
+
+from ..errors import AgentError, Code
+from ..ports import HttpRequest, HttpResponse, Transport
+from ..shapes import ShapeError, dumps, loads, read
+
+T = TypeVar("T")
+
+_CODES_BY_STATUS = {
+    401: Code.AUTH_REQUIRED,
+    403: Code.AUTH_REQUIRED,
+    413: Code.REQUEST_TOO_LARGE,
+}
+_CONVERSATION_CODES = {404: Code.CONVERSATION_NOT_FOUND, 409: Code.CONVERSATION_CONFLICT}
+# Routes that only later revisions of the protocol have, and a key of each one's response.
+_LATER_ROUTES = {"/model/config": "contextWindowTokens", "/model/targets": "targets"}
+
+
+def later_revision() -> AgentError:
+    return AgentError(
+        Code.UNSUPPORTED_SERVER,
+        "This server speaks a later revision of the PatchBridge Agent protocol. "
+        "pywidget speaks the first one, in which a context has `modelState`.",
+    )
+
+
+def expect(kind: type[T], value: Any, what: str) -> T:
+    """Keeps a response of the wrong shape out of the state."""
+    try:
+        return read(kind, value)
+    except ShapeError as error:
+        raise AgentError(Code.INVALID_STATE, f"{what} is malformed: {error}.") from error
+
+
+class Endpoint:
+    def __init__(self, url: str, transport: Transport) -> None:
+        self._url = url.rstrip("/")
+        self._transport = transport
+
+    async def json(self, method: str, route: str, body: Any = None) -> Any:
+        try:
+            return await self._json(method, route, body)
+        except AgentError as error:
+            # Chromium can reuse a connection that an aborted stream left dead.
+            if method == "GET" and error.code == Code.NETWORK_ERROR:
+                return await self._json(method, route, body)
+            raise
+
+    @asynccontextmanager
+    async def open(
+        self, method: str, route: str, body: Any = None, accept: str | None = None
+    ) -> AsyncIterator[HttpResponse]:
+        headers = {} if body is None else {"Content-Type": "application/json"}
+        headers |= {"Accept": accept} if accept else {}
+        text = None if body is None else dumps(body)
+        async with self._transport.send(HttpRequest(method, self._url + route, headers, text)) as r:
+            if r.ok:
+                yield r
+                return
+            error = _failure(method, route, r.status, await _error_body(r))
+        if r.status == 400 and method != "GET" and await self._is_later_revision():
+            raise later_revision() from error
+        raise error
+
+    async def _json(self, method: str, route: str, body: Any) -> Any:
+        async with self.open(method, route, body) as response:
+            text = await response.text()
+        if method == "DELETE":
+            return None
+        try:
+            return loads(text)
+        except ValueError as error:
+            raise AgentError(
+                Code.INVALID_STATE,
+                f"{method} {self._url}{route} did not answer with JSON. Is that an /ai endpoint?",
+            ) from error
+
+    async def _is_later_revision(self) -> bool:
+        for route, key in _LATER_ROUTES.items():
+            with suppress(AgentError, TypeError):
+                if key in await self.json("GET", route):
+                    return True
+        return False
+
+
+async def _error_body(response: HttpResponse) -> dict[str, Any]:
+    """The error envelope's contents. Proxies and crashed servers send none."""
+    with suppress(AgentError, ValueError, TypeError, KeyError):
+        return {
+            k: v for k, v in dict(loads(await response.text())["error"]).items() if type(v) is str
+        }
+    return {}
+
+
+def _failure(method: str, route: str, status: int, envelope: dict[str, str]) -> AgentError:
+    if route.startswith("/conversations/") and status in _CONVERSATION_CODES:
+        fitting = _CONVERSATION_CODES[status]
+    elif status in _CODES_BY_STATUS:
+        fitting = _CODES_BY_STATUS[status]
+    elif route.startswith("/conversations"):
+        fitting = Code.CONVERSATION_FAILED
+    else:
+        fitting = Code.TOOL_FAILED if route.startswith("/tools") else Code.MODEL_FAILED
+    # Views offer a way out of a request that is too large, whatever the server calls it.
+    code = fitting if status == 413 else envelope.get("code", fitting)
+    message = envelope.get("message", f"The server answered {method} {route} with status {status}.")
+    return AgentError(code, message, status=status)
