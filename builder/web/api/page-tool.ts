@@ -1,0 +1,48 @@
+// A JavaScript function of the page as a tool.
+
+import { NO_RESULT } from "../generated/constants";
+import { isObject } from "../shared/values";
+import { checking } from "./arguments";
+import type { BrowserTool, ExecutableTool, ToolDefinition } from "./types";
+
+export function pageTool(tool: BrowserTool): ExecutableTool {
+  const { name, title = null, description, inputSchema, annotations = {} } = tool;
+  if (typeof tool.execute !== "function") throw new Error(`${name} needs an execute function.`);
+  if (!isObject(inputSchema) || ![inputSchema.type ?? "object"].flat().includes("object")) {
+    throw new Error(`The inputSchema of ${name} must be a JSON Schema that describes an object.`);
+  }
+  const readOnlyHint = annotations?.readOnlyHint === true;
+  const stated = annotations?.requireConfirmation;
+  const definition: ToolDefinition = {
+    name,
+    title,
+    description,
+    inputSchema,
+    annotations: {
+      readOnlyHint,
+      destructiveHint: annotations?.destructiveHint === true,
+      idempotentHint: annotations?.idempotentHint === true,
+      untrustedContentHint: annotations?.untrustedContentHint === true,
+      requireConfirmation: typeof stated === "boolean" ? stated : !readOnlyHint,
+    },
+    source: "FRONTEND_LOCAL",
+    permissions: [],
+  };
+  const execute = tool.execute.bind(tool);
+  return checking({
+    definition,
+    async invoke(args, context, signal = new AbortController().signal) {
+      const value = await execute(args, Object.freeze({ ...context, signal }));
+      return { toolCallId: context.toolCallId, content: asText(value), isError: false };
+    },
+  });
+}
+
+function asText(value: unknown): string {
+  try {
+    return typeof value === "string" ? value : (JSON.stringify(value) ?? NO_RESULT);
+  } catch (cause) {
+    // It has run, and the model must not conclude that it should run it again.
+    throw new Error(`It ran, but its result cannot be written as JSON (${cause}).`);
+  }
+}

@@ -1,0 +1,186 @@
+// A controller's link to its Python half, for the life of one worker.
+
+import { BUILD } from "../generated/build";
+import { FIRST_STATE, FIRST_TRACES, FIRST_VIEW, RUNNING_STATUSES } from "../generated/constants";
+import { ROOT, type Service, type WireError } from "../shared/bridge";
+import { applyPatch, type Patch } from "../shared/patches";
+import { deepFreeze, onAbort } from "../shared/values";
+import { transportService } from "./http";
+import type { Inspection } from "./inspection";
+import { toolsForTurn } from "./registry";
+import { type Run, runEngine, runService, runtimeConfig } from "./run-service";
+import { type Scope, storageService } from "./storage";
+import type * as Api from "./types";
+import { agentWorker } from "./workers";
+
+/** A node is text, or [tag, attributes, children]. */
+export type ViewNode = string | [string, Record<string, string>, ViewNode[]];
+
+export interface View {
+  fragments: { id: string; nodes: ViewNode[] }[];
+  pendingArguments: string | null;
+}
+
+export interface Setup {
+  options: Api.CreateAgentControllerOptions;
+  limits: Api.AgentExecutionLimits;
+  registry: Api.ToolRegistry;
+  inspection: Inspection;
+  scope: Scope;
+  withView: boolean;
+  imageTitle: string;
+  onState(state: Api.AgentState, view: View): void;
+  onTraces(traces: Api.CallTraceSnapshot): void;
+  onEvent(event: Api.ToolResultEvent | Api.TurnEndEvent | { type: "question-saved" }): void;
+  /** `wasUp` tells a crash from a failure to start. */
+  onLost(error: Api.AgentError, wasUp: boolean): void;
+}
+
+export class Session {
+  readonly #setup: Setup;
+  readonly #worker = agentWorker();
+  readonly #bridge = this.#worker.bridge;
+  readonly #ref: number;
+  readonly #release: () => void;
+  #wireState: Api.AgentState = FIRST_STATE;
+  #error: Api.AgentError | null = null;
+  #view: View = FIRST_VIEW;
+  #traces: Api.CallTraceSnapshot = FIRST_TRACES;
+  #stop = new AbortController();
+  #run: Run | undefined;
+  #running = false;
+
+  constructor(setup: Setup, apiKey: string | null) {
+    this.#setup = setup;
+    const { ref, release } = this.#bridge.lend(this.#service());
+    const forget = onAbort(this.#bridge.closed, () => {
+      this.stopRun();
+      setup.inspection.pin(null);
+      setup.onLost(this.#bridge.closed.reason, this.#worker.ready);
+    });
+    this.#ref = ref;
+    this.#release = () => {
+      release();
+      forget();
+    };
+    this.#bridge.notify(ROOT, "openController", [ref, this.#config(apiKey)]);
+  }
+
+  get lost(): boolean {
+    return this.#worker.stopped;
+  }
+
+  notify(intent: string, ...args: unknown[]): void {
+    this.#bridge.notify(-this.#ref, intent, args);
+  }
+
+  async call(intent: string, ...args: unknown[]): Promise<void> {
+    await this.#bridge.call(-this.#ref, intent, args);
+  }
+
+  recover(conversationId: string | null, cause: Api.AgentError): Promise<void> {
+    return this.call("recover", conversationId, this.#bridge.toWire(cause));
+  }
+
+  /** Fires the signal of the page's tools now, without waiting for Python to agree. */
+  stopRun(): void {
+    if (this.#running) this.#stop.abort();
+  }
+
+  close(): void {
+    // Python still needs the page's transport to save a turn that this stops.
+    this.call("dispose").then(this.#release, this.#release);
+    this.stopRun();
+  }
+
+  #config(apiKey: string | null) {
+    const { options, limits, scope, withView, imageTitle } = this.#setup;
+    const { provider, endpoint, callTrace } = options;
+    return {
+      endpoint: endpoint ?? null,
+      // The worker has a base URL of its own.
+      provider: provider
+        ? { url: new URL(provider.url, document.baseURI).href, model: provider.model, apiKey }
+        : null,
+      runtime: options.engine ? null : runtimeConfig(options.runtime ?? {}, limits),
+      ownModel: Boolean(options.model),
+      ownTransport: Boolean(options.transport),
+      ownConversations: Boolean(options.conversationClient),
+      localHistory: options.history === "local" || endpoint === undefined,
+      instructions: options.instructions ?? BUILD.instructions,
+      scope: scope.name,
+      bookmarkKey: scope.bookmarkKey,
+      tracing: Boolean(callTrace),
+      tracePrefix: callTrace?.mode === "persistent" ? scope.tracePrefix : null,
+      withView,
+      imageTitle,
+    };
+  }
+
+  #service(): Service {
+    const { options, onTraces, onEvent } = this.#setup;
+    const bridge = this.#bridge;
+    const store = options.conversationClient;
+    const run = () => this.#run as Run;
+    return {
+      ...storageService,
+      ...transportService(options.transport),
+      ...runService(bridge, { ...options.runtime, model: options.model }, run),
+      runEngine: (input: Api.AgentRunInput, ref: number) =>
+        runEngine(bridge, options.engine as Api.AgentEngine, run(), input, ref),
+      list: (signal: AbortSignal) => store?.list(signal),
+      create: (title: string, signal: AbortSignal) => store?.create(title, signal),
+      get: (id: string, signal: AbortSignal) => store?.get(id, signal),
+      save: (id: string, body: Api.ConversationSaveBody, signal: AbortSignal) =>
+        store?.save(id, body, signal),
+      delete: async (id: string, signal: AbortSignal) => void (await store?.delete(id, signal)),
+      prepare: () => this.#prepare(),
+      publish: (state: Patch, view: Patch | null) => this.#publish(state, view),
+      publishTraces: (patch: Patch) => {
+        this.#traces = applyPatch(this.#traces, patch);
+        onTraces(this.#traces);
+      },
+      event: (event: Api.TurnEndEvent) => {
+        const error = event.error && { error: this.#toError(event.error) };
+        onEvent(Object.freeze({ ...deepFreeze(event), ...error }));
+      },
+    };
+  }
+
+  async #prepare() {
+    const { options, registry, inspection } = this.#setup;
+    const { signal } = this.#stop;
+    const [{ snapshot, failures }, context] = await Promise.all([
+      toolsForTurn(registry, signal),
+      options.context?.(),
+    ]);
+    signal.throwIfAborted();
+    this.#run = { tools: snapshot, signal };
+    inspection.pin(snapshot);
+    return {
+      ...snapshot,
+      failures: failures.map((cause) => this.#bridge.toWire(cause)),
+      context: typeof context === "string" ? context : context ? JSON.stringify(context) : null,
+    };
+  }
+
+  #publish(statePatch: Patch, viewPatch: Patch | null): void {
+    const before = this.#wireState;
+    const state = applyPatch(before, statePatch);
+    this.#wireState = state;
+    if (viewPatch) this.#view = applyPatch(this.#view, viewPatch);
+    if (state.error !== before.error) this.#error = state.error && this.#toError(state.error);
+    const running = RUNNING_STATUSES.includes(state.status);
+    if (running && !this.#running) this.#stop = new AbortController();
+    if (!running && this.#running) {
+      if (state.status !== "saving") this.stopRun();
+      this.#setup.inspection.pin(null);
+    }
+    this.#running = running;
+    this.#setup.onState(Object.freeze({ ...state, error: this.#error }), this.#view);
+  }
+
+  #toError(wire: WireError): Api.AgentError {
+    return this.#bridge.fromWire(wire) as Api.AgentError;
+  }
+}

@@ -1,0 +1,82 @@
+// One run as a card, with a row and a bar on its timeline for each step.
+
+import type { ExecutionTrace } from "../api/types";
+import { clock, describe, duration } from "./steps";
+import type { Texts } from "./texts";
+
+interface Props {
+  trace: ExecutionTrace;
+  number: number;
+  texts: Texts;
+  openRow: string | null;
+  toggle(row: string): void;
+}
+
+export function Run({ trace, number, texts, openRow, toggle }: Props) {
+  const { traceId, startedAt, endedAt, failed, records } = trace;
+  const state = failed ? "failed" : (trace.outcome?.type ?? "running");
+  const steps = records.map((record) => ({ kind: record.type, ...describe(record, texts) }));
+  const latest = endedAt ?? Math.max(...steps.map((step) => step.end ?? step.start));
+  const share = (ms: number) => `${(100 * ms) / Math.max(latest - startedAt, 1)}%`;
+  const count = (kind: string) => records.filter((record) => record.type === kind).length;
+  const totals = [
+    clock(startedAt),
+    texts.modelCalls(count("model-call")),
+    texts.toolCalls(count("tool-call")),
+    ...(endedAt === null ? [] : [duration(endedAt - startedAt)]),
+  ];
+  return (
+    <li part="trace">
+      <div part="trace-heading">
+        <h3>{texts.run(number)}</h3>
+        <span part="status" class={`badge ${state}`}>
+          {texts[state]}
+          {failed && ` · ${failed.code}`}
+        </span>
+        <span class="figures">{totals.join(" · ")}</span>
+      </div>
+      {failed && <p class="failure">{failed.message}</p>}
+      {steps.map(({ kind, start, end, ...step }, at) => {
+        const row = `${traceId} ${at}`;
+        return (
+          <div key={row}>
+            <button
+              type="button"
+              part="record"
+              data-kind={kind}
+              data-error={Boolean(step.failed)}
+              aria-expanded={row === openRow}
+              onClick={() => toggle(row)}
+            >
+              <span class="kind">{texts[kind]}</span>
+              <span class="summary">{step.summary}</span>
+              <span class="figures">{end === null ? "" : duration(end - start)}</span>
+              <span class="figures more">
+                {[clock(start), ...(step.figures ?? [])].join(" · ")}
+              </span>
+              {kind !== "user-input" && (
+                <span
+                  class="bar"
+                  // Set through the CSSOM, which a content security policy allows.
+                  style={{ left: share(start - startedAt), width: share((end ?? latest) - start) }}
+                />
+              )}
+            </button>
+            {row === openRow && (
+              <dl part="detail">
+                {step.details
+                  .filter(([, text]) => text)
+                  .flatMap(([heading, text]) => [
+                    <dt key={`${heading} term`}>{heading}</dt>,
+                    <dd key={heading}>
+                      <pre>{text}</pre>
+                    </dd>,
+                  ])}
+              </dl>
+            )}
+          </div>
+        );
+      })}
+    </li>
+  );
+}

@@ -1,0 +1,35 @@
+// Runs one Python script in Pyodide under Node, for the build steps that need the real target.
+// Usage: run-python.ts SCRIPT WORK_FOLDER [STANDARD_LIBRARY_ZIP], from the toolchain's folder.
+
+import { loadPyodide } from "pyodide";
+import lock from "pyodide/pyodide-lock.json" with { type: "json" };
+
+declare const process: {
+  argv: string[];
+  cwd(): string;
+  exit(code: number): never;
+  getBuiltinModule(name: "fs"): { readFileSync(path: string, encoding: string): string };
+};
+
+const [script = "", work = "", library] = process.argv.slice(2);
+const python = await loadPyodide({
+  stdLibURL: library || undefined,
+  // Without Pyodide's own packages, micropip takes everything from the index.
+  lockFileContents: JSON.stringify({ info: lock.info, packages: {} }),
+  // The first two keep times and set order out of the bytecode.
+  env: { SOURCE_DATE_EPOCH: "1000000000", PYTHONHASHSEED: "0", PYTHONDONTWRITEBYTECODE: "1" },
+});
+python.mountNodeFS("/work", work);
+python.mountNodeFS("/toolchain", `${process.cwd()}/python`);
+try {
+  const source = process.getBuiltinModule("fs").readFileSync(script, "utf8");
+  await python.runPythonAsync(`${source}
+import json, pathlib
+result = await main(json.loads(pathlib.Path("/work/job.json").read_text()))
+pathlib.Path("/work/result.json").write_text(json.dumps(result))`);
+} catch (cause) {
+  console.error(String(cause));
+  process.exit(1);
+}
+// A tool file may have left a timer running.
+process.exit(0);

@@ -1,0 +1,106 @@
+// A controller, with what the visitor has typed and that the controller does not hold yet.
+
+import { Controller } from "../api/controller";
+import { scriptedModel } from "../api/project";
+import type { CreateAgentControllerOptions, ImageAttachment } from "../api/types";
+import { BUILD } from "../generated/build";
+import { FIRST_STATE } from "../generated/constants";
+import { messageOf } from "../shared/values";
+
+const joined = (...texts: (string | null)[]) => texts.filter(Boolean).join("\n\n");
+
+export class Chat {
+  readonly controller: Controller;
+  /** The questions that it can answer, when the model is a script. */
+  readonly script: string[] | null;
+  readonly modelHost: string | undefined;
+  images: ImageAttachment[] = [];
+  /** A question that waits for Python to take it. */
+  queued: string | null = null;
+  /** Why the last thing that the visitor tried was refused. */
+  hint: string | null = null;
+  #text = "";
+  readonly #redraw: () => void;
+  readonly #draft;
+  readonly #unsaved;
+  readonly #visitorKey;
+
+  constructor(element: Element, redraw: () => void, options: CreateAgentControllerOptions) {
+    this.controller = new Controller(options, {
+      element,
+      onQuestionSaved: () => this.#unsaved.set(null),
+      onErased: () => this.edit({ text: "", images: [] }),
+    });
+    const { scope } = this.controller;
+    const modelUrl = options.provider && new URL(options.provider.url, document.baseURI);
+    this.script = options.model === scriptedModel ? BUILD.script : null;
+    this.modelHost = modelUrl?.host;
+    this.#redraw = redraw;
+    this.#draft = scope.tabItem("draft");
+    this.#unsaved = scope.tabItem("unsaved");
+    this.#visitorKey = scope.tabItem(`key:${modelUrl?.origin}`);
+  }
+
+  get text(): string {
+    return this.#text;
+  }
+
+  get starting(): boolean {
+    return this.controller.getState() === FIRST_STATE;
+  }
+
+  start(): void {
+    this.#takeBack(this.#unsaved.get(), this.#draft.get());
+    this.controller.subscribe(({ status }) => {
+      if (status === "loading-tools") this.queued = null;
+      this.#redraw();
+    });
+    void this.controller.initialize();
+  }
+
+  edit({ text = this.#text, images = this.images, hint = null as string | null }): void {
+    this.#text = text;
+    this.images = images;
+    this.hint = hint;
+    this.#draft.set(text);
+    this.#redraw();
+  }
+
+  /** Sends the composer's contents, or else `suggestion`. */
+  async send(suggestion?: string): Promise<void> {
+    const [text, images] = suggestion ? [suggestion, []] : [this.#text.trim(), this.images];
+    if (!(text || images.length)) return;
+    // Until it is saved, a question that a reload or a login page interrupts comes back as a draft.
+    const earlier = this.#unsaved.get();
+    this.#unsaved.set(joined(earlier, text));
+    this.queued = text;
+    this.edit(suggestion ? {} : { text: "", images: [] });
+    await this.controller.sendMessage(text, images);
+    if (this.queued !== text) return;
+    this.queued = null;
+    this.images = [...images, ...this.images];
+    this.#takeBack(text, this.#text);
+    this.#unsaved.set(earlier);
+  }
+
+  async delete(conversationId: string): Promise<void> {
+    await this.controller
+      .deleteConversation(conversationId)
+      .catch((cause) => this.edit({ hint: messageOf(cause) }));
+  }
+
+  useHostKey(key: string | undefined): void {
+    this.controller.setApiKey(key ?? this.#visitorKey.get());
+  }
+
+  useVisitorKey(key: string): void {
+    this.#visitorKey.set(key);
+    this.controller.setApiKey(key);
+    void this.controller.retry();
+  }
+
+  #takeBack(...texts: (string | null)[]): void {
+    this.#unsaved.set(null);
+    this.edit({ text: joined(...texts) });
+  }
+}

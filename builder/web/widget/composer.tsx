@@ -1,0 +1,100 @@
+// Where the visitor writes.
+
+import { useMemo, useRef } from "preact/hooks";
+import { warmTools } from "../api/project";
+import { RUNNING_STATUSES } from "../generated/constants";
+import { Icon } from "../shared/icon";
+import { IMAGE_TYPES, imageUrl, readImages } from "./images";
+import type { Props } from "./panel";
+
+// Safari ends a composition before the keydown that confirms it, and marks that key only so.
+const IME_KEY_CODE = 229;
+
+// Outside the shadow root nobody can tell that a field has focus, so shortcuts would fire.
+const keepInside = (event: KeyboardEvent) => event.stopPropagation();
+
+export function Composer({ chat, texts, disabled }: Props & { disabled: boolean }) {
+  const { status } = chat.controller.getState();
+  const picker = useRef<HTMLInputElement>(null);
+  const thumbnails = useMemo(() => chat.images.map(imageUrl), [chat.images]);
+  const stoppable = RUNNING_STATUSES.includes(status) || chat.queued !== null;
+  const send = () => {
+    if (!stoppable && status !== "saving") void chat.send();
+  };
+  const onKeyDown = (event: KeyboardEvent) => {
+    keepInside(event);
+    const composing = event.isComposing || event.keyCode === IME_KEY_CODE;
+    if (event.key !== "Enter" || event.shiftKey || composing) return;
+    event.preventDefault();
+    send();
+  };
+  const attach = async (input: HTMLInputElement) => {
+    const files = [...(input.files ?? [])];
+    input.value = "";
+    const { images, hint } = await readImages(files, chat.images.length, texts);
+    chat.edit({ images: [...chat.images, ...images], hint });
+  };
+  return (
+    <fieldset part="composer" disabled={disabled}>
+      <p class="hint" role="alert" hidden={!chat.hint}>
+        {chat.hint}
+      </p>
+      <div class="thumbnails" hidden={!thumbnails.length}>
+        {chat.images.map((image, at) => (
+          <span key={image}>
+            <img src={thumbnails[at]} alt={texts.image} />
+            <button
+              type="button"
+              aria-label={texts.removeImage}
+              onClick={() => chat.edit({ images: chat.images.filter((each) => each !== image) })}
+            >
+              <Icon name="close" />
+            </button>
+          </span>
+        ))}
+      </div>
+      <div class="row">
+        <input
+          ref={picker}
+          type="file"
+          accept={IMAGE_TYPES.join()}
+          multiple
+          hidden
+          onChange={(event) => attach(event.currentTarget)}
+        />
+        <button
+          type="button"
+          part="attachment-button"
+          aria-label={texts.attach}
+          onClick={() => picker.current?.click()}
+        >
+          <Icon name="image" />
+        </button>
+        <textarea
+          part="input"
+          rows={1}
+          dir="auto"
+          aria-label={texts.placeholder}
+          placeholder={texts.placeholder}
+          value={chat.text}
+          onInput={(event) => {
+            warmTools();
+            chat.edit({ text: event.currentTarget.value });
+          }}
+          onKeyDown={onKeyDown}
+          onKeyUp={keepInside}
+          onKeyPress={keepInside}
+        />
+        <button
+          type="button"
+          part="send-button"
+          class={stoppable ? "plain" : "primary"}
+          // A double click on Send must not stop what it has just sent.
+          onClick={(event) => event.detail < 2 && (stoppable ? chat.controller.abort() : send())}
+        >
+          {stoppable ? texts.stop : texts.send}
+        </button>
+      </div>
+    </fieldset>
+  );
+}

@@ -1,0 +1,135 @@
+// <patchbridge-agent>: its attributes, properties and events, and the controller's lifetime.
+
+import type * as Api from "../api/types";
+import { ShellElement } from "../shared/element";
+import { languageOf } from "../shared/language";
+import { Chat } from "./chat";
+import { Panel } from "./panel";
+import { CONTROLLER_ATTRIBUTES, modelOrigin, optionsFor } from "./settings";
+import { TEXTS } from "./texts";
+import { sheet } from "./theme";
+
+export class PatchBridgeAgentElement extends ShellElement {
+  static readonly observedAttributes = [...CONTROLLER_ATTRIBUTES, "title", "login-url"];
+
+  /** Called for each turn; the model gets the result with the question. */
+  declare context: (() => unknown) | undefined;
+  #chat: Chat | undefined;
+  #transport: Api.HttpTransport | undefined;
+  #runtime: Api.RuntimeOptions | undefined;
+  #key: { value: string; origin: string | undefined } | undefined;
+
+  constructor() {
+    super(sheet);
+    this.upgrade("httpTransport", "runtimeOptions", "apiKey");
+  }
+
+  get httpTransport() {
+    return this.#transport;
+  }
+
+  set httpTransport(transport: Api.HttpTransport | undefined) {
+    if (transport === this.#transport) return;
+    this.#transport = transport;
+    this.#rebuild();
+  }
+
+  get runtimeOptions() {
+    return this.#runtime;
+  }
+
+  set runtimeOptions(options: Api.RuntimeOptions | undefined) {
+    if (options === this.#runtime) return;
+    this.#runtime = options;
+    this.#rebuild();
+  }
+
+  get apiKey() {
+    return this.#key?.value;
+  }
+
+  /** It is for the model that is named now or, if there is none yet, for the first one named. */
+  set apiKey(value: string | undefined) {
+    this.#key = value ? { value, origin: modelOrigin(this) } : undefined;
+    this.#chat?.useHostKey(this.#keyForModel());
+  }
+
+  get controller(): Api.PatchBridgeAgentController | null {
+    return (this.isConnected && this.#chat?.controller) || null;
+  }
+
+  get toolRegistry(): Api.ToolRegistry | null {
+    return this.controller?.getToolRegistry() ?? null;
+  }
+
+  registerTool(tool: Api.BrowserTool): Api.ToolRegistration {
+    if (!this.controller) throw new Error("<patchbridge-agent> is not running; connect it first.");
+    return this.controller.registerTool(tool);
+  }
+
+  attributeChangedCallback(name: string, before: string | null, after: string | null): void {
+    if (before === after) return;
+    if (CONTROLLER_ATTRIBUTES.includes(name)) this.#rebuild();
+    else this.redraw();
+  }
+
+  protected override start(): void {
+    const chat = new Chat(this, () => this.redraw(), {
+      ...optionsFor(this),
+      transport: this.#transport ?? undefined,
+      runtime: this.#runtime ?? undefined,
+      context: () => this.context?.(),
+      onEvent: (event) => this.#dispatch(event.type, event),
+    });
+    this.#chat = chat;
+    chat.useHostKey(this.#keyForModel());
+    chat.start();
+    this.#dispatch("ready", {
+      toolRegistry: chat.controller.getToolRegistry(),
+      toolInspectionSource: chat.controller.getToolInspectionSource(),
+      callTraceSource: chat.controller.getCallTraceSource(),
+    });
+  }
+
+  protected override stop(): void {
+    this.#chat?.controller.dispose();
+    this.#chat = undefined;
+  }
+
+  protected override view() {
+    const texts = TEXTS[languageOf(this)];
+    return (
+      this.#chat && (
+        <Panel
+          key={this.#chat}
+          chat={this.#chat}
+          texts={texts}
+          title={this.getAttribute("title") ?? texts.title}
+          loginUrl={this.getAttribute("login-url") ?? "/login"}
+        />
+      )
+    );
+  }
+
+  #keyForModel(): string | undefined {
+    if (!this.#key) return undefined;
+    const origin = modelOrigin(this);
+    this.#key.origin ??= origin;
+    return this.#key.origin === origin ? this.#key.value : undefined;
+  }
+
+  #rebuild(): void {
+    if (!this.started) return;
+    this.stop();
+    try {
+      this.start();
+    } finally {
+      this.redraw();
+    }
+  }
+
+  #dispatch(name: string, detail: object): void {
+    const init = { bubbles: true, composed: true, detail: Object.freeze(detail) };
+    this.dispatchEvent(new CustomEvent(`patchbridge-agent-${name}`, init));
+  }
+}

@@ -1,0 +1,54 @@
+// The element's attributes, and the project's settings, as a controller's options.
+
+import { defaultScope } from "../api/build";
+import { checkChoice } from "../api/options";
+import { scriptedModel } from "../api/project";
+import type { CreateAgentControllerOptions, ModelProvider } from "../api/types";
+import { BUILD } from "../generated/build";
+
+export const CONTROLLER_ATTRIBUTES = [
+  "endpoint",
+  "model-url",
+  "model",
+  "model-api",
+  "instructions",
+  "storage-key",
+  "history",
+  "call-trace",
+];
+
+function providerFor(element: Element): ModelProvider | undefined {
+  const url = element.getAttribute("model-url");
+  const project = url || element.hasAttribute("endpoint") ? null : BUILD.model;
+  if (!(url || project)) return undefined;
+  return {
+    url: url || (project?.url ?? ""),
+    model: element.getAttribute("model") ?? project?.name ?? "",
+    api: (element.getAttribute("model-api") ?? project?.api) as ModelProvider["api"],
+  };
+}
+
+export function modelOrigin(element: Element): string | undefined {
+  const provider = providerFor(element);
+  return provider && new URL(provider.url, document.baseURI).origin;
+}
+
+export function optionsFor(element: Element): CreateAgentControllerOptions {
+  const attribute = (name: string) => element.getAttribute(name) ?? undefined;
+  const mode = attribute("call-trace") ?? "off";
+  checkChoice("call-trace", mode, ["off", "memory", "persistent"]);
+  const common = {
+    instructions: attribute("instructions"),
+    storageKey: attribute("storage-key"),
+    history: attribute("history") as "local" | undefined,
+    callTrace: mode === "off" ? undefined : { mode: mode as "memory" | "persistent" },
+  };
+  const provider = providerFor(element);
+  if (provider) return { ...common, provider };
+  if (BUILD.script && !element.hasAttribute("endpoint")) {
+    // Apart from real conversations, where its answers would lose their label.
+    const storageKey = `${common.storageKey ?? defaultScope}:script`;
+    return { ...common, model: scriptedModel, storageKey };
+  }
+  return { ...common, endpoint: attribute("endpoint") ?? "/ai" };
+}

@@ -1,0 +1,35 @@
+// Starts Pyodide from files that are already here. This is a bundle of its own, so that the
+// worker's small script can fetch it, the WebAssembly and the library at the same time.
+
+import { loadPyodide, type PyodideAPI } from "pyodide";
+import createPyodideModule from "pyodide/pyodide.asm.mjs";
+import { info } from "pyodide/pyodide-lock.json";
+
+export async function startPyodide(
+  wasm: WebAssembly.Module,
+  library: Uint8Array<ArrayBuffer>,
+): Promise<PyodideAPI> {
+  const { fetch } = globalThis;
+  const { instantiateStreaming } = WebAssembly;
+  // Pyodide takes these two files only as URLs, and hangs if either fails. So it is given
+  // stand-ins for the two functions that it loads them with.
+  globalThis.fetch = async (url) => new Response(String(url).endsWith(".zip") ? library : null);
+  try {
+    return await new Promise((resolve, reject) => {
+      WebAssembly.instantiateStreaming = async (_, imports) => {
+        const instance = WebAssembly.instantiate(wasm, imports);
+        instance.catch(reject);
+        return { module: wasm, instance: await instance };
+      };
+      loadPyodide({
+        createPyodideModule,
+        indexURL: new URL(".", import.meta.url).href,
+        // Visitors never contact a package index: everything was resolved by the build.
+        lockFileContents: JSON.stringify({ info, packages: {} }),
+      }).then(resolve, reject);
+    });
+  } finally {
+    globalThis.fetch = fetch;
+    WebAssembly.instantiateStreaming = instantiateStreaming;
+  }
+}

@@ -1,0 +1,102 @@
+"""The agent's worker: what the page can ask of it."""
+
+import logging
+from collections.abc import AsyncGenerator, Callable
+from typing import Any
+
+from ..controller import PendingSaves
+from ..events import RunResult
+from ..messages import ConversationSave
+from ..shapes import JsonObject, loads, read
+from ..stream import ModelRequest, RunContext
+from ..tasks import logger
+from ..tools import ToolCallContext, ToolDefinition
+from ..wire import Endpoint, HttpConversations, HttpModel, HttpTools
+from .bridge import ROOT, Bridge, Remote
+from .packs import Packs
+from .remote import RemoteTransport
+from .runs import PageExecution, RuntimeConfig, check_when_loaded
+from .session import Session, SessionConfig
+
+Channel = Callable[[str], object]
+
+
+def start(to_page: Channel, to_worker: Channel) -> tuple[Channel, Channel]:
+    """Returns the functions that take messages from the page and from the worker's script."""
+    page, worker = Bridge(to_page), Bridge(to_worker)
+    root = _Root(page, Remote(worker))
+    page.services[ROOT] = {
+        "openController": root.open_controller,
+        "execute": root.execute,
+        "checkArguments": root.check_arguments,
+        "streamModel": root.stream_model,
+        "askEndpoint": root.ask_endpoint,
+    }
+    logger.addHandler(_PageConsole(Remote(page)))
+    return page.receive, worker.receive
+
+
+class _PageConsole(logging.Handler):
+    def __init__(self, page: Remote) -> None:
+        super().__init__()
+        self._page = page
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self._page.notify("report", record.getMessage(), record.exc_info and record.exc_info[1])
+
+
+class _Root:
+    """An object made for the page's object `ref` is served as `-ref`, so the page can address it
+    without waiting for an answer."""
+
+    def __init__(self, bridge: Bridge, worker: Remote) -> None:
+        self._bridge = bridge
+        self._worker = worker
+        self._packs = Packs(worker)
+        self._saves = PendingSaves()
+
+    def open_controller(self, ref: int, config: JsonObject) -> None:
+        page = Remote(self._bridge, ref)
+        session = Session(page, read(SessionConfig, config), self._worker, self._packs, self._saves)
+        self._bridge.services[-ref] = session.service()
+
+    def execute(self, ref: int, config: JsonObject, given: JsonObject) -> Any:
+        page = Remote(self._bridge, ref)
+        execution = PageExecution(page, read(RuntimeConfig, config), given, self._packs)
+        self._bridge.services[-ref] = {"cancel": execution.cancel}
+
+        async def finish() -> RunResult:
+            try:
+                return await execution.result()
+            finally:
+                del self._bridge.services[-ref]
+
+        return finish()
+
+    async def check_arguments(self, tool: JsonObject, arguments: str) -> str | None:
+        return await check_when_loaded(self._packs, read(ToolDefinition, tool), loads(arguments))
+
+    def stream_model(
+        self, ref: int, url: str, request: JsonObject, context: JsonObject
+    ) -> AsyncGenerator[Any, None]:
+        model = HttpModel(self._endpoint(ref, url))
+        return model.stream(read(ModelRequest, request), read(RunContext, context))
+
+    def ask_endpoint(self, ref: int, url: str, operation: str, *args: Any) -> Any:
+        endpoint = self._endpoint(ref, url)
+        tools, conversations = HttpTools(endpoint), HttpConversations(endpoint)
+        operations: dict[str, Callable[..., Any]] = {
+            "listTools": tools.list,
+            "callTool": lambda name, arguments, context: tools.call(
+                name, loads(arguments), read(ToolCallContext, context)
+            ),
+            "list": conversations.list,
+            "create": conversations.create,
+            "get": conversations.get,
+            "save": lambda id_, body: conversations.save(id_, read(ConversationSave, body)),
+            "delete": conversations.delete,
+        }
+        return operations[operation](*args)
+
+    def _endpoint(self, ref: int, url: str) -> Endpoint:
+        return Endpoint(url, RemoteTransport(Remote(self._bridge, ref)))

@@ -1,0 +1,99 @@
+"""Conversations in the visitor's browser, over the worker's IndexedDB records.
+
+    [scope, "head", id]                 the Conversation
+    [scope, "body", id, "state"]        its model state
+    [scope, "body", id, position]       one message, so a save writes only those that are new
+
+Every value is JSON text. The database's version, in `records.ts`, is this format's version.
+"""
+
+from dataclasses import replace
+from datetime import UTC, datetime
+from typing import Any
+from uuid import uuid4
+
+from ..errors import AgentError, Code
+from ..messages import Conversation, ConversationDetail, ConversationSave, Message
+from ..shapes import dumps, loads, read
+from ..wire.conversations import read_detail
+from .bridge import JavaScriptError, Remote
+
+
+class LocalConversations:
+    def __init__(self, records: Remote, scope: str) -> None:
+        self._records = records
+        self._scope = scope
+        self._last_seen: tuple[Conversation, tuple[Message, ...]] | None = None
+
+    async def list(self) -> tuple[Conversation, ...]:
+        [heads] = await self._call("read", [[self._scope, "head"]])
+        conversations = (read(Conversation, loads(head)) for head in heads)
+        return tuple(sorted(conversations, key=lambda each: each.updated_at, reverse=True))
+
+    async def create(self, title: str | None) -> Conversation:
+        conversation = Conversation(uuid4().hex, title, 0, "ACTIVE", now := _now(), now)
+        head, body = self._keys(conversation.conversation_id)
+        put = [[head, dumps(conversation)], [[*body, "state"], "null"]]
+        await self._call("write", {"remove": [], "put": put})
+        self._last_seen = conversation, ()
+        return conversation
+
+    async def get(self, conversation_id: str) -> ConversationDetail:
+        heads, body = await self._call("read", self._keys(conversation_id))
+        # IndexedDB sorts numbers before strings, so the model state comes last.
+        context = {"messages": [*map(loads, body[:-1])], "modelState": body and loads(body[-1])}
+        detail = read_detail({"conversation": loads(_found(heads)), "context": context})
+        self._last_seen = detail.conversation, detail.context.messages
+        return detail
+
+    async def save(self, conversation_id: str, body: ConversationSave) -> Conversation:
+        head_key, body_key = self._keys(conversation_id)
+        [heads] = await self._call("read", [head_key])
+        old = read(Conversation, loads(old_head := _found(heads)))
+        title = old.title if body.title is None else body.title
+        new = replace(old, title=title, revision=old.revision + 1, updated_at=_now())
+        messages = body.context.messages
+        stored = self._last_seen[1] if self._last_seen and self._last_seen[0] == old else None
+        if stored is None:
+            stored, remove = (), [body_key]
+        else:
+            remove = [(*body_key, position) for position in range(len(messages), len(stored))]
+        put = [(head_key, dumps(new)), ((*body_key, "state"), dumps(body.context.model_state))]
+        put += [
+            ((*body_key, position), dumps(message))
+            for position, message in enumerate(messages)
+            if position >= len(stored) or message is not stored[position]
+        ]
+        # The guard is checked inside the transaction: another tab may have saved since the read.
+        change = {"guard": [head_key, old_head], "remove": remove, "put": put}
+        if old.revision != body.revision or not await self._call("write", change):
+            raise AgentError(Code.CONVERSATION_CONFLICT, "Another tab changed this conversation.")
+        self._last_seen = new, messages
+        return new
+
+    async def delete(self, conversation_id: str) -> None:
+        await self._call("write", {"remove": self._keys(conversation_id), "put": []})
+
+    async def erase(self) -> None:
+        await self._call("write", {"remove": [[self._scope]], "put": []})
+
+    def _keys(self, conversation_id: str) -> tuple[tuple[str | int, ...], ...]:
+        return (self._scope, "head", conversation_id), (self._scope, "body", conversation_id)
+
+    async def _call(self, method: str, argument: Any) -> Any:
+        try:
+            return await self._records.call(method, argument)
+        except JavaScriptError as error:
+            full = error.name == "QuotaExceededError"
+            problem = "is full; delete some conversations" if full else f"cannot be used: {error}"
+            raise AgentError(Code.STORAGE_FAILED, f"This browser's storage {problem}") from error
+
+
+def _found(heads: list[str]) -> str:
+    if not heads:
+        raise AgentError(Code.CONVERSATION_NOT_FOUND, "This conversation has been deleted.")
+    return heads[0]
+
+
+def _now() -> str:
+    return datetime.now(UTC).isoformat(timespec="milliseconds")

@@ -1,0 +1,47 @@
+"""Keeps the page's copy of the state, and of the view, equal to Python's."""
+
+import asyncio
+import time
+
+from ..controller import AgentState
+from ..views import View, ViewRenderer
+from .bridge import Remote
+from .patches import diff
+
+# Painting is most of what streaming costs the page, and 25 frames a second still read as smooth.
+_FRAME_SECONDS = 0.04
+
+
+class Publisher:
+    def __init__(self, page: Remote, *, with_view: bool) -> None:
+        self._page = page
+        self._renderer = ViewRenderer() if with_view else None
+        self._sent = self._latest = AgentState()
+        self._view = View()
+        self._next_frame = 0.0
+        self._timer: asyncio.TimerHandle | None = None
+
+    def __call__(self, state: AgentState) -> None:
+        previous, self._latest = self._latest, state
+        only_more_text = (
+            state.streaming_assistant
+            and previous.streaming_assistant
+            and state.streaming_assistant is not previous.streaming_assistant
+        )
+        if not only_more_text or (wait := self._next_frame - time.monotonic()) <= 0:
+            self._send()
+        elif self._timer is None:
+            self._timer = asyncio.get_running_loop().call_later(wait, self._send)
+
+    def _send(self) -> None:
+        if self._timer:
+            self._timer.cancel()
+            self._timer = None
+        started = time.monotonic()
+        view = self._renderer.render(self._latest) if self._renderer else self._view
+        if patch := diff(self._sent, self._latest):
+            self._page.notify("publish", patch, diff(self._view, view))
+        self._sent, self._view = self._latest, view
+        # A slow frame must leave time to read the stream.
+        now = time.monotonic()
+        self._next_frame = now + max(_FRAME_SECONDS, now - started)

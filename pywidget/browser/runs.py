@@ -1,0 +1,103 @@
+"""Assembles a runtime from the parts that the page supplies."""
+
+import asyncio
+from dataclasses import dataclass
+from functools import partial
+
+from ..events import Cancelled, Interrupt, MessagesAdded, Progress, RunResult
+from ..limits import Limits
+from ..messages import Context
+from ..ports import Hook, Model, RunInput
+from ..runtime import Runtime, RuntimeOptions
+from ..runtime.options import check_arguments
+from ..shapes import JsonObject, read
+from ..stream import RunContext
+from ..tasks import spawn
+from ..tools import ToolDefinition
+from .bridge import Remote
+from .packs import Packs
+from .remote import (
+    RemoteHook,
+    RemoteModel,
+    RemoteModelInterceptor,
+    RemoteToolInterceptor,
+    RemoteTools,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class RuntimeConfig:
+    """The functions stay on the page, so this says only which of them there are."""
+
+    limits: Limits
+    hooks: int
+    model_interceptors: int
+    tool_interceptors: int
+    now: bool
+    create_id: bool
+    on_hook_error: bool
+
+
+async def check_when_loaded(packs: Packs, tool: ToolDefinition, given: JsonObject) -> str | None:
+    await packs.require("validation")
+    return await check_arguments(tool, given)
+
+
+def build_runtime(
+    model: Model, page: Remote, config: RuntimeConfig, packs: Packs, *first_hooks: Hook
+) -> Runtime:
+    default = RuntimeOptions()
+    options = RuntimeOptions(
+        limits=config.limits,
+        now=partial(page.call, "now") if config.now else default.now,
+        create_id=partial(page.call, "createId") if config.create_id else default.create_id,
+        check_arguments=partial(check_when_loaded, packs),
+        hooks=[*first_hooks, *(RemoteHook(page, index) for index in range(config.hooks))],
+        on_hook_error=partial(page.call, "hookError") if config.on_hook_error else None,
+        model_interceptors=[
+            RemoteModelInterceptor(page, index) for index in range(config.model_interceptors)
+        ],
+        tool_interceptors=[
+            RemoteToolInterceptor(page, index) for index in range(config.tool_interceptors)
+        ],
+    )
+    return Runtime(model, options)
+
+
+class PageExecution:
+    """One run of a `DefaultAgentRuntime` that the page drives without a controller."""
+
+    def __init__(
+        self, page: Remote, config: RuntimeConfig, given: JsonObject, packs: Packs
+    ) -> None:
+        self._page = page
+        run = RunInput(
+            read(Context, given["conversation"]),
+            RemoteTools.of(page, given["toolSnapshot"]),
+            RunContext(given["traceId"], given.get("conversationId")),
+            given.get("instructions"),
+            given.get("context"),
+        )
+        self._added = MessagesAdded((), run.conversation.model_state)
+        self._task = spawn(build_runtime(RemoteModel(page), page, config, packs).run(run, self))
+
+    def cancel(self) -> None:
+        # Not at once: a task that is cancelled before its first step could not tell the hooks.
+        asyncio.get_running_loop().call_soon(self._task.cancel)
+
+    async def result(self) -> RunResult:
+        await asyncio.wait([self._task])
+        if self._task.cancelled():
+            return RunResult(self._added.messages, self._added.model_state, Cancelled())
+        return self._task.result()
+
+    def notify(self, event: Progress) -> None:
+        if isinstance(event, MessagesAdded):
+            self._added = event
+        self._page.notify("emit", event)
+
+    async def confirm(self, interrupt: Interrupt) -> bool:
+        return await self._page.call("confirm", interrupt) is True
+
+    async def before_write(self) -> None:
+        """Saving is a controller's business, and a page's own controller does its own."""

@@ -1,0 +1,165 @@
+"""One controller of the page, assembled from its options."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from ..controller import Controller, PendingSaves, Preparation
+from ..controller.bookmark import Bookmark
+from ..errors import as_agent_error
+from ..messages import ImageBlock
+from ..models import OpenAIModel, Provider
+from ..ports import ConversationStore, Engine, Model
+from ..shapes import reader
+from ..trace import TraceLog, TraceSnapshot, TraceStorage
+from ..wire import Endpoint, HttpConversations, HttpModel
+from .bridge import Remote, Service
+from .local_conversations import LocalConversations
+from .packs import Packs
+from .patches import diff
+from .publisher import Publisher
+from .remote import (
+    RemoteConversations,
+    RemoteEngine,
+    RemoteKeyValueStore,
+    RemoteModel,
+    RemoteTools,
+    RemoteTransport,
+)
+from .runs import RuntimeConfig, build_runtime
+
+
+@dataclass(frozen=True, slots=True)
+class ProviderConfig:
+    url: str
+    model: str
+    api_key: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class SessionConfig:
+    endpoint: str | None
+    provider: ProviderConfig | None
+    runtime: RuntimeConfig | None
+    """None when the page has an engine of its own."""
+    own_model: bool
+    own_transport: bool
+    own_conversations: bool
+    local_history: bool
+    instructions: str | None
+    scope: str
+    bookmark_key: str
+    tracing: bool
+    trace_prefix: str | None
+    with_view: bool
+    image_title: str
+
+
+class Session:
+    def __init__(
+        self, page: Remote, config: SessionConfig, worker: Remote, packs: Packs, saves: PendingSaves
+    ) -> None:
+        self._page = page
+        self._worker = worker
+        self._packs = packs
+        self._config = config
+        self._local = LocalConversations(worker, config.scope)
+        self._endpoint = Endpoint(config.endpoint or "", RemoteTransport(page))
+        given = config.provider
+        self._provider = Provider(given.url, given.model, given.api_key) if given else None
+        storage = RemoteKeyValueStore(page)
+        prefix = config.trace_prefix
+        self._traces = TraceLog(TraceStorage(storage, prefix) if prefix else None)
+        self._sent_traces = TraceSnapshot()
+        self._controller = Controller(
+            engine=self._engine(),
+            prepare=self._prepare,
+            conversations=self._conversations(),
+            instructions=config.instructions,
+            bookmark=Bookmark(storage, config.bookmark_key),
+            traces=self._traces if config.tracing else None,
+            pending_saves=saves,
+            on_event=partial(page.notify, "event"),
+            image_title=config.image_title,
+        )
+        self._controller.subscribe(Publisher(page, with_view=config.with_view))
+        self._traces.subscribe(self._publish_traces)
+
+    def service(self) -> Service:
+        controller = self._controller
+        return {
+            "initialize": controller.initialize,
+            "recover": lambda conversation_id, cause: controller.recover(
+                conversation_id, as_agent_error(self._page.bridge.error_from(cause))
+            ),
+            "refreshConversations": controller.refresh_conversations,
+            "loadConversation": controller.load_conversation,
+            "startNewConversation": controller.start_new_conversation,
+            "deleteConversation": controller.delete_conversation,
+            "sendMessage": self._send_message,
+            "retry": controller.retry,
+            "approveTool": controller.approve_tool,
+            "rejectTool": controller.reject_tool,
+            "abort": controller.abort,
+            "saveAsNewConversation": lambda last_turn_only: controller.save_as_new_conversation(
+                last_turn_only=last_turn_only
+            ),
+            "dropImages": controller.drop_images,
+            "setApiKey": self._set_api_key,
+            "clearTraces": self._traces.clear,
+            "erase": self._erase,
+            "dispose": self._dispose,
+        }
+
+    def _engine(self) -> Engine:
+        if self._config.runtime is None:
+            return RemoteEngine(self._page)
+        hooks = [self._traces] if self._config.tracing else []
+        return build_runtime(self._model(), self._page, self._config.runtime, self._packs, *hooks)
+
+    def _model(self) -> Model:
+        if self._config.own_model:
+            return RemoteModel(self._page)
+        if self._provider is None:
+            return HttpModel(self._endpoint)
+        # The worker's own fetch spares the page every chunk of the stream.
+        fetcher = self._page if self._config.own_transport else self._worker
+        return OpenAIModel(self._provider, RemoteTransport(fetcher))
+
+    def _conversations(self) -> ConversationStore:
+        if self._config.own_conversations:
+            return RemoteConversations(self._page)
+        return self._local if self._config.local_history else HttpConversations(self._endpoint)
+
+    async def _prepare(self) -> Preparation:
+        prepared = await self._page.call("prepare")
+        tools = RemoteTools.of(self._page, prepared)
+        if tools.definitions:
+            self._packs.prefetch("validation")
+        failures = tuple(map(self._page.bridge.error_from, prepared["failures"]))
+        return Preparation(tools, failures, prepared["context"])
+
+    def _send_message(self, text: str, images: list[Any], queue: bool) -> Any:
+        blocks = reader(tuple[ImageBlock, ...])([{**image, "type": "image"} for image in images])
+        return self._controller.send_message(text, blocks, queue=queue)
+
+    def _set_api_key(self, key: str | None) -> None:
+        if self._provider:
+            self._provider.api_key = key
+
+    def _publish_traces(self, snapshot: TraceSnapshot) -> None:
+        if patch := diff(self._sent_traces, snapshot):
+            self._page.notify("publishTraces", patch)
+        self._sent_traces = snapshot
+
+    async def _erase(self) -> None:
+        await self._controller.close_conversation()
+        await self._traces.reset()
+        await self._local.erase()
+        if self._config.local_history:
+            await self._controller.refresh_conversations()
+
+    async def _dispose(self) -> None:
+        await self._controller.dispose()
+        await self._traces.settled()
+        del self._page.bridge.services[-self._page.ref]
