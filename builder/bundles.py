@@ -1,0 +1,65 @@
+"""Bundles the TypeScript shell with esbuild."""
+
+import shutil
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from .archives import Files, read_folder
+from .config import Project
+from .generated import write_generated
+from .payload import Payload
+from .toolchain import WEB, Toolchain
+
+CLASSIC_BUNDLES = {
+    "patchbridge-agent": "widget/index.ts",
+    "patchbridge-agent-webmcp-adapter": "webmcp-adapter/index.ts",
+    "patchbridge-agent-tool-inspector": "tool-inspector/index.tsx",
+    "patchbridge-agent-call-trace": "call-trace/index.tsx",
+}
+_WORKER_BUNDLES = {"worker": "worker/index.ts", "pyodide": "worker/pyodide.ts"}
+_COMMON = ["--bundle", "--minify", "--target=es2022", "--legal-comments=none", "--log-level=error"]
+
+
+class Shell:
+    """A scratch copy of the sources, since the generated ones belong to a single build."""
+
+    def __init__(self, toolchain: Toolchain, folder: Path) -> None:
+        self._toolchain = toolchain
+        self._folder = folder
+
+    def workers(self) -> Files:
+        """By role."""
+        # Pyodide imports these only when it finds itself under Node.
+        options = ["--format=esm", "--external:node:*", "--external:ws"]
+        return {
+            Path(name).stem: code for name, code in self._bundle(_WORKER_BUNDLES, options).items()
+        }
+
+    def entries(self, project: Project, payload: Payload, files: Mapping[str, str]) -> Files:
+        """By file name."""
+        write_generated(self._folder, project, payload.tools, payload.script, files)
+        classic = ["--format=iife", "--define:BUNDLE_URL=document.currentScript.src"]
+        module = ["--format=esm", "--define:BUNDLE_URL=import.meta.url", "--out-extension:.js=.mjs"]
+        return {
+            **self._bundle(CLASSIC_BUNDLES, [*classic, "--loader:.css=text"]),
+            **self._bundle({"patchbridge-agent": "api/index.ts"}, module),
+            "patchbridge-agent.d.mts": (WEB / "api" / "types.d.ts").read_bytes(),
+        }
+
+    def _bundle(self, entries: Mapping[str, str], options: list[str]) -> Files:
+        with TemporaryDirectory() as out:
+            named = [f"{name}={source}" for name, source in entries.items()]
+            self._toolchain.esbuild([*named, *_COMMON, *options, f"--outdir={out}"], self._folder)
+            return read_folder(Path(out), "*")
+
+
+@contextmanager
+def open_shell(toolchain: Toolchain) -> Iterator[Shell]:
+    # Inside the toolchain's folder, so that imports resolve to its packages and to no others.
+    with TemporaryDirectory(dir=toolchain.folder) as scratch:
+        ignored = shutil.ignore_patterns("node_modules", "generated")
+        folder = Path(scratch, "web")
+        shutil.copytree(WEB, folder, ignore=ignored, copy_function=shutil.copyfile)
+        yield Shell(toolchain, folder)

@@ -1,0 +1,46 @@
+"""The per-user cache of everything that is slow to fetch or to make."""
+
+import hashlib
+import os
+import shutil
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from filelock import FileLock
+from platformdirs import user_cache_path
+
+_KEEP_UNUSED_SECONDS = 90 * 24 * 3600
+
+
+def cache_root() -> Path:
+    root = Path(os.environ.get("PYWIDGET_CACHE") or user_cache_path("pywidget")).absolute()
+    root.mkdir(parents=True, exist_ok=True)
+    return root
+
+
+def digest(*parts: bytes | str) -> str:
+    hashes = (hashlib.sha256(p.encode() if isinstance(p, str) else p).digest() for p in parts)
+    return hashlib.sha256(b"".join(hashes)).hexdigest()[:16]
+
+
+def cached(kind: str, key: str, fill: Callable[[Path], None]) -> Path:
+    """The folder for `key`, made by `fill` if need be. It exists only once it is complete."""
+    shelf = cache_root() / f"pywidget-{kind}"
+    shelf.mkdir(exist_ok=True)
+    folder, partial = shelf / key, shelf / "partial"
+    with FileLock(shelf / "lock"):
+        if not folder.is_dir():
+            shutil.rmtree(partial, ignore_errors=True)
+            partial.mkdir()
+            fill(partial)
+            partial.rename(folder)
+            _evict(shelf)
+        os.utime(folder)
+    return folder
+
+
+def _evict(shelf: Path) -> None:
+    for entry in shelf.iterdir():
+        if entry.is_dir() and time.time() - entry.stat().st_mtime > _KEEP_UNUSED_SECONDS:
+            shutil.rmtree(entry.rename(shelf / "partial"))

@@ -1,0 +1,124 @@
+"""Reads and checks pywidget.toml."""
+
+import tomllib
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any
+from urllib.parse import parse_qs, urlsplit
+
+from .archives import Files
+from .errors import BuildError
+from .published import collect, named_file
+
+CONFIG_FILE = "pywidget.toml"
+
+_TEXT, _LIST = "a string", "a list of strings"
+_KEYS = {
+    "instructions": _TEXT,
+    "tools": _LIST,
+    "include": _LIST,
+    "requirements": _LIST,
+    "script": _TEXT,
+    "page": "a file name or false",
+    "model": "a table",
+}
+_MODEL_KEYS = {"url": _TEXT, "name": _TEXT, "api": _TEXT}
+_APIS = ("openai",)
+_NO_KEYS = (
+    "everything built is public, so no key is accepted. "
+    "The widget asks each visitor for their own when the model wants one."
+)
+
+
+@dataclass(frozen=True)
+class Project:
+    folder: Path
+    instructions: str | None = None
+    tools: list[str] = field(default_factory=list)
+    script: str | None = None
+    requirements: list[str] = field(default_factory=list)
+    model: dict[str, str] | None = None
+    page: str | bool = True
+    """A template's name, True for the preview page, or False for none."""
+    files: Files = field(default_factory=dict)
+    """The project's files that may be published, apart from the page."""
+
+    @property
+    def has_python(self) -> bool:
+        return bool(self.tools or self.script)
+
+
+def load_project(folder: Path, out: Path) -> Project:
+    folder = folder.resolve()
+    if not (folder / CONFIG_FILE).is_file():
+        return Project(folder)
+    try:
+        settings = tomllib.loads((folder / CONFIG_FILE).read_text(encoding="utf-8-sig"))
+        return _project(folder, settings, out.resolve())
+    except UnicodeDecodeError as error:
+        raise BuildError(f"{CONFIG_FILE} is not UTF-8 text; save it as UTF-8.") from error
+    except (tomllib.TOMLDecodeError, BuildError) as error:
+        raise BuildError(f"{CONFIG_FILE}: {error}") from error
+
+
+def _project(folder: Path, settings: dict[str, Any], out: Path) -> Project:
+    _check_keys(settings, _KEYS, "")
+    tools = [_python_file(folder, name) for name in settings.get("tools", [])]
+    script = _python_file(folder, settings["script"]) if "script" in settings else None
+    page = settings.get("page", True)
+    named = [*tools, *([script] if script else [])]
+    return Project(
+        folder,
+        instructions=settings.get("instructions", "").strip() or None,
+        tools=list(dict.fromkeys(tools)),
+        script=script,
+        requirements=settings.get("requirements", []),
+        model=_model(settings["model"]) if "model" in settings else None,
+        page=named_file(folder, page) if isinstance(page, str) else page,
+        files=collect(folder, named, settings.get("include", []), out),
+    )
+
+
+def _check_keys(table: dict[str, Any], known: dict[str, str], prefix: str) -> None:
+    for key, value in table.items():
+        if key not in known:
+            if prefix and key in _KEYS:
+                raise BuildError(f"`{key}` belongs above the line [{prefix.rstrip('.')}].")
+            if any(word in key.lower() for word in ("key", "token", "secret")):
+                raise BuildError(f"remove `{prefix}{key}`: {_NO_KEYS}")
+            close = get_close_matches(key, known, n=1)
+            advice = f"did you mean `{close[0]}`?" if close else f"use {', '.join(known)}."
+            raise BuildError(f"`{prefix}{key}` is not a setting; {advice}")
+        if not _is(known[key], value):
+            raise BuildError(f"`{prefix}{key}` must be {known[key]}.")
+
+
+def _is(kind: str, value: Any) -> bool:
+    if kind == _LIST:
+        return isinstance(value, list) and all(isinstance(item, str) for item in value)
+    if kind == _KEYS["model"]:
+        return isinstance(value, dict)
+    return isinstance(value, str) or (kind == _KEYS["page"] and value is False)
+
+
+def _python_file(folder: Path, name: str) -> str:
+    path = named_file(folder, name)
+    if not path.endswith(".py") or "." in path.removesuffix(".py"):
+        raise BuildError(f"{name} must be a Python module: its only dot must be that of .py.")
+    return path
+
+
+def _model(table: dict[str, Any]) -> dict[str, str]:
+    _check_keys(table, _MODEL_KEYS, "model.")
+    model = {"api": _APIS[0]} | {key: value.strip() for key, value in table.items()}
+    if missing := [key for key in _MODEL_KEYS if not model.get(key)]:
+        raise BuildError(f"[model] needs `{missing[0]}`.")
+    if model["api"] not in _APIS:
+        raise BuildError(f"`model.api` is {model['api']!r}; use {' or '.join(map(repr, _APIS))}.")
+    url = urlsplit(model["url"])
+    if "@" in url.netloc or any("key" in k.lower() or "token" in k for k in parse_qs(url.query)):
+        raise BuildError(f"`model.url` has a credential in it: {_NO_KEYS}")
+    if not (url.scheme in ("http", "https") and url.netloc) and not model["url"].startswith("/"):
+        raise BuildError("`model.url` must start with https://, http:// or /.")
+    return model

@@ -1,0 +1,34 @@
+"""The licences of everything that the output redistributes, as one text file."""
+
+import re
+import zipfile
+from collections.abc import Iterable, Iterator
+from importlib.metadata import distribution
+from pathlib import Path
+
+from .archives import read_folder
+from .toolchain import HERE, Toolchain
+
+_BUNDLED_PACKAGES = ("idb", "preact")
+_LICENCE_FILE = re.compile(
+    r"([^/]+)\.dist-info/(licenses/.+|(LICEN[CS]E|COPYING|NOTICE)[^/]*)", re.IGNORECASE
+)
+
+
+def licence_notices(toolchain: Toolchain, libraries: Iterable[Path]) -> bytes:
+    own = distribution("pywidget").read_text("licenses/LICENSE") or ""
+    texts = [
+        ("pywidget", own.encode()),
+        *((Path(name).stem, text) for name, text in read_folder(HERE / "licenses", "*").items()),
+        *((name, (toolchain.package(name) / "LICENSE").read_bytes()) for name in _BUNDLED_PACKAGES),
+        *dict.fromkeys(notice for library in libraries for notice in _in_wheels(library)),
+    ]
+    rule = b"=" * 78
+    return b"\n".join(b"\n".join([rule, name.encode(), rule, b"", text]) for name, text in texts)
+
+
+def _in_wheels(library: Path) -> Iterator[tuple[str, bytes]]:
+    with zipfile.ZipFile(library) as archive:
+        for name in archive.namelist():
+            if match := _LICENCE_FILE.fullmatch(name):
+                yield match[1], archive.read(name)

@@ -1,0 +1,118 @@
+"""The packs that the two workers load."""
+
+import gzip
+import json
+import zipfile
+from dataclasses import dataclass
+from io import BytesIO
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import pywidget
+from pywidget.browser.packs import AGENT_PACKS
+
+from .archives import Files, as_pack, as_zip, read_folder, read_zip
+from .cache import cached, digest
+from .config import Project
+from .errors import BuildError
+from .libraries import agent_libraries, compiled, libraries, recipe_key, standard_library
+from .progress import step
+from .toolchain import Toolchain
+
+_CODE_AND_ITS_NOTES = (".pyc", ".pyi", ".so", ".typed")
+
+
+@dataclass(frozen=True)
+class Payload:
+    packs: Files
+    """By role: agent, validation, tools, project, requirements."""
+    tools: list[Any]
+    script: list[str] | None
+    libraries: list[Path]
+    """Zips of the third-party packages inside, for their licences."""
+
+
+def build_payload(toolchain: Toolchain, project: Project) -> Payload:
+    sites = [agent_libraries(toolchain)]
+    packs = _own_packs(toolchain, sites[0])
+    if not project.has_python:
+        del packs["tools"]
+        return Payload(packs, [], None, sites)
+    entry = json.dumps({"tools": project.tools, "script": project.script}).encode()
+    files = {f"files/{name}": content for name, content in project.files.items()}
+    packs["project"] = as_pack({"entry.json": entry, **files})
+    if project.requirements:
+        sites.append(libraries(toolchain, project.requirements, ", ".join(project.requirements)))
+        packs["requirements"] = _packed(sites[-1])
+    described = _describe(toolchain, project, packs)
+    return Payload(packs, described["tools"], described["script"], sites)
+
+
+def _own_packs(toolchain: Toolchain, site: Path) -> Files:
+    sources = read_folder(Path(pywidget.__file__).parent.parent, "pywidget/**/*.py")
+    stdlib = standard_library(toolchain)
+
+    def fill(folder: Path) -> None:
+        with step("Compiling the agent"), TemporaryDirectory() as scratch:
+            own, standard, third_party = (
+                compiled(toolchain, sources),
+                *map(read_zip, (stdlib, site)),
+            )
+            with zipfile.ZipFile(BytesIO(as_zip(own | third_party))) as archive:
+                archive.extractall(Path(scratch, "site"))
+            imported = toolchain.run_in_pyodide("survey.py", Path(scratch), AGENT_PACKS, stdlib)
+            everything = own | standard | third_party
+            for role, names in imported.items():
+                files = {name: everything[name] for name in names}
+                (folder / role).write_bytes(as_pack(files | _data_files(third_party, names)))
+            (folder / "tools").write_bytes(as_pack(standard | own))
+
+    key = digest(recipe_key(toolchain), site.parent.name, *sources, *sources.values())
+    return read_folder(cached("agent", key, fill), "*")
+
+
+def _data_files(site: Files, imported: list[str]) -> Files:
+    """Importing shows which code a package needs, but not which files that code reads."""
+    packages = tuple(
+        name.removesuffix("__init__.pyc") for name in imported if _is_top_package(name)
+    )
+    return {
+        name: content
+        for name, content in site.items()
+        if name.startswith(packages) and not name.endswith(_CODE_AND_ITS_NOTES)
+        if "/benchmarks/" not in name
+    }
+
+
+def _is_top_package(name: str) -> bool:
+    return name.partition("/")[2] == "__init__.pyc"
+
+
+def _packed(site: Path) -> bytes:
+    def fill(folder: Path) -> None:
+        (folder / "pack").write_bytes(as_pack(read_zip(site)))
+
+    return (cached("packs", site.parent.name, fill) / "pack").read_bytes()
+
+
+def _describe(toolchain: Toolchain, project: Project, packs: Files) -> Any:
+    own = [role for role in ("project", "requirements") if role in packs]
+    with step("Importing the project's tools in Pyodide"), TemporaryDirectory() as scratch:
+        work = Path(scratch)
+        for role in ("tools", *own):
+            (work / f"{role}.zip").write_bytes(gzip.decompress(packs[role]))
+        result = toolchain.run_in_pyodide("describe.py", work, {"packs": own}, work / "tools.zip")
+    if "problem" in result:
+        raise BuildError(result["problem"] + _advice(project, result["missing"]))
+    return result
+
+
+def _advice(project: Project, module: str | None) -> str:
+    if not module:
+        return ""
+    path = module.replace(".", "/")
+    for name in (f"{path}.py", path):
+        if (project.folder / name).exists():
+            return f". {name} is not published; if visitors may read it, list it under `include`."
+    return ". If a package provides it, list that under `requirements`."

@@ -1,0 +1,32 @@
+"""What a build made, for the person who ran it."""
+
+from rich.console import Console
+from rich.filesize import decimal
+from rich.table import Column, Table
+
+from .build import Built
+
+_LOADED = {
+    **dict.fromkeys(["worker", "pyodide", "wasm", "agent"], "at start"),
+    "validation": "first message",
+    **dict.fromkeys(["tools", "project", "requirements"], "first keystroke"),
+}
+
+
+def report(built: Built) -> None:
+    console = Console(highlight=False, markup=False)
+    size = Column("Size", justify="right", no_wrap=True)
+    table = Table(Column("File", no_wrap=True), size, "Fetched", box=None, pad_edge=False)
+    for path in sorted(built.files, key=lambda path: (path.count("/"), _when(built, path), path)):
+        table.add_row(path, decimal(len(built.files[path])), _when(built, path))
+    console.print(table)
+    project = built.project
+    public = [project.page] if isinstance(project.page, str) else []
+    public += project.files if project.has_python else []
+    if public:
+        names = ", ".join(dict.fromkeys(public))
+        console.print(f"\nPublished from the project, for anyone to read: {names}", soft_wrap=True)
+
+
+def _when(built: Built, path: str) -> str:
+    return _LOADED.get(built.roles.get(path, ""), "")
