@@ -1,0 +1,1 @@
+"""Real servers, browsers and builds for the tests to share."""
