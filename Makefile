@@ -17,8 +17,8 @@ test: browser lint
 	$(BIN)/pytest
 
 # Needs BASE_URL and MODEL, and API_KEY if that server wants one.
-test-live: browser $(WEB)/node_modules
-	$(BIN)/pytest tests/live
+test-live: browser
+	$(BIN)/pytest tests/live -s
 
 lint: $(WEB)/node_modules
 	$(BIN)/ruff check

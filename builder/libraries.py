@@ -16,9 +16,9 @@ _LOCK_LINE = re.compile(r"^(\S+)==(\S+) --hash=sha256:(\w+)$", re.MULTILINE)
 
 
 def recipe_key(toolchain: Toolchain) -> str:
-    """Changes with the tools, or with the code that uses them."""
-    sources = read_folder(HERE, "*.py") | read_folder(HERE, "inside/*.py")
-    return digest(toolchain.key, *sources.values())
+    """Changes with the tools, or with the code that decides what they make."""
+    sources = [(HERE / name).read_bytes() for name in ("archives.py", "libraries.py", "payload.py")]
+    return digest(toolchain.key, *sources, *read_folder(HERE, "inside/*.py").values())
 
 
 def standard_library(toolchain: Toolchain) -> Path:

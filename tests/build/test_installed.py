@@ -1,0 +1,78 @@
+"""The command as `pip install .` gives it, away from the repository and with an empty cache."""
+
+import os
+import shutil
+import signal
+import subprocess
+import sys
+from urllib.request import urlopen
+
+import pytest
+from support.builds import PYWIDGET, REPOSITORY, contents
+from support.http import Response, serving
+
+
+@pytest.fixture(scope="module")
+def home(tmp_path_factory):
+    """A folder with the installed package, a copy of the demo, and the first build of it."""
+    home = tmp_path_factory.mktemp("a new home")
+    install = ["pip", "install", "--quiet", "--no-deps", "--target", home / "site", REPOSITORY]
+    subprocess.run([sys.executable, "-m", *install], check=True)
+    shutil.copytree(REPOSITORY / "examples/demo", home / "demo")
+    first = run(home, "build", "demo")
+    assert first.returncode == 0, first.stderr
+    assert "Fetching Pyodide" in first.stderr
+    return home
+
+
+def run(home, *arguments, site="site", **variables):
+    own = {"PYTHONPATH": str(home / site), "PYWIDGET_CACHE": str(home / "cache")}
+    options = {"cwd": home, "env": os.environ | own | variables, "text": True}
+    command = [sys.executable, home / site / "bin/pywidget", *arguments]
+    return subprocess.run(command, capture_output=True, check=False, **options)
+
+
+def test_the_same_input_gives_the_same_bytes_from_another_folder_and_cache(home, demo_build):
+    ours, theirs = contents(home / "dist"), contents(demo_build)
+    assert [name for name in ours | theirs if ours.get(name) != theirs.get(name)] == []
+
+
+def test_later_builds_need_no_network(home):
+    requests = []
+
+    def refuse(request):
+        requests.append(request.path)
+        return Response(503)
+
+    with serving(refuse) as url:
+        indexes = {"PIP_INDEX_URL": url, "npm_config_registry": url}
+        result = run(home, "build", "demo", "--out", "again", **indexes)
+    assert (result.returncode, requests) == (0, [])
+
+
+@pytest.mark.parametrize(
+    ("lock", "message"),
+    [("toolchain.txt", "DO NOT MATCH THE HASHES"), ("agent.txt", "other files than the pinned")],
+)
+def test_a_download_with_the_wrong_checksum_stops_the_build(home, lock, message):
+    site = shutil.copytree(home / "site", home / lock)
+    path = site / "builder/locks" / lock
+    pins, _, _ = path.read_text().rpartition("sha256:")
+    path.write_text(f"{pins}sha256:{'0' * 64}\n")
+    result = run(home, "build", "--out", "tampered", site=lock)
+    assert message in result.stderr
+    assert not (home / "tampered").exists()
+
+
+def test_serve_shows_the_project_until_ctrl_c(tmp_path):
+    command = [PYWIDGET, "serve", REPOSITORY / "examples/demo", "--port", "0"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, cwd=tmp_path) as process:
+        try:
+            url = process.stdout.readline().split()[1]
+            with urlopen(url) as page, urlopen(url + "assets/patchbridge-agent.js") as bundle:
+                assert b"Equipment console" in page.read()
+                assert bundle.headers.get_content_type() == "text/javascript"
+        finally:
+            process.send_signal(signal.SIGINT)
+    assert process.returncode == 0
+    assert list(tmp_path.iterdir()) == []
