@@ -1,11 +1,14 @@
 """Reads and checks pywidget.toml."""
 
 import tomllib
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qs, urlsplit
+
+from pywidget.errors import ConfigError
+from pywidget.memory import MemorySettings
 
 from .archives import Files
 from .errors import BuildError
@@ -13,7 +16,7 @@ from .published import collect, named_file
 
 CONFIG_FILE = "pywidget.toml"
 
-_TEXT, _LIST = "a string", "a list of strings"
+_TEXT, _LIST, _TABLE, _NUMBER = "a string", "a list of strings", "a table", "an integer"
 _KEYS = {
     "instructions": _TEXT,
     "tools": _LIST,
@@ -21,10 +24,14 @@ _KEYS = {
     "requirements": _LIST,
     "script": _TEXT,
     "page": "a file name or false",
-    "model": "a table",
+    "model": _TABLE,
+    "memory": _TABLE,
+}
+_MEMORY_KEYS = {
+    each.name: _NUMBER if each.type is int else _TEXT for each in fields(MemorySettings)
 }
 _MODEL_KEYS = {"url": _TEXT, "name": _TEXT, "api": _TEXT}
-_APIS = ("openai",)
+_APIS = ("openai", "anthropic")
 _NO_KEYS = (
     "everything built is public, so no key is accepted. "
     "The widget asks each visitor for their own when the model wants one."
@@ -39,6 +46,7 @@ class Project:
     script: str | None = None
     requirements: list[str] = field(default_factory=list)
     model: dict[str, str] | None = None
+    memory: MemorySettings = field(default_factory=MemorySettings)
     page: str | bool = True
     """A template's name, True for the preview page, or False for none."""
     files: Files = field(default_factory=dict)
@@ -58,12 +66,13 @@ def load_project(folder: Path, out: Path) -> Project:
         return _project(folder, settings, out.resolve())
     except UnicodeDecodeError as error:
         raise BuildError(f"{CONFIG_FILE} is not UTF-8 text; save it as UTF-8.") from error
-    except (tomllib.TOMLDecodeError, BuildError) as error:
+    except (tomllib.TOMLDecodeError, BuildError, ConfigError) as error:
         raise BuildError(f"{CONFIG_FILE}: {error}") from error
 
 
 def _project(folder: Path, settings: dict[str, Any], out: Path) -> Project:
     _check_keys(settings, _KEYS, "")
+    _check_keys(memory := settings.get("memory", {}), _MEMORY_KEYS, "memory.")
     tools = [_python_file(folder, name) for name in settings.get("tools", [])]
     script = _python_file(folder, settings["script"]) if "script" in settings else None
     page = settings.get("page", True)
@@ -75,6 +84,7 @@ def _project(folder: Path, settings: dict[str, Any], out: Path) -> Project:
         script=script,
         requirements=settings.get("requirements", []),
         model=_model(settings["model"]) if "model" in settings else None,
+        memory=MemorySettings(**memory),
         page=named_file(folder, page) if isinstance(page, str) else page,
         files=collect(folder, named, settings.get("include", []), out),
     )
@@ -85,7 +95,7 @@ def _check_keys(table: dict[str, Any], known: dict[str, str], prefix: str) -> No
         if key not in known:
             if prefix and key in _KEYS:
                 raise BuildError(f"`{key}` belongs above the line [{prefix.rstrip('.')}].")
-            if any(word in key.lower() for word in ("key", "token", "secret")):
+            if key.lower().endswith(("key", "token", "secret")) and prefix != "memory.":
                 raise BuildError(f"remove `{prefix}{key}`: {_NO_KEYS}")
             close = get_close_matches(key, known, n=1)
             advice = f"did you mean `{close[0]}`?" if close else f"use {', '.join(known)}."
@@ -97,8 +107,8 @@ def _check_keys(table: dict[str, Any], known: dict[str, str], prefix: str) -> No
 def _is(kind: str, value: Any) -> bool:
     if kind == _LIST:
         return isinstance(value, list) and all(isinstance(item, str) for item in value)
-    if kind == _KEYS["model"]:
-        return isinstance(value, dict)
+    if kind in (_TABLE, _NUMBER):
+        return type(value) is (dict if kind == _TABLE else int)
     return isinstance(value, str) or (kind == _KEYS["page"] and value is False)
 
 

@@ -20,6 +20,7 @@ from .libraries import agent_libraries, compiled, libraries, recipe_key, standar
 from .progress import step
 from .toolchain import Toolchain
 
+_CPYTHON_ONLY = ("pywidget/host/", "pywidget/terminal/", "pywidget/gateway/")
 _CODE_AND_ITS_NOTES = (".pyc", ".pyi", ".so", ".typed")
 
 
@@ -50,7 +51,8 @@ def build_payload(toolchain: Toolchain, project: Project) -> Payload:
 
 
 def _own_packs(toolchain: Toolchain, site: Path) -> Files:
-    sources = read_folder(Path(pywidget.__file__).parent.parent, "pywidget/**/*.py")
+    package = read_folder(Path(pywidget.__file__).parent.parent, "pywidget/**/*.py")
+    sources = {name: code for name, code in package.items() if not name.startswith(_CPYTHON_ONLY)}
     stdlib = standard_library(toolchain)
 
     def fill(folder: Path) -> None:

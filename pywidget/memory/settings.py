@@ -1,0 +1,25 @@
+"""When and how much to summarise. Tokens are estimated, not counted."""
+
+from dataclasses import dataclass, fields
+
+from ..errors import ConfigError
+
+
+@dataclass(frozen=True, slots=True)
+class MemorySettings:
+    max_context_messages: int = 12
+    """How many of the newest messages are always sent as they are."""
+    summary_trigger_tokens: int = 24_000
+    max_memory_tokens: int = 1_500
+    max_tool_result_tokens: int = 8_000
+    summary_model: str | None = None
+    """By default, the model that answers."""
+
+    def __post_init__(self) -> None:
+        for field in fields(self):
+            value = getattr(self, field.name)
+            if field.type is int and (type(value) is not int or value < 1):
+                raise ConfigError(
+                    f"{field.name} is {value!r}; use a positive integer, "
+                    f"or omit it for {field.default}."
+                )

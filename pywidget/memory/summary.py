@@ -1,0 +1,26 @@
+"""A summary, and its place in the history."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+from ..messages import Message
+
+SUMMARY_ID_KIND = "memory"
+
+
+def is_summary(message: Message) -> bool:
+    return message.role == "system" and message.id.startswith(f"{SUMMARY_ID_KIND}-")
+
+
+@dataclass(frozen=True, slots=True)
+class Summary:
+    """It has absorbed any earlier one, and goes just before the first message that it leaves out."""
+
+    type: ClassVar = "summary"
+    message: Message
+    before_message_id: str
+
+    def placed_in(self, messages: tuple[Message, ...]) -> tuple[Message, ...]:
+        rest = [message for message in messages if not is_summary(message)]
+        cut = [message.id for message in rest].index(self.before_message_id)
+        return (*rest[:cut], self.message, *rest[cut:])
