@@ -17,16 +17,19 @@ class Observable(Generic[T]):
         """Calls `listener` now and on each change. Returns the function that unsubscribes."""
         key = object()
         self._listeners[key] = listener
-        listener(self.value)
+        self._tell(listener)
         return lambda: self._listeners.pop(key, None)
 
     def publish(self, value: T) -> None:
         self.value = value
         for listener in list(self._listeners.values()):
-            try:
-                listener(self.value)
-            except Exception:
-                logger.exception("A subscriber failed")
+            self._tell(listener)
 
     def drop_listeners(self) -> None:
         self._listeners.clear()
+
+    def _tell(self, listener: Callable[[T], None]) -> None:
+        try:
+            listener(self.value)
+        except Exception:
+            logger.exception("A subscriber failed")

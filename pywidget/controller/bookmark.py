@@ -15,7 +15,7 @@ class Bookmark:
 
     async def get(self) -> str | None:
         with suppress(Exception):
-            return await self._storage.get(self._key) if self._storage else None
+            return None if self._storage is None else await self._storage.get(self._key)
         return None
 
     def set(self, conversation_id: str | None) -> None:
@@ -23,5 +23,5 @@ class Bookmark:
             with suppress(Exception):
                 await storage.set(self._key, conversation_id)
 
-        if self._storage:
+        if self._storage is not None:
             spawn(write(self._storage))

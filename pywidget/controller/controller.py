@@ -30,7 +30,7 @@ from ..trace import TraceLog
 from .bookmark import Bookmark
 from .history import close_open_calls, with_new_ids, without_images
 from .saving import PendingSaves, Thread
-from .state import BUSY, FRESH_START, NAVIGATING, AgentState, Notice, StateStore, Status
+from .state import BUSY, FRESH_START, NAVIGATING, RUNNING, AgentState, Notice, StateStore, Status
 from .turn import Preparation, Turn, TurnEvent, TurnParts
 
 Done = Awaitable[None]
@@ -62,6 +62,7 @@ class Controller:
         self._navigation: asyncio.Task[None] | None = None
         self._queued_question: asyncio.Task[None] | None = None
         self._failed_navigation: Callable[[], Done] | None = None
+        self._loading_id: str | None = None
         self._list_generation = 0
         self._list_edits = 0
         self._disposed = False
@@ -78,25 +79,30 @@ class Controller:
     def initialize(self, preferred_id: str | None = None) -> Done:
         async def open_first() -> None:
             await self._list()
+            wanted = preferred_id or await self._bookmark.get()
+            self._require_current()
             listed = [conversation.conversation_id for conversation in self.state.conversations]
             if listed:
-                wanted = preferred_id or await self._bookmark.get()
-                self._require_current()
                 self._state.update(status=Status.LOADING_CONVERSATION)
                 await self._load(wanted if wanted in listed else listed[0])
             else:
-                self._require_current()
                 self._open(self._new_thread(), Status.IDLE)
 
         return self._navigate(Status.LOADING_CONVERSATIONS, open_first)
 
-    async def recover(self, conversation_id: str | None, cause: AgentError) -> None:
+    def recover(self, conversation_id: str | None, cause: AgentError) -> Done:
         """Take over from a controller that died, at its last saved state, and say what happened."""
-        await (
-            self.initialize(conversation_id) if conversation_id else self.refresh_conversations()
-        )
-        if self.state.status in (Status.IDLE, Status.DONE):
-            self._state.fail(cause)
+
+        async def report(reopened: Done, navigation: asyncio.Task[None] | None) -> None:
+            await reopened
+            user_moved_on = (
+                self._turn or self._queued_question or self._navigation is not navigation
+            )
+            if not (user_moved_on or self.state.error):
+                self._state.fail(cause)
+
+        done = self.initialize(conversation_id) if conversation_id else self.refresh_conversations()
+        return spawn(report(done, self._navigation))
 
     def refresh_conversations(self) -> Done:
         async def refresh() -> None:
@@ -104,10 +110,12 @@ class Controller:
                 await self._list()
             except Exception as cause:
                 error = as_agent_error(cause)
-                if self.state.status not in BUSY:
-                    self._state.fail(error)
-                elif error.code == Code.AUTH_REQUIRED and self._turn:
+                if error.code == Code.AUTH_REQUIRED and self._turn and self.state.status in RUNNING:
                     self._turn.fail(error)
+                elif error.code == Code.AUTH_REQUIRED or self.state.status not in BUSY:
+                    self._interrupt()
+                    self._failed_navigation = self._relist
+                    self._state.fail(error)
                 else:
                     self._state.warn(Notice("list-unavailable", error.message))
 
@@ -128,16 +136,18 @@ class Controller:
         await self._pending_saves.settled(conversation_id)
         await self._store.delete(conversation_id)
         self._list_edits += 1
+        self._pending_saves.abandon(conversation_id)
         remaining = self._listed_except(conversation_id)
-        if self._thread.id != conversation_id:
-            self._state.update(conversations=remaining)
-        else:
+        navigating = self.state.status in NAVIGATING
+        if on_screen := self._thread.id == conversation_id:
             self._thread.deleted = True
-            if self.state.status in NAVIGATING:
-                self._open(self._new_thread(), self.state.status, conversations=remaining)
-            else:
-                self._interrupt()
-                self._open(self._new_thread(), Status.IDLE, conversations=remaining)
+        if self._loading_id == conversation_id if navigating else on_screen:
+            self._interrupt()
+            self._open(self._new_thread(), Status.IDLE, conversations=remaining)
+        elif on_screen:
+            self._open(self._new_thread(), self.state.status, conversations=remaining)
+        else:
+            self._state.update(conversations=remaining)
         if self._traces:
             await self._traces.remove(conversation_id)
 
@@ -164,9 +174,13 @@ class Controller:
         context = self._thread.context
         if not context.messages:
             return self.initialize()
-        if self._turn and context.messages[-1] is self._turn.unfinished:
+        if self._state.logged_out:
+            self.refresh_conversations()
+        unfinished = self._turn and context.messages[-1] is self._turn.unfinished
+        only_the_save_failed = self.state.error and self.state.run_outcome
+        if unfinished and not only_the_save_failed:
             self._thread.context = replace(context, messages=context.messages[:-1])
-        elif context.messages[-1].role == "assistant":
+        elif only_the_save_failed or context.messages[-1].role == "assistant":
             return self._rewrite(self._thread, context)
         return self._begin_turn()
 
@@ -227,7 +241,7 @@ class Controller:
         self._list_edits += 1
         if self._traces:
             self._traces.attach(thread, conversation.conversation_id)
-        if self.state.error and self.state.error.code == Code.AUTH_REQUIRED:
+        if self._state.logged_out:
             return
         listed = (conversation, *self._listed_except(conversation.conversation_id))
         if thread is not self._thread:
@@ -241,15 +255,26 @@ class Controller:
 
     async def _list(self) -> None:
         self._list_generation = generation = self._list_generation + 1
-        edits = None
+        edits, error = None, self.state.error
         # A list that was requested before our own save or deletion would undo it on screen.
         while edits != self._list_edits:
             edits = self._list_edits
             conversations = await self._store.list()
+        if self._state.logged_out and self.state.error is not error:
+            return
         if generation == self._list_generation or asyncio.current_task() is self._navigation:
             self._state.update(conversations=conversations)
 
+    def _relist(self) -> Done:
+        async def relist() -> None:
+            await self._list()
+            self._require_current()
+            self._open(self._thread, Status.DONE if self._thread.context.messages else Status.IDLE)
+
+        return self._navigate(Status.LOADING_CONVERSATIONS, relist)
+
     async def _load(self, conversation_id: str) -> None:
+        self._loading_id = conversation_id
         await self._pending_saves.settled(conversation_id)
         detail = await self._store.get(conversation_id)
         self._require_current()
@@ -276,7 +301,7 @@ class Controller:
             raise asyncio.CancelledError
 
     def _interrupt(self) -> None:
-        self._failed_navigation = None
+        self._failed_navigation = self._loading_id = None
         self._drop_queued_question()
         if self._navigation:
             self._navigation.cancel()
@@ -302,15 +327,16 @@ class Controller:
         self._interrupt()
         context = self._thread.context
         messages = close_open_calls(context.messages) + question
-        self._turn = Turn(self._parts, self._thread, replace(context, messages=messages))
-        return ended(self._turn.finished)
+        self._turn = turn = Turn(self._parts, self._thread, replace(context, messages=messages))
+        turn.show()
+        return ended(turn.finished)
 
     def _rewrite(self, thread: Thread, context: Context) -> Done:
         async def save() -> None:
             if error := await asyncio.shield(thread.save(thread.context)):
                 raise error
             self._require_current()
-            self._state.update(status=Status.DONE)
+            self._open(thread, Status.DONE)
 
         if self._disposed or self.state.status in BUSY or not context.messages:
             return ended()

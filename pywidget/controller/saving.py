@@ -27,6 +27,12 @@ class PendingSaves:
     async def settled(self, conversation_id: str) -> None:
         await ended(*(save for save, t in self._threads.items() if t.id == conversation_id))
 
+    def abandon(self, conversation_id: str) -> None:
+        """The conversation is deleted, so however its saves end, they are no news."""
+        for thread in self._threads.values():
+            if thread.id == conversation_id:
+                thread.deleted = True
+
 
 class Thread:
     def __init__(
@@ -45,7 +51,7 @@ class Thread:
         self.context = detail.context if detail else EMPTY_CONTEXT
         self.deleted = False
         self._stored = self._wanted = self.context
-        self._unanswered: list[Context] = []
+        self._unconfirmed: list[Context] = []
         self._conflict: AgentError | None = None
         self._queued: Save | None = None
         self.last_save: Save | None = None
@@ -82,10 +88,9 @@ class Thread:
         body = ConversationSave(conversation.title, conversation.revision, context)
         try:
             self.conversation = await self._store.save(conversation.conversation_id, body)
-        except AgentError as error:
-            if error.unanswered:
-                self._unanswered.append(context)
-            if error.code != Code.CONVERSATION_CONFLICT:
+        except Exception as error:
+            if not (isinstance(error, AgentError) and error.code == Code.CONVERSATION_CONFLICT):
+                self._unconfirmed.append(context)
                 raise
             if ours := await self._find_own_write(conversation):
                 self.conversation = ours
@@ -95,14 +100,14 @@ class Thread:
             self._conflict = error
             raise
         self._stored = context
-        self._unanswered.clear()
+        self._unconfirmed.clear()
         if not self.deleted:
             self._on_stored(self, self.conversation)
 
     async def _find_own_write(self, conversation: Conversation) -> Conversation | None:
-        """A save whose response was lost may still have raised the revision."""
-        if not self._unanswered:
+        """A save that failed for us may still have raised the revision."""
+        if not self._unconfirmed:
             return None
         theirs = await self._store.get(conversation.conversation_id)
-        attempts, self._unanswered = self._unanswered, []
+        attempts, self._unconfirmed = self._unconfirmed, []
         return theirs.conversation if theirs.context in attempts else None

@@ -74,6 +74,10 @@ class StateStore(Observable[AgentState]):
     def __init__(self) -> None:
         super().__init__(AgentState())
 
+    @property
+    def logged_out(self) -> bool:
+        return bool(self.value.error and self.value.error.code == Code.AUTH_REQUIRED)
+
     def update(self, **changes: Any) -> None:
         if any(getattr(self.value, name) is not value for name, value in changes.items()):
             self.publish(replace(self.value, **changes))

@@ -26,7 +26,7 @@ from ..events import (
 from ..messages import Context, Message, ReasoningBlock, TextBlock, new_id
 from ..ports import Engine, RunInput, Tools
 from ..stream import RunContext
-from ..tasks import spawn
+from ..tasks import logger, spawn
 from ..trace import TraceLog
 from .history import close_open_calls
 from .saving import Save, Thread
@@ -98,9 +98,11 @@ class Turn:
         self.finished: asyncio.Future[None] = asyncio.get_running_loop().create_future()
         self._task = spawn(self._run())
         self._save()
-        self._show(
-            **FRESH_START, status=Status.LOADING_TOOLS, conversation=thread.conversation, notices=()
-        )
+
+    def show(self) -> None:
+        """Apart from construction, so that a subscriber who sees the turn can already stop it."""
+        stored = self._thread.conversation
+        self._show(**FRESH_START, status=Status.LOADING_TOOLS, conversation=stored, notices=())
 
     def stop(self) -> None:
         self._end(Cancelled(), None)
@@ -115,7 +117,10 @@ class Turn:
 
     def answer(self, interrupt_id: str, approved: bool) -> None:
         pending = self._state.value.pending_confirmation
-        if self._answer and pending and pending.interrupt_id == interrupt_id:
+        # A run that has timed out stops waiting before the turn hears of it.
+        if not self._answer or self._answer.done():
+            return
+        if pending and pending.interrupt_id == interrupt_id:
             self._answer.set_result(approved)
             self._state.update(status=Status.CALLING_TOOL, pending_confirmation=None)
 
@@ -141,7 +146,7 @@ class Turn:
                 self._last_call = call_id
                 self._save()
             case ToolFinished():
-                self._parts.on_event(event)
+                self._emit(event)
 
     async def confirm(self, interrupt: Interrupt) -> bool:
         self._require_running()
@@ -169,18 +174,32 @@ class Turn:
                     raise error
                 self._state.warn(Notice("tools-unavailable", error.message))
             if parts.traces:
+                if self._thread.id:
+                    # It may have been created without any of its saves succeeding.
+                    parts.traces.attach(self._thread, self._thread.id)
                 owner = self._thread.id or self._thread
                 parts.traces.expect(self._ids.trace_id, owner, self._before.messages)
             run = RunInput(
                 self._before, prepared.tools, self._ids, parts.instructions, prepared.host_context
             )
             result = await parts.engine.run(run, self)
+        except asyncio.CancelledError:
+            # An engine, a model or a tool can be cancelled by something other than this turn.
+            self.stop()
+            raise
         except Exception as error:
             self._end(None, as_agent_error(error))
         else:
-            if self._before.messages + result.messages != self._thread.context.messages:
+            final = Context(self._before.messages + result.messages, result.model_state)
+            if final != self._thread.context:
                 self.notify(MessagesAdded(result.messages, result.model_state))
             self._end(result.outcome, None)
+
+    def _emit(self, event: TurnEvent) -> None:
+        try:
+            self._parts.on_event(event)
+        except Exception:
+            logger.exception("A listener failed on %s", event.type)
 
     def _require_running(self) -> None:
         if not self._running:
@@ -216,7 +235,7 @@ class Turn:
             self.fail(error)
         elif not (error or self._question_saved):
             self._question_saved = True
-            self._parts.on_event(QuestionSaved())
+            self._emit(QuestionSaved())
 
     def _end(self, outcome: Outcome | None, error: AgentError | None) -> None:
         if not self._running:
@@ -240,16 +259,16 @@ class Turn:
 
     async def _finish(self, save: Save, outcome: Outcome | None, error: AgentError | None) -> None:
         save_error = await save
-        if self._on_screen and not error:
-            if save_error:
-                self._state.fail(save_error)
-            else:
+        if not save_error:
+            if self._on_screen and self._state.value.status is Status.SAVING:
                 self._state.update(status=Status.DONE)
-        elif save_error and not (error and error.code == save_error.code):
+        elif self._on_screen and (not error or save_error.code == Code.AUTH_REQUIRED):
+            self._state.fail(save_error)
+        elif not (error and error.code == save_error.code):
             self._state.warn(Notice("not-saved", save_error.message))
         # Hooks, and with them the trace, hear of a stop after the turn does.
         await asyncio.wait([self._task])
-        self._parts.on_event(TurnEnded(self._thread.id, outcome, error or save_error))
+        self._emit(TurnEnded(self._thread.id, outcome, error or save_error))
         self.finished.set_result(None)
 
 

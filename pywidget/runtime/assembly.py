@@ -64,7 +64,7 @@ class Assembly:
         for index, part in sorted(self._parts.items()):
             if part.open:
                 raise protocol_error(f"The model ended its reply with block {index} still open.")
-            text = "".join(part.pieces)
+            text = utf16.join(part.pieces)
             match part.start:
                 case TextStart() if text:
                     blocks.append(TextBlock(text))
