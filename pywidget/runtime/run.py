@@ -18,12 +18,15 @@ class Run:
         self.added: tuple[Message, ...] = ()
         self.model_state = run.conversation.model_state
         self.over = False
+        self._caller = asyncio.current_task()
+        self._earlier_cancels = self._cancels()
         self._deadline_ms: float | None = None
         self._last_ms = -math.inf
 
     def notify(self, event: Progress) -> None:
         self._stop_if_over()
         self.supervisor.notify(event)
+        self._stop_if_over()
 
     def add(self, message: Message) -> None:
         self._stop_if_over()
@@ -63,7 +66,11 @@ class Run:
             Code.AGENT_EXECUTION_TIMEOUT, f"The turn passed its time limit of {seconds:g} seconds."
         )
 
+    def _cancels(self) -> int:
+        return self._caller.cancelling() if self._caller else 0
+
     def _stop_if_over(self) -> None:
         # A model or a tool can swallow the cancellation and return as if nothing had happened.
-        if self.over:
+        # And a cancelled caller sets `over` only when it next runs, which may be a step too late.
+        if self.over or self._cancels() > self._earlier_cancels:
             raise asyncio.CancelledError

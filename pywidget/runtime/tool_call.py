@@ -1,7 +1,11 @@
 """One tool call: check it, ask the user, run it, and add its result to the run.
 
 A fault that the model can correct becomes an error result. Any other fails the run.
+Hooks, interceptors and tools each get a copy of the arguments, so none can rewrite the history.
 """
+
+from copy import deepcopy
+from dataclasses import replace
 
 from .. import utf16
 from ..errors import AgentError, Code, protocol_error
@@ -24,7 +28,7 @@ _FATAL_CODES = (Code.AUTH_REQUIRED, Code.MODEL_PROTOCOL_ERROR, Code.RUNTIME_UNAV
 
 
 async def call_tool(run: Run, call: ToolCallBlock, unreadable: str | None) -> None:
-    await run.announce(ToolCallStarted(call.call_id, call.name, call.input))
+    await run.announce(ToolCallStarted(call.call_id, call.name, deepcopy(call.input)))
     tool = next((tool for tool in run.input.tools.definitions if tool.name == call.name), None)
     if tool is None:
         result = _refusal(call, f"There is no tool named {call.name}. Use one of those offered.")
@@ -48,7 +52,7 @@ def _refusal(call: ToolCallBlock, reason: str) -> ToolResult:
 
 async def _confirm(run: Run, tool: ToolDefinition, call: ToolCallBlock) -> bool:
     interrupt = Interrupt(await run.new_id("interrupt"), tool, call.input)
-    await run.announce(InterruptRequested(interrupt))
+    await run.announce(InterruptRequested(replace(interrupt, arguments=deepcopy(call.input))))
     approved = await run.supervisor.confirm(interrupt)
     await run.announce(InterruptResolved(interrupt.id, approved))
     return approved
@@ -70,7 +74,7 @@ async def _execute(run: Run, tool: ToolDefinition, call: ToolCallBlock) -> ToolR
     ids = run.input.context
     context = ToolCallContext(ids.trace_id, ids.conversation_id, call.call_id)
     chain = intercepted(run.options.tool_interceptors, invoke)
-    result = await chain(Invocation(tool, call.input, context))
+    result = await chain(Invocation(tool, deepcopy(call.input), context))
     if result.tool_call_id != call.call_id:
         raise protocol_error(f"{call.name} answered {result.tool_call_id}, not {call.call_id}.")
     if utf16.length(result.content) > (limit := run.options.limits.max_tool_result_characters):
