@@ -51,6 +51,11 @@ class AgentError(Exception):
         self.status = status
 
     @property
+    def connection_failed(self) -> bool:
+        """A response with an error status is an answer, whatever code its body names."""
+        return self.code == Code.NETWORK_ERROR and self.status is None
+
+    @property
     def unanswered(self) -> bool:
         """Whether the request may have taken effect even though it failed for us."""
         return self.code in (Code.NETWORK_ERROR, Code.WORKER_STOPPED) or self.status in (502, 504)

@@ -46,7 +46,7 @@ class Endpoint:
             return await self._json(method, route, body)
         except AgentError as error:
             # Chromium can reuse a connection that an aborted stream left dead.
-            if method == "GET" and error.code == Code.NETWORK_ERROR:
+            if method == "GET" and error.connection_failed:
                 return await self._json(method, route, body)
             raise
 

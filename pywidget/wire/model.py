@@ -4,7 +4,7 @@ from collections.abc import AsyncGenerator
 from contextlib import aclosing
 from dataclasses import dataclass
 
-from ..errors import AgentError, Code, protocol_error
+from ..errors import AgentError, protocol_error
 from ..models.sse import read_events
 from ..ports import ModelStream
 from ..shapes import JsonObject, loads, members, read
@@ -25,7 +25,7 @@ class HttpModel:
 
     async def stream(self, request: ModelRequest, context: RunContext) -> ModelStream:
         body = {**members(context), "request": request}
-        may_retry = True
+        may_retry, complete = True, False
         while True:
             try:
                 async with aclosing(self._frames(body)) as frames:
@@ -33,12 +33,14 @@ class HttpModel:
                         may_retry = False
                         event = _parse(data)
                         yield event
-                        if isinstance(event, MessageStop):
+                        if complete := isinstance(event, MessageStop):
                             break
                 return
             except AgentError as error:
+                if complete:
+                    return
                 # Once an event is out, a second attempt would repeat what the user has seen.
-                if not (may_retry and error.code == Code.NETWORK_ERROR):
+                if not (may_retry and error.connection_failed):
                     raise
                 may_retry = False
 

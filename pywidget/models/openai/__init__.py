@@ -8,7 +8,7 @@ from ..provider import Provider
 from ..sse import read_events
 from ..tool_names import ToolNames
 from .replay import Replay
-from .reply import ReplyReader
+from .reply import ReplyReader, failure_in
 from .request import request_body
 
 
@@ -38,8 +38,8 @@ class OpenAIModel:
                         break
                     try:
                         chunk = loads(data)
-                        if chunk.get("error"):
-                            raise provider.failure(chunk)
+                        if failure := failure_in(chunk):
+                            raise provider.failure(failure)
                         events = reply.feed(chunk)
                     except (ValueError, TypeError, AttributeError, LookupError) as error:
                         problem = f"{provider.host} sent a malformed chunk: {data[:200]}"

@@ -134,9 +134,10 @@ class ReplyReader:
     def _find_call(self, slot: Any, call_id: str, named: bool) -> _Call:
         """Some servers leave out the index, some give every call index 0, and some change the id
         in mid-call. What all agree on is that a new call brings a name."""
-        candidates = [call for call in self._calls if slot is None or call.slot == slot]
-        if known := [call for call in candidates if call.id == call_id != ""]:
-            return known[-1]
+        candidates = [call for call in self._calls if slot is None or call.slot in (slot, None)]
+        for calls in (candidates, [] if named else self._calls):
+            if known := [call for call in calls if call.id == call_id != ""]:
+                return known[-1]
         if candidates:
             latest = candidates[-1]
             begins_another = named and latest.block in self._open and (call_id or slot is None)
@@ -144,6 +145,16 @@ class ReplyReader:
                 return latest
         self._calls.append(_Call(_FIRST_CALL + len(self._calls), slot, call_id))
         return self._calls[-1]
+
+
+def failure_in(chunk: JsonObject) -> Any:
+    """The part of a chunk that reports an error, if there is one."""
+    if chunk.get("error") or chunk.get("object") == "error":
+        return chunk
+    for choice in (chunk.get("choices") or ())[:1]:
+        if choice.get("error") or choice.get("finish_reason") == "error":
+            return choice.get("error") or "it ended its reply with an error."
+    return None
 
 
 def _usage(usage: JsonObject) -> Usage:
