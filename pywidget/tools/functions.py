@@ -76,6 +76,8 @@ def _describe(function: Function, title: str | None, annotations: Annotations) -
         problems.append("it needs a docstring, which tells the model when to use it")
     if annotations.read_only_hint and annotations.destructive_hint:
         problems.append("it cannot be both read_only and destructive")
+    if inspect.isgeneratorfunction(function) or inspect.isasyncgenfunction(function):
+        problems.append("it must return its result, not yield it")
     try:
         signature = Signature(function)
     except ConfigError as error:
@@ -133,4 +135,7 @@ def _as_text(value: Any) -> str:
         return value
     # The tool has run by now. Calling that a failure over a date in its result would invite
     # the model to run it again.
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":"), default=str)
+    try:
+        return json.dumps(value, ensure_ascii=False, separators=(",", ":"), default=str)
+    except (TypeError, ValueError):
+        return str(value)

@@ -27,7 +27,7 @@ class Signature:
         """Raises ConfigError with every problem of the signature."""
         try:
             self._hints = get_type_hints(function)
-        except NameError as error:
+        except (NameError, AttributeError, SyntaxError, TypeError) as error:
             raise ConfigError(f"a type hint cannot be resolved: {error}") from error
         parameters = inspect.signature(function).parameters.values()
         properties, problems = {}, []
@@ -74,7 +74,7 @@ def _schema(hint: Any) -> JsonObject:
         return {"type": "array", "items": _schema(arguments[0]) if arguments else {}}
     if origin is dict and arguments and arguments[0] is str:
         return {"type": "object", "additionalProperties": _schema(arguments[1])}
-    if hint in _JSON_TYPES:
+    if isinstance(hint, type) and hint in _JSON_TYPES:
         return {"type": _JSON_TYPES[hint]}
     raise ConfigError(f"has the type {inspect.formatannotation(hint)}; use {_SUPPORTED}")
 
