@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import ClassVar, Literal
 
+from .memory import Summary
 from .messages import Message, ModelState
 from .shapes import JsonObject, Text
 from .stream import StopReason, Usage
@@ -93,8 +94,23 @@ class ToolFinished:
     is_error: bool
 
 
+@dataclass(frozen=True, slots=True)
+class MemoryStrained:
+    """The run goes on, with a larger request than the memory settings ask for."""
+
+    type: ClassVar = "memory-warning"
+    message: str
+
+
 Progress = (
-    PhaseChanged | TextStreamed | ReasoningStreamed | MessagesAdded | ToolStarted | ToolFinished
+    PhaseChanged
+    | TextStreamed
+    | ReasoningStreamed
+    | MessagesAdded
+    | ToolStarted
+    | ToolFinished
+    | Summary
+    | MemoryStrained
 )
 
 

@@ -5,10 +5,11 @@ Cancelling a port's call is how it is told to stop.
 
 from collections.abc import AsyncGenerator, AsyncIterator, Mapping
 from contextlib import AbstractAsyncContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol
 
 from .events import Interrupt, LifecycleEvent, Progress, RunResult
+from .memory import MemorySettings
 from .messages import Context, Conversation, ConversationDetail, ConversationSave
 from .shapes import JsonObject
 from .stream import ModelEvent, ModelRequest, RunContext
@@ -47,6 +48,7 @@ class RunInput:
     instructions: str | None = None
     host_context: str | None = None
     """What the host says about this moment, such as the record on screen. Never stored."""
+    memory: MemorySettings | None = None
 
 
 class Supervisor(Protocol):
@@ -97,6 +99,8 @@ class HttpRequest:
 class HttpResponse:
     status: int
     chunks: AsyncIterator[str]
+    headers: Mapping[str, str] = field(default_factory=dict)
+    """By lower-case name."""
 
     @property
     def ok(self) -> bool:

@@ -13,6 +13,7 @@ from dataclasses import replace
 from typing import Any
 
 from ..errors import AgentError, Code, as_agent_error
+from ..memory import MemorySettings
 from ..messages import (
     Block,
     Context,
@@ -44,6 +45,7 @@ class Controller:
         prepare: Callable[[], Awaitable[Preparation]],
         conversations: ConversationStore,
         instructions: str | None = None,
+        memory: MemorySettings | None = None,
         bookmark: Bookmark | None = None,
         traces: TraceLog | None = None,
         pending_saves: PendingSaves | None = None,
@@ -51,7 +53,9 @@ class Controller:
         image_title: str = "[Image]",
     ) -> None:
         self._state = StateStore()
-        self._parts = TurnParts(self._state, engine, prepare, instructions, traces, on_event)
+        self._parts = TurnParts(
+            self._state, engine, prepare, instructions, memory, traces, on_event
+        )
         self._store = conversations
         self._bookmark = bookmark or Bookmark()
         self._traces = traces

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from .. import utf16
+from ..memory.summary import SUMMARY_ID_KIND, is_summary
 from ..messages import (
     Context,
     ImageBlock,
@@ -61,7 +62,7 @@ def close_open_calls(
 
 def with_new_ids(context: Context) -> Context:
     """A copy for another conversation. To a server, a message id is a key across all of them."""
-    ids = {message.id: new_id("message") for message in context.messages}
+    ids = {m.id: new_id(SUMMARY_ID_KIND if is_summary(m) else "message") for m in context.messages}
 
     def rename(value: Any) -> Any:
         if isinstance(value, dict):

@@ -48,7 +48,7 @@ class PendingConfirmation:
 class Notice:
     """Something that the user should know, but that did not stop the turn."""
 
-    kind: Literal["tools-unavailable", "not-saved", "list-unavailable"]
+    kind: Literal["tools-unavailable", "not-saved", "list-unavailable", "memory"]
     message: str
 
 

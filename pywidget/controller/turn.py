@@ -7,13 +7,14 @@ never has a call without a result, and never claims that a call did not run when
 import asyncio
 from collections import defaultdict
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, ClassVar
 
 from ..errors import AgentError, Code, as_agent_error
 from ..events import (
     Cancelled,
     Interrupt,
+    MemoryStrained,
     MessagesAdded,
     Outcome,
     PhaseChanged,
@@ -23,6 +24,7 @@ from ..events import (
     ToolFinished,
     ToolStarted,
 )
+from ..memory import MemorySettings, Summary
 from ..messages import Context, Message, ReasoningBlock, TextBlock, new_id
 from ..ports import Engine, RunInput, Tools
 from ..stream import RunContext
@@ -73,6 +75,7 @@ class TurnParts:
     engine: Engine
     prepare: Callable[[], Awaitable[Preparation]]
     instructions: str | None
+    memory: MemorySettings | None
     traces: TraceLog | None
     on_event: Callable[[TurnEvent], None]
 
@@ -85,6 +88,8 @@ class Turn:
         self._thread = thread
         self._before = thread.context = context
         self._ids = RunContext(new_id("web"), thread.id)
+        self._added = MessagesAdded((), context.model_state)
+        self._summary: Summary | None = None
         self._partial: StreamingAssistant | None = None
         self._started_calls: set[str] = set()
         self._held_call: str | None = None
@@ -134,13 +139,16 @@ class Turn:
                 self._stream("", text)
             case PhaseChanged(status):
                 self._state.update(status=Status(status))
-            case MessagesAdded(messages, model_state):
-                self._thread.context = Context(self._before.messages + messages, model_state)
-                self._partial = None
+            case MessagesAdded(messages):
+                self._added, self._partial = event, None
                 if self._parts.traces:
                     self._parts.traces.note_messages(self._ids.trace_id, messages)
-                self._save()
-                self._show(streaming_assistant=None)
+                self._keep()
+            case Summary():
+                self._summary = event
+                self._keep()
+            case MemoryStrained(message):
+                self._state.warn(Notice("memory", message))
             case ToolStarted(call_id):
                 self._started_calls.add(call_id)
                 self._last_call = call_id
@@ -180,7 +188,12 @@ class Turn:
                 owner = self._thread.id or self._thread
                 parts.traces.expect(self._ids.trace_id, owner, self._before.messages)
             run = RunInput(
-                self._before, prepared.tools, self._ids, parts.instructions, prepared.host_context
+                self._before,
+                prepared.tools,
+                self._ids,
+                parts.instructions,
+                prepared.host_context,
+                parts.memory,
             )
             result = await parts.engine.run(run, self)
         except asyncio.CancelledError:
@@ -190,9 +203,8 @@ class Turn:
         except Exception as error:
             self._end(None, as_agent_error(error))
         else:
-            final = Context(self._before.messages + result.messages, result.model_state)
-            if final != self._thread.context:
-                self.notify(MessagesAdded(result.messages, result.model_state))
+            if (final := MessagesAdded(result.messages, result.model_state)) != self._added:
+                self.notify(final)
             self._end(result.outcome, None)
 
     def _emit(self, event: TurnEvent) -> None:
@@ -214,15 +226,23 @@ class Turn:
         context = self._thread.context
         self._state.update(messages=context.messages, model_state=context.model_state, **changes)
 
+    def _keep(self) -> None:
+        self._thread.context = self._context(self._added.messages)
+        self._save()
+        self._show(streaming_assistant=self._partial)
+
+    def _context(self, added: tuple[Message, ...]) -> Context:
+        messages = self._before.messages + added
+        placed = self._summary.placed_in(messages) if self._summary else messages
+        return Context(placed, self._added.model_state)
+
     def _closed(self) -> Context:
-        context = self._thread.context
-        earlier = len(self._before.messages)
         added = close_open_calls(
-            context.messages[earlier:],
+            self._added.messages,
             lambda call: call.call_id in self._started_calls,
             self._closing_ids.__getitem__,
         )
-        return replace(context, messages=context.messages[:earlier] + added)
+        return self._context(added + ((self.unfinished,) if self.unfinished else ()))
 
     def _save(self) -> Save:
         save = self._thread.save(self._closed())
@@ -244,11 +264,9 @@ class Turn:
         if self._task is not asyncio.current_task():
             self._task.cancel()
         self._started_calls.discard(self._held_call)
-        context = self._closed()
         if self._partial and (blocks := _blocks(self._partial)):
             self.unfinished = Message(new_id("message"), "assistant", blocks)
-            context = replace(context, messages=(*context.messages, self.unfinished))
-        self._thread.context = context
+        self._thread.context = context = self._closed()
         save = self._save()
         if error:
             self._state.fail(error, messages=context.messages, model_state=context.model_state)

@@ -14,7 +14,7 @@ def is_summary(message: Message) -> bool:
 
 @dataclass(frozen=True, slots=True)
 class Summary:
-    """It has absorbed any earlier one, and goes just before the first message that it leaves out."""
+    """It has absorbed any earlier one, and goes before the first message that it leaves out."""
 
     type: ClassVar = "summary"
     message: Message

@@ -1,6 +1,8 @@
-"""Model providers' streaming APIs, each as a `Model` over a `Transport`."""
+"""Model providers' streaming APIs, as a `Model` over a `Transport`."""
 
-from .openai import OpenAIModel
+from .model import APIS, ProviderModel
 from .provider import Provider
 
-__all__ = ["OpenAIModel", "Provider"]
+OpenAIModel = ProviderModel
+
+__all__ = ["APIS", "OpenAIModel", "Provider", "ProviderModel"]

@@ -4,7 +4,8 @@ import asyncio
 import math
 
 from ..errors import AgentError, Code
-from ..events import LifecycleEvent, MessagesAdded, Progress
+from ..events import LifecycleEvent, MemoryStrained, MessagesAdded, Progress
+from ..memory import Summary
 from ..messages import Message
 from ..ports import RunInput, Supervisor
 from .options import RuntimeOptions
@@ -15,6 +16,8 @@ class Run:
         self.input = run
         self.supervisor = supervisor
         self.options = options
+        self.messages = run.conversation.messages
+        """The whole history, with any new summary in its place."""
         self.added: tuple[Message, ...] = ()
         self.model_state = run.conversation.model_state
         self.over = False
@@ -30,8 +33,16 @@ class Run:
 
     def add(self, message: Message) -> None:
         self._stop_if_over()
+        self.messages += (message,)
         self.added += (message,)
         self.notify(MessagesAdded(self.added, self.model_state))
+
+    def remember(self, summary: Summary) -> None:
+        self.notify(summary)
+        self.messages = summary.placed_in(self.messages)
+
+    def warn(self, message: str) -> None:
+        self.notify(MemoryStrained(message))
 
     async def announce(self, event: LifecycleEvent) -> float:
         """Tell the hooks, any of which can fail the run, and return the time afterwards."""

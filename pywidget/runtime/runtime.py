@@ -22,7 +22,7 @@ from ..messages import Message, calls_in
 from ..ports import Model, RunInput, Supervisor
 from ..tasks import ended, spawn
 from .hooks import announce_end
-from .model_call import call_model
+from .model_call import ModelCalls
 from .options import RuntimeOptions
 from .run import Run
 from .tool_call import call_tool
@@ -73,8 +73,9 @@ class Runtime:
         await run.announce(ExecutionStarted(len(history), run.input.tools.revision))
         used_call_ids = _call_ids(history)
         earlier_calls = len(used_call_ids)
+        model_calls = ModelCalls(run, self._model)
         for index in count(1):
-            call = await call_model(run, self._model, index, used_call_ids)
+            call = await model_calls.next(index, used_call_ids)
             message, stop = call.message, call.reply.stop
             if message.calls:
                 _check_budget(self._options.limits, index, len(used_call_ids) - earlier_calls)

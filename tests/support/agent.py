@@ -243,7 +243,8 @@ class FakeKeys(dict):
 
 
 class FakeTransport:
-    """For each request, an exception or a status with the body's chunks, gates and exceptions."""
+    """For each request, an exception or a status (or a status and headers) with the body's
+    chunks, gates and exceptions."""
 
     def __init__(self, *responses, on_close=None):
         self._responses = list(responses)
@@ -264,8 +265,9 @@ class FakeTransport:
 
         self.requests.append(request)
         status, *steps = await perform(self._responses.pop(0))
+        status, headers = status if isinstance(status, tuple) else (status, {})
         try:
-            yield HttpResponse(status, chunks(steps))
+            yield HttpResponse(status, chunks(steps), headers)
         finally:
             self.closed += 1
             await perform(self._on_close)

@@ -2,24 +2,13 @@
 
 import re
 from dataclasses import replace
-from pathlib import Path
 
 import pytest
-from support.agent import PHOTO, Agent, FakeTools, FakeTransport, Gate, failure, soon, sse
+from support.agent import PHOTO, Gate, failure, soon, sse
+from support.provider import URL, capture, served, whole_and_by_character
 
 from pywidget.events import Completed, Truncated
-from pywidget.models import OpenAIModel, Provider
 from pywidget.stream import Usage
-
-CAPTURES = Path(__file__).parent.parent / "captures"
-URL = "https://models.test/v1"
-whole_and_by_character = pytest.mark.parametrize(
-    "cut", [lambda text: [text], list], ids=["whole", "by character"]
-)
-
-
-def capture(name):
-    return (CAPTURES / f"openai-{name}").read_text(encoding="utf-8")
 
 
 def delta(**fields):
@@ -41,15 +30,6 @@ def reply(*chunks, reason="stop"):
 OK = reply(delta(content="Ok"))
 
 
-def served(*responses, url=URL, key=None, names=("look",), **parts):
-    tools = FakeTools()
-    tools.definitions = tuple(replace(tools.definitions[0], name=name) for name in names)
-    transport = FakeTransport(*responses)
-    agent = Agent(model=OpenAIModel(Provider(url, "smol", key), transport), tools=tools, **parts)
-    agent.transport = transport
-    return agent
-
-
 @whole_and_by_character
 @pytest.mark.parametrize(
     ("name", "reasoning", "text", "outcome", "usage"),
@@ -66,7 +46,7 @@ def served(*responses, url=URL, key=None, names=("look",), **parts):
     ],
 )
 async def test_a_recorded_answer_is_read(name, reasoning, text, outcome, usage, cut):
-    agent = await served((200, *cut(capture(f"{name}.sse")))).ask()
+    agent = await served((200, *cut(capture(f"openai-{name}.sse")))).ask()
     answer = agent.state.messages[-1]
     assert (answer.reasoning, answer.text, agent.state.run_outcome) == (reasoning, text, outcome)
     assert agent.hook.events[2].usage == usage
@@ -74,7 +54,9 @@ async def test_a_recorded_answer_is_read(name, reasoning, text, outcome, usage, 
 
 @whole_and_by_character
 async def test_a_recorded_tool_round_runs_and_is_sent_back(cut):
-    streams = [(200, *cut(capture(f"{name}.sse"))) for name in ("tool-call", "after-tool-result")]
+    streams = [
+        (200, *cut(capture(f"openai-{name}.sse"))) for name in ("tool-call", "after-tool-result")
+    ]
     agent = await served(*streams, names=["get_weather"]).ask()
     assert agent.texts[-1] == "The weather in Paris is sunny with 23 degrees Celsius."
     call_id = "PpM8CifHkZqWJJS4yARImtSfY53IaKFT"
@@ -91,7 +73,7 @@ async def test_a_recorded_tool_round_runs_and_is_sent_back(cut):
 
 @whole_and_by_character
 async def test_a_recorded_call_that_was_cut_off_does_not_run(cut):
-    stream = 200, *cut(capture("tool-call-truncated.sse"))
+    stream = 200, *cut(capture("openai-tool-call-truncated.sse"))
     agent = await served(stream, OK, names=["get_weather"]).ask()
     assert agent.tools.ran == []
     assert agent.transport.bodies[1]["messages"][-1]["content"].startswith("Error: ")
@@ -104,11 +86,10 @@ async def test_a_recorded_call_that_was_cut_off_does_not_run(cut):
         (400, "context-overflow", "MODEL_FAILED", "exceeds the available context size"),
         (401, "error-401", "API_KEY_REQUIRED", "needs an API key"),
         (500, "error-bad-json", "MODEL_FAILED", "parse error"),
-        (200, "nonstream-tool-call", "MODEL_PROTOCOL_ERROR", "did not stream"),
     ],
 )
 async def test_a_recorded_refusal_is_explained(status, name, code, words):
-    agent = await served((status, capture(f"{name}.body.json"))).ask()
+    agent = await served(*[(status, capture(f"openai-{name}.body.json"))] * 4).ask()
     assert (agent.code, agent.state.error.retryable) == (code, status == 500)
     assert words in agent.state.error.message
 
@@ -300,3 +281,33 @@ async def test_the_next_request_pairs_unknown_and_stopped_calls_with_results():
     await agent.ask()
     sent = agent.transport.bodies[1]["messages"]
     assert [entry.get("tool_call_id") for entry in sent] == [None, None, "a", "b", None]
+
+
+@whole_and_by_character
+async def test_a_server_that_answers_in_one_piece_instead_of_streaming_is_understood(cut):
+    whole = 200, *cut(capture("openai-nonstream-tool-call.body.json"))
+    agent = await served(whole, OK, names=["get_weather"]).ask()
+    assert agent.tools.ran == [("get_weather", {"city": "Paris"})]
+
+
+async def test_an_error_in_place_of_a_stream_is_shown():
+    agent = await served((200, {"error": {"message": "Load a model first."}})).ask()
+    assert agent.state.error.message == "models.test failed: Load a model first."
+
+
+async def test_a_question_after_an_unanswered_one_does_not_make_two_user_messages():
+    agent = await served((400, "No."), OK).ask("One")
+    await agent.ask("Two")
+    assert agent.transport.bodies[1]["messages"] == [{"role": "user", "content": "One\n\nTwo"}]
+
+
+@pytest.mark.parametrize(
+    ("url", "name"), [(URL, "max_tokens"), ("https://api.openai.com/v1", "max_completion_tokens")]
+)
+async def test_the_output_limit_has_the_name_that_the_host_takes(url, name):
+    class Brief:
+        def intercept(self, request, context, proceed):
+            return proceed(replace(request, max_tokens=9), context)
+
+    agent = await served(OK, url=url, options={"model_interceptors": [Brief()]}).ask()
+    assert {k: v for k, v in agent.transport.bodies[0].items() if "tokens" in k} == {name: 9}

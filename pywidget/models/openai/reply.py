@@ -10,8 +10,6 @@ from ...stream import (
     ArgumentsDelta,
     BlockDelta,
     BlockStart,
-    BlockStop,
-    MessageStop,
     ModelEvent,
     ReasoningStart,
     Start,
@@ -20,9 +18,10 @@ from ...stream import (
     ToolCallStart,
     Usage,
 )
+from ..ending import end_reply
 from ..think_tags import ThinkTags
 from ..tool_names import ToolNames
-from .replay import Extras
+from .extras import Extras
 
 _REASONING, _TEXT, _FIRST_CALL = 0, 1, 2
 _REASONING_FIELDS = ("reasoning_content", "reasoning")
@@ -69,7 +68,7 @@ class ReplyReader:
         if usage := chunk.get("usage"):
             self._usage = _usage(usage)
         for choice in (chunk.get("choices") or ())[:1]:
-            self._read_delta(choice.get("delta") or {})
+            self._read_delta(choice.get("delta") or choice.get("message") or {})
             if reason := choice.get("finish_reason"):
                 self._finish_reason, self.complete = read(str, reason), True
         return self._events
@@ -79,14 +78,8 @@ class ReplyReader:
         for piece in self._tags.end():
             self._write(piece)
         reason = _STOP_REASONS.get(self._finish_reason, "other")
-        # The finish reason is not to be trusted about calls, in either direction.
-        if calls := self._started_calls():
-            if reason == "max-tokens" and not calls[-1].has_arguments:
-                # No arguments would mean {}, but these were cut off, and must not parse.
-                self._events.append(BlockDelta(calls[-1].block, ArgumentsDelta("{")))
-            reason = "tool-use"
-        stops = [BlockStop(index) for index in sorted(self._open)]
-        return [*self._events, *stops, MessageStop(reason, self._usage, state)]
+        calls = {call.block: call.has_arguments for call in self._started_calls()}
+        return self._events + end_reply(self._open, calls, reason, self._usage, state)
 
     def _started_calls(self) -> list[_Call]:
         return [call for call in self._calls if call.block in self._open]

@@ -2,15 +2,24 @@
 
 import json
 from collections.abc import Iterator
+from dataclasses import replace
 
 from ...messages import ImageBlock, Message, TextBlock
-from ...shapes import JsonObject
+from ...shapes import JsonObject, read
 from ...stream import ModelRequest
+from ..provider import Provider
+from ..replay import Replay
 from ..tool_names import ToolNames
-from .replay import Extras, Replay
+from .extras import Extras
+
+# Their reasoning models refuse `max_tokens`, which is the only name that many other servers know.
+_NEW_LIMIT_NAME_HOSTS = ("api.openai.com", ".azure.com")
 
 
-def request_body(request: ModelRequest, model: str, names: ToolNames, replay: Replay) -> JsonObject:
+def request_body(
+    request: ModelRequest, provider: Provider, names: ToolNames, replay: Replay
+) -> JsonObject:
+    new_name = provider.host.endswith(_NEW_LIMIT_NAME_HOSTS)
     tools = [
         {
             "type": "function",
@@ -23,17 +32,33 @@ def request_body(request: ModelRequest, model: str, names: ToolNames, replay: Re
         for tool in request.tools
     ]
     body = {
-        "model": request.model or model or None,
+        "model": request.model or provider.model or None,
         "messages": [
-            entry for message in request.messages for entry in _entries(message, names, replay)
+            entry
+            for message in _merged(request.messages)
+            for entry in _entries(message, names, replay)
         ],
         "tools": tools or None,
         "temperature": request.temperature,
-        "max_tokens": request.max_tokens,
+        "max_completion_tokens" if new_name else "max_tokens": request.max_tokens,
         "stream": True,
         "stream_options": {"include_usage": True},
     }
     return {key: value for key, value in body.items() if value is not None}
+
+
+def _merged(messages: tuple[Message, ...]) -> list[Message]:
+    """Many local models' templates refuse two user messages in a row."""
+    merged: list[Message] = []
+    for message in messages:
+        # A turn stopped during its reasoning leaves a message that the API has no form for.
+        if message.role == "assistant" and not (message.text or message.calls):
+            continue
+        if merged and merged[-1].role == message.role and message.role in ("system", "user"):
+            merged[-1] = replace(message, blocks=merged[-1].blocks + message.blocks)
+        else:
+            merged.append(message)
+    return merged
 
 
 def _entries(message: Message, names: ToolNames, replay: Replay) -> Iterator[JsonObject]:
@@ -43,9 +68,7 @@ def _entries(message: Message, names: ToolNames, replay: Replay) -> Iterator[Jso
             text = f"Error: {result.text}" if result.status == "error" else result.text
             yield {"role": "tool", "tool_call_id": result.call_id, "content": text}
     elif message.role == "assistant":
-        # A turn stopped during its reasoning leaves a message that the API has no form for.
-        if message.text or message.calls:
-            yield _assistant(message, names, replay.extras(message.id))
+        yield _assistant(message, names, read(Extras, replay.of(message.id)))
     elif message.images:
         yield {"role": message.role, "content": list(_parts(message))}
     else:

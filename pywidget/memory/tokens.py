@@ -1,0 +1,48 @@
+"""An estimate of tokens that needs no tokenizer: one for each Chinese, Japanese or Korean
+character, and one for every four other characters that are not spaces."""
+
+import json
+import math
+import re
+from bisect import bisect_right
+
+from ..messages import ImageBlock, Message, ToolCallBlock
+
+IMAGE_TOKENS = 1_000
+"""Providers scale an image down, so what it costs has little to do with its bytes."""
+
+_CJK = re.compile(
+    "[\u1100-\u11ff\u2e80-\u9fff\uac00-\ud7af\uf900-\ufaff\uff00-\uffef\U00020000-\U0003ffff]+"
+)
+
+
+def estimate(text: str) -> int:
+    visible = "".join(text.split())
+    other = len(visible if visible.isascii() else _CJK.sub("", visible))
+    return len(visible) - other + math.ceil(other / 4)
+
+
+def estimate_json(value: object) -> int:
+    return estimate(json.dumps(value, ensure_ascii=False))
+
+
+def estimate_message(message: Message) -> int:
+    total = 0
+    for block in message.blocks:
+        if isinstance(block, ImageBlock):
+            total += IMAGE_TOKENS
+        elif isinstance(block, ToolCallBlock):
+            total += estimate(block.name) + estimate_json(block.input)
+        else:
+            total += estimate(block.text)
+    return total
+
+
+def clip(text: str, max_tokens: int) -> str:
+    """The start of `text`, with a mark that tells the model how much it does not see."""
+    if (tokens := estimate(text)) <= max_tokens:
+        return text
+    mark = f"\n[Clipped: the whole text has {len(text)} characters, about {tokens} tokens.]"
+    room = max(max_tokens - estimate(mark), 0)
+    kept = bisect_right(range(len(text)), room, key=lambda length: estimate(text[:length])) - 1
+    return text[:kept].rstrip() + mark

@@ -1,0 +1,48 @@
+"""Anthropic's Messages API."""
+
+from typing import Any
+
+from ...ports import HttpRequest
+from ...shapes import JsonObject, dumps
+from ...stream import ModelEvent, ModelRequest
+from ..provider import Provider
+from ..replay import Replay
+from ..tool_names import ToolNames
+from .reply import ReplyReader
+from .request import request_body
+
+_HEADERS = {
+    "Content-Type": "application/json",
+    "anthropic-version": "2023-06-01",
+    # Without it the API refuses browsers, lest a site ship its own key. Here it is the visitor's.
+    "anthropic-dangerous-direct-browser-access": "true",
+}
+
+
+class AnthropicExchange:
+    def __init__(self, provider: Provider, request: ModelRequest) -> None:
+        self._provider = provider
+        self._request = request
+        self._names = ToolNames(tool.name for tool in request.tools)
+        self._replay = Replay(provider, request)
+        self._reply = ReplyReader(self._names)
+        self.feed = self._reply.feed
+
+    @property
+    def complete(self) -> bool:
+        return self._reply.stop_reason is not None
+
+    def request(self) -> HttpRequest:
+        provider = self._provider
+        headers = _HEADERS | ({"x-api-key": provider.api_key} if provider.api_key else {})
+        body = dumps(request_body(self._request, provider.model, self._names, self._replay))
+        return HttpRequest("POST", provider.route("/v1/messages"), headers, body)
+
+    def failure_in(self, chunk: JsonObject) -> Any:
+        return chunk if chunk.get("error") else None
+
+    def ends_stream(self, data: str) -> bool:
+        return self.complete and '"message_stop"' in data
+
+    def end(self) -> list[ModelEvent]:
+        return self._reply.end(self._replay.state_after({"thinking": self._reply.thinking()}))

@@ -1,0 +1,132 @@
+"""Messages stream events as ours."""
+
+import json
+from collections import defaultdict
+
+from ...errors import AgentError, Code
+from ...messages import ModelState, ReasoningBlock, TextBlock
+from ...shapes import JsonObject, read
+from ...stream import (
+    ArgumentsDelta,
+    BlockDelta,
+    BlockStart,
+    Delta,
+    ModelEvent,
+    ReasoningStart,
+    StopReason,
+    TextStart,
+    ToolCallStart,
+    Usage,
+)
+from ..ending import end_reply
+from ..tool_names import ToolNames
+
+_STOP_REASONS: dict[str | None, StopReason] = {
+    "end_turn": "end-turn",
+    "stop_sequence": "stop-sequence",
+    "max_tokens": "max-tokens",
+    "model_context_window_exceeded": "max-tokens",
+}
+_INPUT_COUNTS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
+
+
+class ReplyReader:
+    """Blocks are all closed at the end, when it is known whether the last was cut off."""
+
+    def __init__(self, names: ToolNames) -> None:
+        self.stop_reason: str | None = None
+        self._names = names
+        self._started: dict[int, JsonObject] = {}
+        self._open: set[int] = set()
+        self._written: dict[int, list[str]] = defaultdict(list)
+        self._signatures: dict[int, str] = defaultdict(str)
+        self._counts: JsonObject = {}
+
+    def feed(self, chunk: JsonObject) -> list[ModelEvent]:
+        match chunk["type"]:
+            case "content_block_start":
+                return self._start(read(int, chunk["index"]), chunk["content_block"])
+            case "content_block_delta":
+                return self._write(chunk["index"], chunk["delta"])
+            case "message_start":
+                self._count(chunk["message"].get("usage"))
+            case "message_delta":
+                self._count(chunk.get("usage"))
+                self.stop_reason = chunk["delta"].get("stop_reason") or self.stop_reason
+        return []
+
+    def thinking(self) -> list[tuple[int, JsonObject]]:
+        """The blocks to send back, each with the number of text blocks and calls before it."""
+        kept, position = [], 0
+        for index, block in sorted(self._started.items()):
+            text = self._text(index)
+            if block["type"] == "redacted_thinking":
+                kept.append((position, block))
+            elif block["type"] == "thinking":
+                signed = {"thinking": text, "signature": self._signatures[index]}
+                kept.append((position, {"type": "thinking", **signed}))
+            elif block["type"] == "tool_use" or text.strip():
+                position += 1
+        return kept
+
+    def end(self, state: ModelState | None) -> list[ModelEvent]:
+        events: list[ModelEvent] = []
+        calls = {}
+        for index, block in self._started.items():
+            if block["type"] == "tool_use":
+                # Some imitations put the whole input into the start of the block.
+                if not self._text(index).strip() and block.get("input"):
+                    events += self._append(index, ArgumentsDelta(json.dumps(block["input"])))
+                calls[index] = bool(self._text(index).strip())
+        if self.stop_reason == "refusal" and (calls or not any(map(self._text, self._open))):
+            raise AgentError(Code.MODEL_FAILED, "The model declined to go on.", retryable=False)
+        reason = _STOP_REASONS.get(self.stop_reason, "other")
+        return events + end_reply(self._open, calls, reason, self._usage(), state)
+
+    def _start(self, index: int, block: JsonObject) -> list[ModelEvent]:
+        self._started[index] = block
+        kind = block["type"]
+        if kind == "tool_use":
+            call = {"type": "tool-call", "callId": block["id"]}
+            call["name"] = self._names.from_model(block["name"])
+            self._open.add(index)
+            return [BlockStart(index, read(ToolCallStart, call))]
+        if kind not in ("text", "thinking"):
+            return []
+        self._open.add(index)
+        self._signatures[index] = block.get("signature") or ""
+        start = BlockStart(index, TextStart() if kind == "text" else ReasoningStart())
+        return [start, *self._write(index, {"type": f"{kind}_delta", kind: block.get(kind) or ""})]
+
+    def _write(self, index: int, delta: JsonObject) -> list[ModelEvent]:
+        # A kind of block that is new to us is left out; one that never started is an error.
+        if self._started[index] and index not in self._open:
+            return []
+        match delta["type"]:
+            case "text_delta":
+                return self._append(index, TextBlock(delta["text"]))
+            case "thinking_delta":
+                return self._append(index, ReasoningBlock(delta["thinking"]))
+            case "input_json_delta":
+                return self._append(index, ArgumentsDelta(delta["partial_json"]))
+            case "signature_delta":
+                self._signatures[index] = read(str, delta["signature"])
+        return []
+
+    def _append(self, index: int, delta: Delta) -> list[ModelEvent]:
+        self._written[index].append(read(str, delta.text))
+        return [BlockDelta(index, delta)] if delta.text else []
+
+    def _text(self, index: int) -> str:
+        return "".join(self._written[index])
+
+    def _count(self, usage: JsonObject | None) -> None:
+        """The counts are running totals, and a later event may leave some out."""
+        for name in (*_INPUT_COUNTS, "output_tokens"):
+            if (count := (usage or {}).get(name)) is not None:
+                self._counts[name] = read(int, count)
+
+    def _usage(self) -> Usage | None:
+        taken = sum(self._counts.get(name, 0) for name in _INPUT_COUNTS)
+        written = self._counts.get("output_tokens", 0)
+        return Usage(taken, written, taken + written) if self._counts else None
