@@ -21,6 +21,7 @@ from .nodes import Node, element, label
 
 _BLOCK = "message content-block"
 _PREVIEW_CHARACTERS = 120
+_INLINE_TAGS = ("a", "br", "code", "em", "s", "strong")
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,8 +65,8 @@ class ViewRenderer:
             kept += 1
         self._messages = messages
         self._fragments = self._fragments[:kept] + tuple(
-            Fragment(_fragment_id(messages, index), tuple(_block(m.role, b) for b in m.blocks))
-            for index, m in enumerate(messages[kept:], kept)
+            Fragment(_fragment_id(messages, index), _finished(message))
+            for index, message in enumerate(messages[kept:], kept)
         )
 
 
@@ -73,14 +74,35 @@ def _fragment_id(messages: tuple[Message, ...], index: int) -> str:
     return f"after {messages[index - 1].id}" if index else "first"
 
 
+def _finished(message: Message) -> tuple[Node, ...]:
+    # Models often write a few line breaks before a call, which would show as an empty bubble.
+    return tuple(
+        _block(message.role, block)
+        for block in message.blocks
+        if not isinstance(block, TextBlock | ReasoningBlock) or block.text.strip()
+    )
+
+
 def _live(reply: StreamingAssistant) -> tuple[Node, ...]:
     nodes = []
-    if reply.reasoning:
-        opened = {} if reply.content else {"open": "open"}
+    answering = bool(reply.content.strip())
+    if reply.reasoning.strip():
+        opened = {} if answering else {"open": "open"}
         nodes.append(_reasoning(reply.reasoning, part="reasoning", **opened))
-    if reply.content:
-        nodes.append(_answer(reply.content, "message assistant-message streaming-message"))
+    if answering:
+        answer = _answer(reply.content, "message assistant-message streaming-message")
+        nodes.append(_with_cursor(answer))
     return tuple(nodes)
+
+
+def _with_cursor(node: Node) -> Node:
+    """Marks the last block that holds text; after any other, the cursor would get its own line."""
+    if isinstance(node, str):
+        return node
+    tag, attributes, children = node
+    if children and not isinstance(last := children[-1], str) and last[0] not in _INLINE_TAGS:
+        return tag, attributes, (*children[:-1], _with_cursor(last))
+    return tag, {**attributes, "class": f"{attributes.get('class', '')} cursor".strip()}, children
 
 
 def _block(role: Role, block: Block) -> Node:
@@ -111,7 +133,9 @@ def _answer(text: str, part: str) -> Node:
 
 def _reasoning(text: str, **attributes: str) -> Node:
     summary = element("summary", label("reasoning"))
-    return element("details", summary, element("div", text), class_="reasoning", **attributes)
+    return element(
+        "details", summary, element("div", text.strip()), class_="reasoning", **attributes
+    )
 
 
 def _step(heading: Node, preview: str, detail: str, kind: str, part: str) -> Node:
