@@ -51,10 +51,8 @@ class CallTraceElement extends ShellElement {
   }
 
   set traceSource(source: CallTraceSource | null) {
-    this.stop();
     this.#source = source ?? null;
-    if (this.started) this.start();
-    this.redraw();
+    this.restart();
   }
 
   protected override start(): void {

@@ -12,12 +12,17 @@ interface Props {
   toggle(row: string): void;
 }
 
+/** A line breaks between two figures, never inside one. */
+const listed = (figures: string[]) =>
+  figures.map((figure) => figure.replaceAll(" ", "\u00a0")).join("\u00a0· ");
+
 export function Run({ trace, number, texts, openRow, toggle }: Props) {
   const { traceId, startedAt, endedAt, failed, records } = trace;
   const state = failed ? "failed" : (trace.outcome?.type ?? "running");
   const steps = records.map((record) => ({ kind: record.type, ...describe(record, texts) }));
   const latest = endedAt ?? Math.max(...steps.map((step) => step.end ?? step.start));
-  const share = (ms: number) => `${(100 * ms) / Math.max(latest - startedAt, 1)}%`;
+  const place = (time: number) =>
+    `${(100 * (time - startedAt)) / Math.max(latest - startedAt, 1)}%`;
   const count = (kind: string) => records.filter((record) => record.type === kind).length;
   const totals = [
     clock(startedAt),
@@ -33,7 +38,7 @@ export function Run({ trace, number, texts, openRow, toggle }: Props) {
           {texts[state]}
           {failed && ` · ${failed.code}`}
         </span>
-        <span class="figures">{totals.join(" · ")}</span>
+        <span class="figures">{listed(totals)}</span>
       </div>
       {failed && <p class="failure">{failed.message}</p>}
       {steps.map(({ kind, start, end, ...step }, at) => {
@@ -51,15 +56,11 @@ export function Run({ trace, number, texts, openRow, toggle }: Props) {
               <span class="kind">{texts[kind]}</span>
               <span class="summary">{step.summary}</span>
               <span class="figures">{end === null ? "" : duration(end - start)}</span>
-              <span class="figures more">
-                {[clock(start), ...(step.figures ?? [])].join(" · ")}
-              </span>
+              <span class="figures more">{listed([clock(start), ...(step.figures ?? [])])}</span>
               {kind !== "user-input" && (
-                <span
-                  class="bar"
-                  // Set through the CSSOM, which a content security policy allows.
-                  style={{ left: share(start - startedAt), width: share((end ?? latest) - start) }}
-                />
+                <svg class="bar" aria-hidden="true">
+                  <line x1={place(start)} x2={place(end ?? latest)} y1="50%" y2="50%" />
+                </svg>
               )}
             </button>
             {row === openRow && (

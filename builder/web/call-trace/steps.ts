@@ -44,7 +44,7 @@ export function describe(record: CallTraceRecord, texts: Texts): Step {
     case "model-call": {
       const calls = record.toolCallIds.length;
       return {
-        summary: record.text || (calls ? texts.toolCalls(calls) : record.reasoning || "…"),
+        summary: record.text.trim() || (calls ? texts.toolCalls(calls) : record.reasoning || "…"),
         start: record.startedAt,
         end: record.endedAt,
         figures: figures(record, texts),

@@ -25,6 +25,11 @@ export function styleSheet(...css: string[]): CSSStyleSheet {
   return sheet;
 }
 
+const keepInside = (event: KeyboardEvent) => event.stopPropagation();
+
+/** For a field: outside the shadow root nobody can tell that it has focus, so shortcuts fire. */
+export const PRIVATE_KEYS = { onKeyDown: keepInside, onKeyUp: keepInside, onKeyPress: keepInside };
+
 export function define(name: string, element: CustomElementConstructor): void {
   if (!customElements.get(name)) customElements.define(name, element);
 }
@@ -43,10 +48,6 @@ export abstract class ShellElement extends HTMLElement {
   protected abstract stop(): void;
   protected abstract view(): ComponentChild;
 
-  protected get started(): boolean {
-    return this.#started;
-  }
-
   /** A value that was set before the script loaded hides the accessor of the same name. */
   protected upgrade(...properties: string[]): void {
     const self = this as unknown as Record<string, unknown>;
@@ -61,6 +62,21 @@ export abstract class ShellElement extends HTMLElement {
     if (this.#started) render(this.view(), this.#root);
   }
 
+  /** Out of the document it only stops, because nobody there would hear it start. */
+  protected restart(): void {
+    if (!this.#started) return;
+    if (!this.isConnected) {
+      this.#end();
+      return;
+    }
+    this.stop();
+    try {
+      this.start();
+    } finally {
+      this.redraw();
+    }
+  }
+
   connectedCallback(): void {
     if (!this.#started) {
       this.#started = true;
@@ -73,11 +89,14 @@ export abstract class ShellElement extends HTMLElement {
   disconnectedCallback(): void {
     // Frameworks move an element by removing it and adding it again within one task.
     setTimeout(() => {
-      if (this.isConnected || !this.#started) return;
-      this.#started = false;
-      this.#languageChanges.disconnect();
-      this.stop();
-      render(null, this.#root);
+      if (this.#started && !this.isConnected) this.#end();
     });
+  }
+
+  #end(): void {
+    this.#started = false;
+    this.#languageChanges.disconnect();
+    this.stop();
+    render(null, this.#root);
   }
 }

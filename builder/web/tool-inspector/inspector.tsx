@@ -3,6 +3,7 @@
 import { useState } from "preact/hooks";
 import type { ToolDefinition, ToolInspectionSnapshot } from "../api/types";
 import { needsApproval } from "../shared/approval";
+import { PRIVATE_KEYS } from "../shared/element";
 import type { Texts } from "./texts";
 
 interface Props {
@@ -59,7 +60,7 @@ export function Inspector({ snapshot, error, texts }: Props) {
         hidden={!snapshot}
         value={filter}
         onInput={(event) => setFilter(event.currentTarget.value)}
-        onKeyDown={(event) => event.stopPropagation()}
+        {...PRIVATE_KEYS}
       />
       <p part="error" role="alert" hidden={error === null}>
         {texts.failed} {error}

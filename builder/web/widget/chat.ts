@@ -2,12 +2,18 @@
 
 import { Controller } from "../api/controller";
 import { scriptedModel } from "../api/project";
-import type { CreateAgentControllerOptions, ImageAttachment } from "../api/types";
+import type { AgentStatus, CreateAgentControllerOptions, ImageAttachment } from "../api/types";
 import { BUILD } from "../generated/build";
 import { FIRST_STATE } from "../generated/constants";
 import { messageOf } from "../shared/values";
 
 const joined = (...texts: (string | null)[]) => texts.filter(Boolean).join("\n\n");
+
+/** Tells apart the widgets of one storage scope, and is the same after a reload. */
+function placeOf(element: Element): string | number {
+  const widgets = (element.getRootNode() as ParentNode).querySelectorAll(element.localName);
+  return element.id || [...widgets].indexOf(element);
+}
 
 export class Chat {
   readonly controller: Controller;
@@ -36,8 +42,8 @@ export class Chat {
     this.script = options.model === scriptedModel ? BUILD.script : null;
     this.modelHost = modelUrl?.host;
     this.#redraw = redraw;
-    this.#draft = scope.tabItem("draft");
-    this.#unsaved = scope.tabItem("unsaved");
+    this.#draft = scope.tabItem(`draft:${placeOf(element)}`);
+    this.#unsaved = scope.tabItem(`unsaved:${placeOf(element)}`);
     this.#visitorKey = scope.tabItem(`key:${modelUrl?.origin}`);
   }
 
@@ -51,11 +57,21 @@ export class Chat {
 
   start(): void {
     this.#takeBack(this.#unsaved.get(), this.#draft.get());
+    let before: AgentStatus | undefined;
     this.controller.subscribe(({ status }) => {
       if (status === "loading-tools") this.queued = null;
+      // A remedy saves the question outside any turn.
+      if (before === "saving" && status === "done") this.#unsaved.set(null);
+      before = status;
       this.#redraw();
     });
     void this.controller.initialize();
+  }
+
+  /** A question that still waits is left in storage, for the next chat to take back. */
+  stop(): void {
+    this.queued = null;
+    this.controller.dispose();
   }
 
   edit({ text = this.#text, images = this.images, hint = null as string | null }): void {
@@ -87,6 +103,12 @@ export class Chat {
     await this.controller
       .deleteConversation(conversationId)
       .catch((cause) => this.edit({ hint: messageOf(cause) }));
+  }
+
+  /** Gives up what is on screen. A question that was never saved returns to the composer. */
+  async loadSaved(conversationId: string): Promise<void> {
+    this.#takeBack(this.#unsaved.get(), this.#text);
+    await this.controller.loadConversation(conversationId);
   }
 
   useHostKey(key: string | undefined): void {

@@ -3,6 +3,7 @@
 import { useMemo, useRef } from "preact/hooks";
 import { warmTools } from "../api/project";
 import { RUNNING_STATUSES } from "../generated/constants";
+import { PRIVATE_KEYS } from "../shared/element";
 import { Icon } from "../shared/icon";
 import { IMAGE_TYPES, imageUrl, readImages } from "./images";
 import type { Props } from "./panel";
@@ -10,19 +11,16 @@ import type { Props } from "./panel";
 // Safari ends a composition before the keydown that confirms it, and marks that key only so.
 const IME_KEY_CODE = 229;
 
-// Outside the shadow root nobody can tell that a field has focus, so shortcuts would fire.
-const keepInside = (event: KeyboardEvent) => event.stopPropagation();
-
 export function Composer({ chat, texts, disabled }: Props & { disabled: boolean }) {
   const { status } = chat.controller.getState();
   const picker = useRef<HTMLInputElement>(null);
   const thumbnails = useMemo(() => chat.images.map(imageUrl), [chat.images]);
   const stoppable = RUNNING_STATUSES.includes(status) || chat.queued !== null;
+  const saving = status === "saving";
   const send = () => {
-    if (!stoppable && status !== "saving") void chat.send();
+    if (!(stoppable || saving)) void chat.send();
   };
   const onKeyDown = (event: KeyboardEvent) => {
-    keepInside(event);
     const composing = event.isComposing || event.keyCode === IME_KEY_CODE;
     if (event.key !== "Enter" || event.shiftKey || composing) return;
     event.preventDefault();
@@ -35,7 +33,7 @@ export function Composer({ chat, texts, disabled }: Props & { disabled: boolean 
     chat.edit({ images: [...chat.images, ...images], hint });
   };
   return (
-    <fieldset part="composer" disabled={disabled}>
+    <fieldset part="composer" disabled={disabled} {...PRIVATE_KEYS}>
       <p class="hint" role="alert" hidden={!chat.hint}>
         {chat.hint}
       </p>
@@ -82,13 +80,13 @@ export function Composer({ chat, texts, disabled }: Props & { disabled: boolean 
             chat.edit({ text: event.currentTarget.value });
           }}
           onKeyDown={onKeyDown}
-          onKeyUp={keepInside}
-          onKeyPress={keepInside}
         />
         <button
           type="button"
           part="send-button"
           class={stoppable ? "plain" : "primary"}
+          // Not `disabled`, which would take the focus from it after every answer.
+          aria-disabled={saving}
           // A double click on Send must not stop what it has just sent.
           onClick={(event) => event.detail < 2 && (stoppable ? chat.controller.abort() : send())}
         >

@@ -9,6 +9,10 @@ const focus = (element: HTMLElement | null) => element?.focus();
 export function Conversations({ chat, texts, onOpened }: Props & { onOpened(): void }) {
   const { conversations, conversation: current } = chat.controller.getState();
   const [doomed, setDoomed] = useState<string | null>(null);
+  const cancel = (event: MouseEvent) => {
+    (event.currentTarget as Element).closest("li")?.querySelector<HTMLElement>(".remove")?.focus();
+    setDoomed(null);
+  };
   const open = (id: string) => {
     void chat.controller.loadConversation(id);
     onOpened();
@@ -34,24 +38,24 @@ export function Conversations({ chat, texts, onOpened }: Props & { onOpened(): v
             >
               {title || texts.untitled}
             </button>
-            {doomed === id ? (
+            <button
+              type="button"
+              class="remove"
+              aria-label={texts.deleteNamed(title || texts.untitled)}
+              aria-expanded={doomed === id}
+              onClick={() => setDoomed(doomed === id ? null : id)}
+            >
+              <Icon name="close" />
+            </button>
+            {doomed === id && (
               <span class="sure">
                 <button type="button" class="danger" onClick={() => remove(id)}>
                   {texts.delete}
                 </button>
-                <button type="button" class="plain" ref={focus} onClick={() => setDoomed(null)}>
+                <button type="button" class="plain" ref={focus} onClick={cancel}>
                   {texts.cancel}
                 </button>
               </span>
-            ) : (
-              <button
-                type="button"
-                class="remove"
-                aria-label={texts.deleteNamed(title || texts.untitled)}
-                onClick={() => setDoomed(id)}
-              >
-                <Icon name="close" />
-              </button>
             )}
           </li>
         ))}

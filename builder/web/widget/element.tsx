@@ -12,8 +12,7 @@ import { sheet } from "./theme";
 export class PatchBridgeAgentElement extends ShellElement {
   static readonly observedAttributes = [...CONTROLLER_ATTRIBUTES, "title", "login-url"];
 
-  /** Called for each turn; the model gets the result with the question. */
-  declare context: (() => unknown) | undefined;
+  #context: (() => unknown) | undefined;
   #chat: Chat | undefined;
   #transport: Api.HttpTransport | undefined;
   #runtime: Api.RuntimeOptions | undefined;
@@ -21,7 +20,17 @@ export class PatchBridgeAgentElement extends ShellElement {
 
   constructor() {
     super(sheet);
-    this.upgrade("httpTransport", "runtimeOptions", "apiKey");
+    this.upgrade("httpTransport", "runtimeOptions", "apiKey", "context");
+  }
+
+  // An accessor, because frameworks bind a name that the element lacks as an attribute.
+  get context() {
+    return this.#context;
+  }
+
+  /** Called for each turn; the model gets the result with the question. */
+  set context(describe: (() => unknown) | undefined) {
+    this.#context = describe;
   }
 
   get httpTransport() {
@@ -31,7 +40,7 @@ export class PatchBridgeAgentElement extends ShellElement {
   set httpTransport(transport: Api.HttpTransport | undefined) {
     if (transport === this.#transport) return;
     this.#transport = transport;
-    this.#rebuild();
+    this.restart();
   }
 
   get runtimeOptions() {
@@ -41,7 +50,7 @@ export class PatchBridgeAgentElement extends ShellElement {
   set runtimeOptions(options: Api.RuntimeOptions | undefined) {
     if (options === this.#runtime) return;
     this.#runtime = options;
-    this.#rebuild();
+    this.restart();
   }
 
   get apiKey() {
@@ -69,7 +78,7 @@ export class PatchBridgeAgentElement extends ShellElement {
 
   attributeChangedCallback(name: string, before: string | null, after: string | null): void {
     if (before === after) return;
-    if (CONTROLLER_ATTRIBUTES.includes(name)) this.#rebuild();
+    if (CONTROLLER_ATTRIBUTES.includes(name)) this.restart();
     else this.redraw();
   }
 
@@ -92,7 +101,7 @@ export class PatchBridgeAgentElement extends ShellElement {
   }
 
   protected override stop(): void {
-    this.#chat?.controller.dispose();
+    this.#chat?.stop();
     this.#chat = undefined;
   }
 
@@ -116,16 +125,6 @@ export class PatchBridgeAgentElement extends ShellElement {
     const origin = modelOrigin(this);
     this.#key.origin ??= origin;
     return this.#key.origin === origin ? this.#key.value : undefined;
-  }
-
-  #rebuild(): void {
-    if (!this.started) return;
-    this.stop();
-    try {
-      this.start();
-    } finally {
-      this.redraw();
-    }
   }
 
   #dispatch(name: string, detail: object): void {

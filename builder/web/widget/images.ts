@@ -35,7 +35,10 @@ export async function readImages(files: File[], attached: number, texts: Texts) 
     } else if (attached + images.length >= MAX_IMAGES) {
       hints.add(texts.tooManyImages(MAX_IMAGES));
     } else {
-      images.push(await read(file));
+      await read(file).then(
+        (image) => images.push(image),
+        () => hints.add(texts.unreadable(file.name)),
+      );
     }
   }
   return { images, hint: [...hints].join(" ") || null };

@@ -41,15 +41,22 @@ function useFollowing(restart: unknown) {
     else if (scrollTop < position.top) position.following = false;
     position.top = scrollTop;
   };
+  const follow = () => {
+    measure();
+    if (position.following) scroller.current?.scrollTo(0, scroller.current.scrollHeight);
+    measure();
+  };
   useLayoutEffect(() => {
-    const frame = requestAnimationFrame(() => {
-      measure();
-      if (position.following) scroller.current?.scrollTo(0, scroller.current.scrollHeight);
-      measure();
-    });
+    const frame = requestAnimationFrame(follow);
     return () => cancelAnimationFrame(frame);
   });
-  return { ref: scroller, onScroll: measure };
+  useLayoutEffect(() => {
+    const resizes = new ResizeObserver(follow);
+    resizes.observe(scroller.current as Element);
+    return () => resizes.disconnect();
+  }, [position]);
+  // An image has no height until it has loaded.
+  return { ref: scroller, onScroll: measure, onLoadCapture: follow };
 }
 
 export function Messages({ chat, texts }: Props) {

@@ -1,7 +1,11 @@
 // Errors and notices, each with the ways out that fit it.
 
 import type { AgentError } from "../api/types";
+import { PRIVATE_KEYS } from "../shared/element";
 import type { Props } from "./panel";
+
+// Reading or saving again is harmless, and the only way to keep an answer that is on screen.
+const STORE_FAILURES = ["CONVERSATION_FAILED", "STORAGE_FAILED"];
 
 function remedies({ chat, texts }: Props, error: AgentError): [string, () => unknown][] {
   const { controller } = chat;
@@ -14,7 +18,7 @@ function remedies({ chat, texts }: Props, error: AgentError): [string, () => unk
     if (!error && messages.at(-1)?.role !== "assistant") await controller.retry();
   };
   if (error.code === "CONVERSATION_CONFLICT" && conversation) {
-    const loadTheirs = () => controller.loadConversation(conversation.conversationId);
+    const loadTheirs = () => chat.loadSaved(conversation.conversationId);
     return [[texts.loadTheirs, loadTheirs], keepMine];
   }
   if (error.code === "CONVERSATION_NOT_FOUND" && messages.length) return [keepMine];
@@ -24,7 +28,9 @@ function remedies({ chat, texts }: Props, error: AgentError): [string, () => unk
     const hasImages = messages.some(({ blocks }) => blocks.some(({ type }) => type === "image"));
     return hasImages ? [[texts.dropImages, thenAnswer(controller.dropImages)], ...ways] : ways;
   }
-  return error.retryable ? [[texts.retry, controller.retry]] : [];
+  return error.retryable || STORE_FAILURES.includes(error.code)
+    ? [[texts.retry, controller.retry]]
+    : [];
 }
 
 function KeyForm({ chat, texts, error }: Props & { error: AgentError }) {
@@ -33,7 +39,7 @@ function KeyForm({ chat, texts, error }: Props & { error: AgentError }) {
     chat.useVisitorKey(String(new FormData(event.target as HTMLFormElement).get("key")));
   };
   return (
-    <form class="card key" onSubmit={submit} onKeyDown={(event) => event.stopPropagation()}>
+    <form class="card key" onSubmit={submit} {...PRIVATE_KEYS}>
       <p role="alert">{error.message}</p>
       <label for="key">{texts.keyLabel(chat.modelHost ?? "")}</label>
       <div class="actions">

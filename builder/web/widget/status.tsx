@@ -9,8 +9,10 @@ export function Status({ chat, texts }: Props) {
   const answer = (intent: "approveTool" | "rejectTool") => (event: MouseEvent) => {
     // The second click of a double click could land on the card of the next call.
     if (event.detail > 1) return;
-    const card = (event.currentTarget as HTMLElement).closest("fieldset");
-    if (card) card.disabled = true;
+    const card = (event.currentTarget as HTMLElement).closest("fieldset") as HTMLFieldSetElement;
+    card.disabled = true;
+    // The card is about to go, and would take a keyboard user's place in the page with it.
+    if (!event.detail) (card.getRootNode() as ParentNode).querySelector("textarea")?.focus();
     chat.controller[intent](pending?.interruptId);
   };
   return (

@@ -49,6 +49,7 @@ const en = {
   attach: "Attach images",
   removeImage: "Remove the image",
   notAnImage: (name: string) => `${name} is not a PNG, JPEG, WebP or GIF image.`,
+  unreadable: (name: string) => `${name} could not be read.`,
   imageTooLarge: (name: string, megabytes: number) => `${name} is larger than ${megabytes} MB.`,
   tooManyImages: (limit: number) => `A message can have at most ${limit} images.`,
 };
@@ -102,6 +103,7 @@ const zh: Texts = {
   attach: "添加图片",
   removeImage: "移除这张图片",
   notAnImage: (name) => `${name} 不是 PNG、JPEG、WebP 或 GIF 图片。`,
+  unreadable: (name) => `无法读取 ${name}。`,
   imageTooLarge: (name, megabytes) => `${name} 超过了 ${megabytes} MB。`,
   tooManyImages: (limit) => `每条消息最多 ${limit} 张图片。`,
 };

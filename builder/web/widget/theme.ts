@@ -1,6 +1,7 @@
 // The widget's CSS variables, each `--patchbridge-agent-` and a name from here.
 
 import { type Defaults, styleSheet, variables } from "../shared/element";
+import bare from "./bare.css";
 import controls from "./controls.css";
 import layout from "./layout.css";
 import messages from "./messages.css";
@@ -82,4 +83,5 @@ export const sheet = styleSheet(
   layout,
   messages,
   controls,
+  bare,
 );

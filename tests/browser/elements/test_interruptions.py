@@ -1,0 +1,159 @@
+"""Nothing is lost when a turn is cut short, wherever conversations are kept."""
+
+import json
+
+import pytest
+from playwright.sync_api import expect
+from support.http import Drop, Gate
+from support.model import Call
+from support.widget import BUNDLES, Widget, show
+
+
+@pytest.fixture(params=["server", "browser"])
+def setup(request, api):
+    """The widget's attributes, and the script of the model that they lead to."""
+    if request.param == "server":
+        return {}, api.model
+    model = request.getfixturevalue("model")
+    return {"model_url": model.url}, model
+
+
+def until_stored(widget, *, revision):
+    """Saving does not hold up the model, so a test that is to pull the plug must wait for it."""
+    widget.evaluate(
+        """(element, revision) => new Promise(resolve => element.controller.subscribe(
+            ({conversation}) => conversation?.revision >= revision && resolve()))""",
+        revision,
+    )
+
+
+def go_on(widget, script):
+    """Continues the conversation, and returns what the model was told."""
+    script.will("Going on")
+    widget.ask("Go on")
+    expect(widget.texts.last).to_have_text("Going on")
+    expect(widget.part("error")).to_be_hidden()
+    return json.dumps(script.requests[-1].json)
+
+
+@pytest.mark.parametrize("cause", ["stop", "failure"])
+def test_a_stopped_or_failed_answer_reopens_with_its_partial_text(mount, setup, cause):
+    attributes, script = setup
+    script.will(["So far", gate := Gate(), Drop])
+    widget = mount(**attributes)
+    widget.send("Tell me")
+    expect(widget.part("streaming-message")).to_have_text("So far")
+    widget.until_turn_ends(widget.button("Stop").click if cause == "stop" else gate.open)
+    widget = mount(**attributes)
+    expect(widget.texts).to_have_text(["Tell me", "So far"])
+    expect(widget.input).to_have_value("")
+    assert "So far" in go_on(widget, script)
+
+
+def test_a_stop_during_a_write_reopens_with_its_outcome_unknown(mount, setup):
+    attributes, script = setup
+    script.will([Call("ship"), Call("ship")])
+    widget = mount(**attributes)
+    widget.add_tool("ship", "() => new Promise(() => {})", requireConfirmation=False)
+    widget.send("Ship both")
+    widget.page.wait_for_function("document.querySelector('patchbridge-agent').calls")
+    widget.until_turn_ends(widget.button("Stop").click)
+    widget = mount(**attributes)
+    expect(widget.part("tool-result-block")).to_contain_text(["Outcome unknown", "never ran"])
+    assert "Outcome unknown" in go_on(widget, script)
+
+
+def test_reloads_in_the_stream_at_an_approval_and_in_a_write_each_lose_nothing(visit, setup):
+    attributes, script = setup
+    widget = visit(**attributes)
+    script.will(["So far", Gate()])
+    widget.send("Tell me")
+    expect(widget.part("streaming-message")).to_be_visible()
+    until_stored(widget, revision=1)
+    widget.reload()
+    expect(widget.part("user-message")).to_have_text(["Tell me"])
+    expect(widget.input).to_have_value("")
+
+    widget.add_tool("ship")
+    script.will([gate := Gate(), Call("ship", {"order": 1})])
+    widget.send("Ship one")
+    until_stored(widget, revision=2)
+    gate.open()
+    expect(widget.button("Approve")).to_be_visible()
+    until_stored(widget, revision=3)
+    widget.reload()
+    expect(widget.part("tool-result-block")).to_contain_text(["never ran"])
+    expect(widget.button("Approve")).to_have_count(0)
+
+    widget.add_tool("ship", "() => new Promise(() => {})")
+    script.will(Call("ship", {"order": 2}))
+    widget.send("Ship two")
+    widget.button("Approve").click()
+    widget.page.wait_for_function("document.querySelector('patchbridge-agent').calls")
+    widget.reload()
+    expect(widget.part("user-message")).to_have_text(["Tell me", "Ship one", "Ship two"])
+    expect(widget.part("tool-call-block")).to_contain_text(["order: 1", "order: 2"])
+    expect(widget.part("tool-result-block")).to_contain_text(["never ran", "Outcome unknown"])
+    told = go_on(widget, script)
+    assert all(text in told for text in ("Tell me", "never ran", "Outcome unknown"))
+
+
+def test_the_page_that_a_tool_navigates_to_shows_the_call_and_goes_on(visit, setup, site, markup):
+    attributes, script = setup
+    destination = site.page(BUNDLES + markup(**attributes))
+    widget = visit(**attributes)
+    widget.add_tool("open_order", "({url}) => new Promise(() => location.assign(url))")
+    script.will(Call("open_order", {"url": destination}))
+    widget.send("Open order 9")
+    widget.button("Approve").click()
+    widget.page.wait_for_url(destination)
+    expect(widget.until_idle().texts).to_have_text(["Open order 9"])
+    expect(widget.part("tool-call-block")).to_contain_text("open_order")
+    assert "Outcome unknown" in go_on(widget, script)
+
+
+def test_a_question_sent_before_python_is_up_survives_a_reload_as_a_draft(
+    site, open_tab, markup, api, plain_build
+):
+    [worker] = plain_build.glob("assets/runtime/worker*")
+    gate = Gate()
+    site.overrides[f"/slow{api.path}/{worker.name}"] = lambda _: gate.hold()
+    slow = f"<script>PatchBridgeAgent.setRuntimeUrl('/slow{api.path}/')</script>"
+    path = f"/app{api.path}"
+    widget = Widget(open_tab(site.page(BUNDLES + slow + markup(), path)))
+    expect(widget.part("status")).to_have_text("Starting…")
+    widget.send("Early")
+    expect(widget.part("user-message")).to_have_text("Early")
+    widget.input.fill("And half a thought")
+    site.page(BUNDLES + markup(), path)
+    widget.reload()
+    gate.open()
+    expect(widget.input).to_have_value("Early\n\nAnd half a thought")
+    assert api.model.requests == []
+
+
+def test_stop_gives_back_a_question_that_still_waits_for_the_history(stage, markup, api):
+    api.disturb("GET /conversations", gate := Gate())
+    show(stage, markup())
+    widget = Widget(stage)
+    widget.send("Early")
+    widget.button("Stop").click()
+    expect(widget.input).to_have_value("Early")
+    gate.open()
+    expect(widget.until_idle().part("message")).to_have_count(0)
+
+
+def test_a_question_that_waits_during_a_rebuild_returns_once(stage, markup, api):
+    api.disturb("GET /conversations", gate := Gate())
+    show(stage, markup())
+    widget = Widget(stage)
+    gate.wait_until_reached()
+    widget.send("Early")
+    widget.set("call-trace", "memory")
+    expect(widget.until_idle().input).to_have_value("Early")
+    gate.open()
+    api.model.will("Here")
+    widget.until_turn_ends(widget.button("Send").click)
+    widget.set("call-trace", "off")
+    expect(widget.texts).to_have_text(["Early", "Here"])
+    expect(widget.input).to_have_value("")
