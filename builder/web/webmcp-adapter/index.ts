@@ -3,7 +3,7 @@
 import type { ToolProviderRegistration, ToolRegistry } from "../api/types";
 import { imported } from "./importing";
 import type { ModelContext } from "./model-context";
-import { Publications, type PublishOptions } from "./publishing";
+import { Publications, type PublishOptions, publishedNames } from "./publishing";
 
 interface Options extends PublishOptions {
   /** Gets each failure that no caller is waiting for. The last good tools stay. */
@@ -41,7 +41,10 @@ class WebMcpAdapter {
       await provider.refresh(signal);
       if (this.#options.publish) {
         // Python and server tools are in the registry only once their providers have loaded.
-        await this.#registry.refresh(signal).catch(report);
+        await this.#registry.refresh(signal).catch((cause) => {
+          signal?.throwIfAborted();
+          report(cause);
+        });
         life.signal.throwIfAborted();
         await this.#publications.sync(this.#registry.snapshot().tools);
         life.signal.throwIfAborted();
@@ -73,9 +76,9 @@ class WebMcpAdapter {
     const { fromOrigins } = this.#options;
     const context = this.#context;
     // Asked before and after: a tool can be published or withdrawn while the list is on its way.
-    const ours = new Set(this.#publications.names());
+    const ours = new Set(publishedNames());
     const tools = await (fromOrigins ? context.getTools({ fromOrigins }) : context.getTools());
-    for (const name of this.#publications.names()) ours.add(name);
+    for (const name of publishedNames()) ours.add(name);
     return tools
       .filter((tool) => !(ours.has(tool.name) && (tool.window ?? window) === window))
       .map((tool) => imported(context, tool));

@@ -22,6 +22,11 @@ function askInDialog(tool: ToolDefinition, args: JsonObject): boolean {
   return confirm(`${question}\n\n${JSON.stringify(args, null, 2)}`);
 }
 
+/** Those of every adapter, so that two agents on one page do not import each other's tools. */
+const publications = new Set<{ name: string }>();
+
+export const publishedNames = () => [...publications].map(({ name }) => name);
+
 export class Publications {
   readonly #registry: ToolRegistry;
   readonly #context: ModelContext;
@@ -33,10 +38,6 @@ export class Publications {
     this.#registry = registry;
     this.#context = context;
     this.#options = options;
-  }
-
-  names(): Iterable<string> {
-    return this.#published.keys();
   }
 
   /** Makes the published tools the chosen ones among `tools`. */
@@ -62,6 +63,9 @@ export class Publications {
     const { readOnlyHint = false, untrustedContentHint = false } = tool.annotations ?? {};
     const withdrawal = new AbortController();
     this.#published.set(name, { json: JSON.stringify(tool), withdrawal });
+    const publication = { name };
+    publications.add(publication);
+    withdrawal.signal.addEventListener("abort", () => publications.delete(publication));
     try {
       await this.#context.registerTool(
         {
@@ -70,19 +74,25 @@ export class Publications {
           description,
           inputSchema,
           annotations: { readOnlyHint, untrustedContentHint },
-          execute: (input, call) => this.#execute(tool, input, call?.signal),
+          execute: (input, call) => this.#execute(tool, input, withdrawal.signal, call?.signal),
         },
         { signal: withdrawal.signal },
       );
     } catch (cause) {
       if (withdrawal.signal.aborted) return;
       this.#published.delete(name);
+      withdrawal.abort();
       throw cause;
     }
   }
 
   /** Errors are returned, because Chromium drops the message of one that is thrown. */
-  async #execute(tool: ToolDefinition, input: JsonObject, signal?: AbortSignal): Promise<string> {
+  async #execute(
+    tool: ToolDefinition,
+    input: JsonObject,
+    withdrawn: AbortSignal,
+    signal?: AbortSignal,
+  ): Promise<string> {
     // Both are fixed before the user is asked, so what runs is what they approved.
     const snapshot = this.#registry.snapshot();
     const args = deepFreeze(structuredClone(input ?? {}));
@@ -91,6 +101,7 @@ export class Publications {
       if (needsApproval(tool) && (await confirm(tool, args)) !== true) {
         return `Error: The user declined to run ${tool.name}.`;
       }
+      if (withdrawn.aborted) return `Error: ${tool.name} is no longer offered.`;
       signal?.throwIfAborted();
       const id = `webmcp-${Date.now()}-${++this.#calls}`;
       const context = { traceId: id, conversationId: null, toolCallId: id };
