@@ -1,5 +1,7 @@
 """Reads and checks pywidget.toml."""
 
+import os
+import re
 import tomllib
 from dataclasses import dataclass, field, fields
 from difflib import get_close_matches
@@ -8,15 +10,18 @@ from typing import Any
 from urllib.parse import parse_qs, urlsplit
 
 from pywidget.errors import ConfigError
+from pywidget.host.provider import is_http_url
+from pywidget.host.servers import HttpServer, McpServer, StdioServer
 from pywidget.memory import MemorySettings
 
 from .archives import Files
 from .errors import BuildError
-from .published import collect, named_file
+from .published import PublicFiles, existing_file
 
 CONFIG_FILE = "pywidget.toml"
 
 _TEXT, _LIST, _TABLE, _NUMBER = "a string", "a list of strings", "a table", "an integer"
+_TEXTS = "a table of strings"
 _KEYS = {
     "instructions": _TEXT,
     "tools": _LIST,
@@ -26,16 +31,28 @@ _KEYS = {
     "page": "a file name or false",
     "model": _TABLE,
     "memory": _TABLE,
+    "server": _TABLE,
 }
 _MEMORY_KEYS = {
     each.name: _NUMBER if each.type is int else _TEXT for each in fields(MemorySettings)
 }
 _MODEL_KEYS = {"url": _TEXT, "name": _TEXT, "api": _TEXT}
+_SERVER_KEYS = {"tools": _LIST, "mcp": _TABLE}
+_STDIO_KEYS = {"command": _TEXT, "args": _LIST, "env": _TEXTS}
+_HTTP_KEYS = {"url": _TEXT, "headers": _TEXTS}
 _APIS = ("openai", "anthropic")
 _NO_KEYS = (
     "everything built is public, so no key is accepted. "
     "The widget asks each visitor for their own when the model wants one."
 )
+
+
+@dataclass(frozen=True)
+class Server:
+    """What runs on CPython only. None of it is published."""
+
+    tools: list[str] = field(default_factory=list)
+    mcp: dict[str, McpServer] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -51,6 +68,7 @@ class Project:
     """A template's name, True for the preview page, or False for none."""
     files: Files = field(default_factory=dict)
     """The project's files that may be published, apart from the page."""
+    server: Server = field(default_factory=Server)
 
     @property
     def has_python(self) -> bool:
@@ -73,8 +91,10 @@ def load_project(folder: Path, out: Path) -> Project:
 def _project(folder: Path, settings: dict[str, Any], out: Path) -> Project:
     _check_keys(settings, _KEYS, "")
     _check_keys(memory := settings.get("memory", {}), _MEMORY_KEYS, "memory.")
-    tools = [_python_file(folder, name) for name in settings.get("tools", [])]
-    script = _python_file(folder, settings["script"]) if "script" in settings else None
+    server = _server(folder, settings.get("server", {}))
+    public = PublicFiles(folder, _server_files(folder, server))
+    tools = [_module(public.named(name)) for name in settings.get("tools", [])]
+    script = _module(public.named(settings["script"])) if "script" in settings else None
     page = settings.get("page", True)
     named = [*tools, *([script] if script else [])]
     return Project(
@@ -85,8 +105,9 @@ def _project(folder: Path, settings: dict[str, Any], out: Path) -> Project:
         requirements=settings.get("requirements", []),
         model=_model(settings["model"]) if "model" in settings else None,
         memory=MemorySettings(**memory),
-        page=named_file(folder, page) if isinstance(page, str) else page,
-        files=collect(folder, named, settings.get("include", []), out),
+        page=public.named(page) if isinstance(page, str) else page,
+        files=public.collect(named, settings.get("include", []), out),
+        server=server,
     )
 
 
@@ -95,7 +116,7 @@ def _check_keys(table: dict[str, Any], known: dict[str, str], prefix: str) -> No
         if key not in known:
             if prefix and key in _KEYS:
                 raise BuildError(f"`{key}` belongs above the line [{prefix.rstrip('.')}].")
-            if key.lower().endswith(("key", "token", "secret")) and prefix != "memory.":
+            if key.lower().endswith(("key", "token", "secret")) and prefix in ("", "model."):
                 raise BuildError(f"remove `{prefix}{key}`: {_NO_KEYS}")
             close = get_close_matches(key, known, n=1)
             advice = f"did you mean `{close[0]}`?" if close else f"use {', '.join(known)}."
@@ -107,15 +128,16 @@ def _check_keys(table: dict[str, Any], known: dict[str, str], prefix: str) -> No
 def _is(kind: str, value: Any) -> bool:
     if kind == _LIST:
         return isinstance(value, list) and all(isinstance(item, str) for item in value)
+    if kind == _TEXTS:
+        return isinstance(value, dict) and _is(_LIST, list(value.values()))
     if kind in (_TABLE, _NUMBER):
         return type(value) is (dict if kind == _TABLE else int)
     return isinstance(value, str) or (kind == _KEYS["page"] and value is False)
 
 
-def _python_file(folder: Path, name: str) -> str:
-    path = named_file(folder, name)
+def _module(path: str) -> str:
     if not path.endswith(".py") or "." in path.removesuffix(".py"):
-        raise BuildError(f"{name} must be a Python module: its only dot must be that of .py.")
+        raise BuildError(f"{path} must be a Python module: its only dot must be that of .py.")
     return path
 
 
@@ -132,3 +154,44 @@ def _model(table: dict[str, Any]) -> dict[str, str]:
     if not (url.scheme in ("http", "https") and url.netloc) and not model["url"].startswith("/"):
         raise BuildError("`model.url` must start with https://, http:// or /.")
     return model
+
+
+def _server(folder: Path, table: dict[str, Any]) -> Server:
+    _check_keys(table, _SERVER_KEYS, "server.")
+    tools = []
+    for name in table.get("tools", []):
+        if not (path := existing_file(folder, name)).is_relative_to(folder):
+            raise BuildError(f"{name} is outside the project's folder.")
+        tools.append(_module(path.relative_to(folder).as_posix()))
+    mcp = {name: _mcp_server(folder, name, each) for name, each in table.get("mcp", {}).items()}
+    return Server(list(dict.fromkeys(tools)), mcp)
+
+
+def _mcp_server(folder: Path, name: str, table: Any) -> McpServer:
+    if not (isinstance(table, dict) and re.fullmatch(r"[A-Za-z0-9_-]{1,32}", name)):
+        raise BuildError(
+            f"`server.mcp.{name}` must be a table [server.mcp.NAME], "
+            "with a NAME of up to 32 letters, digits, - and _."
+        )
+    prefix = f"server.mcp.{name}."
+    _check_keys(table, _STDIO_KEYS | _HTTP_KEYS, prefix)
+    if table.get("command") and table.keys() <= _STDIO_KEYS.keys():
+        args = tuple(table.get("args", ()))
+        return StdioServer(table["command"], args, table.get("env", {}), folder)
+    if "url" not in table or table.keys() - _HTTP_KEYS.keys():
+        raise BuildError(
+            f"[server.mcp.{name}] needs either `command` (with `args` and `env`) "
+            "or `url` (with `headers`)."
+        )
+    if not is_http_url(table["url"]):
+        raise BuildError(f"`{prefix}url` must start with https:// or http://.")
+    return HttpServer(table["url"], table.get("headers", {}))
+
+
+def _server_files(folder: Path, server: Server) -> list[Path]:
+    names = list(server.tools)
+    for each in server.mcp.values():
+        if isinstance(each, StdioServer):
+            names += [each.command, *each.args]
+    # Path.is_file raises on an argument that is too long to be a name.
+    return [folder / name for name in names if os.path.isfile(folder / name)]  # noqa: PTH113

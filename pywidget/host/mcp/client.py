@@ -1,0 +1,123 @@
+"""Lists and calls one server's tools."""
+
+import asyncio
+import re
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+
+import httpx2
+from mcp import Client, ConnectionClosedError, MCPError, RequestTimeoutError, types
+
+from ...errors import AgentError, Code
+from ...shapes import JsonObject
+from ...tools import NAME_PATTERN, ToolCallContext, ToolDefinition, ToolResult
+from ..servers import McpServer
+from .connection import Connection
+from .conversion import as_definition, as_text
+
+_START_SECONDS = 60
+_CALL_SECONDS = 600
+_MAX_PAGES = 100
+# Hiding a value like "1" or "true" would garble a message and protect nothing.
+_MIN_SECRET_CHARACTERS = 6
+
+
+@dataclass(frozen=True, slots=True)
+class McpTools:
+    """A server's tools as they were when listed."""
+
+    definitions: tuple[ToolDefinition, ...]
+    call: Callable[[str, JsonObject, ToolCallContext], Awaitable[ToolResult]]
+    revision: int = 0
+
+    async def invoke(
+        self, name: str, arguments: JsonObject, context: ToolCallContext
+    ) -> ToolResult:
+        return await self.call(name, arguments, context)
+
+
+class McpClient:
+    """Connects when first asked for tools, and again if the server has gone away since."""
+
+    def __init__(self, name: str, server: McpServer, *, prefix: str | None = None) -> None:
+        """The tools are named `mcp.NAME.TOOL`, unless there is another `prefix`."""
+        self._name = name
+        self._server = server
+        self._prefix = f"mcp.{name}." if prefix is None else prefix
+        self._connection: Connection | None = None
+        self._listing = asyncio.Lock()
+
+    async def tools(self) -> McpTools:
+        """Raises TOOL_FAILED, with a message for whoever runs the server."""
+        async with self._listing:
+            if self._connection:
+                try:
+                    return await self._list(self._connection)
+                except Exception:
+                    await self.aclose()
+            self._connection = connection = Connection(self._server)
+            try:
+                return await self._list(connection)
+            except Exception as error:
+                await self.aclose()
+                problem = f"is not available: {_reason(error)}\n{connection.last_words}"
+                raise self._error(Code.TOOL_FAILED, problem) from None
+
+    async def aclose(self) -> None:
+        if self._connection:
+            await self._connection.aclose()
+            self._connection = None
+
+    async def _list(self, connection: Connection) -> McpTools:
+        async with asyncio.timeout(_START_SECONDS):
+            client = await connection.client()
+            tools = {self._offered_name(tool): tool for tool in await _all_pages(client)}
+
+        async def call(name: str, arguments: JsonObject, context: ToolCallContext) -> ToolResult:
+            try:
+                result = await client.call_tool(tools[name].name, arguments, _CALL_SECONDS)
+            except (ConnectionClosedError, RequestTimeoutError) as error:
+                # This code tells the runtime that the call may have taken effect.
+                raise self._error(Code.NETWORK_ERROR, f"gave no answer: {_reason(error)}") from None
+            except MCPError as error:
+                return ToolResult(context.tool_call_id, self._hide(error.message), is_error=True)
+            text = self._hide(as_text(result)) if result.is_error else as_text(result)
+            return ToolResult(context.tool_call_id, text, result.is_error)
+
+        return McpTools(tuple(as_definition(tool, name) for name, tool in tools.items()), call)
+
+    def _offered_name(self, tool: types.Tool) -> str:
+        """MCP only recommends the characters and the length that the core requires."""
+        legal = (c if re.fullmatch(NAME_PATTERN, c) else "_" for c in self._prefix + tool.name)
+        return "".join(legal)[:128]
+
+    def _error(self, code: Code, problem: str) -> AgentError:
+        return AgentError(code, f"The MCP server {self._name} {self._hide(problem).strip()}")
+
+    def _hide(self, text: str) -> str:
+        for secret in self._server.secrets:
+            if len(secret) >= _MIN_SECRET_CHARACTERS:
+                text = text.replace(secret, "[hidden]")
+        return text
+
+
+async def _all_pages(client: Client) -> list[types.Tool]:
+    tools: list[types.Tool] = []
+    cursor, seen = None, set()
+    for _ in range(_MAX_PAGES):
+        page = await client.list_tools(cursor=cursor)
+        tools += page.tools
+        if not (cursor := page.next_cursor) or cursor in seen:
+            return tools
+        seen.add(cursor)
+    raise ValueError(f"its list of tools is longer than {_MAX_PAGES} pages")
+
+
+def _reason(error: BaseException) -> str:
+    while isinstance(error, BaseExceptionGroup):
+        error = error.exceptions[0]
+    if isinstance(error.__cause__, httpx2.RequestError):
+        error = error.__cause__
+    if isinstance(error, TimeoutError):
+        return f"it did not answer within {_START_SECONDS} seconds"
+    return str(error) or type(error).__name__

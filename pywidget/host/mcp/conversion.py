@@ -1,0 +1,42 @@
+"""MCP's tools and results in the core's terms."""
+
+import json
+
+from mcp import types
+
+from ...tools import NO_RESULT, Annotations, ToolDefinition
+
+
+def as_definition(tool: types.Tool, name: str) -> ToolDefinition:
+    """The schema stays whole: a `$ref` is no use without its `$defs`."""
+    hints = tool.annotations or types.ToolAnnotations()
+    annotations = Annotations(hints.read_only_hint, hints.destructive_hint, hints.idempotent_hint)
+    description = (tool.description or "").strip() or tool.title or tool.name
+    return ToolDefinition(name, description, tool.input_schema, tool.title, annotations, "MCP")
+
+
+def as_text(result: types.CallToolResult) -> str:
+    text = "\n".join(map(_part, result.content))
+    if not text and result.structured_content is not None:
+        return json.dumps(result.structured_content, ensure_ascii=False)
+    return text or NO_RESULT
+
+
+def _part(part: types.ContentBlock) -> str:
+    match part:
+        case types.TextContent():
+            return part.text
+        case types.ImageContent() | types.AudioContent():
+            return _placeholder(part.mime_type, part.data)
+        case types.ResourceLink():
+            return f"[Resource {part.name}: {part.uri}]"
+        case types.EmbeddedResource():
+            resource = part.resource
+            if isinstance(resource, types.TextResourceContents):
+                return resource.text
+            return _placeholder(resource.mime_type, resource.blob)
+
+
+def _placeholder(media_type: str | None, base64: str) -> str:
+    """A result is text, and as text one screenshot would fill the model's context."""
+    return f"[Left out: {media_type or 'binary data'}, about {len(base64) * 3 // 4} bytes.]"

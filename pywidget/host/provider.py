@@ -1,0 +1,69 @@
+"""Which model the variables name, and which key may be sent to it."""
+
+from collections.abc import Mapping
+from urllib.parse import urlsplit
+
+from ..errors import ConfigError
+from ..models import APIS, Provider
+from .environment import ENV_FILE, Environment
+
+_OPENAI_ORIGIN = "https://api.openai.com"
+
+
+class NoModelError(ConfigError):
+    """No model has been named at all, as opposed to one that was named wrongly."""
+
+
+def find_provider(environment: Environment, project: Mapping[str, str] | None = None) -> Provider:
+    """`project` is the [model] table of pywidget.toml, which the variables override."""
+    project = project or {}
+    source = next(filter(environment.text, ("BASE_URL", "OPENAI_BASE_URL")), None)
+    url = environment.text(source) if source else project.get("url") or _implied_url(environment)
+    if not url:
+        raise NoModelError(
+            f"No model is set. Put its address and name in {ENV_FILE} or in the shell, such as:\n"
+            "  BASE_URL=http://localhost:11434/v1\n"
+            "  MODEL=qwen3\n"
+            "Add API_KEY if the server needs one."
+        )
+    if not is_http_url(url):
+        # Not quoted: it may hold a credential, or be a key on the wrong line.
+        raise ConfigError(
+            f"{source} must be a URL that starts with https:// or http://."
+            if source
+            else "`model.url` in pywidget.toml is only a path; set BASE_URL to the whole URL."
+        )
+    model = environment.text("MODEL") or environment.text("OPENAI_MODEL") or project.get("name")
+    if not model:
+        raise ConfigError(f"MODEL is not set; put the model's name in {ENV_FILE} or in the shell.")
+    # The project's dialect describes the project's server and no other.
+    api = environment.text("MODEL_API") or (None if source else project.get("api")) or "openai"
+    if api.lower() not in APIS:
+        raise ConfigError(f"MODEL_API is {api!r}; use {' or '.join(APIS)}.")
+    key = environment.text("API_KEY") or _openai_key(environment, url, source)
+    if key and not (key.isascii() and key.isprintable()):
+        raise ConfigError("The API key has a line break or a character outside ASCII in it.")
+    return Provider(url, model, key, api.lower())
+
+
+def is_http_url(url: str) -> bool:
+    try:
+        parts = urlsplit(url)
+        return parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
+    except ValueError:
+        return False
+
+
+def _implied_url(environment: Environment) -> str | None:
+    alone = environment.text("OPENAI_API_KEY") and not environment.text("API_KEY")
+    return f"{_OPENAI_ORIGIN}/v1" if alone else None
+
+
+def _openai_key(environment: Environment, url: str, source: str | None) -> str | None:
+    """Many shells export this key for other programs, so it goes only to OpenAI or to the
+    address that was written down with it."""
+    if f"{url}/".startswith(f"{_OPENAI_ORIGIN}/"):
+        return environment.text("OPENAI_API_KEY")
+    if source in environment.shell:
+        return environment.shell.get("OPENAI_API_KEY") if source == "OPENAI_BASE_URL" else None
+    return environment.file.get("OPENAI_API_KEY") if source else None

@@ -1,0 +1,49 @@
+"""Runs blocking code beside the event loop."""
+
+import asyncio
+import contextvars
+import inspect
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
+from functools import partial, wraps
+from typing import Any, TypeVar
+
+from ..tools import Toolbox
+
+T = TypeVar("T")
+
+
+async def in_thread(work: Callable[[], T]) -> T:
+    """Cancelling this abandons the work. Unlike a thread of `asyncio.to_thread`, a stuck one
+    neither keeps the program from exiting nor uses up a pool that other calls need."""
+    outcome: Future[T] = Future()
+
+    def run() -> None:
+        if outcome.set_running_or_notify_cancel():
+            try:
+                outcome.set_result(work())
+            except StopIteration as error:  # An asyncio future refuses it, and would never end.
+                outcome.set_exception(RuntimeError(repr(error)))
+            except BaseException as error:
+                outcome.set_exception(error)
+
+    threading.Thread(target=contextvars.copy_context().run, args=[run], daemon=True).start()
+    return await asyncio.wrap_future(outcome)
+
+
+class ThreadedToolbox(Toolbox):
+    """The same tools, with a thread for each call of one that is not async."""
+
+    def __init__(self, toolbox: Toolbox) -> None:
+        super().__init__(_awaitable(function) for function, _ in toolbox._tools.values())
+
+
+def _awaitable(function: Callable[..., Any]) -> Callable[..., Any]:
+    @wraps(function)
+    async def call(**arguments: Any) -> Any:
+        value = await in_thread(partial(function, **arguments))
+        # A plain decorator can hide an async function.
+        return await value if inspect.isawaitable(value) else value
+
+    return function if inspect.iscoroutinefunction(function) else call
