@@ -1,6 +1,10 @@
-"""The `pywidget` command."""
+"""The `pywidget` command. For a quick start, each subcommand imports only what it needs."""
+
+# ruff: noqa: PLC0415
 
 import shlex
+import sys
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -8,11 +12,8 @@ from typing import Any
 
 import click
 
-from .build import build as build_project
-from .config import CONFIG_FILE
+from .config import CONFIG_FILE, load_project
 from .errors import BuildError
-from .preview import preview_server
-from .report import report
 
 project_argument = click.argument(
     "project", default=".", type=click.Path(exists=True, file_okay=False, path_type=Path)
@@ -23,6 +24,8 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
+        except BrokenPipeError:
+            raise  # As in `| head`. Click ends quietly on it.
         except (BuildError, OSError) as error:
             raise click.ClickException(str(error)) from error
 
@@ -48,6 +51,9 @@ def build(project: Path, out: Path) -> None:
     PROJECT is the current folder unless given. Without a pywidget.toml the bundles are plain,
     with no tools.
     """
+    from .build import build as build_project
+    from .report import report
+
     built = build_project(project, out)
     report(built)
     if not (project / CONFIG_FILE).exists():
@@ -64,8 +70,52 @@ def build(project: Path, out: Path) -> None:
 @click.option("--port", default=8000, show_default=True, type=click.IntRange(0, 65535))
 def serve(project: Path, port: int) -> None:
     """Build PROJECT and serve it on this machine, until Ctrl-C."""
+    from .build import build as build_project
+    from .preview import preview_server
+
     with TemporaryDirectory() as out, preview_server(Path(out), port) as server:
         build_project(project, Path(out))
         click.echo(f"Serving http://127.0.0.1:{server.server_port}/ (Ctrl-C stops)")
         with suppress(KeyboardInterrupt):
             server.serve_forever()
+
+
+@main.command()
+@click.argument("prompt", nargs=-1)
+@click.option("-y", "--yes", is_flag=True, help="Run every tool without asking.")
+@click.option("--no-chrome", is_flag=True, help="Leave out the browser tools.")
+def chat(prompt: tuple[str, ...], yes: bool, no_chrome: bool) -> None:
+    """Ask the agent, which can read this folder's files and use Chrome.
+
+    The question is PROMPT, followed by whatever is piped in. With neither, it starts a
+    conversation. Set BASE_URL, MODEL and, if the server needs one, API_KEY, in the shell or in
+    a .env file here.
+
+    \b
+    Exit codes: 0 answered, 1 failed, 2 bad settings, 3 reached a limit,
+    4 a tool needed approval and there was no terminal, 130 stopped.
+    """
+    from pywidget import terminal
+
+    def chrome_command(say: Callable[[str], None]) -> list[str]:
+        from .chrome import server_command
+
+        return server_command(say)
+
+    try:
+        project = load_project(Path.cwd(), out=Path.cwd())
+    except BuildError as error:
+        click.ClickException(str(error)).show()
+        sys.exit(terminal.Exit.BAD_SETTINGS)
+    options = terminal.Options(
+        folder=project.folder,
+        prompt=" ".join(prompt),
+        approve_all=yes,
+        chrome_command=None if no_chrome else chrome_command,
+        instructions=project.instructions,
+        model=project.model,
+        memory=project.memory,
+        tool_files=[*project.server.tools, *project.tools],
+        mcp_servers=project.server.mcp,
+    )
+    sys.exit(terminal.chat(options))

@@ -1,0 +1,118 @@
+"""Starts the server when the first question needs its tools, and offers them."""
+
+import os
+import re
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING
+
+from ...errors import AgentError, Code
+from ...host.servers import StdioServer
+from ...host.threads import in_thread
+from ...ports import Model, Tools
+from ...shapes import JsonObject
+from ...tools import Annotations, ToolCallContext, ToolDefinition, ToolResult
+from ..options import ChromeCommand
+from ..screen import Screen
+from .launch import choose_launch
+from .settings import PREFIX, ChromeSettings
+
+if TYPE_CHECKING:
+    from ...host.mcp import McpClient
+
+# The server calls these read-only. But a page's logs and request URLs carry its session's tokens,
+# which would go to the model's provider unasked; and the last two open windows.
+_ASK_ANYWAY = (
+    "get_console_message",
+    "list_console_messages",
+    "list_network_requests",
+    "open_devtools",
+    "reveal_in_devtools",
+)
+# What a visible browser needs, and what tells the server where profiles are kept.
+_INHERITED = re.compile(
+    r"DISPLAY|WAYLAND_DISPLAY|XAUTHORITY|DBUS_SESSION_BUS_ADDRESS|XDG_\w+|TMPDIR|LANG|LC_\w+"
+)
+_SERVER_VARIABLES = {
+    "CHROME_DEVTOOLS_MCP_NO_UPDATE_CHECKS": "1",
+    # A configuration file left by another program could undo the variables.
+    "CHROME_DEVTOOLS_MCP_NO_CONFIG_DISCOVERY": "1",
+}
+_NO_BROWSER = re.compile(r"Could not (connect to|find) (Google )?Chrome|Browser was not found")
+_HOW_TO_GET_IT = (
+    "Install Chrome from google.com/chrome. To use the one that you have open (version 144 or "
+    "later), allow remote debugging at chrome://inspect/#remote-debugging. To launch another, set "
+    f"{PREFIX}AUTO_CONNECT=false, or {PREFIX}EXECUTABLE_PATH to a Chrome or Chromium. "
+    "--no-chrome leaves the browser out."
+)
+
+
+class Chrome:
+    def __init__(
+        self, command: ChromeCommand, settings: ChromeSettings, model: Model, screen: Screen
+    ) -> None:
+        self._command = command
+        self._settings = settings
+        self._model = model
+        self._screen = screen
+        self._client: McpClient | None = None
+        self._advised = False
+
+    async def tools(self, question: str) -> Tools:
+        self._client = self._client or await self._new_client(question)
+        tools = await self._client.tools()
+
+        async def call(name: str, arguments: JsonObject, context: ToolCallContext) -> ToolResult:
+            result = await tools.invoke(name, arguments, context)
+            # The server looks for a browser only when a call needs one.
+            if result.is_error and _NO_BROWSER.search(result.content) and not self._advised:
+                self._advised = True
+                self._screen.warn(f"There is no browser to use. {_HOW_TO_GET_IT}")
+            return result
+
+        return replace(tools, definitions=tuple(map(_guarded, tools.definitions)), call=call)
+
+    async def aclose(self) -> None:
+        if self._client:
+            await self._client.aclose()
+
+    async def _new_client(self, question: str) -> "McpClient":
+        from ...host.mcp import McpClient  # noqa: PLC0415 (slow, and --no-chrome never needs it)
+
+        settings = self._settings
+        executable = settings.values.get("EXECUTABLE_PATH")
+        if executable and not os.access(executable, os.X_OK):
+            raise _unavailable(f"{executable} is not a program. {_HOW_TO_GET_IT}")
+        try:
+            program, *arguments = await in_thread(partial(self._command, self._screen.progress))
+        except Exception as error:
+            raise _unavailable(
+                "its server could not be installed. That needs the npm registry, once; "
+                f"--no-chrome leaves the browser out.\n{error}"
+            ) from error
+        if settings.ignored:
+            names = ", ".join(settings.ignored)
+            self._screen.warn(f"Connecting to a running browser, so these have no effect: {names}.")
+        if settings.undecided:
+            try:
+                settings = settings.deciding(await choose_launch(self._model, question))
+            except (AgentError, TimeoutError):
+                self._screen.progress(
+                    "The model chose no launch settings; Chrome's defaults apply."
+                )
+        inherited = {name: text for name, text in os.environ.items() if _INHERITED.fullmatch(name)}
+        server = StdioServer(
+            program, (*arguments, *settings.arguments()), inherited | _SERVER_VARIABLES
+        )
+        return McpClient("chrome-devtools-mcp", server, prefix="")
+
+
+def _guarded(tool: ToolDefinition) -> ToolDefinition:
+    if tool.name not in _ASK_ANYWAY:
+        return tool
+    hints = replace(tool.annotations or Annotations(), require_confirmation=True)
+    return replace(tool, annotations=hints)
+
+
+def _unavailable(reason: str) -> AgentError:
+    return AgentError(Code.TOOL_FAILED, f"Going on without Chrome: {reason}")

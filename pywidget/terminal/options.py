@@ -1,0 +1,24 @@
+"""What the command line hands the terminal agent."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..host.servers import McpServer
+from ..memory import MemorySettings
+
+ChromeCommand = Callable[[Callable[[str], None]], list[str]]
+"""Gives the command of chrome-devtools-mcp. It may block, and says why through its argument."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Options:
+    folder: Path
+    prompt: str
+    approve_all: bool
+    chrome_command: ChromeCommand | None
+    instructions: str | None
+    model: Mapping[str, str] | None
+    memory: MemorySettings
+    tool_files: Sequence[str]
+    mcp_servers: Mapping[str, McpServer]
