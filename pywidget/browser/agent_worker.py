@@ -13,16 +13,19 @@ from ..tasks import logger
 from ..tools import ToolCallContext, ToolDefinition
 from ..wire import Endpoint, HttpConversations, HttpModel, HttpTools
 from .bridge import ROOT, Bridge, Remote
+from .local_conversations import LocalConversations
 from .packs import Packs
 from .remote import RemoteTransport
 from .runs import PageExecution, RuntimeConfig, check_when_loaded
 from .session import Session, SessionConfig
+from .timers import release_cancelled_timers
 
 Channel = Callable[[str], object]
 
 
 def start(to_page: Channel, to_worker: Channel) -> tuple[Channel, Channel]:
     """Returns the functions that take messages from the page and from the worker's script."""
+    release_cancelled_timers()
     page, worker = Bridge(to_page), Bridge(to_worker)
     root = _Root(page, Remote(worker))
     page.services[ROOT] = {
@@ -31,6 +34,7 @@ def start(to_page: Channel, to_worker: Channel) -> tuple[Channel, Channel]:
         "checkArguments": root.check_arguments,
         "streamModel": root.stream_model,
         "askEndpoint": root.ask_endpoint,
+        "eraseScope": lambda scope: LocalConversations(Remote(worker), scope).erase(),
     }
     logger.addHandler(_PageConsole(Remote(page)))
     return page.receive, worker.receive

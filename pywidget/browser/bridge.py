@@ -89,7 +89,10 @@ class Bridge:
         wire: JsonObject = {"message": str(value) or type(value).__name__}
         if isinstance(value, AgentError):
             wire |= {"code": value.code, "retryable": value.retryable, "status": value.status}
-        return wire | {"ref": self._thrown.get(value)}
+        # Built-in exceptions cannot be weakly referenced, not even to look them up.
+        if isinstance(value, AgentError | JavaScriptError):
+            wire["ref"] = self._thrown.get(value)
+        return wire
 
     async def _exchange(self, key: int, *message: Any) -> tuple[str, Any]:
         reply = self._waiting[key] = asyncio.get_running_loop().create_future()

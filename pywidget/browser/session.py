@@ -1,5 +1,6 @@
 """One controller of the page, assembled from its options."""
 
+from collections.abc import Awaitable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -107,8 +108,9 @@ class Session:
             "dropImages": controller.drop_images,
             "setApiKey": self._set_api_key,
             "clearTraces": self._traces.clear,
-            "erase": self._erase,
-            "dispose": self._dispose,
+            # The first step of these is taken here, or a later intent would overtake it.
+            "erase": lambda: self._erase(controller.close_conversation()),
+            "dispose": lambda: self._release(controller.dispose()),
         }
 
     def _engine(self) -> Engine:
@@ -152,14 +154,14 @@ class Session:
             self._page.notify("publishTraces", patch)
         self._sent_traces = snapshot
 
-    async def _erase(self) -> None:
-        await self._controller.close_conversation()
+    async def _erase(self, closed: Awaitable[None]) -> None:
+        await closed
         await self._traces.reset()
         await self._local.erase()
         if self._config.local_history:
             await self._controller.refresh_conversations()
 
-    async def _dispose(self) -> None:
-        await self._controller.dispose()
+    async def _release(self, disposed: Awaitable[None]) -> None:
+        await disposed
         await self._traces.settled()
         del self._page.bridge.services[-self._page.ref]

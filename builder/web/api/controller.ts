@@ -8,16 +8,18 @@ import {
   FIRST_TRACES,
   FIRST_VIEW,
 } from "../generated/constants";
+import { ROOT } from "../shared/bridge";
 import { languageOf } from "../shared/language";
-import { Observable } from "../shared/values";
+import { contained, Observable } from "../shared/values";
 import { HttpToolClient } from "./http";
 import { Inspection } from "./inspection";
-import { checkLimits, checkOptions, copyRuntimeOptions } from "./options";
+import { checkLimits, readOptions } from "./options";
 import { pythonTools, warmTools } from "./project";
 import { BackendToolProvider, DefaultToolRegistry } from "./registry";
 import { Session, type Setup, type View } from "./session";
 import { Scope } from "./storage";
 import type * as Api from "./types";
+import { agentWorker } from "./workers";
 
 /** What the widget needs beyond the public API. */
 export interface WidgetLink {
@@ -29,7 +31,7 @@ export interface WidgetLink {
 export function createAgentController(
   options: Api.CreateAgentControllerOptions,
 ): Api.PatchBridgeAgentController {
-  if (options?.endpoint === undefined && options?.provider === undefined) {
+  if ((options?.endpoint ?? options?.provider ?? null) === null) {
     throw new Error("Give an endpoint, such as /ai, or a provider: {url, model}.");
   }
   return new Controller(options);
@@ -54,19 +56,19 @@ export class Controller implements Api.PatchBridgeAgentController {
   readonly #setup: Setup;
   readonly #link: WidgetLink | undefined;
   #session: Session | undefined;
+  #closed: Promise<void> | undefined;
   #recovering = false;
-  #apiKey: string | null;
+  #apiKey: string | null = null;
   #answered: string | undefined;
 
   constructor(given: Api.CreateAgentControllerOptions, link?: WidgetLink) {
-    checkOptions(given);
-    const options = { ...given, runtime: copyRuntimeOptions(given.runtime) };
-    const limits = checkLimits({ ...DEFAULT_LIMITS, ...options.runtime.limits });
+    const options = readOptions(given);
+    const limits = checkLimits({ ...DEFAULT_LIMITS, ...options.runtime?.limits });
     const registry = options.toolRegistry ?? defaultRegistry(options);
     const chinese = languageOf(link?.element ?? document.documentElement) === "zh";
     this.scope = new Scope(options);
     this.#link = link;
-    this.#apiKey = options.provider?.apiKey ?? null;
+    this.setApiKey(options.provider?.apiKey ?? null);
     this.#setup = {
       options,
       limits,
@@ -77,10 +79,10 @@ export class Controller implements Api.PatchBridgeAgentController {
       imageTitle: chinese ? "[图片]" : "[Image]",
       onState: (state, view) => this.#publish(state, view),
       onTraces: (traces) => this.#traces.publish(traces),
-      onEvent: (event) => {
+      onEvent: contained((event) => {
         if (event.type === "question-saved") link?.onQuestionSaved();
         else if (!this.#disposed.signal.aborted) options.onEvent?.(event);
-      },
+      }),
       onLost: (error, wasUp) => this.#recover(error, wasUp),
     };
     this.#traceSource = Object.freeze<Api.CallTraceSource>({
@@ -131,12 +133,15 @@ export class Controller implements Api.PatchBridgeAgentController {
   };
 
   eraseLocalData = async () => {
-    const erased = this.#open()?.call("erase");
-    this.#session?.stopRun();
-    await erased;
     this.setApiKey(null);
-    this.scope.erase();
-    this.#link?.onErased();
+    const erased = this.#open()?.call("erase") ?? this.#eraseAfterDisposal();
+    this.#stopRun();
+    try {
+      await erased;
+    } finally {
+      this.scope.erase();
+      this.#link?.onErased();
+    }
   };
 
   dispose = () => {
@@ -144,15 +149,29 @@ export class Controller implements Api.PatchBridgeAgentController {
     this.#disposed.abort(new Error("This controller has been disposed."));
     this.#state.dropListeners();
     this.#traces.dropListeners();
-    this.#session?.close();
+    this.#closed = this.#session?.close();
     this.#setup.options.engine?.dispose();
   };
 
   #open(): Session | undefined {
     if (this.#disposed.signal.aborted) return undefined;
-    if (!this.#session || this.#session.lost)
-      this.#session = new Session(this.#setup, this.#apiKey);
+    const old = this.#session;
+    if (old && !old.lost) return old;
+    this.#session = new Session(this.#setup, this.#apiKey);
+    // A session sends only changes to the first state, so nothing else would clear the old error.
+    if (old && !this.#recovering) this.#publish(FIRST_STATE, FIRST_VIEW);
     return this.#session;
+  }
+
+  /** Code that logs a user out may well dispose first and erase second. */
+  async #eraseAfterDisposal(): Promise<void> {
+    await this.#closed;
+    await agentWorker().bridge.call(ROOT, "eraseScope", [this.scope.name]);
+  }
+
+  #stopRun(): void {
+    this.#answered = this.getState().pendingConfirmation?.interruptId;
+    this.#session?.stopRun();
   }
 
   async #intend(intent: string, ...args: unknown[]): Promise<void> {
@@ -165,13 +184,13 @@ export class Controller implements Api.PatchBridgeAgentController {
 
   #navigate(intent: string, id: string | null): Promise<void> {
     const done = this.#intend(intent, id);
-    this.#session?.stopRun();
+    this.#stopRun();
     return done;
   }
 
   #interrupt(intent: string): void {
     this.#session?.notify(intent);
-    this.#session?.stopRun();
+    this.#stopRun();
   }
 
   #answer(intent: string, interruptId: unknown): void {

@@ -45,7 +45,11 @@ export function checkChoice(name: string, value: unknown, choices: string[]): vo
   }
 }
 
-export function checkOptions(options: Options): void {
+/** A copy without the options that are null, as an attribute that is not set would give. */
+export function readOptions(given: Options | undefined): Options {
+  const options: Options = Object.fromEntries(
+    Object.entries(given ?? {}).filter(([, value]) => value !== null),
+  );
   for (const [one, other] of EXCLUSIVE) {
     if (options[one] !== undefined && options[other] !== undefined) {
       throw new Error(`Give either ${one} or ${other}, not both.`);
@@ -58,7 +62,19 @@ export function checkOptions(options: Options): void {
   if (provider && !(typeof provider.model === "string" && provider.url?.trim())) {
     throw new Error("provider needs a url and a model.");
   }
+  if (provider && !isUrl(provider.url)) {
+    throw new Error(`provider.url is ${JSON.stringify(provider.url)}, which is not a URL.`);
+  }
   checkChoice("provider.api", provider?.api, ["openai"]);
   checkChoice("history", options.history, ["local"]);
   checkChoice("callTrace.mode", callTrace && (callTrace.mode ?? null), ["memory", "persistent"]);
+  return { ...options, runtime: copyRuntimeOptions(options.runtime) };
+}
+
+function isUrl(text: string): boolean {
+  try {
+    return Boolean(new URL(text, document.baseURI));
+  } catch {
+    return false;
+  }
 }

@@ -31,7 +31,7 @@ interface Source {
 
 /** A frozen copy, so that nobody can change a tool after the user has approved a call to it. */
 function admit(tool: ExecutableTool): ExecutableTool {
-  const { name, description, inputSchema, title } = tool.definition;
+  const { name, description, inputSchema, title, annotations } = tool.definition;
   if (typeof name !== "string" || !TOOL_NAME_PATTERN.test(name)) {
     throw new Error(`The tool name ${JSON.stringify(name)} must match ${TOOL_NAME_PATTERN}.`);
   }
@@ -40,6 +40,8 @@ function admit(tool: ExecutableTool): ExecutableTool {
   }
   if (!isObject(inputSchema)) throw new Error(`The inputSchema of ${name} must be an object.`);
   if (typeof (title ?? "") !== "string") throw new Error(`The title of ${name} must be a string.`);
+  if (!isObject(annotations ?? {}))
+    throw new Error(`The annotations of ${name} must be an object.`);
   const definition = deepFreeze(JSON.parse(JSON.stringify(tool.definition)));
   return { definition, invoke: tool.invoke.bind(tool) };
 }

@@ -11,6 +11,9 @@ export interface Run {
   readonly signal: AbortSignal;
 }
 
+/** Not a spread: a host's own snapshot may keep these behind getters. */
+export const listing = ({ revision, tools }: Api.ToolRegistrySnapshot) => ({ revision, tools });
+
 /** Tells Python which of the runtime's parts the page has. */
 export function runtimeConfig(options: Api.RuntimeOptions, limits: Api.AgentExecutionLimits) {
   return {
@@ -132,17 +135,18 @@ export function runEngine(
 ): Promise<Api.AgentRunResult> {
   const start = (resolve: (result: Api.AgentRunResult) => void, reject: (e: unknown) => void) => {
     const toolSnapshot = Object.freeze<Api.ToolRegistrySnapshot>({
-      ...run.tools,
+      ...listing(run.tools),
       async invoke(name, args, context, signal) {
         // A write runs only once it is saved. If that fails, the run does, whatever the engine.
         await bridge.call(ref, "beforeCall", [name, context.toolCallId], run.signal).catch((e) => {
           reject(e);
           return new Promise(() => {});
         });
-        return run.tools.invoke(name, args, context, signal);
+        return unlessStopped(run, () => run.tools.invoke(name, args, context, signal));
       },
     });
     const execution = engine.start({ ...deepFreeze(input), toolSnapshot }, (event) => {
+      if (run.signal.aborted) return;
       if (event.type !== "interrupt") return bridge.notify(ref, "notify", [event]);
       bridge
         .call<boolean>(ref, "confirm", [event.interrupt], run.signal)

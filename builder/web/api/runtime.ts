@@ -1,9 +1,9 @@
 // A handle on Python's runtime, for a host that drives runs without a controller.
 
 import { ROOT } from "../shared/bridge";
-import { deepFreeze } from "../shared/values";
+import { contained, deepFreeze } from "../shared/values";
 import { checkLimits, copyRuntimeOptions } from "./options";
-import { runService, runtimeConfig } from "./run-service";
+import { listing, runService, runtimeConfig } from "./run-service";
 import type * as Api from "./types";
 import { agentWorker } from "./workers";
 
@@ -27,13 +27,9 @@ export class DefaultAgentRuntime implements Api.AgentEngine {
     const stop = new AbortController();
     const run = { tools: input.toolSnapshot, signal: stop.signal };
     let pending: { id: string; answer(value: boolean): void } | undefined;
-    const emit = (event: Api.AgentExecutionEvent) => {
-      try {
-        if (!stop.signal.aborted) listener(deepFreeze(event));
-      } catch (cause) {
-        console.error("pywidget: a run's listener failed.", cause);
-      }
-    };
+    const emit = contained((event: Api.AgentExecutionEvent) => {
+      if (!stop.signal.aborted) listener(deepFreeze(event));
+    });
     const { ref, release } = bridge.lend({
       ...runService(bridge, this.#parts, () => run),
       emit,
@@ -45,7 +41,11 @@ export class DefaultAgentRuntime implements Api.AgentEngine {
     });
     const config = runtimeConfig(this.#parts, this.#limits);
     const result = bridge
-      .call<Api.AgentRunResult>(ROOT, "execute", [ref, config, input])
+      .call<Api.AgentRunResult>(ROOT, "execute", [
+        ref,
+        config,
+        { ...input, toolSnapshot: listing(run.tools) },
+      ])
       .then(deepFreeze, (cause) => {
         stop.abort();
         throw cause;

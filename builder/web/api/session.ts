@@ -8,7 +8,7 @@ import { deepFreeze, onAbort } from "../shared/values";
 import { transportService } from "./http";
 import type { Inspection } from "./inspection";
 import { toolsForTurn } from "./registry";
-import { type Run, runEngine, runService, runtimeConfig } from "./run-service";
+import { listing, type Run, runEngine, runService, runtimeConfig } from "./run-service";
 import { type Scope, storageService } from "./storage";
 import type * as Api from "./types";
 import { agentWorker } from "./workers";
@@ -54,9 +54,13 @@ export class Session {
     this.#setup = setup;
     const { ref, release } = this.#bridge.lend(this.#service());
     const forget = onAbort(this.#bridge.closed, () => {
+      const error: Api.AgentError = this.#bridge.closed.reason;
       this.stopRun();
       setup.inspection.pin(null);
-      setup.onLost(this.#bridge.closed.reason, this.#worker.ready);
+      setup.onLost(error, this.#worker.ready);
+      if (!this.#running) return;
+      const conversationId = this.#wireState.conversation?.conversationId ?? null;
+      setup.onEvent(Object.freeze({ type: "turn-end", conversationId, outcome: null, error }));
     });
     this.#ref = ref;
     this.#release = () => {
@@ -87,10 +91,12 @@ export class Session {
     if (this.#running) this.#stop.abort();
   }
 
-  close(): void {
+  /** Resolves when nothing more will be saved. */
+  close(): Promise<void> {
     // Python still needs the page's transport to save a turn that this stops.
-    this.call("dispose").then(this.#release, this.#release);
+    const closed = this.call("dispose").then(this.#release, this.#release);
     this.stopRun();
+    return closed;
   }
 
   #config(apiKey: string | null) {
@@ -150,15 +156,17 @@ export class Session {
   async #prepare() {
     const { options, registry, inspection } = this.#setup;
     const { signal } = this.#stop;
+    // First, because if it throws at once, nobody would be left to await the tools.
+    const asked = options.context?.();
     const [{ snapshot, failures }, context] = await Promise.all([
       toolsForTurn(registry, signal),
-      options.context?.(),
+      asked,
     ]);
     signal.throwIfAborted();
     this.#run = { tools: snapshot, signal };
     inspection.pin(snapshot);
     return {
-      ...snapshot,
+      ...listing(snapshot),
       failures: failures.map((cause) => this.#bridge.toWire(cause)),
       context: typeof context === "string" ? context : context ? JSON.stringify(context) : null,
     };

@@ -83,12 +83,16 @@ export class Bridge {
   async *stream<T>(ref: number, method: string, args: unknown[], signal?: AbortSignal) {
     const id = ++this.#lastId;
     let reply = await this.#exchange(id, ["open", id, ref, method, args], signal);
+    const cancel = () => this.#post("cancel", id);
+    // A reader that aborts between two items may never ask for another.
+    const forget = onAbort(signal, cancel);
     try {
       for (; reply[0] === "yield"; reply = await this.#exchange(id, ["pull", id], signal)) {
         yield reply[2] as T;
       }
     } finally {
-      if (reply[0] === "yield") this.#post("cancel", id);
+      forget();
+      if (reply[0] === "yield") cancel();
     }
   }
 
@@ -189,6 +193,8 @@ export class Bridge {
       if (kind === "yield") return;
     } catch (cause) {
       if (this.#served.has(id)) this.#post("throw", id, this.toWire(cause));
+      // The work itself succeeded, but its value cannot be sent, so a stream is still open.
+      if (!served.working) this.#cancel(id);
     }
     this.#served.delete(id);
   }

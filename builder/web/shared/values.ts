@@ -13,7 +13,22 @@ export function isObject(value: unknown): value is Record<string, unknown> {
 }
 
 export function messageOf(cause: unknown): string {
-  return isObject(cause) && typeof cause.message === "string" ? cause.message : String(cause);
+  if (!isObject(cause)) return String(cause);
+  // Not every object can be turned into a string, and one that is has little to say.
+  return typeof cause.message === "string"
+    ? cause.message
+    : "An object with no message was thrown.";
+}
+
+/** A host's listener whose failure is reported, and disturbs nothing else. */
+export function contained<T>(listener: (value: T) => void): (value: T) => void {
+  return (value) => {
+    try {
+      listener(value);
+    } catch (cause) {
+      console.error("pywidget: a subscriber failed.", cause);
+    }
+  };
 }
 
 export class Observable<T> {
@@ -29,13 +44,7 @@ export class Observable<T> {
   }
 
   subscribe(listener: (value: T) => void): () => void {
-    const guarded = (value: T) => {
-      try {
-        listener(value);
-      } catch (cause) {
-        console.error("pywidget: a subscriber failed.", cause);
-      }
-    };
+    const guarded = contained(listener);
     this.#listeners.add(guarded);
     guarded(this.#value);
     return () => void this.#listeners.delete(guarded);
