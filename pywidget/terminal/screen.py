@@ -1,5 +1,6 @@
 """All that the command writes: the answer to stdout, and everything else to stderr."""
 
+import asyncio
 import io
 import logging
 import os
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 
 _DIM, _BOLD, _YELLOW, _RED = "2", "1", "33", "31"
 _BRIEF_CHARACTERS = 200
+_SPINNER_DELAY_SECONDS = 0.25
 
 
 class Screen:
@@ -24,16 +26,24 @@ class Screen:
         self._coloured = _is_capable(self._err) and not os.environ.get("NO_COLOR")
         self._rendered = _is_capable(self._out)
         self._view: MarkdownView | None = None
+        self._spinner: asyncio.TimerHandle | None = None
         for stream in (self._out, self._err):
             if isinstance(stream, io.TextIOWrapper):
                 stream.reconfigure(errors="backslashreplace")
 
     def preview(self, text: str) -> None:
         """A pipe gets none: until a reply ends, it may turn out not to be the answer."""
-        if self._rendered:
+        if self._rendered and text:
+            self._cancel_spinner()
             self._markdown().preview(text)
+        elif self._rendered and not self._spinner:
+            # By then the request is on its way, and does not wait for the renderer to load.
+            self._spinner = asyncio.get_running_loop().call_later(
+                _SPINNER_DELAY_SECONDS, lambda: self._markdown().preview("")
+            )
 
     def clear_preview(self) -> None:
+        self._cancel_spinner()
         if self._view:
             self._view.clear()
 
@@ -76,6 +86,11 @@ class Screen:
         self.clear_preview()
         text = harmless(text)
         print(f"\x1b[{style}m{text}\x1b[0m" if self._coloured else text, file=self._err, flush=True)
+
+    def _cancel_spinner(self) -> None:
+        if self._spinner:
+            self._spinner.cancel()
+            self._spinner = None
 
     def _markdown(self) -> "MarkdownView":
         if self._view is None:

@@ -33,7 +33,7 @@ class Connection:
         self._failure: Exception = ConnectionError("the connection is closed")
         self._task = spawn(self._hold())
         self.last_words = ""
-        """The end of what the process wrote to stderr, once it is closed."""
+        """Once it is closed: the end of the process's stderr, or the last HTTP error status."""
 
     async def client(self) -> Client:
         either: list[asyncio.Future[Client] | asyncio.Task[None]] = [self._opened, self._task]
@@ -58,7 +58,7 @@ class Connection:
             except Exception as error:
                 self._failure = error
             file.seek(max(file.seek(0, os.SEEK_END) - _LAST_WORDS_BYTES, 0))
-            self.last_words = file.read().decode(errors="replace").strip()
+            self.last_words += file.read().decode(errors="replace").strip()
 
     async def _open(self, stack: AsyncExitStack, log: TextIO) -> Client:
         server = self._server
@@ -68,7 +68,11 @@ class Connection:
             )
             transport = stdio_client(process, errlog=log)
         else:
-            http = httpx2.AsyncClient(headers=server.headers, timeout=TIMEOUT)
+            http = httpx2.AsyncClient(
+                headers=server.headers,
+                timeout=TIMEOUT,
+                event_hooks={"response": [self._note_status]},
+            )
             transport = streamable_http_client(
                 server.url,
                 http_client=await stack.enter_async_context(http),
@@ -76,3 +80,10 @@ class Connection:
             )
         # No cache: listing the tools is also how a dead server is noticed.
         return await stack.enter_async_context(Client(transport, cache=None))
+
+    async def _note_status(self, response: httpx2.Response) -> None:
+        """The SDK reports every error status with the same words, and as a definite answer."""
+        if response.request.method == "POST":
+            self.last_words = f"HTTP status {response.status_code}" if response.is_error else ""
+            if response.status_code in (502, 504):
+                raise httpx2.ReadError("a proxy lost the connection to it")
