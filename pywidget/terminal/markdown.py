@@ -6,8 +6,8 @@ from markdown_it import MarkdownIt
 from rich.console import Console, ConsoleOptions, RenderResult
 from rich.live import Live
 from rich.markdown import Markdown
-from rich.segment import Segment
 from rich.spinner import Spinner
+from rich.text import Text
 
 from .escapes import harmless
 
@@ -29,8 +29,10 @@ class _Rendered:
         lines = console.render_lines(markdown, options.update(height=None), pad=False)
         for line in lines[-max(console.height - 2, 1) :] if self._last_screen else lines:
             # Parsing can bring control characters back: it decodes the %1B in a link.
-            yield from (Segment(harmless(part.text), part.style) for part in line)
-            yield Segment.line()
+            text = Text.assemble(*((harmless(part.text), part.style or "") for part in line))
+            # On a padded line the echo of ^C would wrap, and the preview would be left behind.
+            text.rstrip()
+            yield text
 
 
 class MarkdownView:

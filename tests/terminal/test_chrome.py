@@ -2,12 +2,13 @@
 
 import os
 import shlex
+import signal
 import subprocess
 import sys
 
 import pytest
 from support import chrome
-from support.http import Response, serving
+from support.http import Gate, Response, serving
 from support.model import Call
 from support.terminal import offered, tool_results, wait_until
 
@@ -95,6 +96,19 @@ def test_the_agent_opens_a_page_and_reads_its_title(browsing, model, page_url):
     assert f"--proxy-server={page_url}" in browser
     assert "--mute-audio" not in browser
     wait_until(lambda: not processes_of(browsing))
+
+
+def test_ctrl_c_while_a_page_loads_leaves_no_browser_behind(browsing, model):
+    gate = Gate()
+    with serving(lambda request: gate.hold() or Response()) as url:
+        model.will(Call("new_page", {"url": url}))
+        with browsing.started("Go", "--yes", chrome=True) as process:
+            gate.wait_until_reached()
+            assert processes_of(browsing)
+            process.send_signal(signal.SIGINT)
+            assert process.wait() == 130
+        wait_until(lambda: not processes_of(browsing))
+        gate.open()
 
 
 def test_only_calls_that_neither_act_nor_read_a_pages_logs_run_unasked(browsing, model, page_url):
