@@ -13,7 +13,7 @@ build: $(INSTALLED)
 serve: $(INSTALLED)
 	$(BIN)/pywidget serve examples/demo
 
-test: browser lint
+test: browser lint $(WEB)/node_modules
 	$(BIN)/pytest
 
 # Needs BASE_URL and MODEL, and API_KEY if that server wants one.

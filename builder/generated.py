@@ -10,6 +10,7 @@ from typing import Any
 from pywidget.controller import BUSY, RUNNING, AgentState
 from pywidget.controller.bookmark import DEFAULT_KEY
 from pywidget.limits import MAX_DURATION_MS, Limits
+from pywidget.models import APIS
 from pywidget.tools import NAME_PATTERN, NO_RESULT
 from pywidget.trace import DEFAULT_PREFIX, TraceSnapshot
 from pywidget.views import View
@@ -35,6 +36,7 @@ def write_generated(
         first_view=View(),
         busy=sorted(BUSY),
         running=sorted(RUNNING),
+        apis=list(APIS),
         name_pattern=NAME_PATTERN,
         no_result=NO_RESULT,
         bookmark_key=DEFAULT_KEY,
@@ -43,6 +45,7 @@ def write_generated(
     build = {
         "instructions": project.instructions,
         "model": project.model,
+        "memory": project.memory,
         "tools": tools,
         "script": script,
         "files": files or {},

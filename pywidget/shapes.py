@@ -7,15 +7,19 @@ visitor downloads and imports it before the first answer.
 
 import json
 import math
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import MISSING, dataclass, fields, is_dataclass
 from functools import cache
+from itertools import accumulate
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, NoReturn, TypeVar, Union, get_args, get_origin
 
 T = TypeVar("T")
 JsonObject = dict[str, Any]
 Reader = Callable[[Any], T]
+
+MAX_JSON_DEPTH = 128
 
 OMIT_NONE: Mapping[str, bool] = {"omit_none": True}
 """Field metadata: leave the key out instead of writing null."""
@@ -68,10 +72,12 @@ def dumps(value: Any, default: Callable[[Any], Any] = members) -> str:
 
 def loads(text: str) -> Any:
     """Parse JSON from outside. Every fault is a ValueError."""
-    try:
-        return _DECODER.decode(text)
-    except RecursionError:
-        raise ValueError("the JSON is nested too deeply") from None
+    # Checked beforehand: in the browser, deep recursion in the parser kills the whole worker.
+    if text.count("[") + text.count("{") > MAX_JSON_DEPTH:
+        steps = (1 if bracket in "[{" else -1 for bracket in _BRACKETS.findall(text) if bracket)
+        if max(accumulate(steps), default=0) > MAX_JSON_DEPTH:
+            raise ValueError(f"the JSON is nested more than {MAX_JSON_DEPTH} levels deep")
+    return _DECODER.decode(text)
 
 
 def read(kind: Callable[..., T], value: Any, *, exact: bool = False) -> T:
@@ -105,6 +111,8 @@ def _finite(text: str) -> float:
     return number
 
 
+# Strings match too, but capture nothing, so that the brackets inside them do not count.
+_BRACKETS = re.compile(r'"[^"\\]*+(?:\\.[^"\\]*+)*+"?|([][{}])', re.DOTALL)
 _DECODER = json.JSONDecoder(parse_float=_finite, parse_constant=_finite)
 _PLAIN: dict[type, tuple[tuple[type, ...], str]] = {
     str: ((str,), "a string"),

@@ -25,10 +25,11 @@ class RemoteTransport:
     @asynccontextmanager
     async def send(self, request: HttpRequest) -> AsyncIterator[HttpResponse]:
         async with aclosing(self._exchange(request)) as items:
-            yield HttpResponse(await anext(items), items)
+            status, headers = await anext(items)
+            yield HttpResponse(status, items, headers)
 
     async def _exchange(self, request: HttpRequest) -> AsyncGenerator[Any, None]:
-        """The status, and then the body in pieces."""
+        """The status and the headers, and then the body in pieces."""
         try:
             async with aclosing(self.remote.stream("exchange", request)) as items:
                 async for item in items:
@@ -135,6 +136,7 @@ class RemoteEngine:
             "conversationId": run.context.conversation_id,
             "instructions": run.instructions,
             "context": run.host_context,
+            "memory": run.memory,
         }
         with self.remote.bridge.lend(service) as ref:
             return read(RunResult, await self.remote.call("runEngine", given, ref))

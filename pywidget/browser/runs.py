@@ -6,11 +6,12 @@ from functools import partial
 
 from ..events import Cancelled, Interrupt, MessagesAdded, Progress, RunResult
 from ..limits import Limits
+from ..memory import MemorySettings
 from ..messages import Context
 from ..ports import Hook, Model, RunInput
 from ..runtime import Runtime, RuntimeOptions
 from ..runtime.options import check_arguments
-from ..shapes import JsonObject, read
+from ..shapes import JsonObject, read, reader
 from ..stream import RunContext
 from ..tasks import spawn
 from ..tools import ToolDefinition
@@ -77,6 +78,7 @@ class PageExecution:
             RunContext(given["traceId"], given.get("conversationId")),
             given.get("instructions"),
             given.get("context"),
+            reader(MemorySettings | None)(given.get("memory")),
         )
         self._added = MessagesAdded((), run.conversation.model_state)
         self._task = spawn(build_runtime(RemoteModel(page), page, config, packs).run(run, self))

@@ -8,8 +8,9 @@ from typing import Any
 from ..controller import Controller, PendingSaves, Preparation
 from ..controller.bookmark import Bookmark
 from ..errors import as_agent_error
+from ..memory import MemorySettings
 from ..messages import ImageBlock
-from ..models import OpenAIModel, Provider
+from ..models import Provider, ProviderModel
 from ..ports import ConversationStore, Engine, Model
 from ..shapes import reader
 from ..trace import TraceLog, TraceSnapshot, TraceStorage
@@ -31,16 +32,9 @@ from .runs import RuntimeConfig, build_runtime
 
 
 @dataclass(frozen=True, slots=True)
-class ProviderConfig:
-    url: str
-    model: str
-    api_key: str | None = None
-
-
-@dataclass(frozen=True, slots=True)
 class SessionConfig:
     endpoint: str | None
-    provider: ProviderConfig | None
+    provider: Provider | None
     runtime: RuntimeConfig | None
     """None when the page has an engine of its own."""
     own_model: bool
@@ -48,6 +42,7 @@ class SessionConfig:
     own_conversations: bool
     local_history: bool
     instructions: str | None
+    memory: MemorySettings | None
     scope: str
     bookmark_key: str
     tracing: bool
@@ -66,8 +61,7 @@ class Session:
         self._config = config
         self._local = LocalConversations(worker, config.scope)
         self._endpoint = Endpoint(config.endpoint or "", RemoteTransport(page))
-        given = config.provider
-        self._provider = Provider(given.url, given.model, given.api_key) if given else None
+        self._provider = config.provider
         storage = RemoteKeyValueStore(page)
         prefix = config.trace_prefix
         self._traces = TraceLog(TraceStorage(storage, prefix) if prefix else None)
@@ -77,6 +71,7 @@ class Session:
             prepare=self._prepare,
             conversations=self._conversations(),
             instructions=config.instructions,
+            memory=config.memory,
             bookmark=Bookmark(storage, config.bookmark_key),
             traces=self._traces if config.tracing else None,
             pending_saves=saves,
@@ -126,7 +121,7 @@ class Session:
             return HttpModel(self._endpoint)
         # The worker's own fetch spares the page every chunk of the stream.
         fetcher = self._page if self._config.own_transport else self._worker
-        return OpenAIModel(self._provider, RemoteTransport(fetcher))
+        return ProviderModel(self._provider, RemoteTransport(fetcher))
 
     def _conversations(self) -> ConversationStore:
         if self._config.own_conversations:

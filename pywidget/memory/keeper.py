@@ -13,9 +13,11 @@ from .tokens import clip
 from .window import Sizes, Window
 
 _NEAR = 0.9
-# A summary costs a model call. Unless it replaces this share of the request, the next step would
-# need another, and so would every step after that.
+# A summary costs a model call. Unless it leaves room under the threshold, or at least replaces a
+# good share of the request, the next step would need another, and so would every step after that.
+_ROOMY = 0.85
 _WORTHWHILE = 0.25
+_MIN_PART_TOKENS = 300
 
 # Providers, and the servers that pass their errors on, have no common code for it.
 _OVERFLOW = re.compile(
@@ -73,7 +75,7 @@ class Keeper:
                 f"tokens: the instructions, the tools and the last "
                 f"{settings.max_context_messages} messages alone come to about {total - older}."
             )
-        if older < total * _WORTHWHILE:
+        if older < total * _WORTHWHILE and total - older > self._threshold * _ROOMY:
             return
         try:
             await self._summarise(window, cuts, settings.summary_trigger_tokens)
@@ -90,7 +92,7 @@ class Keeper:
         # The summary model may have the same window, which the whole request did not fit.
         room = min(self._total(window) // 3, self._settings.summary_trigger_tokens)
         try:
-            await self._summarise(window, cuts, room)
+            await self._summarise(window, cuts, max(room, _MIN_PART_TOKENS))
         except AgentError as error:
             raise self.too_long(overflow, f"summarising it failed ({error})") from error
 

@@ -3,6 +3,4 @@
 from .model import APIS, ProviderModel
 from .provider import Provider
 
-OpenAIModel = ProviderModel
-
-__all__ = ["APIS", "OpenAIModel", "Provider", "ProviderModel"]
+__all__ = ["APIS", "Provider", "ProviderModel"]

@@ -4,7 +4,7 @@ import math
 import time
 from collections.abc import Mapping
 from contextlib import suppress
-from email.utils import mktime_tz, parsedate_tz
+from email.utils import parsedate_to_datetime
 from typing import Any
 
 from ..errors import AgentError
@@ -45,8 +45,8 @@ def delay_before_retry(busy: Busy, retries: int) -> float:
 
 def _seconds(retry_after: str) -> float | None:
     """The header is a number of seconds, or a date."""
+    with suppress(ValueError):
+        return seconds if math.isfinite(seconds := float(retry_after)) else None
     with suppress(ValueError, OverflowError):
-        date = parsedate_tz(retry_after)
-        seconds = mktime_tz(date) - time.time() if date else float(retry_after)
-        return seconds if math.isfinite(seconds) else None
+        return parsedate_to_datetime(retry_after).timestamp() - time.time()
     return None

@@ -44,6 +44,8 @@ class TraceLog(Observable[TraceSnapshot]):
     def expect(self, trace_id: str, owner: Owner, messages: tuple[Message, ...]) -> None:
         """Name the run that is about to start. It is traced only if its hooks report it."""
         question = messages[last_question_index(messages)]
+        if self._expected:
+            del self._owners[self._expected.trace_id]
         self._expected = records.begin(trace_id, _id_of(owner), question, self._now())
         self._owners[trace_id] = owner
 

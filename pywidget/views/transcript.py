@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from ..controller import AgentState
 from ..controller.state import StreamingAssistant
+from ..memory import is_summary
 from ..messages import (
     Block,
     ImageBlock,
@@ -71,10 +72,18 @@ class ViewRenderer:
 
 
 def _fragment_id(messages: tuple[Message, ...], index: int) -> str:
+    # A summary moves through the history, and must not rename the messages that it passes.
+    if index < len(messages) and is_summary(messages[index]):
+        return messages[index].id
+    if index and is_summary(messages[index - 1]):
+        index -= 1
     return f"after {messages[index - 1].id}" if index else "first"
 
 
 def _finished(message: Message) -> tuple[Node, ...]:
+    if is_summary(message):
+        heading, notes = element("summary", label("summary")), element("div", message.text)
+        return (element("details", heading, notes, class_="divider", part="summary"),)
     # Models often write a few line breaks before a call, which would show as an empty bubble.
     return tuple(
         _block(message.role, block)

@@ -1,10 +1,11 @@
 // What the build knows about the project, and where the files that it wrote are served.
 
-import type { ToolDefinition } from "./types";
+import type { MemorySettings, ModelProvider, ToolDefinition } from "./types";
 
 export interface Build {
   instructions: string | null;
-  model: { url: string; name: string; api: "openai" } | null;
+  model: { url: string; name: string; api: ModelProvider["api"] } | null;
+  memory: MemorySettings;
   tools: ToolDefinition[];
   /** The questions of the project's scripted model. */
   script: string[] | null;

@@ -1,7 +1,13 @@
 // Mistakes in options throw at once, long before Python is up to find them.
 
-import { DEFAULT_LIMITS, MAX_DURATION_MS } from "../generated/constants";
-import type { AgentExecutionLimits, CreateAgentControllerOptions, RuntimeOptions } from "./types";
+import { BUILD } from "../generated/build";
+import { DEFAULT_LIMITS, MAX_DURATION_MS, MODEL_APIS } from "../generated/constants";
+import type {
+  AgentExecutionLimits,
+  CreateAgentControllerOptions,
+  MemorySettings,
+  RuntimeOptions,
+} from "./types";
 
 type Options = CreateAgentControllerOptions;
 
@@ -16,17 +22,30 @@ const EXCLUSIVE: [keyof Options, keyof Options][] = [
 ];
 
 export function checkLimits(limits: Partial<AgentExecutionLimits>): AgentExecutionLimits {
-  const names = Object.keys(DEFAULT_LIMITS) as (keyof AgentExecutionLimits)[];
-  const unknown = Object.keys(limits).find((name) => !(name in DEFAULT_LIMITS));
-  if (unknown) throw new Error(`${unknown} is not a limit; they are ${names.join(", ")}.`);
+  return checkSettings("limits", limits, DEFAULT_LIMITS);
+}
+
+/** The project's settings, with the host's changes. Null if memory is off. */
+function memorySettings({ memory }: Options): MemorySettings | null {
+  if (memory === false) return null;
+  return checkSettings("memory", { ...BUILD.memory, ...memory }, BUILD.memory);
+}
+
+/** `given` must have the keys of `model`: positive integers where it has numbers, else text. */
+function checkSettings<T extends object>(group: string, given: Partial<T>, model: T): T {
+  const names = Object.keys(model) as (keyof T & string)[];
+  const unknown = Object.keys(given).find((name) => !(name in model));
+  if (unknown) throw new Error(`${group}.${unknown} is not a setting; use ${names.join(", ")}.`);
   for (const name of names) {
-    const value = limits[name] ?? Number.NaN;
+    const value = given[name];
     const max = name === "maxDurationMs" ? MAX_DURATION_MS : Number.MAX_SAFE_INTEGER;
-    if (!Number.isInteger(value) || value < 1 || value > max) {
-      throw new Error(`limits.${name} is ${limits[name]}; use an integer from 1 to ${max}.`);
+    if (typeof model[name] !== "number") {
+      if (typeof (value ?? "") !== "string") throw new Error(`${group}.${name} must be a string.`);
+    } else if (typeof value !== "number" || !Number.isInteger(value) || value < 1 || value > max) {
+      throw new Error(`${group}.${name} is ${value}; use an integer from 1 to ${max}.`);
     }
   }
-  return { ...limits } as AgentExecutionLimits;
+  return { ...given } as T;
 }
 
 /** Python is told how many hooks there are, so a host's later change must not reach the lists. */
@@ -65,10 +84,14 @@ export function readOptions(given: Options | undefined): Options {
   if (provider && !isUrl(provider.url)) {
     throw new Error(`provider.url is ${JSON.stringify(provider.url)}, which is not a URL.`);
   }
-  checkChoice("provider.api", provider?.api, ["openai"]);
+  checkChoice("provider.api", provider?.api, MODEL_APIS);
   checkChoice("history", options.history, ["local"]);
   checkChoice("callTrace.mode", callTrace && (callTrace.mode ?? null), ["memory", "persistent"]);
-  return { ...options, runtime: copyRuntimeOptions(options.runtime) };
+  return {
+    ...options,
+    memory: memorySettings(options) ?? false,
+    runtime: copyRuntimeOptions(options.runtime),
+  };
 }
 
 function isUrl(text: string): boolean {

@@ -106,7 +106,12 @@ export class Session {
       endpoint: endpoint ?? null,
       // The worker has a base URL of its own.
       provider: provider
-        ? { url: new URL(provider.url, document.baseURI).href, model: provider.model, apiKey }
+        ? {
+            url: new URL(provider.url, document.baseURI).href,
+            model: provider.model,
+            api: provider.api,
+            apiKey,
+          }
         : null,
       runtime: options.engine ? null : runtimeConfig(options.runtime ?? {}, limits),
       ownModel: Boolean(options.model),
@@ -114,6 +119,7 @@ export class Session {
       ownConversations: Boolean(options.conversationClient),
       localHistory: options.history === "local" || endpoint === undefined,
       instructions: options.instructions ?? BUILD.instructions,
+      memory: options.memory || null,
       scope: scope.name,
       bookmarkKey: scope.bookmarkKey,
       tracing: Boolean(callTrace),

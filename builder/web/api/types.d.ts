@@ -257,12 +257,22 @@ export interface AgentInterruptResponse {
   readonly interruptId: string;
   readonly value: boolean;
 }
+/** Tokens are estimated, not counted. */
+export interface MemorySettings {
+  readonly maxContextMessages: number;
+  readonly summaryTriggerTokens: number;
+  readonly maxMemoryTokens: number;
+  readonly maxToolResultTokens: number;
+  readonly summaryModel: string | null;
+}
 export interface AgentRunInput extends ModelCallContext {
   readonly conversation: ConversationContext;
   readonly toolSnapshot: ToolRegistrySnapshot;
   readonly instructions?: string | null;
   /** What the `context` option gave for this turn. */
   readonly context?: string | null;
+  /** Without it, the run summarises nothing. */
+  readonly memory?: Partial<MemorySettings> | null;
 }
 export interface AgentRunResult extends ConversationContext {
   readonly outcome: AgentRunOutcome;
@@ -288,6 +298,8 @@ export type AgentExecutionEvent =
       readonly arguments: JsonObject;
     }
   | ToolResultEvent
+  | { readonly type: "summary"; readonly message: AgentMessage; readonly beforeMessageId: string }
+  | { readonly type: "memory-warning"; readonly message: string }
   | { readonly type: "interrupt"; readonly interrupt: AgentInterrupt };
 export interface AgentExecution {
   readonly result: Promise<AgentRunResult>;
@@ -479,7 +491,7 @@ export interface PendingConfirmation {
 }
 /** Something that the user should know, but that did not stop the turn. */
 export interface AgentNotice {
-  readonly kind: "tools-unavailable" | "not-saved" | "list-unavailable";
+  readonly kind: "tools-unavailable" | "not-saved" | "list-unavailable" | "memory";
   readonly message: string;
 }
 export interface AgentState extends ConversationContext {
@@ -496,7 +508,7 @@ export interface ModelProvider {
   /** The API's base URL, such as `http://localhost:11434/v1`. */
   readonly url: string;
   readonly model: string;
-  readonly api?: "openai";
+  readonly api?: "openai" | "anthropic";
   readonly apiKey?: string;
 }
 export interface CreateAgentControllerOptions {
@@ -508,6 +520,8 @@ export interface CreateAgentControllerOptions {
   readonly history?: "local";
   /** Replaces the project's instructions. */
   readonly instructions?: string;
+  /** Changes some of the project's memory settings, or turns memory off. */
+  readonly memory?: Partial<MemorySettings> | false;
   /** Called for each turn. The model gets the result with the question; it is not stored. */
   readonly context?: () => unknown;
   readonly engine?: AgentEngine;

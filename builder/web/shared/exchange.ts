@@ -1,4 +1,4 @@
-// One HTTP request as a stream for Python: the status, and then the body as pieces of text.
+// One HTTP request as a stream for Python: its status and headers, then the body as text.
 
 import type { HttpTransport } from "../api/types";
 import { onAbort } from "./values";
@@ -14,7 +14,7 @@ export async function* exchange(
   transport: HttpTransport,
   { method, url, headers, body }: WireRequest,
   signal: AbortSignal,
-): AsyncGenerator<number | string> {
+): AsyncGenerator<[number, Record<string, string>] | string> {
   const init = body === null ? { method, signal } : { method, headers, body, signal };
   const response = await transport.request(url, init);
   const reader = response.body?.getReader();
@@ -23,7 +23,7 @@ export async function* exchange(
   const close = () => void reader?.cancel().catch(() => {});
   const forget = onAbort(signal, close);
   try {
-    yield response.status;
+    yield [response.status, Object.fromEntries(response.headers ?? [])];
     const decoder = new TextDecoder();
     for (let read = await reader?.read(); read && !read.done; read = await reader?.read()) {
       yield decoder.decode(read.value, { stream: true });

@@ -25,6 +25,8 @@ function store(python: PyodideAPI, name: string, pack: Uint8Array): string {
 }
 
 async function loadPython(startup: Startup): Promise<PyodideAPI> {
+  // Pyodide tries this to learn what kind of worker it is in, which Trusted Types would report.
+  Object.defineProperty(self, "importScripts", { value: undefined });
   const [{ startPyodide }, wasm, library] = await Promise.all([
     naming(startup.pyodide, (): Promise<typeof import("./pyodide")> => import(startup.pyodide)),
     compileWasm(startup.wasm),

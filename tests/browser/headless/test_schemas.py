@@ -110,7 +110,7 @@ def test_a_schema_that_refers_to_itself_for_ever_does_not_kill_the_worker(js):
     assert result["isError"]
 
 
-@pytest.mark.parametrize("depth", [300, 2000])
+@pytest.mark.parametrize("depth", [100, 2000, 40_000])
 def test_deeply_nested_arguments_do_not_kill_the_worker(js, depth):
     script = """
         const nested = `{"x":${"[".repeat(given)}${"]".repeat(given)}}`;
