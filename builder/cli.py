@@ -5,9 +5,7 @@
 import shlex
 import sys
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import click
@@ -68,16 +66,27 @@ def build(project: Path, out: Path) -> None:
 @main.command()
 @project_argument
 @click.option("--port", default=8000, show_default=True, type=click.IntRange(0, 65535))
-def serve(project: Path, port: int) -> None:
-    """Build PROJECT and serve it on this machine, until Ctrl-C."""
-    from .build import build as build_project
-    from .preview import preview_server
+@click.option(
+    "--host",
+    default="127.0.0.1",
+    show_default=True,
+    help="The address to listen on. Any but loopback needs `user` or `public` under [server].",
+)
+@click.option(
+    "--allow-host",
+    multiple=True,
+    metavar="NAME",
+    help="A name under which visitors reach the server. Other names are refused.",
+)
+def serve(project: Path, port: int, host: str, allow_host: tuple[str, ...]) -> None:
+    """Build PROJECT, and serve its page and /ai until Ctrl-C. A change rebuilds it.
 
-    with TemporaryDirectory() as out, preview_server(Path(out), port) as server:
-        build_project(project, Path(out))
-        click.echo(f"Serving http://127.0.0.1:{server.server_port}/ (Ctrl-C stops)")
-        with suppress(KeyboardInterrupt):
-            server.serve_forever()
+    Set BASE_URL, MODEL and, if the model's server needs one, API_KEY, in the shell or in a .env
+    file in PROJECT. The key stays on this side.
+    """
+    from . import serving
+
+    serving.serve(project, serving.Address(host, port, allow_host))
 
 
 @main.command()

@@ -5,23 +5,25 @@ import re
 import tomllib
 from dataclasses import dataclass, field, fields
 from difflib import get_close_matches
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qs, urlsplit
 
 from pywidget.errors import ConfigError
 from pywidget.host.provider import is_http_url
-from pywidget.host.servers import HttpServer, McpServer, StdioServer
+from pywidget.host.servers import NAME_PATTERN, HttpServer, McpServer, StdioServer
 from pywidget.memory import MemorySettings
 
 from .archives import Files
 from .errors import BuildError
+from .imports import module_files
 from .published import PublicFiles, existing_file
 
 CONFIG_FILE = "pywidget.toml"
 
 _TEXT, _LIST, _TABLE, _NUMBER = "a string", "a list of strings", "a table", "an integer"
-_TEXTS = "a table of strings"
+_TEXTS, _FLAG = "a table of strings", "true or false"
 _KEYS = {
     "instructions": _TEXT,
     "tools": _LIST,
@@ -37,7 +39,14 @@ _MEMORY_KEYS = {
     each.name: _NUMBER if each.type is int else _TEXT for each in fields(MemorySettings)
 }
 _MODEL_KEYS = {"url": _TEXT, "name": _TEXT, "api": _TEXT}
-_SERVER_KEYS = {"tools": _LIST, "mcp": _TABLE}
+_SERVER_KEYS = {
+    "tools": _LIST,
+    "mcp": _TABLE,
+    "user": _TEXT,
+    "public": _FLAG,
+    "origins": _LIST,
+    "models": _LIST,
+}
 _STDIO_KEYS = {"command": _TEXT, "args": _LIST, "env": _TEXTS}
 _HTTP_KEYS = {"url": _TEXT, "headers": _TEXTS}
 _APIS = ("openai", "anthropic")
@@ -53,6 +62,11 @@ class Server:
 
     tools: list[str] = field(default_factory=list)
     mcp: dict[str, McpServer] = field(default_factory=dict)
+    user: tuple[str, str] | None = None
+    """The file and the name of the function from a request to its user."""
+    public: bool = False
+    origins: list[str] = field(default_factory=list)
+    models: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -130,8 +144,8 @@ def _is(kind: str, value: Any) -> bool:
         return isinstance(value, list) and all(isinstance(item, str) for item in value)
     if kind == _TEXTS:
         return isinstance(value, dict) and _is(_LIST, list(value.values()))
-    if kind in (_TABLE, _NUMBER):
-        return type(value) is (dict if kind == _TABLE else int)
+    if exact := {_TABLE: dict, _NUMBER: int, _FLAG: bool}.get(kind):
+        return type(value) is exact
     return isinstance(value, str) or (kind == _KEYS["page"] and value is False)
 
 
@@ -158,17 +172,35 @@ def _model(table: dict[str, Any]) -> dict[str, str]:
 
 def _server(folder: Path, table: dict[str, Any]) -> Server:
     _check_keys(table, _SERVER_KEYS, "server.")
-    tools = []
-    for name in table.get("tools", []):
-        if not (path := existing_file(folder, name)).is_relative_to(folder):
-            raise BuildError(f"{name} is outside the project's folder.")
-        tools.append(_module(path.relative_to(folder).as_posix()))
+    tools = [_server_module(folder, name) for name in table.get("tools", [])]
     mcp = {name: _mcp_server(folder, name, each) for name, each in table.get("mcp", {}).items()}
-    return Server(list(dict.fromkeys(tools)), mcp)
+    if table.get("public") and "user" in table:
+        raise BuildError("[server] takes `user` or `public = true`, not both.")
+    return Server(
+        tools=list(dict.fromkeys(tools)),
+        mcp=mcp,
+        user=_user_function(folder, table["user"]) if "user" in table else None,
+        public=table.get("public", False),
+        origins=table.get("origins", []),
+        models=table.get("models", []),
+    )
+
+
+def _server_module(folder: Path, name: str) -> str:
+    if not (path := existing_file(folder, name)).is_relative_to(folder):
+        raise BuildError(f"{name} is outside the project's folder.")
+    return _module(path.relative_to(folder).as_posix())
+
+
+def _user_function(folder: Path, setting: str) -> tuple[str, str]:
+    file, _, name = setting.rpartition(":")
+    if not (file and name.isidentifier()):
+        raise BuildError('`server.user` must name a file and a function, like "login.py:user".')
+    return _server_module(folder, file), name
 
 
 def _mcp_server(folder: Path, name: str, table: Any) -> McpServer:
-    if not (isinstance(table, dict) and re.fullmatch(r"[A-Za-z0-9_-]{1,32}", name)):
+    if not (isinstance(table, dict) and re.fullmatch(NAME_PATTERN, name)):
         raise BuildError(
             f"`server.mcp.{name}` must be a table [server.mcp.NAME], "
             "with a NAME of up to 32 letters, digits, - and _."
@@ -189,9 +221,12 @@ def _mcp_server(folder: Path, name: str, table: Any) -> McpServer:
 
 
 def _server_files(folder: Path, server: Server) -> list[Path]:
-    names = list(server.tools)
+    names = [*server.tools, *(server.user[:1] if server.user else ())]
     for each in server.mcp.values():
         if isinstance(each, StdioServer):
             names += [each.command, *each.args]
+            for option, module in pairwise(each.args):
+                if option == "-m":
+                    names += map(str, module_files(folder, f"{module}.__main__"))
     # Path.is_file raises on an argument that is too long to be a name.
     return [folder / name for name in names if os.path.isfile(folder / name)]  # noqa: PTH113

@@ -3,10 +3,12 @@
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path, PurePosixPath
 
 from .archives import Files
 from .errors import BuildError
+from .imports import imported_by
 
 _NEVER = ("pywidget.toml", "__pycache__", "node_modules")
 
@@ -51,13 +53,19 @@ class PublicFiles:
         public = {
             path.relative_to(folder).as_posix()
             for path in paths
-            if not self._why_private(path) and (out == folder or not path.is_relative_to(out))
+            if not (self._why_private(path) or any(map(path.samefile, self._server_imports)))
+            and (out == folder or not path.is_relative_to(out))
         }
         if not public:
             raise BuildError(
                 f"`include` has {pattern!r}, which matches no file that can be published."
             )
         return public
+
+    @cached_property
+    def _server_imports(self) -> set[Path]:
+        """No pattern publishes these. A module that both sides share can be named in full."""
+        return imported_by(self.folder, self.server_files)
 
     def _why_private(self, path: Path) -> str | None:
         # A link is judged by its own name and by that of its target.

@@ -2,9 +2,10 @@
 
 import importlib
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 from .errors import ConfigError
 from .testing import ScriptedModel
@@ -25,6 +26,13 @@ def load_script(folder: Path, file: str) -> ScriptedModel:
     if not (isinstance(model, ScriptedModel) and model.questions):
         raise ConfigError(f"{file} must set `model` to a ScriptedModel of questions and steps.")
     return model
+
+
+def load_function(folder: Path, file: str, name: str) -> Callable[..., Any]:
+    function: Callable[..., Any] | None = getattr(_import(folder, file), name, None)
+    if not callable(function):
+        raise ConfigError(f"{file} has no function named {name}.")
+    return function
 
 
 def _import(folder: Path, file: str) -> ModuleType:

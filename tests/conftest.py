@@ -1,18 +1,45 @@
 """Fixtures for every kind of test. Each project is built once, by the real command."""
 
+from inspect import signature
+
 import pytest
 from playwright.sync_api import expect
 from support import chrome
 from support.builds import REPOSITORY, build
 from support.http import TIMEOUT_SECONDS, serving
 from support.model import OpenAIServer
+from support.site import Site
 
 expect.set_options(timeout=TIMEOUT_SECONDS * 1000)
 
 
-def pytest_collection_modifyitems(items):
+def pytest_addoption(parser):
+    about = "run only the tests that set up an /ai endpoint, and give them the real gateway"
+    parser.addoption("--gateway", action="store_true", help=about)
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("--gateway"):
+        others = [
+            item
+            for item in items
+            if not {"api", "setup", "site"} & signature(item.function).parameters.keys()
+        ]
+        config.hook.pytest_deselected(items=others)
+        items[:] = [item for item in items if item not in others]
     # Once Playwright has started, its event loop keeps async tests from running theirs.
     items.sort(key=lambda item: "playwright" in item.fixturenames)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _endpoints(pytestconfig, tmp_path_factory):
+    if not pytestconfig.getoption("--gateway"):
+        yield
+        return
+    from support.gateway_endpoint import gateway_endpoints  # noqa: PLC0415 (slow)
+
+    with gateway_endpoints(tmp_path_factory) as Site.new_endpoint:
+        yield
 
 
 @pytest.fixture(scope="session")

@@ -35,7 +35,9 @@ def find_provider(environment: Environment, project: Mapping[str, str] | None = 
         )
     model = environment.text("MODEL") or environment.text("OPENAI_MODEL") or project.get("name")
     if not model:
-        raise ConfigError(f"MODEL is not set; put the model's name in {ENV_FILE} or in the shell.")
+        # A key that the shell exports for other programs is no attempt to name a model.
+        kind = ConfigError if source or project else NoModelError
+        raise kind(f"MODEL is not set; put the model's name in {ENV_FILE} or in the shell.")
     # The project's dialect describes the project's server and no other.
     api = environment.text("MODEL_API") or (None if source else project.get("api")) or "openai"
     if api.lower() not in APIS:
@@ -43,7 +45,7 @@ def find_provider(environment: Environment, project: Mapping[str, str] | None = 
     key = environment.text("API_KEY") or _openai_key(environment, url, source)
     if key and not (key.isascii() and key.isprintable()):
         raise ConfigError("The API key has a line break or a character outside ASCII in it.")
-    return Provider(url, model, key, api.lower())
+    return Provider(url, model, key, api.lower(), in_browser=False)
 
 
 def is_http_url(url: str) -> bool:

@@ -6,6 +6,8 @@ from pathlib import Path
 
 from .environment import Environment
 
+NAME_PATTERN = r"[A-Za-z0-9_-]{1,32}"
+
 
 @dataclass(frozen=True, slots=True)
 class StdioServer:

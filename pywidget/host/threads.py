@@ -4,12 +4,12 @@ import asyncio
 import contextvars
 import inspect
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from concurrent.futures import Future
 from functools import partial, wraps
 from typing import Any, TypeVar
 
-from ..tools import Toolbox
+from ..tools import LOCAL_USER, Toolbox
 
 T = TypeVar("T")
 
@@ -33,16 +33,20 @@ async def in_thread(work: Callable[[], T]) -> T:
 
 
 class ThreadedToolbox(Toolbox):
-    """The same tools, with a thread for each call of one that is not async."""
+    """Tools with a thread for each call of one that is not async."""
 
-    def __init__(self, toolbox: Toolbox) -> None:
-        super().__init__(_awaitable(function) for function, _ in toolbox._tools.values())
+    user = LOCAL_USER
+
+    def __init__(self, functions: Iterable[Callable[..., Any]]) -> None:
+        super().__init__(map(awaitable, dict.fromkeys(functions)))
 
 
-def _awaitable(function: Callable[..., Any]) -> Callable[..., Any]:
+def awaitable(function: Callable[..., Any]) -> Callable[..., Any]:
+    """The function as an async one, which never blocks the loop unless it was async already."""
+
     @wraps(function)
-    async def call(**arguments: Any) -> Any:
-        value = await in_thread(partial(function, **arguments))
+    async def call(*positional: Any, **named: Any) -> Any:
+        value = await in_thread(partial(function, *positional, **named))
         # A plain decorator can hide an async function.
         return await value if inspect.isawaitable(value) else value
 

@@ -19,6 +19,8 @@ class Provider:
     model: str
     api_key: str | None = field(default=None, repr=False)
     api: str = "openai"
+    in_browser: bool = True
+    """Whether the requests come from a page, which the provider has to allow."""
 
     @property
     def host(self) -> str:
@@ -57,10 +59,11 @@ class Provider:
         return AgentError(Code.MODEL_FAILED, f"{self.host} failed: {self._detail(error)}")
 
     def unreachable(self, cause: AgentError) -> AgentError:
+        cors = ", and that it allows this page's origin (CORS)" if self.in_browser else ""
         return AgentError(
             Code.NETWORK_ERROR,
-            f"{self.host} could not be reached. Check the URL, that the server is running, and, "
-            f"in a browser, that it allows this page's origin (CORS). ({cause})",
+            f"{self.host} could not be reached. Check the URL, and that the server is running"
+            f"{cors}. ({cause})",
         )
 
     def _detail(self, error: Any) -> str:

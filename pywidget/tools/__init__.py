@@ -10,8 +10,10 @@ from .definition import (
     read_result,
 )
 from .functions import Toolbox, tool, tools_in
+from .user import LOCAL_USER, User
 
 __all__ = [
+    "LOCAL_USER",
     "NAME_PATTERN",
     "NO_RESULT",
     "Annotations",
@@ -19,6 +21,7 @@ __all__ = [
     "ToolDefinition",
     "ToolResult",
     "Toolbox",
+    "User",
     "read_result",
     "tool",
     "tools_in",

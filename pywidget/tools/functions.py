@@ -3,7 +3,7 @@
 import inspect
 import json
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from types import ModuleType
 from typing import Any, TypeVar, overload
@@ -20,6 +20,7 @@ from .definition import (
     ToolResult,
 )
 from .signature import Signature
+from .user import User
 
 Function = Callable[..., Any]
 F = TypeVar("F", bound=Function)
@@ -37,7 +38,11 @@ class _Description:
 def tool(function: F, /) -> F: ...
 @overload
 def tool(
-    *, read_only: bool = False, destructive: bool = False, title: str | None = None
+    *,
+    read_only: bool = False,
+    destructive: bool = False,
+    title: str | None = None,
+    permissions: Iterable[str] = (),
 ) -> Callable[[F], F]: ...
 def tool(
     function: F | None = None,
@@ -46,12 +51,15 @@ def tool(
     read_only: bool = False,
     destructive: bool = False,
     title: str | None = None,
+    permissions: Iterable[str] = (),
 ) -> F | Callable[[F], F]:
     """Offer a function to the model. It stays an ordinary function for everyone else.
 
     The model sees the function's name, its docstring, and a schema made from its type hints.
-    Unless the tool is `read_only`, the user is asked before each call.
+    Unless the tool is `read_only`, the user is asked before each call. The gateway offers it only
+    to a user who has all of its `permissions`.
     """
+    needed = (permissions,) if isinstance(permissions, str) else tuple(permissions)
     annotations = Annotations(
         read_only_hint=read_only,
         destructive_hint=destructive,
@@ -61,13 +69,15 @@ def tool(
     )
 
     def mark(function: F) -> F:
-        setattr(function, _MARK, _describe(function, title, annotations))
+        setattr(function, _MARK, _describe(function, title, annotations, needed))
         return function
 
     return mark if function is None else mark(function)
 
 
-def _describe(function: Function, title: str | None, annotations: Annotations) -> _Description:
+def _describe(
+    function: Function, title: str | None, annotations: Annotations, permissions: tuple[str, ...]
+) -> _Description:
     name, description = function.__name__, inspect.getdoc(function) or ""
     problems = []
     if not re.fullmatch(NAME_PATTERN, name):
@@ -84,7 +94,9 @@ def _describe(function: Function, title: str | None, annotations: Annotations) -
         problems.append(str(error))
     if problems:
         raise ConfigError(f"{name} cannot be a tool: {'; '.join(problems)}.")
-    definition = ToolDefinition(name, description, signature.schema, title, annotations, "PYTHON")
+    definition = ToolDefinition(
+        name, description, signature.schema, title, annotations, "PYTHON", permissions
+    )
     return _Description(definition, signature)
 
 
@@ -98,6 +110,8 @@ class Toolbox:
     """`@tool` functions as the tools of a run."""
 
     revision = 0
+    user: User | None = None
+    """Whom `invoke` runs a tool for."""
 
     def __init__(self, functions: Iterable[Function]) -> None:
         self._tools: dict[str, tuple[Function, _Description]] = {}
@@ -112,13 +126,23 @@ class Toolbox:
             self._tools[name] = function, description
         self.definitions = tuple(self._tools[name][1].definition for name in sorted(self._tools))
 
+    def __iter__(self) -> Iterator[Function]:
+        return (function for function, _ in self._tools.values())
+
+    async def call(self, name: str, arguments: JsonObject, user: User | None) -> str:
+        """Raises whatever the tool does."""
+        function, description = self._tools[name]
+        trusted = dict.fromkeys(description.signature.user_parameters, user)
+        if trusted and user is None:
+            raise ConfigError("only a server knows the user; list its file under [server] tools.")
+        value = function(**description.signature.convert(arguments) | trusted)
+        return _as_text(await value if inspect.isawaitable(value) else value)
+
     async def invoke(
         self, name: str, arguments: JsonObject, context: ToolCallContext
     ) -> ToolResult:
-        function, description = self._tools[name]
         try:
-            value = function(**description.signature.convert(arguments))
-            content = _as_text(await value if inspect.isawaitable(value) else value)
+            content = await self.call(name, arguments, self.user)
         except ToolError as error:
             return ToolResult(context.tool_call_id, str(error), is_error=True)
         except (Exception, SystemExit) as error:

@@ -9,6 +9,7 @@ from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
 from ..errors import ConfigError
 from ..shapes import JsonObject
+from .user import User
 
 _JSON_TYPES: dict[Any, str] = {
     str: "string",
@@ -29,7 +30,11 @@ class Signature:
             self._hints = get_type_hints(function)
         except (NameError, AttributeError, SyntaxError, TypeError) as error:
             raise ConfigError(f"a type hint cannot be resolved: {error}") from error
-        parameters = inspect.signature(function).parameters.values()
+        declared = inspect.signature(function).parameters.values()
+        self.user_parameters = [
+            each.name for each in declared if self._hints.get(each.name) is User and _by_name(each)
+        ]
+        parameters = [each for each in declared if each.name not in self.user_parameters]
         properties, problems = {}, []
         for parameter in parameters:
             try:
@@ -50,7 +55,7 @@ class Signature:
         return {name: _convert(self._hints[name], value) for name, value in arguments.items()}
 
     def _describe(self, parameter: inspect.Parameter) -> JsonObject:
-        if parameter.kind not in (parameter.POSITIONAL_OR_KEYWORD, parameter.KEYWORD_ONLY):
+        if not _by_name(parameter):
             raise ConfigError("cannot be passed by name")
         if parameter.name not in self._hints:
             raise ConfigError("has no type hint")
@@ -59,6 +64,10 @@ class Signature:
         with suppress(TypeError, ValueError):
             schema["default"] = json.loads(json.dumps(parameter.default, allow_nan=False))
         return schema
+
+
+def _by_name(parameter: inspect.Parameter) -> bool:
+    return parameter.kind in (parameter.POSITIONAL_OR_KEYWORD, parameter.KEYWORD_ONLY)
 
 
 def _schema(hint: Any) -> JsonObject:

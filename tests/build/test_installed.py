@@ -2,13 +2,11 @@
 
 import os
 import shutil
-import signal
 import subprocess
 import sys
-from urllib.request import urlopen
 
 import pytest
-from support.builds import PYWIDGET, REPOSITORY, contents
+from support.builds import REPOSITORY, contents
 from support.http import Response, serving
 
 
@@ -62,17 +60,3 @@ def test_a_download_with_the_wrong_checksum_stops_the_build(home, lock, message)
     result = run(home, "build", "--out", "tampered", site=lock)
     assert message in result.stderr
     assert not (home / "tampered").exists()
-
-
-def test_serve_shows_the_project_until_ctrl_c(tmp_path):
-    command = [PYWIDGET, "serve", REPOSITORY / "examples/demo", "--port", "0"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, cwd=tmp_path) as process:
-        try:
-            url = process.stdout.readline().split()[1]
-            with urlopen(url) as page, urlopen(url + "assets/patchbridge-agent.js") as bundle:
-                assert b"Equipment console" in page.read()
-                assert bundle.headers.get_content_type() == "text/javascript"
-        finally:
-            process.send_signal(signal.SIGINT)
-    assert process.returncode == 0
-    assert list(tmp_path.iterdir()) == []

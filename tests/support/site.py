@@ -12,6 +12,8 @@ _TYPES = {".js": "text/javascript", ".mjs": "text/javascript", ".wasm": "applica
 
 class Site:
     url = None
+    new_endpoint = StrictEndpoint
+    """`pytest --gateway` puts the real gateway here."""
 
     def __init__(self, dist):
         """The build is served under /ai/, so its bundles are in /ai/assets/."""
@@ -26,7 +28,7 @@ class Site:
 
     def endpoint(self, path=None):
         """A new endpoint. At its own path, no late request of an earlier test can reach it."""
-        endpoint = StrictEndpoint()
+        endpoint = Site.new_endpoint()
         endpoint.path = path or f"/api-{next(self._numbers)}"
         self.endpoints[endpoint.path] = endpoint
         return endpoint

@@ -30,11 +30,32 @@ def test_nothing_of_the_server_is_built_whatever_include_matches(folder, tmp_pat
 
 
 @pytest.mark.parametrize(
+    ("include", "published"),
+    [('"**/*.py"', {"public.py"}), ('"**/*.py", "shared.py"', {"public.py", "shared.py"})],
+)
+def test_no_pattern_publishes_what_the_server_imports(folder, chat, include, published):
+    chat.write("private.py", "import shared\ndef later():\n    from store import keys")
+    chat.write("shared.py", "")
+    chat.write("store/keys.py", "from .deep import vault")
+    chat.write("store/deep/__init__.py", "")
+    chat.write("store/deep/vault.py", "import private")
+    chat.write("login.py", "import mcp_main")
+    chat.write("service/__main__.py", "")
+    (folder / "pywidget.toml").write_text(
+        f'include = [{include}]\n{SERVER}user = "login.py:user"\n'
+        '[server.mcp.a]\ncommand = "python"\nargs = ["-m", "service"]'
+    )
+    assert load_project(folder, folder / "dist").files.keys() == published
+
+
+@pytest.mark.parametrize(
     ("settings", "message"),
     [
         (f'tools = ["private.py"]\n{SERVER}', "private.py cannot be published: [server] uses it"),
         (f'include = ["alias.py"]\n{SERVER}', "alias.py cannot be published"),
         (f'page = "private.py"\n{SERVER}', "private.py cannot be published"),
+        ('[server]\nuser = "private.py"', "must name a file and a function"),
+        ('[server]\npublic = "yes"', "must be true or false"),
         ('[server]\ntools = ["gone.py"]', "gone.py does not exist"),
         ('[server.mcp]\ncommand = "x"', "must be a table [server.mcp.NAME]"),
         ('[server.mcp."a.b"]\ncommand = "x"', "letters, digits"),

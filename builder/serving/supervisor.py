@@ -1,0 +1,89 @@
+"""Builds and serves a project, and does both again when it changes."""
+
+import signal
+import socket
+from contextlib import closing, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import click
+import watchfiles
+
+from pywidget.host.environment import ENV_FILE
+
+from ..build import build
+from ..config import Project, load_project
+from ..errors import BuildError
+from ..progress import console
+from .address import Address
+from .worker import Worker
+
+
+def serve(folder: Path, address: Address) -> None:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    folder = folder.resolve()
+    with TemporaryDirectory() as out, suppress(KeyboardInterrupt):
+        dist = Path(out)
+        address.check(load_project(folder, dist))
+        changes = watchfiles.watch(
+            folder, rust_timeout=200, yield_on_timeout=True, ignore_permission_denied=True
+        )
+        with (
+            address.listen() as listener,
+            closing(_Server(folder, dist, address, listener)) as server,
+        ):
+            # Watching starts here, so that an edit during the first build is not missed.
+            next(changes)
+            server.renew()
+            port = listener.getsockname()[1]
+            click.echo(f"Serving http://{address.name}:{port}/ (Ctrl-C stops)")
+            for batch in changes:
+                server.notice({Path(path) for _, path in batch})
+
+
+class _Server:
+    """The socket stays open from one worker to the next, so no request is turned away."""
+
+    def __init__(self, folder: Path, dist: Path, address: Address, listener: socket.socket) -> None:
+        self._folder = folder
+        self._dist = dist
+        self._address = address
+        self._listener = listener
+        self._project: Project | None = None
+        self._worker: Worker | None = None
+        self._problem = ""
+
+    def renew(self) -> None:
+        self._project = project = load_project(self._folder, self._dist)
+        self._address.check(project)
+        build(self._folder, self._dist)
+        worker = Worker(project, self._dist, self._address, self._listener)
+        previous, self._worker = self._worker, worker
+        if previous:
+            previous.stop()
+        worker.begin()
+
+    def notice(self, changed: set[Path]) -> None:
+        if self._worker and not self._worker.alive:
+            raise BuildError("The server has ended unexpectedly.")
+        try:
+            if changed and self._matters(changed):
+                self.renew()
+                self._problem = ""
+                console.print("Rebuilt.")
+        except (BuildError, OSError) as error:
+            if str(error) != self._problem:
+                console.print(f"Error: {error}\nThe last version that worked is still served.")
+            self._problem = str(error)
+
+    def close(self) -> None:
+        if self._worker:
+            self._worker.stop()
+
+    def _matters(self, changed: set[Path]) -> bool:
+        """A tool that writes a log or a database here must not restart its own conversation."""
+        project = load_project(self._folder, self._dist)
+        page = self._folder / str(project.page)
+        return project != self._project or any(
+            path.suffix == ".py" or path in (page, self._folder / ENV_FILE) for path in changed
+        )

@@ -1,0 +1,1 @@
+"""A Django site whose own login and ORM serve the assistant."""

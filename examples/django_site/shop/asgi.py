@@ -1,0 +1,25 @@
+"""The gateway at /ai, and Django for everything else."""
+
+import os
+
+from django.core.asgi import get_asgi_application
+from starlette.applications import Starlette
+from starlette.routing import Mount
+
+from pywidget.gateway import create_app
+from pywidget.gateway.django import session_user
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "shop.settings")
+django_app = get_asgi_application()
+
+from .tools import cancel_order, my_orders  # noqa: E402 (models need Django to be set up)
+
+gateway = create_app(
+    user=session_user,
+    instructions="You help people with their orders.",
+    tools=[my_orders, cancel_order],
+    assets="dist/assets",
+)
+application = Starlette(
+    routes=[Mount("/ai", gateway), Mount("", django_app)], lifespan=gateway.lifespan
+)

@@ -1,0 +1,8 @@
+from django.conf import settings
+from django.db import models
+
+
+class Order(models.Model):
+    customer = models.ForeignKey(settings.AUTH_USER_MODEL, on_delete=models.CASCADE)
+    item = models.CharField(max_length=100)
+    cancelled = models.BooleanField(default=False)

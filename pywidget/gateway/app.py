@@ -1,0 +1,88 @@
+"""The app that a host mounts."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+from starlette.applications import Starlette
+from starlette.middleware.cors import CORSMiddleware
+from starlette.routing import BaseRoute, Mount, Route, Router
+from starlette.types import Receive, Scope, Send
+
+from ..errors import ConfigError
+from ..host.threads import in_thread
+from .assets import Assets
+from .conversations import Conversations
+from .database import Database
+from .door import Door
+from .limits import GatewayLimits
+from .origins import Origins
+from .rate import RequestRate
+from .relay import Relay
+from .routes import conversation_routes, model_routes, no_conversations, tool_routes
+from .tools import ServerTools
+from .users import USER_HEADER, FindUser, Logins, Visitors
+
+
+class Gateway:
+    """An ASGI app. `create_app` makes one."""
+
+    def __init__(
+        self,
+        find_user: FindUser | None,
+        relay: Relay | str,
+        tools: ServerTools,
+        database: Database,
+        origins: Origins,
+        limits: GatewayLimits,
+        assets: Path | None,
+    ) -> None:
+        """Without `find_user` it is public."""
+        self.tools = tools
+        self.conversations = Conversations(database)
+        self._relay = relay
+        self._database = database
+        stored = conversation_routes(self.conversations, database)
+        if not find_user:
+            stored = {path: dict.fromkeys(each, no_conversations) for path, each in stored.items()}
+        table = model_routes(relay) | tool_routes(tools) | stored
+        table["/{unknown:path}"] = {}
+        users = Logins(find_user, database) if find_user else Visitors(database)
+        rate = RequestRate(limits.max_requests_per_minute)
+        doors = [Route(path, Door(origins, users, rate, limits, table[path])) for path in table]
+        api = CORSMiddleware(
+            Router(doors),
+            allow_origins=origins.listed,
+            allow_methods=("GET", "POST", "PUT", "DELETE"),
+            allow_headers=("*",),
+            allow_credentials=bool(find_user),
+            expose_headers=(USER_HEADER, "Retry-After"),
+        )
+        routes = [*([assets_route(assets)] if assets else []), Mount("", api)]
+        self._app = Starlette(routes=routes, lifespan=self.lifespan)
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        await self._app(scope, receive, send)
+
+    def delete_conversations(self, user_id: str) -> int:
+        """Deletes all of a user's conversations, and says how many there were. It blocks."""
+        return self.conversations.delete_all(user_id)
+
+    @asynccontextmanager
+    async def lifespan(self, app: object = None) -> AsyncIterator[None]:
+        """Ends MCP servers and closes connections. A mounted app is not told of the host's
+        shutdown, so the host passes this on as its own lifespan, or enters it there."""
+        try:
+            yield
+        finally:
+            await self.tools.aclose()
+            if isinstance(self._relay, Relay):
+                await self._relay.aclose()
+            await in_thread(self._database.close)
+
+
+def assets_route(folder: Path) -> BaseRoute:
+    """They are public, and a page on another origin has to fetch the runtime."""
+    if not (folder / "patchbridge-agent.js").is_file():
+        raise ConfigError(f"{folder} has no bundles; run `pywidget build`, and name dist/assets.")
+    return Mount("/assets", CORSMiddleware(Assets(directory=folder), allow_origins=("*",)))

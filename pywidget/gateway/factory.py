@@ -1,0 +1,105 @@
+"""A gateway from the host's arguments and the environment's variables."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from ..errors import ConfigError
+from ..host.environment import Environment
+from ..host.provider import NoModelError, find_provider
+from ..host.servers import NAME_PATTERN, McpServer
+from ..models import Provider
+from .app import Gateway
+from .audit import logger
+from .database import Database, default_url
+from .limits import GatewayLimits
+from .origins import Origins
+from .policy import Policy
+from .quota import Quota
+from .relay import Relay
+from .sources import Functions, Mcp, Source
+from .tools import Allow, ServerTools
+from .users import FindUser
+
+
+def create_app(
+    *,
+    user: FindUser | None = None,
+    public: bool = False,
+    origins: Iterable[str] = (),
+    instructions: str | None = None,
+    provider: Provider | None = None,
+    models: Iterable[str] = (),
+    image_urls: bool = False,
+    tools: Iterable[Callable[..., Any]] = (),
+    mcp: Mapping[str, McpServer] | None = None,
+    allow: Allow | None = None,
+    database: str | None = None,
+    limits: GatewayLimits | None = None,
+    assets: str | Path | None = None,
+    folder: str | Path = ".",
+    debug: bool = False,
+) -> Gateway:
+    """An /ai endpoint to mount in a site.
+
+    Args:
+        user: The host's function from a request to its user. Required unless `public`.
+        public: Serve only the model, to anyone on a page of `origins`, under `instructions`.
+        origins: Other origins whose pages may call it.
+        instructions: The system prompt. With one here, no client can set its own.
+        provider: The model. By default the one that BASE_URL, MODEL and API_KEY name.
+        models: Other names that a request may ask the provider for. SUMMARY_MODEL is one.
+        image_urls: Pass on images that are URLs, which the model's server then fetches.
+        tools: `@tool` functions, offered as `local.NAME`.
+        mcp: MCP servers by name, whose tools are offered as `mcp.NAME.TOOL`.
+        allow: A further check of whether a user may see and call a tool.
+        database: A URL. By default GATEWAY_DATABASE_URL, or else SQLite in `folder`.
+        limits: By default, `GatewayLimits()` as the variables change it.
+        assets: A build's assets folder, to serve under /assets.
+        folder: Where .env is.
+        debug: Show visitors the provider's own words about a failure.
+    """
+    origins, models = _several("origins", origins), _several("models", models)
+    tools, instructions = list(tools), (instructions or "").strip() or None
+    if public == bool(user):
+        raise ConfigError(
+            "Pass either `user`, a function from a request to its user, "
+            "or `public=True` for a site with no logins."
+        )
+    if public and (tools or mcp):
+        raise ConfigError("Public mode serves only the model; server tools need logins.")
+    if public and not (origins and instructions):
+        raise ConfigError("Public mode needs `origins` and `instructions`.")
+    environment = Environment.load(Path(folder))
+    limits = limits or environment.override(GatewayLimits())
+    allowed_origins = Origins(origins, pages_only=public)
+    sources: list[Source] = [Functions(tools)]
+    for name, server in (mcp or {}).items():
+        if not re.fullmatch(NAME_PATTERN, name):
+            raise ConfigError(f"The MCP server's name {name!r} must match {NAME_PATTERN}.")
+        sources.append(Mcp(name, server.expanded(environment)))
+    url = database or environment.text("GATEWAY_DATABASE_URL") or default_url(Path(folder))
+    store = Database(url)
+    relay: Relay | str
+    try:
+        provider = replace(provider or find_provider(environment), in_browser=False)
+    except NoModelError as error:
+        # The rest of the host's site, and its management commands, still have to start.
+        logger.warning("%s", relay := str(error))
+    else:
+        names = frozenset(
+            filter(None, (provider.model, environment.text("SUMMARY_MODEL"), *models))
+        )
+        policy = Policy(names, instructions, limits.max_output_tokens, image_urls, store.sign)
+        relay = Relay(provider, policy, Quota(store, limits), limits, debug)
+    server_tools = ServerTools(sources, allow, limits.max_call_seconds)
+    bundles = Path(assets) if assets else None
+    return Gateway(user, relay, server_tools, store, allowed_origins, limits, bundles)
+
+
+def _several(name: str, values: Iterable[str]) -> list[str]:
+    if isinstance(values, str):
+        raise ConfigError(f"`{name}` must be a list of strings, not one string.")
+    return list(values)

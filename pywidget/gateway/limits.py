@@ -1,0 +1,27 @@
+"""What bounds a request, a user and the bill."""
+
+from dataclasses import dataclass, fields
+
+from ..errors import ConfigError
+
+
+@dataclass(frozen=True, slots=True)
+class GatewayLimits:
+    max_body_bytes: int = 64 * 2**20
+    """Above the widget's largest message: four images of 8 MiB, in base64."""
+    max_requests_per_minute: int = 600
+    """Of one user, in one process."""
+    max_output_tokens: int = 8_192
+    max_streams_per_user: int = 8
+    max_streams: int = 500
+    max_daily_tokens_per_user: int = 2_000_000
+    max_daily_tokens: int = 20_000_000
+    max_call_seconds: int = 600
+    """Of one call to the model or to a tool."""
+    max_listed_conversations: int = 50
+    heartbeat_seconds: int = 15
+
+    def __post_init__(self) -> None:
+        for field in fields(self):
+            if type(value := getattr(self, field.name)) is not int or value < 1:
+                raise ConfigError(f"{field.name} is {value!r}; use a positive integer.")

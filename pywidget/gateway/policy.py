@@ -1,0 +1,65 @@
+"""What a client may ask of the model, and what the server adds."""
+
+import hmac
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from ..errors import Code
+from ..messages import Message, ModelState, TextBlock, UrlImage, new_id
+from ..shapes import dumps, loads, read
+from ..stream import ModelRequest
+from .refusal import RefusedError, invalid
+
+_SEALED = "pywidget-sealed/v1"
+
+
+@dataclass(frozen=True, slots=True)
+class Policy:
+    models: frozenset[str]
+    instructions: str | None
+    max_output_tokens: int
+    image_urls: bool
+    sign: Callable[[str, str], str]
+
+    def apply(self, request: ModelRequest) -> ModelRequest:
+        if request.model is not None and request.model not in self.models:
+            message = f"This server does not allow the model {request.model[:100]!r}."
+            raise RefusedError(403, Code.MODEL_FORBIDDEN, message)
+        sources = (image.source for message in request.messages for image in message.images)
+        # The model's server would fetch the URL, from inside whatever network it is on.
+        if not self.image_urls and any(isinstance(source, UrlImage) for source in sources):
+            raise invalid("This server takes an image as base64, not as a URL.")
+        return replace(
+            request,
+            messages=self._instructed(request.messages),
+            model_state=self._unseal(request.model_state),
+            max_tokens=min(request.max_tokens or self.max_output_tokens, self.max_output_tokens),
+        )
+
+    def seal(self, state: ModelState | None) -> ModelState | None:
+        """A dialect copies parts of the state into its request as they are, so a client that
+        could write the state could write the request."""
+        if state is None:
+            return None
+        text = dumps(state)
+        return ModelState(_SEALED, {"state": text, "signature": self.sign("state", text)})
+
+    def _unseal(self, sealed: ModelState | None) -> ModelState | None:
+        """A conversation that began with another server goes on without its state."""
+        match sealed.data if sealed and sealed.format == _SEALED else None:
+            case {"state": str(text), "signature": str(signature)} if signature.isascii():
+                if hmac.compare_digest(signature, self.sign("state", text)):
+                    return read(ModelState, loads(text))
+        return None
+
+    def _instructed(self, messages: tuple[Message, ...]) -> tuple[Message, ...]:
+        """The server's instructions are the only system message. The client's, such as the task
+        of writing a summary, still reach the model, with no more weight than a question."""
+        if not self.instructions:
+            return messages
+        theirs = (
+            replace(message, role="user") if message.role == "system" else message
+            for message in messages
+            if not (message.role == "system" and message.text.strip() == self.instructions)
+        )
+        return (Message(new_id("message"), "system", (TextBlock(self.instructions),)), *theirs)

@@ -1,0 +1,150 @@
+"""One model call, from the provider's stream to the client's."""
+
+import asyncio
+import json
+from collections.abc import AsyncGenerator, AsyncIterator
+from contextlib import aclosing, asynccontextmanager
+from dataclasses import replace
+from typing import Any
+
+from sse_starlette import EventSourceResponse, ServerSentEvent
+from starlette.responses import Response
+
+from ..errors import AgentError, Code
+from ..host.transport import HttpTransport
+from ..memory.keeper import is_overflow
+from ..memory.tokens import IMAGE_TOKENS
+from ..messages import ImageBlock
+from ..models import Provider, ProviderModel
+from ..shapes import dumps, members
+from ..stream import BlockDelta, MessageStop, ModelRequest, RunContext
+from ..tools import User
+from .audit import audited, logger
+from .bodies import StreamBody
+from .limits import GatewayLimits
+from .policy import Policy
+from .quota import Quota, Reservation
+
+# More tokens than English has, and about as many as Chinese. Unlike the memory's estimate, it
+# counts spaces, which a client could otherwise send for nothing.
+_BYTES_PER_TOKEN = 3
+_SHUTDOWN_SECONDS = 20
+
+
+class Relay:
+    def __init__(
+        self, provider: Provider, policy: Policy, quota: Quota, limits: GatewayLimits, debug: bool
+    ) -> None:
+        self._provider = provider
+        self._transport = HttpTransport()
+        self._model = ProviderModel(provider, self._transport)
+        self._policy = policy
+        self._quota = quota
+        self._limits = limits
+        self._debug = debug
+
+    @asynccontextmanager
+    async def stream(self, user: User, body: StreamBody) -> AsyncIterator[Response]:
+        """Send the response inside this context: leaving it ends the call and settles its cost."""
+        with audited("model_call", user, body) as line:
+            line["model"] = body.request.model or self._provider.model
+            request = self._policy.apply(body.request)
+            most = _input_tokens(request) + (request.max_tokens or 0)
+            async with self._quota.reserve(user.id, most) as reservation:
+                try:
+                    yield EventSourceResponse(
+                        self._frames(request, reservation, line),
+                        # Keeps compressing proxies from holding frames back.
+                        headers={"Cache-Control": "no-cache, no-store, no-transform"},
+                        ping=self._limits.heartbeat_seconds,
+                        ping_message_factory=lambda: ServerSentEvent(comment="", sep="\n"),
+                        send_timeout=self._limits.max_call_seconds,
+                        shutdown_grace_period=_SHUTDOWN_SECONDS,
+                    )
+                finally:
+                    line["charged_tokens"] = reservation.spent_tokens
+
+    async def aclose(self) -> None:
+        await self._transport.aclose()
+
+    async def _frames(
+        self, request: ModelRequest, reservation: Reservation, line: dict[str, Any]
+    ) -> AsyncGenerator[bytes, None]:
+        # A call that breaks off reports no usage, and may have spent it all on unseen reasoning.
+        reservation.spent_tokens = reservation.reserved_tokens
+        deadline = asyncio.get_running_loop().time() + self._limits.max_call_seconds
+        context = RunContext(line["trace_id"], line["conversation_id"])
+        output_bytes = 0
+        try:
+            async with aclosing(self._model.stream(request, context)) as events:
+                while True:
+                    async with asyncio.timeout_at(deadline):
+                        event = await anext(events)
+                    if isinstance(event, MessageStop):
+                        break
+                    if isinstance(event, BlockDelta):
+                        output_bytes += _size(event.delta.text)
+                    yield _frame(event)
+        except Exception as error:
+            if isinstance(error, AgentError) and not output_bytes:
+                line["provider_status"] = error.status
+                if error.status or error.connection_failed:
+                    reservation.spent_tokens = 0
+            shown = self._for_visitor(error)
+            line["outcome"] = Code(error.code if isinstance(error, AgentError) else shown.code)
+            failure = {"code": shown.code, "message": shown.message, "retryable": shown.retryable}
+            yield _frame({"type": "error", "error": failure})
+            return
+        if (usage := event.usage) and usage.total_tokens:
+            reservation.spent_tokens = round(usage.total_tokens)
+            line.update(input_tokens=usage.input_tokens, output_tokens=usage.output_tokens)
+        else:
+            reservation.spent_tokens = _input_tokens(request) + output_bytes // _BYTES_PER_TOKEN
+        line["outcome"] = event.stop_reason
+        yield _frame(replace(event, model_state=self._policy.seal(event.model_state)))
+
+    def _for_visitor(self, error: Exception) -> AgentError:
+        """A provider's own words can name the account, an inner address or a part of the key."""
+        if isinstance(error, TimeoutError):
+            seconds = self._limits.max_call_seconds
+            return AgentError(Code.MODEL_FAILED, f"The model took more than {seconds} seconds.")
+        if not isinstance(error, AgentError):
+            logger.error("A model call failed", exc_info=error)
+            return AgentError(Code.MODEL_FAILED, "The server failed to call the model.")
+        code, message = _explain(error)
+        if self._debug:
+            key = self._provider.api_key
+            message += f" {error.message.replace(key, '[key]') if key else error.message}"
+        return AgentError(code, message, retryable=error.retryable and code == Code.MODEL_FAILED)
+
+
+def _explain(error: AgentError) -> tuple[Code, str]:
+    if is_overflow(error):
+        return Code.CONTEXT_WINDOW_EXCEEDED, "The request does not fit the model's context."
+    if error.code == Code.REQUEST_TOO_LARGE:
+        return Code.REQUEST_TOO_LARGE, "The model's provider found the request too large."
+    # Under its own code, the widget would ask the visitor for a key.
+    if error.code == Code.API_KEY_REQUIRED:
+        return Code.MODEL_FAILED, "The model's provider refused this site's key. Tell its owner."
+    if error.status:
+        return Code.MODEL_FAILED, f"The model's provider answered with status {error.status}."
+    if error.connection_failed:
+        return Code.MODEL_FAILED, "The server's connection to the model failed."
+    return Code.MODEL_FAILED, "The model's provider did not complete its reply."
+
+
+def _frame(event: Any) -> bytes:
+    return f"data:{dumps(event)}\n\n".encode()
+
+
+def _size(text: str) -> int:
+    return len(text.encode(errors="replace"))
+
+
+def _input_tokens(request: ModelRequest) -> int:
+    def without_images(value: Any) -> Any:
+        return None if isinstance(value, ImageBlock) else members(value)
+
+    text = json.dumps(request, default=without_images, ensure_ascii=False)
+    images = sum(len(message.images) for message in request.messages)
+    return _size(text) // _BYTES_PER_TOKEN + images * IMAGE_TOKENS

@@ -1,0 +1,108 @@
+"""Where server tools come from: `@tool` functions and MCP servers."""
+
+import asyncio
+import math
+import time
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, Protocol
+
+from ..errors import AgentError, Code, ToolError
+from ..host.servers import McpServer
+from ..host.threads import ThreadedToolbox
+from ..shapes import JsonObject
+from ..tasks import spawn
+from ..tools import ToolCallContext, ToolDefinition, User
+from ..tools.validation import find_fault
+from .audit import logger
+from .refusal import RefusedError
+
+if TYPE_CHECKING:
+    from ..host.mcp import McpTools
+
+_FRESH_SECONDS = 10
+_LISTING_SECONDS = 10
+
+
+class Source(Protocol):
+    prefix: str
+    """What the names of its tools start with."""
+
+    async def definitions(self) -> Sequence[ToolDefinition]: ...
+
+    async def call(self, tool: ToolDefinition, arguments: JsonObject, user: User) -> str:
+        """Raises ToolError with a text that the model may read."""
+
+    async def aclose(self) -> None: ...
+
+
+class Functions:
+    def __init__(self, functions: Iterable[Callable[..., Any]], prefix: str = "local.") -> None:
+        self.prefix = prefix
+        self._toolbox = ThreadedToolbox(functions)
+
+    async def definitions(self) -> Sequence[ToolDefinition]:
+        tools = self._toolbox.definitions
+        return [replace(tool, name=self.prefix + tool.name, source="LOCAL") for tool in tools]
+
+    async def call(self, tool: ToolDefinition, arguments: JsonObject, user: User) -> str:
+        if fault := find_fault(tool.name, tool.input_schema, arguments):
+            raise ToolError(fault)
+        return await self._toolbox.call(tool.name.removeprefix(self.prefix), arguments, user)
+
+    async def aclose(self) -> None:
+        pass
+
+
+class Mcp:
+    """All users share one connection, and for a few seconds one listing."""
+
+    def __init__(self, name: str, server: McpServer) -> None:
+        from ..host.mcp import McpClient  # noqa: PLC0415 (slow, and most sites have no server)
+
+        self.prefix = f"mcp.{name}."
+        self._name = name
+        self._client = McpClient(name, server)
+        self._listing: asyncio.Task[McpTools | None] | None = None
+        self._stale_at = -math.inf
+
+    async def definitions(self) -> Sequence[ToolDefinition]:
+        return (await self._tools()).definitions
+
+    async def call(self, tool: ToolDefinition, arguments: JsonObject, user: User) -> str:
+        tools = await self._tools()
+        try:
+            result = await tools.invoke(tool.name, arguments, ToolCallContext("", None, ""))
+        except AgentError as error:
+            self._stale_at = -math.inf
+            logger.warning("%s", error)
+            raise self._failed("gave no answer") from None
+        if result.is_error:
+            raise ToolError(result.content)
+        return result.content
+
+    async def aclose(self) -> None:
+        if self._listing:
+            self._listing.cancel()
+        await self._client.aclose()
+
+    async def _tools(self) -> "McpTools":
+        if not self._listing or (self._listing.done() and time.monotonic() > self._stale_at):
+            self._listing = spawn(self._list())
+        # A slow server goes on starting, for a later turn.
+        done, _ = await asyncio.wait([self._listing], timeout=_LISTING_SECONDS)
+        if done and (tools := done.pop().result()):
+            return tools
+        raise self._failed("is not available")
+
+    async def _list(self) -> "McpTools | None":
+        try:
+            return await self._client.tools()
+        except AgentError as error:
+            logger.warning("%s", error)
+            return None
+        finally:
+            self._stale_at = time.monotonic() + _FRESH_SECONDS
+
+    def _failed(self, problem: str) -> RefusedError:
+        return RefusedError(502, Code.MCP_FAILED, f"The MCP server {self._name} {problem}.")

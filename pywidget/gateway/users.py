@@ -1,0 +1,56 @@
+"""Who a request comes from."""
+
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from ipaddress import IPv6Address, ip_network
+from typing import Protocol
+
+from starlette.requests import Request
+
+from ..errors import Code
+from ..host.threads import awaitable
+from ..tools import User
+from .database import Database
+from .refusal import RefusedError
+
+USER_HEADER = "X-Agent-User"
+
+FindUser = Callable[[Request], Awaitable[User | str | None] | User | str | None]
+"""The host's function. A string is a user's id, and None means that nobody is logged in."""
+
+
+class Users(Protocol):
+    async def identify(self, request: Request) -> tuple[User, str]:
+        """The user, and the tag by which an open page can tell that it is still the same one."""
+
+
+class Logins:
+    def __init__(self, find: FindUser, database: Database) -> None:
+        self._find = awaitable(find)
+        self._sign = database.sign
+
+    async def identify(self, request: Request) -> tuple[User, str]:
+        found = await self._find(request) or ""
+        user = found if isinstance(found, User) else User(found)
+        # Made into text, an anonymous user's object or a missing id would be a shared account.
+        if not isinstance(user.id, str):
+            raise TypeError(f"A user's id must be a string, not {type(user.id).__name__}.")
+        if not user.id.strip():
+            raise RefusedError(401, Code.AUTH_REQUIRED, "Log in to use the assistant.")
+        return user, self._sign("user", user.id)
+
+
+class Visitors:
+    """Without logins, the limits of one user apply to one network address."""
+
+    def __init__(self, database: Database) -> None:
+        self._sign = database.sign
+
+    async def identify(self, request: Request) -> tuple[User, str]:
+        address = request.client.host if request.client else ""
+        with suppress(ValueError):
+            # One IPv6 subscriber has a whole /64 to choose from.
+            mapped = IPv6Address(address).ipv4_mapped
+            address = str(mapped or ip_network((address, 64), strict=False))
+        # One tag for all: a visitor who moves to another network is not another user.
+        return User(f"visitor-{self._sign('visitor', address)}"), self._sign("user", "")

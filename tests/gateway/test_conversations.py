@@ -1,0 +1,79 @@
+"""Stored conversations, in SQLite and in PostgreSQL."""
+
+import sqlite3
+from contextlib import closing
+
+import pytest
+from support.gateway import context, refused
+from support.widget import message
+
+from pywidget.errors import ConfigError
+
+AWKWARD = "a\0b '; DROP TABLE x; -- 中文 😀"
+
+
+@pytest.fixture
+def client(start, database):
+    return start(database=database)
+
+
+def test_what_was_saved_comes_back_from_another_gateway(client, start, database):
+    route = client.create("First")
+    assert client.get(route).json()["context"] == context()
+    memory = message("system", "Notes") | {"id": "memory-1"}
+    saved = {
+        "messages": [memory, message("user", AWKWARD)],
+        "modelState": {"format": "f", "data": 1},
+    }
+    client.put(route, json={"revision": 0, "title": AWKWARD, "context": context("Old")})
+    conversation = client.put(route, json={"revision": 1, "context": saved}).json()["conversation"]
+    assert (conversation["title"], conversation["revision"]) == (AWKWARD, 2)
+    loaded = start(database=database).get(route).json()
+    assert loaded == {"conversation": conversation, "context": saved}
+
+
+def test_a_stale_or_malformed_save_changes_nothing(client):
+    route, kept = client.create(), context("Kept")
+    client.put(route, json={"revision": 0, "context": kept})
+    stale = client.put(route, json={"revision": 0, "context": context("Lost")})
+    assert refused(stale) == (409, "CONVERSATION_CONFLICT")
+    assert stale.json()["error"]["currentRevision"] == 1
+    for fault in ({"revision": 10**30}, {"revision": True}, {"title": "😀" * 129}):
+        assert (
+            client.put(route, json={"revision": 1, "context": context()} | fault).status_code == 400
+        )
+    assert client.get(route).json()["context"] == kept
+
+
+def test_another_users_conversation_is_like_one_that_does_not_exist(client):
+    other = client.as_user("b")
+    for route in (client.create("Mine"), "/conversations/%00", "/conversations/a%2Fb"):
+        save = other.put(route, json={"revision": 0, "context": context()})
+        assert refused(other.get(route)) == refused(save) == (404, "CONVERSATION_NOT_FOUND")
+        assert other.delete(route).status_code == 204
+    assert (client.titles(), other.titles()) == (["Mine"], [])
+
+
+def test_the_list_has_the_most_recently_saved_first(start, database):
+    client = start({"max_listed_conversations": 2}, database=database)
+    first, _, third = map(client.create, "123")
+    client.put(first, json={"revision": 0, "context": context()})
+    assert client.titles() == ["1", "3"]
+    client.delete(third)
+    assert client.titles() == ["1", "2"]
+
+
+def test_the_host_can_delete_one_users_conversations(client):
+    other = client.as_user("b")
+    for each in (client, client, other):
+        each.create("Hi")
+    assert client.gateway.delete_conversations("a") == 2
+    assert (client.titles(), other.titles()) == ([], ["Hi"])
+
+
+def test_a_database_of_a_later_version_is_refused(start, tmp_path):
+    start()
+    with closing(sqlite3.connect(tmp_path / ".pywidget/gateway.db")) as connection, connection:
+        connection.execute("UPDATE pywidget_installation SET schema_version = 2")
+    with pytest.raises(ConfigError, match="schema version 2"):
+        start()

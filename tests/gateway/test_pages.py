@@ -1,0 +1,123 @@
+"""The widget in Chrome with a gateway: across origins, and in the example sites."""
+
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+from playwright.sync_api import expect
+from support.builds import REPOSITORY
+from support.gateway import KEY, uvicorn_process, variables
+from support.http import Response, serving
+from support.model import Call
+from support.provider import capture
+from support.site import Site
+from support.widget import Widget, tag
+
+SEED = """
+from django.contrib.auth.models import User
+from shop.models import Order
+Order.objects.create(customer=User.objects.create_user("clerk", password="pw"), item="Pump")
+Order.objects.create(customer=User.objects.create_superuser("manager", password="pw"), item="Valve")
+"""
+
+
+def test_a_static_site_uses_a_public_gateway_on_another_origin(start, model, page, plain_build):
+    with serving(site := Site(plain_build)) as site.url:
+        gateway = start(
+            {"max_output_tokens": 1000, "max_daily_tokens_per_user": 5000},
+            public=True,
+            origins=[site.url],
+            instructions="Be kind.",
+            assets=plain_build / "assets",
+        )
+        script = f'<script src="{gateway.url}/assets/patchbridge-agent.js"></script>'
+        markup = script + tag(endpoint=gateway.url, history="local", instructions="Be rude.")
+        page.goto(site.page(markup))
+        overflow = Response(400, capture("openai-context-overflow.body.json").encode())
+        model.will("One.", overflow, "The notes.", "Two.")
+        widget = Widget(page).until_idle()
+        widget.ask("First")
+        widget.ask("Second")
+        widget.reload()
+        expect(widget.texts).to_have_text(["First", "One.", "Second", "Two."])
+        expect(widget.part("error")).to_be_hidden()
+        sent = [request.json["messages"] for request in model.requests]
+        assert {each["content"] for one in sent for each in one if each["role"] == "system"} == {
+            "Be kind."
+        }
+        assert "You keep the notes" in sent[2][1]["content"]
+        assert "The notes." in sent[3][1]["content"]
+
+        model.key = "another"
+        widget.ask("Third")
+        expect(widget.part("error")).to_contain_text("refused this site's key")
+        expect(widget.root.locator("input[type=password]")).to_have_count(0)
+
+        asked = []
+        page.context.on("request", lambda request: asked.append(request.url))
+        widget.ask("Long " * 4000)
+        expect(widget.part("error")).to_contain_text("allowance for today")
+        assert asked.count(f"{gateway.url}/model/stream") == 1
+
+
+@pytest.fixture
+def example(model, plain_build, tmp_path):
+    """Copies an example, and gives its folder and its variables."""
+
+    def example(name, **more):
+        ignored = shutil.ignore_patterns(".*", "dist", "*.db")
+        folder = shutil.copytree(REPOSITORY / "examples" / name, tmp_path / name, ignore=ignored)
+        shutil.copytree(plain_build, folder / "dist")
+        model.key = KEY
+        given = {"BASE_URL": model.url, "MODEL": "small", "API_KEY": KEY}
+        return folder, given | {"SECRET_KEY": os.urandom(32).hex()} | more
+
+    return example
+
+
+def log_in(page, url, name):
+    page.goto(url)
+    page.get_by_label("name").fill(name)
+    page.get_by_label("Password").fill("pw")
+    page.get_by_role("button", name="Log in").click()
+    return Widget(page).until_idle()
+
+
+def use_as_two_people(page, model, login_url, cancel):
+    """Gives the results of the clerk's `my_orders` and of the manager's `cancel_order`."""
+    model.will(Call("local.my_orders"), "Listed.", cancel, "Cancelled.")
+    widget = log_in(page, login_url, "clerk")
+    widget.ask("My orders?")
+    widget.reload()
+    expect(widget.texts).to_have_text(["My orders?", "Listed."])
+    widget = log_in(page, login_url, "manager")
+    expect(widget.conversations).to_have_count(0)
+    widget.send("Cancel it")
+    widget.until_turn_ends(widget.button("Approve").click)
+    expect(widget.texts).to_have_text(["Cancel it", "Cancelled."])
+    sent = [request.json for request in model.requests]
+    assert [len(each["tools"]) for each in sent] == [1, 1, 2, 2]
+    return [each["messages"][-1]["content"] for each in sent[1::2]]
+
+
+def test_the_fastapi_example_serves_whoever_its_login_names(example, model, page):
+    folder, given = example("fastapi_site", PASSWORD="pw")
+    with uvicorn_process("main:app", folder, **given) as server:
+        assert page.request.get(f"{server.url}/ai/tools").status == 401
+        cancel = Call("local.cancel_order", {"number": 2})
+        results = use_as_two_people(page, model, f"{server.url}/login", cancel)
+    assert results == ['{"1":"open"}', "Order 2 is cancelled."]
+
+
+def test_the_django_example_serves_whoever_its_login_names(example, model, page):
+    folder, given = example("django_site", DJANGO_SETTINGS_MODULE="shop.settings")
+    for command in (["migrate"], ["shell", "-c", SEED]):
+        django = [sys.executable, "-m", "django", *command]
+        subprocess.run(django, cwd=folder, env=variables(**given), check=True)
+    with uvicorn_process("shop.asgi:application", folder, **given) as server:
+        assert page.request.get(f"{server.url}/ai/tools").status == 401
+        cancel = Call("local.cancel_order", {"order_id": 2})
+        results = use_as_two_people(page, model, f"{server.url}/accounts/login/", cancel)
+    assert results == ['[{"id":1,"item":"Pump","cancelled":false}]', "Order 2 is cancelled."]

@@ -1,0 +1,80 @@
+"""`pywidget serve`."""
+
+import re
+import shutil
+
+import pytest
+from playwright.sync_api import expect
+from support.builds import A_TOOL, REPOSITORY, refusal
+from support.gateway import KEY, Client, pywidget_serve, refused, until, variables
+from support.widget import Widget
+
+
+@pytest.fixture
+def project(tmp_path):
+    (folder := tmp_path / "project").mkdir()
+    return folder
+
+
+@pytest.fixture
+def demo(tmp_path):
+    ignored = shutil.ignore_patterns(".*")
+    return shutil.copytree(REPOSITORY / "examples/demo", tmp_path / "demo", ignore=ignored)
+
+
+def test_the_demo_plays_its_script_until_a_model_is_named(demo, model, page):
+    model.key = KEY
+    model.will("From the model.")
+    with pywidget_serve(demo) as server:
+        until(lambda: "BASE_URL=" in server.said())
+        page.goto(server.url)
+        widget = Widget(page).until_idle()
+        expect(widget.root).to_contain_text(re.compile("script", re.I))
+        (demo / ".env").write_text(f"BASE_URL={model.url}\nMODEL=small\nAPI_KEY={KEY}\n")
+        expect(widget.root).to_have_attribute("endpoint", "/ai")
+        widget.until_idle().ask("Hello")
+        expect(widget.texts).to_have_text(["Hello", "From the model."])
+        assert "maintenance team" in model.requests[0].json["messages"][0]["content"]
+        with Client(server.url) as client:
+            served = [
+                client.get(path) for path in ("/", "/ai/assets/patchbridge-agent.js", "/.env")
+            ]
+        assert [each.status_code for each in served] == [200, 200, 404]
+        assert served[1].headers["content-type"] == "text/javascript"
+        assert KEY not in "".join(each.text for each in served) + server.said()
+
+
+def test_with_no_model_the_page_says_how_to_add_one(project, page):
+    with pywidget_serve(project) as server, Client(f"{server.url}/ai") as client:
+        page.goto(server.url)
+        widget = Widget(page).until_idle()
+        widget.ask("Hello")
+        expect(widget.part("error")).to_contain_text("BASE_URL=")
+        assert client.get("/tools", headers={"Host": "rebound.test"}).status_code == 400
+        proxied = client.get("/tools", headers={"X-Forwarded-For": "192.0.2.1"})
+        assert refused(proxied) == (401, "AUTH_REQUIRED")
+
+
+def test_a_changed_server_tool_is_served_and_a_broken_one_is_not(project):
+    (project / "pywidget.toml").write_text('[server]\ntools = ["own.py"]\nuser = "login.py:user"')
+    (project / "login.py").write_text("def user(request): return request.headers.get('x-user')")
+    (project / "own.py").write_text(A_TOOL)
+    with (
+        pywidget_serve(project, "--allow-host", "site.test") as server,
+        Client(f"{server.url}/ai", "a", Host="site.test", Connection="close") as client,
+    ):
+        assert client.get("/tools", headers={"X-User": ""}).status_code == 401
+        (project / "own.py").write_text("1 / 0")
+        until(lambda: "ZeroDivisionError" in server.said())
+        assert 'own.py", line 1' in server.said()
+        assert client.call("local.answer").json()["content"] == "42"
+        (project / "own.py").write_text(A_TOOL.replace("42", "43"))
+        until(lambda: "Rebuilt." in server.said())
+        assert client.call("local.answer").json()["content"] == "43"
+        assert '"tool":"local.answer"' in server.said()
+
+
+@pytest.mark.parametrize("option", [("--host", "0.0.0.0"), ("--allow-host", "site.test")])
+def test_it_is_not_served_beyond_this_machine_without_authentication(project, option):
+    message = refusal("serve", project, "--port", "0", *option, env=variables(), timeout=30)
+    assert "needs `user`, or `public = true`" in message

@@ -1,0 +1,134 @@
+"""Server tools: functions and MCP servers."""
+
+import json
+import logging
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from support import mcp_server
+from support.gateway import events, refused
+from support.http import Gate
+
+from pywidget import ToolError, tool
+from pywidget.gateway import HttpServer, StdioServer, User
+
+
+@tool(read_only=True)
+def greet(user: User, greeting: str) -> str:
+    """Greet the user."""
+    return f"{greeting}, {user.id}"
+
+
+@tool(permissions=["orders:write"])
+async def ship(order: int) -> str:
+    """Ship an order."""
+    if order == 0:
+        raise ToolError("There is no order 0.")
+    raise RuntimeError("password=hush")
+
+
+@pytest.fixture
+def client(start):
+    return start(tools=[greet, ship])
+
+
+@pytest.fixture
+def shipper(client):
+    return client.as_user("b", **{"X-May": "orders:write"})
+
+
+def test_a_tool_gets_the_user_and_the_model_can_neither_see_nor_set_it(client):
+    assert client.tools()["local.greet"] == {
+        "name": "local.greet",
+        "title": None,
+        "description": "Greet the user.",
+        "inputSchema": {
+            "type": "object",
+            "properties": {"greeting": {"type": "string"}},
+            "required": ["greeting"],
+            "additionalProperties": False,
+        },
+        "annotations": {
+            "readOnlyHint": True,
+            "destructiveHint": False,
+            "idempotentHint": True,
+            "requireConfirmation": False,
+        },
+        "source": "LOCAL",
+        "permissions": [],
+    }
+    call = {"name": "local.greet", "arguments": {"greeting": "Hi"}, "toolCallId": "c1"}
+    result = client.post("/tools/call", json=call).json()
+    assert result == {"toolCallId": "c1", "content": "Hi, a", "isError": False}
+    forged = client.call("local.greet", greeting="Hi", user="b").json()
+    assert (forged["isError"], "'user' was unexpected" in forged["content"]) == (True, True)
+
+
+def test_permission_is_checked_on_listing_and_again_on_each_call(client, shipper):
+    assert list(client.tools()) == ["local.greet"]
+    assert list(shipper.tools()) == ["local.greet", "local.ship"]
+    del shipper.headers["X-May"]
+    assert refused(shipper.call("local.ship", order=1)) == (403, "TOOL_FORBIDDEN")
+    assert refused(shipper.call("ship", order=1)) == (404, "TOOL_FAILED")
+
+
+def test_only_a_tool_errors_own_text_reaches_the_model(shipper, caplog):
+    assert shipper.call("local.ship", order=0).json()["content"] == "There is no order 0."
+    result = shipper.call("local.ship", order=1).json()
+    assert result["content"] == "local.ship failed with an error on the server."
+    assert result["isError"]
+    assert "RuntimeError: password=hush" in caplog.text
+
+
+def test_each_call_logs_one_line_without_its_arguments_or_result(client, caplog):
+    caplog.set_level(logging.INFO, "pywidget.gateway")
+    client.call("local.greet", greeting="Secret")
+    client.call("local.ship", order=1)
+    lines = [json.loads(line) for line in caplog.messages]
+    assert [(line["user"], line["tool"], line["outcome"]) for line in lines] == [
+        ("a", "local.greet", "ok"),
+        ("a", "local.ship", "TOOL_FORBIDDEN"),
+    ]
+    assert "Secret" not in caplog.text
+
+
+def test_a_blocking_tool_stalls_no_stream_and_is_given_up_in_the_end(start, model):
+    gate = Gate()
+
+    @tool
+    def block() -> None:
+        """Wait."""
+        gate.hold()
+
+    client = start(tools=[block])
+    model.will("Fine")
+    with ThreadPoolExecutor() as threads:
+        call = threads.submit(client.call, "local.block")
+        gate.wait_until_reached()
+        assert events(client.ask())[-1]["type"] == "message-stop"
+        assert not call.done()
+        impatient = start({"max_call_seconds": 1}, tools=[block])
+        assert refused(impatient.call("local.block")) == (504, "TOOL_FAILED")
+        gate.open()
+
+
+def test_an_mcp_servers_tools_are_offered_checked_and_survive_its_crash(start):
+    program, *arguments = mcp_server.command("stdio")
+    client = start(
+        mcp={"stock": StdioServer(program, tuple(arguments)), "gone": StdioServer("/no/such")},
+        allow=lambda user, definition: definition.read_only or user.id == "a",
+    )
+    assert client.tools()["mcp.stock.ship"]["annotations"]["requireConfirmation"] is True
+    other = client.as_user("b")
+    assert {"mcp.stock.depth", "mcp.stock.ship"} & other.tools().keys() == {"mcp.stock.depth"}
+    assert refused(other.call("mcp.stock.ship", order=7)) == (403, "TOOL_FORBIDDEN")
+    assert refused(client.call("mcp.gone.ship")) == (502, "MCP_FAILED")
+    assert refused(client.call("mcp.stock.crash")) == (502, "MCP_FAILED")
+    assert client.call("mcp.stock.ship", order=7).json()["content"] == "Shipped 7."
+
+
+def test_an_mcp_server_over_http_gets_its_token_from_the_environment(start, tmp_path):
+    (tmp_path / ".env").write_text(f"TOKEN={mcp_server.TOKEN}")
+    with mcp_server.over_http() as url:
+        client = start(mcp={"stock": HttpServer(url, {"Authorization": "Bearer ${TOKEN}"})})
+        assert client.call("mcp.stock.ship", order=7).json()["content"] == "Shipped 7."
