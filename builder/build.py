@@ -13,7 +13,7 @@ from .page import render_page
 from .payload import build_payload
 from .toolchain import get_toolchain
 
-_SUFFIXES = {"worker": ".js", "pyodide": ".js", "wasm": ".wasm"}
+_SUFFIXES = {"worker": ".js", "pyodide": ".js", "content": ".js", "wasm": ".wasm"}
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ def build(folder: Path, out: Path) -> Built:
     payload = build_payload(toolchain, project)
     with open_shell(toolchain) as shell:
         wasm = (toolchain.package("pyodide") / "pyodide.asm.wasm").read_bytes()
-        runtime = shell.workers() | {"wasm": wasm} | payload.packs
+        runtime = shell.runtime() | {"wasm": wasm} | payload.packs
         # Named by their contents, so a host can cache them for ever and a browser never mixes two
         # builds. Not ".gz", which some hosts would serve as already unzipped.
         names = {

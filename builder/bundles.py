@@ -18,7 +18,11 @@ CLASSIC_BUNDLES = {
     "patchbridge-agent-tool-inspector": "tool-inspector/index.tsx",
     "patchbridge-agent-call-trace": "call-trace/index.tsx",
 }
-_WORKER_BUNDLES = {"worker": "worker/index.ts", "pyodide": "worker/pyodide.ts"}
+_RUNTIME_BUNDLES = {
+    "worker": "worker/index.ts",
+    "pyodide": "worker/pyodide.ts",
+    "content": "content/index.tsx",
+}
 _COMMON = ["--bundle", "--minify", "--target=es2022", "--legal-comments=none", "--log-level=error"]
 
 
@@ -29,12 +33,12 @@ class Shell:
         self._toolchain = toolchain
         self._folder = folder
 
-    def workers(self) -> Files:
+    def runtime(self) -> Files:
         """By role."""
         # Pyodide imports these only when it finds itself under Node.
         options = ["--format=esm", "--external:node:*", "--external:ws"]
         return {
-            Path(name).stem: code for name, code in self._bundle(_WORKER_BUNDLES, options).items()
+            Path(name).stem: code for name, code in self._bundle(_RUNTIME_BUNDLES, options).items()
         }
 
     def entries(self, project: Project, payload: Payload, files: Mapping[str, str]) -> Files:
@@ -43,15 +47,22 @@ class Shell:
         classic = ["--format=iife", "--define:BUNDLE_URL=document.currentScript.src"]
         module = ["--format=esm", "--define:BUNDLE_URL=import.meta.url", "--out-extension:.js=.mjs"]
         return {
-            **self._bundle(CLASSIC_BUNDLES, [*classic, "--loader:.css=text"]),
+            **self._bundle(CLASSIC_BUNDLES, classic),
             **self._bundle({"patchbridge-agent": "api/index.ts"}, module),
             "patchbridge-agent.d.mts": (WEB / "api" / "types.d.ts").read_bytes(),
         }
 
+    def minify_styles(self) -> None:
+        """Beforehand, because the bundles take them in as text."""
+        sheets = [str(path.relative_to(self._folder)) for path in self._folder.glob("*/*.css")]
+        options = ["--minify", "--log-level=error", "--outdir=.", "--allow-overwrite"]
+        self._toolchain.esbuild([*sheets, *options], self._folder)
+
     def _bundle(self, entries: Mapping[str, str], options: list[str]) -> Files:
         with TemporaryDirectory() as out:
             named = [f"{name}={source}" for name, source in entries.items()]
-            self._toolchain.esbuild([*named, *_COMMON, *options, f"--outdir={out}"], self._folder)
+            output = ["--loader:.css=text", f"--outdir={out}"]
+            self._toolchain.esbuild([*named, *_COMMON, *options, *output], self._folder)
             return read_folder(Path(out), "*")
 
 
@@ -62,4 +73,6 @@ def open_shell(toolchain: Toolchain) -> Iterator[Shell]:
         ignored = shutil.ignore_patterns("node_modules", "generated")
         folder = Path(scratch, "web")
         shutil.copytree(WEB, folder, ignore=ignored, copy_function=shutil.copyfile)
-        yield Shell(toolchain, folder)
+        shell = Shell(toolchain, folder)
+        shell.minify_styles()
+        yield shell

@@ -27,7 +27,7 @@ _CODE_AND_ITS_NOTES = (".pyc", ".pyi", ".so", ".typed")
 @dataclass(frozen=True)
 class Payload:
     packs: Files
-    """By role: agent, validation, tools, project, requirements."""
+    """By role: those of AGENT_PACKS, tools, project, requirements."""
     tools: list[Any]
     script: list[str] | None
     libraries: list[Path]
@@ -63,7 +63,12 @@ def _own_packs(toolchain: Toolchain, site: Path) -> Files:
             )
             with zipfile.ZipFile(BytesIO(as_zip(own | third_party))) as archive:
                 archive.extractall(Path(scratch, "site"))
-            imported = toolchain.run_in_pyodide("survey.py", Path(scratch), AGENT_PACKS, stdlib)
+            imported: dict[str, list[str]] = {}
+            # Each later pack in a fresh interpreter, since a visitor may load only that one.
+            first, *later = AGENT_PACKS
+            for role in later:
+                job = {name: AGENT_PACKS[name] for name in (first, role)}
+                imported |= toolchain.run_in_pyodide("survey.py", Path(scratch), job, stdlib)
             everything = own | standard | third_party
             for role, names in imported.items():
                 files = {name: everything[name] for name in names}
@@ -79,10 +84,13 @@ def _data_files(site: Files, imported: list[str]) -> Files:
     packages = tuple(
         name.removesuffix("__init__.pyc") for name in imported if _is_top_package(name)
     )
+    # A package may look up its own version.
+    metadata = {f"{package.rstrip('/')}-" for package in packages}
     return {
         name: content
         for name, content in site.items()
-        if name.startswith(packages) and not name.endswith(_CODE_AND_ITS_NOTES)
+        if (name.startswith(packages) and not name.endswith(_CODE_AND_ITS_NOTES))
+        or (name.startswith(tuple(metadata)) and name.endswith(".dist-info/METADATA"))
         if "/benchmarks/" not in name
     }
 

@@ -7,8 +7,10 @@ from rich.table import Column, Table
 from .build import Built
 
 _LOADED = {
-    **dict.fromkeys(["worker", "pyodide", "wasm", "agent"], "at start"),
+    **dict.fromkeys(["worker", "pyodide", "wasm", "agent", "content"], "at start"),
     "validation": "first message",
+    "highlighting": "first code block",
+    "mathml": "first formula",
     **dict.fromkeys(["tools", "project", "requirements"], "first keystroke"),
 }
 

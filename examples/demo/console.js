@@ -54,6 +54,11 @@ agent.addEventListener("patchbridge-agent-ready", ({ detail }) => {
   });
 });
 
+document.getElementById("mode").addEventListener("change", ({ target }) => {
+  agent.setAttribute("mode", target.value);
+  agent.open = target.value !== "inline";
+});
+
 // The form takes no key: if the model wants one, the widget asks for it.
 const form = document.getElementById("connect");
 

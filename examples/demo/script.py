@@ -2,7 +2,7 @@
 
 import json
 
-from pywidget.testing import ModelRequest, Reply, ScriptedModel, calls, last_result, says
+from pywidget.testing import ModelRequest, Reply, ScriptedModel, calls, last_result, says, thinks
 
 
 def tabulate_alarms(request: ModelRequest) -> Reply:
@@ -16,7 +16,11 @@ def forecast(request: ModelRequest) -> Reply:
     trend = json.loads(last_result(request).text)
     return says(
         f"COMP-2 is at {trend['celsius']} °C and rising by {trend['change_per_hour']} °C an hour. "
-        f"At that rate it reaches its limit in about **{trend['hours_to_limit']:g} hours**."
+        f"At that rate it reaches its limit in about **{trend['hours_to_limit']:g} hours**:\n\n"
+        rf"$$t = \frac{{{trend['limit']} - {trend['celsius']}}}{{{trend['change_per_hour']}}}"
+        rf" \approx {trend['hours_to_limit']:g}\,\text{{h}}$$"
+        "\n\nThe rate is the slope of a line through its last 12 readings:\n\n"
+        "```python\nrate = linear_regression(range(12), readings).slope\n```"
     )
 
 
@@ -30,7 +34,8 @@ model = ScriptedModel(
     {
         "Which equipment is in alarm?": [calls("list_alarms"), tabulate_alarms],
         "When will the compressor overheat?": [
-            calls("temperature_trend", equipment_id="COMP-2"),
+            thinks("The compressor is COMP-2. I need its trend, and its limit.")
+            + calls("temperature_trend", equipment_id="COMP-2"),
             forecast,
         ],
         "Open a work order for the coolant pump": [

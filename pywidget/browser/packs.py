@@ -18,8 +18,11 @@ AGENT_PACKS: dict[str, tuple[str, ...]] = {
         "unicodedata",
     ),
     "validation": ("pywidget.tools.validation",),
+    "highlighting": ("pywidget.views.highlighting",),
+    "mathml": ("pywidget.views.mathml",),
 }
-"""What the build imports to find each pack's contents. The first pack starts the worker."""
+"""What the build imports to find each pack's contents. The first pack starts the worker, and is
+the only one that the others rely on."""
 
 
 def unpack(archive: str) -> Path:
@@ -35,6 +38,9 @@ class Packs:
     def __init__(self, worker: Remote) -> None:
         self._worker = worker
         self._loads: dict[str, asyncio.Task[Exception | None]] = {}
+
+    def has(self, name: str) -> bool:
+        return all(module in sys.modules for module in AGENT_PACKS[name])
 
     def prefetch(self, name: str) -> asyncio.Task[Exception | None]:
         if name not in self._loads:

@@ -4,8 +4,10 @@ import asyncio
 import time
 
 from ..controller import AgentState
+from ..tasks import logger, spawn
 from ..views import View, ViewRenderer
 from .bridge import Remote
+from .packs import Packs
 from .patches import diff
 
 # Painting is most of what streaming costs the page, and 25 frames a second still read as smooth.
@@ -13,9 +15,11 @@ _FRAME_SECONDS = 0.04
 
 
 class Publisher:
-    def __init__(self, page: Remote, *, with_view: bool) -> None:
+    def __init__(self, page: Remote, packs: Packs, *, with_view: bool) -> None:
         self._page = page
-        self._renderer = ViewRenderer() if with_view else None
+        self._packs = packs
+        self._asked_for: set[str] = set()
+        self._renderer = ViewRenderer(self._has_pack) if with_view else None
         self._sent = self._latest = AgentState()
         self._view = View()
         self._next_frame = 0.0
@@ -33,14 +37,30 @@ class Publisher:
         elif self._timer is None:
             self._timer = asyncio.get_running_loop().call_later(wait, self._send)
 
+    def _has_pack(self, name: str) -> bool:
+        if not (has := self._packs.has(name)) and name not in self._asked_for:
+            self._asked_for.add(name)
+            spawn(self._redraw_with(name))
+        return has
+
+    async def _redraw_with(self, pack: str) -> None:
+        try:
+            await self._packs.require(pack)
+        except Exception:
+            logger.exception("Answers are shown without the %s pack", pack)
+        else:
+            self._renderer = ViewRenderer(self._has_pack)
+            self._send()
+
     def _send(self) -> None:
         if self._timer:
             self._timer.cancel()
             self._timer = None
         started = time.monotonic()
         view = self._renderer.render(self._latest) if self._renderer else self._view
-        if patch := diff(self._sent, self._latest):
-            self._page.notify("publish", patch, diff(self._view, view))
+        patches = diff(self._sent, self._latest), diff(self._view, view)
+        if any(patches):
+            self._page.notify("publish", *patches)
         self._sent, self._view = self._latest, view
         # A slow frame must leave time to read the stream.
         now = time.monotonic()

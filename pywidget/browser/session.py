@@ -78,7 +78,7 @@ class Session:
             on_event=partial(page.notify, "event"),
             image_title=config.image_title,
         )
-        self._controller.subscribe(Publisher(page, with_view=config.with_view))
+        self._controller.subscribe(Publisher(page, packs, with_view=config.with_view))
         self._traces.subscribe(self._publish_traces)
 
     def service(self) -> Service:
@@ -93,6 +93,13 @@ class Session:
             "startNewConversation": controller.start_new_conversation,
             "deleteConversation": controller.delete_conversation,
             "sendMessage": self._send_message,
+            "renameConversation": controller.rename_conversation,
+            "exportConversation": controller.export_conversation,
+            "editMessage": controller.edit_message,
+            "regenerate": controller.regenerate,
+            "continueAnswer": controller.continue_answer,
+            "allowTool": controller.allow_tool,
+            "revokeTool": controller.revoke_tool,
             "retry": controller.retry,
             "approveTool": controller.approve_tool,
             "rejectTool": controller.reject_tool,

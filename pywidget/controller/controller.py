@@ -1,43 +1,30 @@
-"""The intents that a view can send.
+"""The intents that ask, answer and rewrite, on top of those that navigate.
 
 An intent makes its first change of state before it returns, so intents take effect in the order
 in which they were made. What it returns resolves when its work is over; failures go to state.
-
-There is at most one navigation and one turn. Each is its own generation: it publishes only for
-as long as it is the current one, so a late result never overwrites a newer state.
 """
 
 import asyncio
-from collections.abc import Awaitable, Callable, Coroutine, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
-from typing import Any
 
-from ..errors import AgentError, Code, as_agent_error
+from ..errors import AgentError, Code
 from ..memory import MemorySettings
-from ..messages import (
-    Block,
-    Context,
-    Conversation,
-    ConversationDetail,
-    ImageBlock,
-    Message,
-    TextBlock,
-    last_question_index,
-    new_id,
-)
+from ..messages import Block, Context, ImageBlock, Message, TextBlock, last_question_index, new_id
 from ..ports import ConversationStore, Engine
 from ..tasks import ended, spawn
 from ..trace import TraceLog
 from .bookmark import Bookmark
-from .history import close_open_calls, with_new_ids, without_images
+from .history import close_open_calls, rewound, with_new_ids, without_images
+from .navigation import Done, Navigator
 from .saving import PendingSaves, Thread
-from .state import BUSY, FRESH_START, NAVIGATING, RUNNING, AgentState, Notice, StateStore, Status
+from .state import BUSY, NAVIGATING, Status
 from .turn import Preparation, Turn, TurnEvent, TurnParts
 
-Done = Awaitable[None]
+_GO_ON = "Continue from where you stopped."
 
 
-class Controller:
+class Controller(Navigator):
     def __init__(
         self,
         *,
@@ -52,108 +39,10 @@ class Controller:
         on_event: Callable[[TurnEvent], None] = lambda _: None,
         image_title: str = "[Image]",
     ) -> None:
-        self._state = StateStore()
+        super().__init__(conversations, bookmark, traces, pending_saves, image_title)
         self._parts = TurnParts(
             self._state, engine, prepare, instructions, memory, traces, on_event
         )
-        self._store = conversations
-        self._bookmark = bookmark or Bookmark()
-        self._traces = traces
-        self._pending_saves = pending_saves or PendingSaves()
-        self._image_title = image_title
-        self._thread = self._new_thread()
-        self._turn: Turn | None = None
-        self._navigation: asyncio.Task[None] | None = None
-        self._queued_question: asyncio.Task[None] | None = None
-        self._failed_navigation: Callable[[], Done] | None = None
-        self._loading_id: str | None = None
-        self._list_generation = 0
-        self._list_edits = 0
-        self._disposed = False
-        if traces:
-            traces.show(self._thread)
-
-    @property
-    def state(self) -> AgentState:
-        return self._state.value
-
-    def subscribe(self, listener: Callable[[AgentState], None]) -> Callable[[], object]:
-        return self._state.subscribe(listener)
-
-    def initialize(self, preferred_id: str | None = None) -> Done:
-        async def open_first() -> None:
-            await self._list()
-            wanted = preferred_id or await self._bookmark.get()
-            self._require_current()
-            listed = [conversation.conversation_id for conversation in self.state.conversations]
-            if listed:
-                self._state.update(status=Status.LOADING_CONVERSATION)
-                await self._load(wanted if wanted in listed else listed[0])
-            else:
-                self._open(self._new_thread(), Status.IDLE)
-
-        return self._navigate(Status.LOADING_CONVERSATIONS, open_first)
-
-    def recover(self, conversation_id: str | None, cause: AgentError) -> Done:
-        """Take over from a controller that died, at its last saved state, and say what happened."""
-
-        async def report(reopened: Done, navigation: asyncio.Task[None] | None) -> None:
-            await reopened
-            user_moved_on = (
-                self._turn or self._queued_question or self._navigation is not navigation
-            )
-            if not (user_moved_on or self.state.error):
-                self._state.fail(cause)
-
-        done = self.initialize(conversation_id) if conversation_id else self.refresh_conversations()
-        return spawn(report(done, self._navigation))
-
-    def refresh_conversations(self) -> Done:
-        async def refresh() -> None:
-            try:
-                await self._list()
-            except Exception as cause:
-                error = as_agent_error(cause)
-                if error.code == Code.AUTH_REQUIRED and self._turn and self.state.status in RUNNING:
-                    self._turn.fail(error)
-                elif error.code == Code.AUTH_REQUIRED or self.state.status not in BUSY:
-                    self._interrupt()
-                    self._failed_navigation = self._relist
-                    self._state.fail(error)
-                else:
-                    self._state.warn(Notice("list-unavailable", error.message))
-
-        return ended() if self._disposed else spawn(refresh())
-
-    def load_conversation(self, conversation_id: str) -> Done:
-        return self._navigate(Status.LOADING_CONVERSATION, lambda: self._load(conversation_id))
-
-    def start_new_conversation(self) -> None:
-        if not self._disposed:
-            self._interrupt()
-            self._open(self._new_thread(), Status.IDLE, notices=())
-
-    async def delete_conversation(self, conversation_id: str) -> None:
-        """Unlike the other intents this raises when it fails, and leaves the state alone."""
-        if self._disposed:
-            return
-        await self._pending_saves.settled(conversation_id)
-        await self._store.delete(conversation_id)
-        self._list_edits += 1
-        self._pending_saves.abandon(conversation_id)
-        remaining = self._listed_except(conversation_id)
-        navigating = self.state.status in NAVIGATING
-        if on_screen := self._thread.id == conversation_id:
-            self._thread.deleted = True
-        if self._loading_id == conversation_id if navigating else on_screen:
-            self._interrupt()
-            self._open(self._new_thread(), Status.IDLE, conversations=remaining)
-        elif on_screen:
-            self._open(self._new_thread(), self.state.status, conversations=remaining)
-        else:
-            self._state.update(conversations=remaining)
-        if self._traces:
-            await self._traces.remove(conversation_id)
 
     def send_message(
         self, text: str, images: Sequence[ImageBlock] = (), *, queue: bool = False
@@ -166,8 +55,32 @@ class Controller:
         if queue and self.state.status in NAVIGATING and not self._queued_question:
             self._queued_question = spawn(self._send_after_navigation(text, images))
             return ended(self._queued_question)
-        blocks: tuple[Block, ...] = (TextBlock(text), *images) if text else tuple(images)
-        return self._begin_turn(Message(new_id("message"), "user", blocks))
+        return self._begin_turn(_question(text, images))
+
+    def edit_message(self, message_id: str, text: str) -> Done:
+        """Ask a question again in other words, in place of it and of what followed it."""
+        for index, old in enumerate(self.state.messages):
+            if old.id == message_id and old.role == "user":
+                if not (text.strip() or old.images):
+                    return ended()
+                return self._begin_turn(_question(text.strip(), old.images), keep=index)
+        problem = f"This conversation has no question with the id {message_id!r}."
+        raise AgentError(Code.INVALID_ARGUMENT, problem)
+
+    def regenerate(self) -> Done:
+        """Answer the last question again."""
+        if not (messages := self.state.messages):
+            return ended()
+        return self._begin_turn(keep=last_question_index(messages) + 1)
+
+    def continue_answer(self, request: str | None = None) -> Done:
+        """Go on after a stop or a length limit."""
+        if not (messages := self.state.messages):
+            return ended()
+        # Many providers refuse a history that ends with their own words, so those need a request.
+        if messages[-1].role == "assistant" and not messages[-1].calls:
+            return self.send_message(request or _GO_ON)
+        return self._begin_turn()
 
     def retry(self) -> Done:
         """Try again whatever failed last: a navigation, a turn, or the save after it."""
@@ -193,6 +106,14 @@ class Controller:
         if self._turn:
             self._turn.answer(interrupt_id, True)
 
+    def allow_tool(self, interrupt_id: str) -> None:
+        """Approve the call and, if its tool is one that can be allowed, later calls to it too."""
+        if self._turn:
+            self._turn.answer(interrupt_id, True, from_now_on=True)
+
+    def revoke_tool(self, name: str) -> None:
+        self._state.update(allowed_tools=tuple(n for n in self.state.allowed_tools if n != name))
+
     def reject_tool(self, interrupt_id: str) -> None:
         if self._turn:
             self._turn.answer(interrupt_id, False)
@@ -212,112 +133,6 @@ class Controller:
     def drop_images(self) -> Done:
         return self._rewrite(self._thread, without_images(self._thread.context))
 
-    def close_conversation(self) -> Done:
-        """Like `start_new_conversation`, but resolves once the old one has been saved."""
-        self._interrupt()
-        saved = ended(self._turn.finished if self._turn else None, self._thread.last_save)
-        self.start_new_conversation()
-        return saved
-
-    def dispose(self) -> Done:
-        self._disposed = True
-        self._state.drop_listeners()
-        return self.close_conversation()
-
-    def _new_thread(self, detail: ConversationDetail | None = None) -> Thread:
-        return Thread(self._store, self._pending_saves, self._stored, self._image_title, detail)
-
-    def _open(self, thread: Thread, status: Status, **changes: Any) -> None:
-        self._thread = thread
-        self._bookmark.set(thread.id)
-        if self._traces:
-            self._traces.show(thread.id or thread)
-        self._state.update(
-            **FRESH_START,
-            **changes,
-            status=status,
-            conversation=thread.conversation,
-            messages=thread.context.messages,
-            model_state=thread.context.model_state,
-        )
-
-    def _stored(self, thread: Thread, conversation: Conversation) -> None:
-        self._list_edits += 1
-        if self._traces:
-            self._traces.attach(thread, conversation.conversation_id)
-        if self._state.logged_out:
-            return
-        listed = (conversation, *self._listed_except(conversation.conversation_id))
-        if thread is not self._thread:
-            self._state.update(conversations=listed)
-            return
-        self._bookmark.set(thread.id)
-        self._state.update(conversations=listed, conversation=conversation)
-
-    def _listed_except(self, conversation_id: str) -> tuple[Conversation, ...]:
-        return tuple(c for c in self.state.conversations if c.conversation_id != conversation_id)
-
-    async def _list(self) -> None:
-        self._list_generation = generation = self._list_generation + 1
-        edits, error = None, self.state.error
-        # A list that was requested before our own save or deletion would undo it on screen.
-        while edits != self._list_edits:
-            edits = self._list_edits
-            conversations = await self._store.list()
-        if self._state.logged_out and self.state.error is not error:
-            return
-        if generation == self._list_generation or asyncio.current_task() is self._navigation:
-            self._state.update(conversations=conversations)
-
-    def _relist(self) -> Done:
-        async def relist() -> None:
-            await self._list()
-            self._require_current()
-            self._open(self._thread, Status.DONE if self._thread.context.messages else Status.IDLE)
-
-        return self._navigate(Status.LOADING_CONVERSATIONS, relist)
-
-    async def _load(self, conversation_id: str) -> None:
-        self._loading_id = conversation_id
-        await self._pending_saves.settled(conversation_id)
-        detail = await self._store.get(conversation_id)
-        self._require_current()
-        self._open(self._new_thread(detail), Status.DONE)
-
-    def _navigate(self, status: Status, work: Callable[[], Coroutine[Any, Any, None]]) -> Done:
-        async def navigate() -> None:
-            try:
-                await work()
-            except Exception as error:
-                self._require_current()
-                self._failed_navigation = lambda: self._navigate(status, work)
-                self._state.fail(error)
-
-        if self._disposed:
-            return ended()
-        self._interrupt()
-        self._navigation = spawn(navigate())
-        self._state.update(**FRESH_START, status=status, notices=())
-        return ended(self._navigation)
-
-    def _require_current(self) -> None:
-        if asyncio.current_task() is not self._navigation:
-            raise asyncio.CancelledError
-
-    def _interrupt(self) -> None:
-        self._failed_navigation = self._loading_id = None
-        self._drop_queued_question()
-        if self._navigation:
-            self._navigation.cancel()
-            self._navigation = None
-        if self._turn:
-            self._turn.leave()
-
-    def _drop_queued_question(self) -> None:
-        if self._queued_question:
-            self._queued_question.cancel()
-            self._queued_question = None
-
     async def _send_after_navigation(self, text: str, images: Sequence[ImageBlock]) -> None:
         await ended(self._navigation)
         self._queued_question = None
@@ -325,13 +140,17 @@ class Controller:
         if self.state.status is not Status.ERROR:
             await self.send_message(text, images)
 
-    def _begin_turn(self, *question: Message) -> Done:
+    def _begin_turn(self, *question: Message, keep: int | None = None) -> Done:
         if self._disposed or self.state.status in BUSY:
             return ended()
         self._interrupt()
         context = self._thread.context
-        messages = close_open_calls(context.messages) + question
-        self._turn = turn = Turn(self._parts, self._thread, replace(context, messages=messages))
+        messages = close_open_calls(context.messages)
+        if keep is not None:
+            reads = {run.call_id for run in self.state.tool_runs if run.read_only}
+            messages = rewound(messages, keep, reads)
+        context = Context(messages + question, context.model_state if messages else None)
+        self._turn = turn = Turn(self._parts, self._thread, context)
         turn.show()
         return ended(turn.finished)
 
@@ -348,3 +167,8 @@ class Controller:
         thread.save(context)
         self._open(thread, Status.SAVING)
         return self._navigate(Status.SAVING, save)
+
+
+def _question(text: str, images: Sequence[ImageBlock]) -> Message:
+    blocks: tuple[Block, ...] = (TextBlock(text), *images) if text else tuple(images)
+    return Message(new_id("message"), "user", blocks)

@@ -1,6 +1,6 @@
 """Rewrites of a conversation's history, as pure functions."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from dataclasses import replace
 from typing import Any
 
@@ -16,6 +16,7 @@ from ..messages import (
     new_id,
     results_in,
 )
+from ..runtime.tool_call import declined
 
 NEVER_RAN = "This call never ran: the turn ended before it started."
 OUTCOME_UNKNOWN = (
@@ -58,6 +59,24 @@ def close_open_calls(
                 result = ToolResultBlock.answering(call, text, is_error=True)
                 owed.append(Message(id_for(call.call_id), "tool", (result,)))
     return (*closed, *owed)
+
+
+def rewound(messages: tuple[Message, ...], keep: int, reads: Container[str]) -> tuple[Message, ...]:
+    """The first `keep` messages, or more: up to the last call that may have changed something.
+
+    Without its record the model would make that change again, and the user would not know of it.
+    `reads` are the ids of the calls that are known to have been read-only.
+    """
+    end = keep
+    for index, message in enumerate(messages[keep:], keep):
+        wrote = any(
+            result.call_id not in reads and result.text not in (NEVER_RAN, declined(result.name))
+            for result in message.results
+        )
+        # The other results of the same reply stay too, since each call needs its own.
+        if wrote or (message.role == "tool" and index == end):
+            end = index + 1
+    return messages[:end]
 
 
 def with_new_ids(context: Context) -> Context:

@@ -50,6 +50,7 @@ class Thread:
         self.conversation = detail.conversation if detail else None
         self.context = detail.context if detail else EMPTY_CONTEXT
         self.deleted = False
+        self._new_title: str | None = None
         self._stored = self._wanted = self.context
         self._unconfirmed: list[Context] = []
         self._conflict: AgentError | None = None
@@ -67,6 +68,14 @@ class Thread:
             self._pending.add(self._queued, self)
         return self._queued
 
+    async def rename(self, title: str) -> None:
+        self._new_title = title
+        error = await asyncio.shield(self.save(self._wanted))
+        if self._new_title == title:
+            self._new_title = None
+        if error:
+            raise error
+
     async def _save_after(self, previous: Save | None) -> AgentError | None:
         if previous and not previous.done():
             await ended(previous)
@@ -75,7 +84,8 @@ class Thread:
                 self.conversation = self.conversation or await self._create()
             finally:
                 self._queued = None
-            if self._conflict is None and self._wanted != self._stored and not self.deleted:
+            changed = self._new_title or self._wanted != self._stored
+            if self._conflict is None and changed and not self.deleted:
                 await self._write(self.conversation, self._wanted)
         except Exception as error:
             return None if self.deleted else as_agent_error(error)
@@ -85,7 +95,9 @@ class Thread:
         return await self._store.create(title_for(self._wanted.messages, self._image_title))
 
     async def _write(self, conversation: Conversation, context: Context) -> None:
-        body = ConversationSave(conversation.title, conversation.revision, context)
+        body = ConversationSave(
+            self._new_title or conversation.title, conversation.revision, context
+        )
         try:
             self.conversation = await self._store.save(conversation.conversation_id, body)
         except Exception as error:

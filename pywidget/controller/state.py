@@ -42,6 +42,17 @@ class PendingConfirmation:
     interrupt_id: str
     tool: ToolDefinition
     arguments: JsonObject
+    can_allow: bool = False
+    """Whether the tool may be allowed for the rest of the conversation."""
+
+
+@dataclass(frozen=True, slots=True)
+class ToolRun:
+    """What is known of a call, beyond its messages, because it ran while this state was open."""
+
+    call_id: str
+    read_only: bool
+    duration_ms: int | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,6 +75,8 @@ class AgentState:
     error: AgentError | None = None
     run_outcome: Outcome | None = None
     notices: tuple[Notice, ...] = ()
+    tool_runs: tuple[ToolRun, ...] = ()
+    allowed_tools: tuple[str, ...] = ()
 
 
 NO_TRANSIENTS: dict[str, Any] = {"streaming_assistant": None, "pending_confirmation": None}

@@ -5,9 +5,10 @@ never has a call without a result, and never claims that a call did not run when
 """
 
 import asyncio
+import time
 from collections import defaultdict
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
 from ..errors import AgentError, Code, as_agent_error
@@ -29,6 +30,7 @@ from ..messages import Context, Message, ReasoningBlock, TextBlock, new_id
 from ..ports import Engine, RunInput, Tools
 from ..stream import RunContext
 from ..tasks import logger, spawn
+from ..tools import ToolDefinition
 from ..trace import TraceLog
 from .history import close_open_calls
 from .saving import Save, Thread
@@ -40,6 +42,7 @@ from .state import (
     StateStore,
     Status,
     StreamingAssistant,
+    ToolRun,
 )
 
 
@@ -92,6 +95,8 @@ class Turn:
         self._summary: Summary | None = None
         self._partial: StreamingAssistant | None = None
         self._started_calls: set[str] = set()
+        self._read_only: set[str] = set()
+        self._call_began = 0.0
         self._held_call: str | None = None
         self._last_call: str | None = None
         self._closing_ids: dict[str, str] = defaultdict(lambda: new_id("message"))
@@ -120,14 +125,19 @@ class Turn:
         self.stop()
         self._on_screen = False
 
-    def answer(self, interrupt_id: str, approved: bool) -> None:
+    def answer(self, interrupt_id: str, approved: bool, *, from_now_on: bool = False) -> None:
         pending = self._state.value.pending_confirmation
         # A run that has timed out stops waiting before the turn hears of it.
         if not self._answer or self._answer.done():
             return
         if pending and pending.interrupt_id == interrupt_id:
             self._answer.set_result(approved)
-            self._state.update(status=Status.CALLING_TOOL, pending_confirmation=None)
+            allowed = self._state.value.allowed_tools
+            if from_now_on and pending.can_allow:
+                allowed += (pending.tool.name,)
+            self._state.update(
+                status=Status.CALLING_TOOL, pending_confirmation=None, allowed_tools=allowed
+            )
 
     def notify(self, event: Progress) -> None:
         if not self._running:
@@ -149,18 +159,26 @@ class Turn:
                 self._keep()
             case MemoryStrained(message):
                 self._state.warn(Notice("memory", message))
-            case ToolStarted(call_id):
+            case ToolStarted(call_id, name):
                 self._started_calls.add(call_id)
                 self._last_call = call_id
                 self._save()
-            case ToolFinished():
+                self._call_began = time.monotonic()
+                # An id is free again once its call has been regenerated away.
+                others = (run for run in self._state.value.tool_runs if run.call_id != call_id)
+                self._state.update(tool_runs=(*others, ToolRun(call_id, name in self._read_only)))
+            case ToolFinished(call_id):
+                self._time(call_id)
                 self._emit(event)
 
     async def confirm(self, interrupt: Interrupt) -> bool:
         self._require_running()
+        can_allow = _can_allow(interrupt.tool)
+        if can_allow and interrupt.tool.name in self._state.value.allowed_tools:
+            return True
         answer: asyncio.Future[bool] = asyncio.get_running_loop().create_future()
         self._answer = answer
-        pending = PendingConfirmation(interrupt.id, interrupt.tool, interrupt.arguments)
+        pending = PendingConfirmation(interrupt.id, interrupt.tool, interrupt.arguments, can_allow)
         self._state.update(status=Status.WAITING_CONFIRMATION, pending_confirmation=pending)
         return await answer
 
@@ -177,6 +195,7 @@ class Turn:
         try:
             prepared = await parts.prepare()
             self._require_running()
+            self._read_only = {tool.name for tool in prepared.tools.definitions if tool.read_only}
             for error in map(as_agent_error, prepared.failures):
                 if error.code == Code.AUTH_REQUIRED:
                     raise error
@@ -206,6 +225,12 @@ class Turn:
             if (final := MessagesAdded(result.messages, result.model_state)) != self._added:
                 self.notify(final)
             self._end(result.outcome, None)
+
+    def _time(self, call_id: str) -> None:
+        runs = self._state.value.tool_runs
+        if call_id in self._started_calls and runs and runs[-1].call_id == call_id:
+            duration_ms = round((time.monotonic() - self._call_began) * 1000)
+            self._state.update(tool_runs=(*runs[:-1], replace(runs[-1], duration_ms=duration_ms)))
 
     def _emit(self, event: TurnEvent) -> None:
         try:
@@ -288,6 +313,15 @@ class Turn:
         await asyncio.wait([self._task])
         self._emit(TurnEnded(self._thread.id, outcome, error or save_error))
         self.finished.set_result(None)
+
+
+def _can_allow(tool: ToolDefinition) -> bool:
+    destructive = tool.annotations.destructive_hint if tool.annotations else None
+    if destructive is None:
+        # In MCP, a tool that writes is destructive unless it says otherwise.
+        destructive = tool.source in ("MCP", "WEBMCP") and not tool.read_only
+    # One page action can press any button, so no approval says anything about the next.
+    return not destructive and tool.source != "PAGE"
 
 
 def _blocks(partial: StreamingAssistant) -> tuple[ReasoningBlock | TextBlock, ...]:

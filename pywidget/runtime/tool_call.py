@@ -37,13 +37,17 @@ async def call_tool(run: Run, call: ToolCallBlock, unreadable: str | None) -> No
     elif fault := await run.options.check_arguments(tool, call.input):
         result = _refusal(call, fault)
     elif tool.needs_confirmation and not await _confirm(run, tool, call):
-        result = _refusal(call, f"The user declined to run {call.name}.")
+        result = _refusal(call, declined(call.name))
     else:
         result = await _execute(run, tool, call)
     block = ToolResultBlock.answering(call, result.content, is_error=result.is_error)
     run.add(Message(await run.new_id("message"), "tool", (block,)))
     run.notify(ToolFinished(call.call_id, call.name, result.content, result.is_error))
     await run.announce(ToolCallCompleted(call.call_id, call.name, result.is_error))
+
+
+def declined(name: str) -> str:
+    return f"The user declined to run {name}."
 
 
 def _refusal(call: ToolCallBlock, reason: str) -> ToolResult:

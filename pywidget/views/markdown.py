@@ -1,100 +1,124 @@
 """Markdown from a model as nodes. None of it can run code, or load anything by itself."""
 
-import encodings.punycode  # noqa: F401 (links need it, and the browser gets only what is imported)
-import re
-from collections.abc import Iterable
-from functools import cache
+from collections.abc import Callable, Iterable
+from importlib import import_module
 
-from markdown_it import MarkdownIt
-from markdown_it.rules_block import StateBlock, paragraph
 from markdown_it.token import Token
+from markdown_it.utils import EnvType
 
-from .nodes import Node, element
+from .nodes import Node, Nodes, element, scrolling_table
+from .syntax import MAX_DEPTH, parse_blocks, parse_inline
 
-_SCHEME = re.compile(r"([a-z][a-z0-9+.-]*):", re.IGNORECASE)
-_SAFE_SCHEMES = ("http", "https", "mailto", "tel")
-# Nodes are walked recursively.
-_MAX_DEPTH = 20
-
-
-class _Parser(MarkdownIt):
-    def validateLink(self, url: str) -> bool:  # noqa: N802 (the library's name)
-        # The URL is already percent-encoded, so no space or control can hide its scheme.
-        scheme = _SCHEME.match(url)
-        return not scheme or scheme[1].lower() in _SAFE_SCHEMES
+HasPack = Callable[[str], bool]
+"""Whether "highlighting" or "mathml" can be imported yet. Asking is what gets it fetched."""
 
 
-def _flatten_deep_blocks(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    # The parser would drop whatever lies beyond its limit, and a list takes two levels at once.
-    return state.level + 2 >= _MAX_DEPTH and paragraph(state, start, end, silent)
+def every_pack(_: str) -> bool:
+    return True
 
 
-@cache
-def _parser() -> MarkdownIt:
-    parser = _Parser("commonmark", {"html": False, "maxNesting": _MAX_DEPTH})
-    parser.block.ruler.before("blockquote", "flatten_deep_blocks", _flatten_deep_blocks)
-    return parser.enable(["table", "strikethrough"])
+def render_markdown(text: str, has_pack: HasPack = every_pack) -> Nodes:
+    env: EnvType = {}
+    return Renderer(has_pack, env).nodes(parse_blocks(normalised(text), env))
 
 
-def render_markdown(text: str) -> tuple[Node, ...]:
-    return _nodes(_parser().parse(text))
+def normalised(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "\ufffd")
 
 
-def _nodes(tokens: Iterable[Token]) -> tuple[Node, ...]:
-    levels: list[list[Node]] = [[]]
-    openers: list[Token] = []
-    for token in tokens:
-        # The paragraphs of a tight list are hidden: their text goes straight into the item.
-        if token.hidden:
-            continue
-        if token.nesting > 0:
-            openers.append(token)
-            levels.append([])
-        elif token.nesting < 0:
-            children = levels.pop()
-            opener = openers.pop()
-            # The parser's limit does not apply to emphasis.
-            too_deep = len(openers) >= _MAX_DEPTH
-            levels[-1] += children if too_deep else [_container(opener, children)]
-        elif token.type == "inline":
-            levels[-1] += _nodes(token.children or ())
-        elif token.type == "image":
-            levels[-1].append(_image(token, linked=any(each.tag == "a" for each in openers)))
-        elif leaf := _leaf(token):
-            levels[-1].append(leaf)
-    return tuple(levels[0])
+class Renderer:
+    """For one pass over a text. It can take over the inline nodes of the pass before."""
+
+    def __init__(
+        self, has_pack: HasPack, env: EnvType, earlier: dict[str, Nodes] | None = None
+    ) -> None:
+        self._has_pack = has_pack
+        self._env = env
+        self._growing = earlier is not None
+        self._earlier = earlier or {}
+        self.inlines: dict[str, Nodes] = {}
+
+    def nodes(self, tokens: Iterable[Token]) -> Nodes:
+        levels: list[list[Node]] = [[]]
+        openers: list[Token] = []
+        for token in tokens:
+            # The paragraphs of a tight list are hidden: their text goes straight into the item.
+            if token.hidden:
+                continue
+            if token.nesting > 0:
+                openers.append(token)
+                levels.append([])
+            elif token.nesting < 0:
+                children = levels.pop()
+                opener = openers.pop()
+                # The parser's limit does not apply to emphasis.
+                too_deep = len(openers) >= MAX_DEPTH
+                levels[-1] += children if too_deep else [_container(opener, children)]
+            elif token.type == "inline":
+                levels[-1] += self._inline(token.content)
+            elif token.type == "image":
+                levels[-1].append(_image(token, linked=any(each.tag == "a" for each in openers)))
+            elif leaf := self._leaf(token):
+                levels[-1].append(leaf)
+        return tuple(levels[0])
+
+    def _inline(self, text: str) -> Nodes:
+        nodes = self._earlier.get(text) or self.nodes(parse_inline(text, self._env))
+        self.inlines[text] = nodes
+        return nodes
+
+    def _leaf(self, token: Token) -> Node:
+        match token.type:
+            case "softbreak" | "hardbreak" | "hr":
+                return element(token.tag)
+            case "code_inline":
+                return element("code", token.content)
+            case "fence" | "code_block":
+                return self._code(token)
+            case "formula":
+                return self._formula(token)
+        return token.content
+
+    def _code(self, token: Token) -> Node:
+        language, code = next(iter(token.info.split()), "")[:30], token.content
+        spans: Nodes = (code,)
+        if language not in ("", "text", "txt", "plaintext") and self._has_pack("highlighting"):
+            first, last = token.map or (0, 0)
+            growing = self._growing and last - first < len(code.splitlines()) + 2
+            highlight = import_module(".highlighting", __package__).highlight
+            spans = highlight(code, language.lower(), growing=growing)
+        listing = element("pre", element("code", *spans), tabindex="0")
+        bar = element("div", element("span", language), element("#copy-code"), class_="bar")
+        return element("div", bar, listing, class_="listing", part="code-block", dir="ltr")
+
+    def _formula(self, token: Token) -> Node:
+        math = None
+        if token.content.strip() and self._has_pack("mathml"):
+            math = import_module(".mathml", __package__).to_mathml(token.content, token.info)
+        shown = math or element("span", token.markup, class_="verbatim")
+        if token.info == "inline":
+            return shown
+        return element("span", shown, class_="formula", tabindex="0", dir="ltr")
 
 
 def _container(token: Token, children: list[Node]) -> Node:
     if token.tag == "a":
-        return _link(token.attrs["href"], children)
+        return element("#link", *children, href=str(token.attrs["href"]))
     if token.tag == "table":
-        return element("div", element("table", *children), class_="table", tabindex="0")
+        return scrolling_table(*children)
+    if "checked" in token.meta:
+        box = element("#task", state="taskDone" if token.meta["checked"] else "taskOpen")
+        return element("li", box, *children, class_="task")
     if style := token.attrs.get("style"):
         return element(token.tag, *children, class_=str(style).removeprefix("text-align:"))
     if (start := token.attrs.get("start")) is not None:
         return element(token.tag, *children, start=str(start))
+    if token.tag == "th" and not children:
+        return element("td")
     return element(token.tag, *children)
-
-
-def _leaf(token: Token) -> Node:
-    match token.type:
-        case "softbreak" | "hardbreak" | "hr":
-            return element(token.tag)
-        case "code_inline":
-            return element("code", token.content)
-        case "fence" | "code_block":
-            return element("pre", element("code", token.content), tabindex="0")
-    return token.content
 
 
 def _image(token: Token, *, linked: bool) -> Node:
     """Loading it would send whatever the model put in the URL to whoever it chose."""
-    text = token.content or str(token.attrs["src"])
-    return text if linked else _link(token.attrs["src"], [text])
-
-
-def _link(url: object, children: list[Node]) -> Node:
-    return element(
-        "a", *children, href=str(url), title=str(url), target="_blank", rel="noopener noreferrer"
-    )
+    url = str(token.attrs["src"])
+    return (token.content or url) if linked else element("#offer", src=url, alt=token.content)

@@ -1,28 +1,22 @@
 """The messages of a conversation, and the reply that is being written, as nodes."""
 
-import json
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 
 from ..controller import AgentState
 from ..controller.state import StreamingAssistant
 from ..memory import is_summary
-from ..messages import (
-    Block,
-    ImageBlock,
-    Message,
-    ReasoningBlock,
-    Role,
-    TextBlock,
-    ToolCallBlock,
-    ToolResultBlock,
-)
-from ..shapes import JsonObject
-from .markdown import render_markdown
-from .nodes import Node, element, label
+from ..messages import ImageBlock, Message, ReasoningBlock, TextBlock, calls_in, results_in
+from ..tasks import logger
+from .cards import Card, render_card, render_result
+from .exact import exact_json
+from .markdown import HasPack, every_pack, render_markdown
+from .nodes import Node, Nodes, element, label
+from .streaming import MarkdownStream
 
 _BLOCK = "message content-block"
-_PREVIEW_CHARACTERS = 120
-_INLINE_TAGS = ("a", "br", "code", "em", "s", "strong")
+_BLOCK_TAGS = ("blockquote", "div", "li", "ol", "p", "pre", "table", "tbody", "td", "tr", "ul")
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,44 +25,130 @@ class Fragment:
     its DOM nodes, when it goes from being written to being finished."""
 
     id: str
-    nodes: tuple[Node, ...]
+    nodes: Nodes
+    question_id: str | None = None
+    """Set if it can be edited."""
+    answer_id: str | None = None
+    """Set if it ends a turn with some text."""
 
 
 @dataclass(frozen=True, slots=True)
 class View:
     fragments: tuple[Fragment, ...] = ()
-    pending_arguments: str | None = None
-    """Written here because JavaScript would round a long integer, and show another call."""
+    approval: Nodes = ()
+    """What the call that waits for approval will do."""
+
+
+@dataclass(frozen=True, slots=True)
+class _Source:
+    """All that a fragment is made from."""
+
+    id: str
+    message: Message
+    cards: tuple[Card, ...]
 
 
 class ViewRenderer:
     """Renders a message once, however many snapshots hold it."""
 
-    def __init__(self) -> None:
-        self._messages: tuple[Message, ...] = ()
-        self._fragments: tuple[Fragment, ...] = ()
+    def __init__(self, has_pack: HasPack = every_pack) -> None:
+        self._has_pack = has_pack
+        self._state = AgentState()
+        self._rendered: dict[str, tuple[_Source, Fragment]] = {}
+        self._settled = View()
+        self._stream = MarkdownStream(has_pack)
 
     def render(self, state: AgentState) -> View:
-        if state.messages is not self._messages:
-            self._render_messages(state.messages)
-        fragments = self._fragments
-        if state.streaming_assistant:
-            live = _live(state.streaming_assistant)
-            fragments += (Fragment(_fragment_id(state.messages, len(state.messages)), live),)
-        pending = state.pending_confirmation
-        return View(fragments, _json(pending.arguments) if pending else None)
-
-    def _render_messages(self, messages: tuple[Message, ...]) -> None:
-        kept = 0
-        for old, new in zip(self._messages, messages, strict=False):
-            if old is not new:
-                break
-            kept += 1
-        self._messages = messages
-        self._fragments = self._fragments[:kept] + tuple(
-            Fragment(_fragment_id(messages, index), _finished(message))
-            for index, message in enumerate(messages[kept:], kept)
+        old, self._state = self._state, state
+        if (
+            state.messages is not old.messages
+            or state.tool_runs is not old.tool_runs
+            or state.pending_confirmation is not old.pending_confirmation
+        ):
+            self._render_settled(state)
+        if not state.streaming_assistant:
+            return self._settled
+        live = Fragment(
+            _fragment_id(state.messages, len(state.messages)), self._live(state.streaming_assistant)
         )
+        return View((*self._settled.fragments, live), self._settled.approval)
+
+    def _render_settled(self, state: AgentState) -> None:
+        earlier, self._rendered = self._rendered, {}
+        for source in _sources(state):
+            known = earlier.get(source.id)
+            fresh = known and known[0] == source
+            self._rendered[source.id] = (
+                known if known and fresh else (source, self._fragment(source))
+            )
+        pending = state.pending_confirmation
+        fragments = tuple(fragment for _, fragment in self._rendered.values())
+        self._settled = View(fragments, exact_json(pending.arguments) if pending else ())
+
+    def _fragment(self, source: _Source) -> Fragment:
+        message = source.message
+        if is_summary(message):
+            heading, notes = element("summary", label("summary")), element("div", message.text)
+            divider = element("details", heading, notes, class_="divider", part="summary")
+            return Fragment(source.id, (divider,))
+        is_answer = message.role == "assistant" and not source.cards and message.text.strip()
+        return Fragment(
+            source.id,
+            tuple(self._blocks(source)),
+            message.id if message.role == "user" else None,
+            message.id if is_answer else None,
+        )
+
+    def _blocks(self, source: _Source) -> Iterator[Node]:
+        role = source.message.role
+        for block in source.message.blocks:
+            match block:
+                case TextBlock(text) | ReasoningBlock(text) if not text.strip():
+                    # Models often write a few line breaks before a call.
+                    pass
+                case TextBlock(text) if role == "assistant":
+                    render = partial(render_markdown, has_pack=self._has_pack)
+                    yield _answer(render, text, f"{_BLOCK} text-block assistant-message")
+                case TextBlock(text):
+                    part = f"{_BLOCK} text-block {role if role == 'user' else 'assistant'}-message"
+                    yield element("div", text, class_="literal", part=part, dir="auto")
+                case ReasoningBlock(text):
+                    yield _reasoning(text, part=f"{_BLOCK} reasoning-block")
+                case ImageBlock(image):
+                    shown = element("#image", src=image.url)
+                    yield element("div", shown, part=f"{_BLOCK} image-block user-message")
+        yield from map(render_card, source.cards)
+        for result in source.message.results:
+            yield element("div", render_result(result), class_="step")
+
+    def _live(self, reply: StreamingAssistant) -> Nodes:
+        nodes = []
+        answering = bool(reply.content.strip())
+        if reply.reasoning.strip():
+            opened = {} if answering else {"open": "open"}
+            nodes.append(_reasoning(reply.reasoning, part="reasoning", **opened))
+        if answering:
+            part = "message assistant-message streaming-message"
+            nodes.append(_with_cursor(_answer(self._stream.render, reply.content, part)))
+        return tuple(nodes)
+
+
+def _sources(state: AgentState) -> Iterator[_Source]:
+    messages = state.messages
+    results = {result.call_id: result for result in results_in(messages)}
+    runs = {run.call_id: run for run in state.tool_runs}
+    call_ids = [call.call_id for call in calls_in(messages)]
+    # Calls run one by one, so the one that asks is the first without a result.
+    asking = state.pending_confirmation and next((i for i in call_ids if i not in results), None)
+    on_cards = set(call_ids)
+    for index, message in enumerate(messages):
+        if message.role == "tool" and all(r.call_id in on_cards for r in message.results):
+            continue
+        cards = tuple(
+            Card(call, results.get(call.call_id), runs.get(call.call_id), call.call_id == asking)
+            for call in message.calls
+        )
+        yield _Source(_fragment_id(messages, index), message, cards)
 
 
 def _fragment_id(messages: tuple[Message, ...], index: int) -> str:
@@ -80,82 +160,27 @@ def _fragment_id(messages: tuple[Message, ...], index: int) -> str:
     return f"after {messages[index - 1].id}" if index else "first"
 
 
-def _finished(message: Message) -> tuple[Node, ...]:
-    if is_summary(message):
-        heading, notes = element("summary", label("summary")), element("div", message.text)
-        return (element("details", heading, notes, class_="divider", part="summary"),)
-    # Models often write a few line breaks before a call, which would show as an empty bubble.
-    return tuple(
-        _block(message.role, block)
-        for block in message.blocks
-        if not isinstance(block, TextBlock | ReasoningBlock) or block.text.strip()
-    )
-
-
-def _live(reply: StreamingAssistant) -> tuple[Node, ...]:
-    nodes = []
-    answering = bool(reply.content.strip())
-    if reply.reasoning.strip():
-        opened = {} if answering else {"open": "open"}
-        nodes.append(_reasoning(reply.reasoning, part="reasoning", **opened))
-    if answering:
-        answer = _answer(reply.content, "message assistant-message streaming-message")
-        nodes.append(_with_cursor(answer))
-    return tuple(nodes)
-
-
 def _with_cursor(node: Node) -> Node:
     """Marks the last block that holds text; after any other, the cursor would get its own line."""
     if isinstance(node, str):
         return node
     tag, attributes, children = node
-    if children and not isinstance(last := children[-1], str) and last[0] not in _INLINE_TAGS:
+    last = children[-1] if children else ""
+    if not isinstance(last, str) and (last[0] in _BLOCK_TAGS or last[0][1:].isdigit()):
         return tag, attributes, (*children[:-1], _with_cursor(last))
     return tag, {**attributes, "class": f"{attributes.get('class', '')} cursor".strip()}, children
 
 
-def _block(role: Role, block: Block) -> Node:
-    match block:
-        case TextBlock(text) if role == "assistant":
-            return _answer(text, f"{_BLOCK} text-block assistant-message")
-        case TextBlock(text):
-            part = f"{_BLOCK} text-block {'user' if role == 'user' else 'assistant'}-message"
-            return element("div", text, class_="literal", part=part, dir="auto")
-        case ReasoningBlock(text):
-            return _reasoning(text, part=f"{_BLOCK} reasoning-block")
-        case ImageBlock(source):
-            image = element("#image", src=source.url)
-            return element("div", image, part=f"{_BLOCK} image-block user-message")
-        case ToolCallBlock(_, name, arguments):
-            preview = ", ".join(f"{k}: {_json(v, indent=None)}" for k, v in arguments.items())
-            part = f"{_BLOCK} tool-call-block assistant-message"
-            return _step(element("code", name), preview, _json(arguments), "call", part)
-        case ToolResultBlock():
-            heading = label("toolFailed" if block.status == "error" else "toolResult")
-            part = f"{_BLOCK} tool-result-block tool-message"
-            return _step(heading, block.text, block.text, block.status, part)
-
-
-def _answer(text: str, part: str) -> Node:
-    return element("div", *render_markdown(text), class_="markdown", part=part, dir="auto")
+def _answer(render: Callable[[str], Nodes], text: str, part: str) -> Node:
+    try:
+        nodes = render(text)
+    except Exception:  # Or one odd message would keep its conversation from ever opening again.
+        logger.exception("An answer is shown without formatting")
+        nodes = (element("p", text, class_="verbatim"),)
+    return element("div", *nodes, class_="markdown", part=part, dir="auto")
 
 
 def _reasoning(text: str, **attributes: str) -> Node:
     summary = element("summary", label("reasoning"))
-    return element(
-        "details", summary, element("div", text.strip()), class_="reasoning", **attributes
-    )
-
-
-def _step(heading: Node, preview: str, detail: str, kind: str, part: str) -> Node:
-    summary = element(
-        "summary",
-        element("span", heading, class_="heading"),
-        element("span", preview[:_PREVIEW_CHARACTERS], class_="preview"),
-    )
-    body = element("pre", detail, tabindex="0")
-    return element("details", summary, body, class_=f"step {kind}", part=part)
-
-
-def _json(value: JsonObject, indent: int | None = 2) -> str:
-    return json.dumps(value, indent=indent, ensure_ascii=False)
+    notes = element("div", text.strip(), dir="auto")
+    return element("details", summary, notes, class_="reasoning", **attributes)

@@ -34,11 +34,13 @@ def connect(page, model):
 def test_without_a_model_a_labelled_script_answers_from_the_real_python_tools(demo):
     agent = demo.locator("patchbridge-agent")
     expect(agent.get_by_text(LABEL)).to_be_visible()
+    agent = agent.locator("[part=messages]")
     agent.get_by_role("button", name="Which equipment is in alarm?").click()
     expect(agent.get_by_role("row", name="PUMP-7 Coolant pump 83 °C +8")).to_be_visible()
     agent.get_by_role("button", name="When will the compressor overheat?").click()
     expect(agent.get_by_text("rising by 1.0 °C an hour")).to_be_visible()
     expect(agent.get_by_role("button", name="Which equipment is in alarm?").last).to_be_visible()
+    expect(agent.locator("mfrac")).to_be_visible()
     ask(demo, "Tell me a joke")
     expect(agent.get_by_text("I am only a script")).to_be_visible()
 
@@ -53,11 +55,18 @@ def test_the_page_changes_only_after_approval(demo):
     orders = demo.get_by_role("list", name="Work orders").get_by_role("listitem")
     suggestion.click()
     demo.get_by_role("button", name="Reject", exact=True).click()
-    expect(demo.locator("patchbridge-agent").get_by_text("I have not opened")).to_be_visible()
+    expect(demo.locator("[part=messages]").get_by_text("I have not opened")).to_be_visible()
     expect(orders).to_have_count(0)
     suggestion.click()
     demo.get_by_role("button", name="Approve", exact=True).click()
     expect(orders).to_have_text(["WO-101 · PUMP-7 · Inspect the bearings"])
+
+
+def test_the_assistant_can_be_shown_as_a_popup(demo):
+    demo.get_by_label("Show as").select_option("popup")
+    expect(demo.get_by_role("dialog", name="Plant assistant")).to_be_visible()
+    demo.get_by_role("button", name="Close", exact=True).click()
+    expect(demo.get_by_role("button", name="Open Plant assistant")).to_be_visible()
 
 
 def test_a_connected_model_gets_the_visitors_key_and_the_conversation_outlasts_a_reload(

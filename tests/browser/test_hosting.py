@@ -13,7 +13,7 @@ ELEMENT = "<patchbridge-agent></patchbridge-agent>"
 def assert_it_answers(page, api):
     api.model.will("Hello **there**.")
     ask(page, "Hi")
-    expect(page.get_by_text("Hello there.")).to_be_visible()
+    expect(page.locator("[part=messages]").get_by_text("Hello there.")).to_be_visible()
 
 
 @pytest.fixture
@@ -68,10 +68,14 @@ def test_a_strict_content_security_policy_is_not_violated(page, site, api):
     site.headers = {"Content-Security-Policy": policy}
     page.goto(site.page(SCRIPT + ELEMENT, headers=site.headers))
     assert_it_answers(page, api)
+    api.model.will("$x^2$\n\n```python\npass\n```")
+    expect(page.locator("[part=status]")).to_be_hidden()
+    ask(page, "More")
+    expect(page.locator("msup, code span")).to_have_count(2)
     assert reports == []
 
 
-@pytest.mark.parametrize("role", ["worker", "pyodide", "wasm", "agent"])
+@pytest.mark.parametrize("role", ["worker", "pyodide", "wasm", "agent", "content"])
 def test_a_missing_file_is_named_and_a_retry_recovers(page, site, api, plain_build, role):
     [file] = plain_build.glob(f"assets/runtime/{role}-*")
     site.overrides[path := f"/ai/assets/runtime/{file.name}"] = Response(404)

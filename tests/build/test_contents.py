@@ -35,6 +35,7 @@ def test_the_agent_starts_from_the_bytecode_of_only_what_it_imports(toolkit_buil
     agent = pack(toolkit_build, "agent")
     assert {"asyncio/events.pyc", "markdown_it/main.pyc", "pywidget/messages.pyc"} <= set(agent)
     unwanted = ("sqlite3/", "xml/", "unittest/", "jsonschema/", "pywidget/testing/")
+    unwanted += ("pygments/", "latex2mathml/")
     assert [name for name in agent if name.startswith(unwanted) or name.endswith(".py")] == []
 
 
@@ -48,12 +49,16 @@ def test_the_start_up_stays_within_its_byte_budget(plain_build):
     [agent] = plain_build.glob("assets/runtime/agent-*")
     assert len(gzip.compress(entry)) < 30_000
     assert agent.stat().st_size < 1_800_000
+    for role in ("highlighting", "mathml"):
+        [later] = plain_build.glob(f"assets/runtime/{role}-*")
+        assert later.stat().st_size < 400_000
 
 
 @pytest.mark.parametrize(
     "name",
     ["pywidget", "Pyodide", "CPython", "Emscripten", "preact", "idb", "attrs-", "jsonschema-",
-     "jsonschema_specifications-", "markdown_it_py-", "mdurl-", "referencing-", "rpds_py-"],
+     "jsonschema_specifications-", "markdown_it_py-", "mdurl-", "referencing-", "rpds_py-",
+     "latex2mathml-", "linkify_it_py-", "pygments-"],
 )  # fmt: skip
 def test_the_output_carries_the_licence_of_what_it_redistributes(plain_build, name):
     notices = (plain_build / "assets/LICENSES.txt").read_text(encoding="utf-8")

@@ -217,7 +217,7 @@ class FakeStore:
             old = self._find(conversation_id).conversation
             if body.revision != old.revision:
                 raise failure("CONVERSATION_CONFLICT", 409)
-            new = replace(old, revision=old.revision + 1)
+            new = replace(old, title=body.title or old.title, revision=old.revision + 1)
             context = read(Context, as_json(body.context), exact=True)
             self.details[conversation_id] = ConversationDetail(new, context)
             self.saves.append(body)

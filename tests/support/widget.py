@@ -62,6 +62,7 @@ class Widget(Element):
         super().__init__(page, selector)
         self.input = self.part("input")
         self.texts = self.part("text-block")
+        self.messages = self.part("messages")
         self.conversations = self.part("conversation-items").get_by_role("listitem")
 
     def until_idle(self):
@@ -88,6 +89,11 @@ class Widget(Element):
     def reload(self):
         self.page.reload()
         self.until_idle()
+
+    def choose(self, title, option):
+        """One of the things that can be done to a conversation in the list."""
+        self.button(f"More for {title}").click()
+        self.button(option).click()
 
     def attach(self, *files):
         with self.page.expect_file_chooser() as chooser:

@@ -1,5 +1,6 @@
 """Markdown and messages as nodes."""
 
+import json
 from dataclasses import replace
 from html import escape
 
@@ -31,8 +32,13 @@ def elements(nodes):
             yield from elements(node[2])
 
 
+def text_of(nodes):
+    return "".join(node if isinstance(node, str) else text_of(node[2]) for node in nodes)
+
+
 def links(text):
-    return [attributes for tag, attributes, _ in elements(render_markdown(text)) if tag == "a"]
+    nodes = elements(render_markdown(text))
+    return [attributes for tag, attributes, _ in nodes if tag in ("#link", "#offer")]
 
 
 def render(*messages, **state):
@@ -57,10 +63,12 @@ CALL = ToolCallBlock("c1", "stock", {"sku": "库存"})
         ("- a\n  - b", "<ul><li>a<ul><li>b</li></ul></li></ul>"),
         ("- a\n\n- b", "<ul><li><p>a</p></li><li><p>b</p></li></ul>"),
         ("`**<a>**`", "<p><code>**&lt;a&gt;**</code></p>"),
-        ("```py\n**<a>**\n```", "<pre><code>**&lt;a&gt;**\n</code></pre>"),
-        ("```py\ndef f(**kw", "<pre><code>def f(**kw</code></pre>"),
-        ("![a chart](http://x.test/p)", "<p><a>a chart</a></p>"),
-        ("[![build](http://x.test/b.svg)](http://x.test/)", "<p><a>build</a></p>"),
+        ("![a chart](http://x.test/p)", "<p><#offer></#offer></p>"),
+        ("[![build](http://x.test/b.svg)](http://x.test/)", "<p><#link>build</#link></p>"),
+        ("- [x] a\n- [ ] b", "<ul><li><#task></#task>a</li><li><#task></#task>b</li></ul>"),
+        ("**库存不足：**请先补货", "<p><strong>库存不足：</strong>请先补货</p>"),
+        ('是**"K-9"**的', '<p>是<strong>"K-9"</strong>的</p>'),
+        ("文件_名_称 2 * 3 * 四", "<p>文件_名_称 2 * 3 * 四</p>"),
     ],
 )
 def test_markdown_is_commonmark_with_line_breaks_kept_and_html_as_text(text, expected):
@@ -76,10 +84,61 @@ def test_a_table_is_aligned_by_class_because_a_policy_can_forbid_styles():
 @pytest.mark.parametrize(
     "url", ["https://x.test/a?b=c", "HTTP://x.test", "mailto:a@x.test", "tel:12", "/orders/9"]
 )
-def test_a_link_shows_where_it_leads_and_tells_that_site_nothing(url):
-    assert links(f'[go]({url} "Your bank")') == [
-        {"href": url, "title": url, "target": "_blank", "rel": "noopener noreferrer"}
-    ]
+def test_a_link_keeps_its_address_and_not_a_title_that_could_disguise_it(url):
+    assert links(f'[go]({url} "Your bank")') == [{"href": url}]
+
+
+@pytest.mark.parametrize(
+    ("text", "found"),
+    [
+        ("See https://x.test/a_b_c.", ["https://x.test/a_b_c"]),
+        ("见https://x.test/路，然后", ["https://x.test/%E8%B7%AF"]),
+        ("www.example.com or a@example.com", ["http://www.example.com", "mailto:a@example.com"]),
+        ("setup.py and README.md, not `https://x.test`", []),
+    ],
+)
+def test_bare_addresses_become_links_and_file_names_do_not(text, found):
+    assert [link["href"] for link in links(text)] == found
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "$x^2$",
+        "$2^x$",
+        r"\(x^2\)",
+        r"\[ x^2 \]",
+        "$$x^2$$",
+        "So\n$$\nx^2\n=\n- 1\n$$",
+        "\\[\nx^2\n\\]",
+    ],
+)
+def test_tex_becomes_mathml(text):
+    assert "<msup>" in outline(render_markdown(text))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("From $5 to $10", "$5-$10", "5$ or 6$", "US$5, A$7", "$HOME/$USER", "价格$5，另一个$，"),
+        *(r"$\frac{$", r"$\nosuch x$", r"$\def\a{\a\a}\a$", "$" + "{" * 99 + "}" * 99 + "$"),
+    ],
+)
+def test_prices_and_tex_that_cannot_be_converted_stay_as_written(text):
+    assert text_of(render_markdown(text)) == text
+
+
+def test_a_formula_can_neither_link_nor_style():
+    nodes = render_markdown(r"$\href{javascript:x}{a} \style{color:red}{b} \color{white}{c}$")
+    assert "math" in [tag for tag, _, _ in elements(nodes)]
+    assert {name for _, attributes, _ in elements(nodes) for name in attributes} == {"display"}
+
+
+@pytest.mark.parametrize("language", ["python", "js", "html", "php", "yaml", "sh", "nosuch", ""])
+def test_highlighting_never_changes_the_code(language):
+    code = "\n\tdef f(**kw): return '<b>' # é\n" + "x" * 400 + "\nif 1\n"
+    [listing] = (n for n in elements(render_markdown(f"```{language}\n{code}```")) if n[0] == "pre")
+    assert text_of([listing]) == code
 
 
 @pytest.mark.parametrize(
@@ -105,7 +164,7 @@ def test_nesting_is_bounded_and_loses_no_text(text):
 
 
 def test_only_the_models_text_is_markdown():
-    messages = (replace(QUESTION, role=role) for role in ("user", "system", "assistant"))
+    messages = (replace(QUESTION, id=role, role=role) for role in ("user", "system", "assistant"))
     assert [outline(fragment.nodes) for fragment in render(*messages).fragments] == [
         "<div>**Stock?**</div>",
         "<div>**Stock?**</div>",
@@ -121,13 +180,26 @@ def test_blank_text_around_a_call_makes_no_empty_bubble():
     assert live.nodes == ()
 
 
-@pytest.mark.parametrize(("is_error", "heading"), [(False, "toolResult"), (True, "toolFailed")])
-def test_a_result_is_a_closed_disclosure_with_its_whole_text(is_error, heading):
-    result = ToolResultBlock.answering(CALL, "x" * 5000, is_error=is_error)
-    [(tag, attributes, children)] = render(Message("t", "tool", (result,))).fragments[0].nodes
+def card_with(text, is_error=False):
+    result = ToolResultBlock.answering(CALL, text, is_error=is_error)
+    [fragment] = render(
+        Message("a", "assistant", (CALL,)), Message("t", "tool", (result,))
+    ).fragments
+    return fragment.nodes
+
+
+@pytest.mark.parametrize(("is_error", "state"), [(False, "toolDone"), (True, "toolFailed")])
+def test_a_call_and_its_whole_result_are_one_closed_card(is_error, state):
+    [(tag, attributes, children)] = card_with("x" * 5000, is_error)
     assert (tag, "open" in attributes) == ("details", False)
-    assert ("#label", {"name": heading}, ()) in elements(children)
-    assert outline(children[1:]) == f"<pre>{'x' * 5000}</pre>"
+    assert ("#label", {"name": state}, ()) in elements(children)
+    assert f"<pre>{'x' * 5000}</pre>" in outline(children)
+
+
+def test_records_are_a_table_with_every_key_and_exact_numbers():
+    shown = outline(card_with('[{"a": 9223372036854775809}, {"a": null, "b": "<i>"}]'))
+    assert "<tr><th>a</th><th>b</th></tr>" in shown
+    assert "<td>9223372036854775809</td><td></td></tr><tr><td>null</td><td>&lt;i&gt;</td>" in shown
 
 
 @pytest.mark.parametrize(("content", "is_open"), [("", True), ("\n", True), ("Four", False)])
@@ -163,5 +235,15 @@ def test_a_reply_keeps_its_id_when_it_is_finished_and_earlier_messages_are_not_r
 
 def test_arguments_to_approve_are_written_exactly():
     pending = PendingConfirmation("i", None, {"id": 2**63 + 1, "名": "库存"})
-    written = render(pending_confirmation=pending).pending_arguments
+    written = text_of(render(pending_confirmation=pending).approval)
     assert written == '{\n  "id": 9223372036854775809,\n  "名": "库存"\n}'
+
+
+def test_nothing_in_arguments_to_approve_is_invisible():
+    arguments = {"to\u200b": "a\u202eb\u00a0\ufe0f\u3164\x7f\U000e0041\ud800"}
+    written = text_of(
+        render(pending_confirmation=PendingConfirmation("i", None, arguments)).approval
+    )
+    assert written.isascii()
+    assert written.replace("\n", "").isprintable()
+    assert json.loads(written) == arguments

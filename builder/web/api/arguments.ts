@@ -2,7 +2,7 @@
 
 import { ROOT } from "../shared/bridge";
 import { deepFreeze } from "../shared/values";
-import type { ExecutableTool, JsonObject, ToolCallContext } from "./types";
+import type { ExecutableTool, JsonObject, ToolCallContext, ToolDefinition } from "./types";
 import { agentWorker } from "./workers";
 
 const originals = new WeakMap<JsonObject, string>();
@@ -23,6 +23,10 @@ export function checked(context: ToolCallContext): ToolCallContext {
   return Object.freeze(context);
 }
 
+export function findFault(tool: ToolDefinition, text: string, signal?: AbortSignal) {
+  return agentWorker().bridge.call<string | null>(ROOT, "checkArguments", [tool, text], signal);
+}
+
 /** For tools that run in the browser, where no server checks a call that skips the runtime. */
 export function checking({ definition, invoke }: ExecutableTool): ExecutableTool {
   return {
@@ -30,8 +34,7 @@ export function checking({ definition, invoke }: ExecutableTool): ExecutableTool
     async invoke(args, context, signal) {
       if (checkedCalls.has(context)) return invoke(args, context, signal);
       const text = argumentsText(args);
-      const { bridge } = agentWorker();
-      const fault = await bridge.call<string>(ROOT, "checkArguments", [definition, text], signal);
+      const fault = await findFault(definition, text, signal);
       if (fault) return { toolCallId: context.toolCallId, content: fault, isError: true };
       return invoke(parseArguments(text), context, signal);
     },

@@ -92,6 +92,11 @@ export class Controller implements Api.PatchBridgeAgentController {
     });
   }
 
+  /** Whether any intent has been sent, and Python therefore fetched. */
+  get inUse(): boolean {
+    return Boolean(this.#session);
+  }
+
   getState = () => this.#state.value;
   subscribe = (listener: (state: Api.AgentState) => void) => this.#state.subscribe(listener);
   getToolRegistry = () => this.#setup.registry;
@@ -107,6 +112,12 @@ export class Controller implements Api.PatchBridgeAgentController {
   loadConversation = (id: string) => this.#navigate("loadConversation", id);
   refreshConversations = () => this.#intend("refreshConversations");
   retry = () => this.#intend("retry");
+  editMessage = (messageId: string, text: string) => this.#intend("editMessage", messageId, text);
+  regenerate = () => this.#intend("regenerate");
+  // As a click handler, this is given an event.
+  continueAnswer = (request?: string) =>
+    this.#intend("continueAnswer", typeof request === "string" ? request : null);
+  revokeTool = (name: string) => this.#session?.notify("revokeTool", name);
   dropImages = () => this.#intend("dropImages");
   saveAsNewConversation = ({ lastTurnOnly = false } = {}) =>
     this.#intend("saveAsNewConversation", lastTurnOnly);
@@ -114,6 +125,22 @@ export class Controller implements Api.PatchBridgeAgentController {
   abort = () => this.#interrupt("abort");
   approveTool = (interruptId?: string) => this.#answer("approveTool", interruptId);
   rejectTool = (interruptId?: string) => this.#answer("rejectTool", interruptId);
+
+  allowTool = (interruptId?: string) => {
+    if (this.getState().pendingConfirmation?.canAllow === false) {
+      throw new Error("Each call to this tool needs its own approval.");
+    }
+    this.#answer("allowTool", interruptId);
+  };
+
+  renameConversation = async (id: string, title: string) => {
+    await this.#open()?.call("renameConversation", id, title);
+  };
+
+  exportConversation = async (id: string, headings?: Api.ExportHeadings) => {
+    this.#disposed.signal.throwIfAborted();
+    return (this.#open() as Session).call<string>("exportConversation", id, headings ?? null);
+  };
 
   deleteConversation = async (id: string) => {
     await this.#open()?.call("deleteConversation", id);

@@ -2,6 +2,7 @@
 
 import { TOOL_NAME_PATTERN } from "../generated/constants";
 import { deepFreeze, isObject, Observable } from "../shared/values";
+import { argumentsText, findFault } from "./arguments";
 import { pageTool } from "./page-tool";
 import type {
   BrowserTool,
@@ -58,14 +59,17 @@ function index(lists: Iterable<readonly ExecutableTool[]>): Map<string, Executab
 
 function snapshotOf(revision: number, byName: Map<string, ExecutableTool>): ToolRegistrySnapshot {
   const tools = [...byName.values()].map((tool) => tool.definition);
+  const named = (name: string) => {
+    const tool = byName.get(name);
+    if (!tool) throw new Error(`There is no tool named ${name}.`);
+    return tool;
+  };
   return Object.freeze<ToolRegistrySnapshot>({
     revision,
     tools: Object.freeze(tools.sort((a, b) => a.name.localeCompare(b.name))),
-    async invoke(name, args, context, signal) {
-      const tool = byName.get(name);
-      if (!tool) throw new Error(`There is no tool named ${name}.`);
-      return tool.invoke(args, context, signal);
-    },
+    invoke: async (name, args, context, signal) => named(name).invoke(args, context, signal),
+    check: async (name, args, signal) =>
+      findFault(named(name).definition, argumentsText(args), signal),
   });
 }
 

@@ -16,9 +16,16 @@ import { agentWorker } from "./workers";
 /** A node is text, or [tag, attributes, children]. */
 export type ViewNode = string | [string, Record<string, string>, ViewNode[]];
 
+export interface Fragment {
+  id: string;
+  nodes: ViewNode[];
+  questionId: string | null;
+  answerId: string | null;
+}
+
 export interface View {
-  fragments: { id: string; nodes: ViewNode[] }[];
-  pendingArguments: string | null;
+  fragments: Fragment[];
+  approval: ViewNode[];
 }
 
 export interface Setup {
@@ -78,8 +85,8 @@ export class Session {
     this.#bridge.notify(-this.#ref, intent, args);
   }
 
-  async call(intent: string, ...args: unknown[]): Promise<void> {
-    await this.#bridge.call(-this.#ref, intent, args);
+  call<T = void>(intent: string, ...args: unknown[]): Promise<T> {
+    return this.#bridge.call(-this.#ref, intent, args);
   }
 
   recover(conversationId: string | null, cause: Api.AgentError): Promise<void> {
@@ -147,7 +154,7 @@ export class Session {
         store?.save(id, body, signal),
       delete: async (id: string, signal: AbortSignal) => void (await store?.delete(id, signal)),
       prepare: () => this.#prepare(),
-      publish: (state: Patch, view: Patch | null) => this.#publish(state, view),
+      publish: (state: Patch | null, view: Patch | null) => this.#publish(state, view),
       publishTraces: (patch: Patch) => {
         this.#traces = applyPatch(this.#traces, patch);
         onTraces(this.#traces);
@@ -178,9 +185,9 @@ export class Session {
     };
   }
 
-  #publish(statePatch: Patch, viewPatch: Patch | null): void {
+  #publish(statePatch: Patch | null, viewPatch: Patch | null): void {
     const before = this.#wireState;
-    const state = applyPatch(before, statePatch);
+    const state = statePatch ? applyPatch(before, statePatch) : before;
     this.#wireState = state;
     if (viewPatch) this.#view = applyPatch(this.#view, viewPatch);
     if (state.error !== before.error) this.#error = state.error && this.#toError(state.error);

@@ -155,6 +155,8 @@ export interface ToolRegistrySnapshot {
   readonly tools: readonly ToolDefinition[];
   /** Asks for no approval. */
   readonly invoke: ToolClient["call"];
+  /** What is wrong with these arguments according to the tool's schema, or null. */
+  check?(name: string, args: JsonObject, signal?: AbortSignal): Promise<string | null>;
 }
 export interface ToolRegistration {
   readonly definition: ToolDefinition;
@@ -488,6 +490,18 @@ export interface PendingConfirmation {
   readonly interruptId: string;
   readonly tool: ToolDefinition;
   readonly arguments: JsonObject;
+  /** Whether `allowTool` is on offer. */
+  readonly canAllow: boolean;
+}
+/** A call that has started since its conversation was opened. None of this is stored. */
+export interface ToolRun {
+  readonly callId: string;
+  readonly readOnly: boolean;
+  readonly durationMs: number | null;
+}
+export interface ExportHeadings {
+  readonly user?: string;
+  readonly assistant?: string;
 }
 /** Something that the user should know, but that did not stop the turn. */
 export interface AgentNotice {
@@ -503,6 +517,9 @@ export interface AgentState extends ConversationContext {
   readonly error: AgentError | null;
   readonly runOutcome: AgentRunOutcome | null;
   readonly notices: readonly AgentNotice[];
+  readonly toolRuns: readonly ToolRun[];
+  /** The names of the tools that run without asking for as long as this conversation is open. */
+  readonly allowedTools: readonly string[];
 }
 export interface ModelProvider {
   /** The API's base URL, such as `http://localhost:11434/v1`. */
@@ -543,14 +560,29 @@ export interface PatchBridgeAgentController {
   refreshConversations(): Promise<void>;
   loadConversation(id: string): Promise<void>;
   startNewConversation(): void;
-  /** Rejects when it fails. Every other intent reports its failure in the state. */
+  /** This and the next two reject when they fail. Other intents report failures in the state. */
   deleteConversation(id: string): Promise<void>;
+  renameConversation(id: string, title: string): Promise<void>;
+  /** The conversation as Markdown. */
+  exportConversation(id: string, headings?: ExportHeadings): Promise<string>;
   sendMessage(text: string, images?: readonly ImageAttachment[]): Promise<void>;
+  /**
+   * Replaces a question and what followed it. Messages up to the last call that may have changed
+   * something are kept, and the new question then follows them. Rejects for an unknown id.
+   */
+  editMessage(messageId: string, text: string): Promise<void>;
+  /** Answers the last question again, from after the last call that may have changed something. */
+  regenerate(): Promise<void>;
+  /** Goes on after a stop or `max-tokens`. After a partial answer, `request` is sent to ask for it. */
+  continueAnswer(request?: string): Promise<void>;
   /** Tries again whatever failed last: a navigation, a turn, or the save after it. */
   retry(): Promise<void>;
   /** Throws unless that confirmation, by default the pending one, still waits for an answer. */
   approveTool(interruptId?: string): void;
   rejectTool(interruptId?: string): void;
+  /** Approves the call, and later ones to its tool in this conversation. Throws unless `canAllow`. */
+  allowTool(interruptId?: string): void;
+  revokeTool(name: string): void;
   abort(): void;
   /** Keeps what is on screen as a new conversation, after a conflict or when it is too large. */
   saveAsNewConversation(options?: { readonly lastTurnOnly?: boolean }): Promise<void>;

@@ -35,7 +35,7 @@ function startWorker(url: string, name: string): Worker {
   return new Worker(policy.createScriptURL(script), { type: "module", name });
 }
 
-const urlOf = (role: string) => runtimeFileUrl(BUILD.files[role] ?? role);
+export const urlOf = (role: string) => runtimeFileUrl(BUILD.files[role] ?? role);
 
 export class PythonWorker {
   readonly bridge: Bridge;
@@ -98,5 +98,5 @@ function shared(role: Startup["role"], packs: string[]): () => PythonWorker {
   };
 }
 
-export const agentWorker = shared("agent", ["validation"]);
+export const agentWorker = shared("agent", ["validation", "highlighting", "mathml"]);
 export const toolsWorker = shared("tools", ["project", "requirements"]);

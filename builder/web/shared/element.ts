@@ -25,9 +25,11 @@ export function styleSheet(...css: string[]): CSSStyleSheet {
   return sheet;
 }
 
-const keepInside = (event: KeyboardEvent) => event.stopPropagation();
+export function keepInside(event: KeyboardEvent): void {
+  if ((event.target as Element).matches("input, textarea")) event.stopPropagation();
+}
 
-/** For a field: outside the shadow root nobody can tell that it has focus, so shortcuts fire. */
+/** Outside the shadow root nobody can tell that a field has focus, so shortcuts fire. */
 export const PRIVATE_KEYS = { onKeyDown: keepInside, onKeyUp: keepInside, onKeyPress: keepInside };
 
 export function define(name: string, element: CustomElementConstructor): void {

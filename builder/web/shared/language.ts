@@ -12,3 +12,7 @@ export function languageOf(element: Element): Language {
   }
   return /^zh\b/i.test(tag || navigator.language) ? "zh" : "en";
 }
+
+/** Puts values in the place of each `{name}` of a text. */
+export const fill = (text: string, values: Record<string, unknown>) =>
+  text.replace(/\{(\w+)\}/g, (place, name) => String(values[name] ?? place));

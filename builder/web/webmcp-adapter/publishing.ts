@@ -19,7 +19,11 @@ function askInDialog(tool: ToolDefinition, args: JsonObject): boolean {
     languageOf(document.documentElement) === "zh"
       ? `页面之外的 AI 助手想要运行“${name}”。允许吗？`
       : `An AI agent outside this page wants to run ${name}. Allow it?`;
-  return confirm(`${question}\n\n${JSON.stringify(args, null, 2)}`);
+  const shown = JSON.stringify(args, null, 2).replace(
+    /[\p{Cf}\p{Default_Ignorable_Code_Point}]/gu,
+    (invisible) => `\\u{${invisible.codePointAt(0)?.toString(16)}}`,
+  );
+  return confirm(`${question}\n\n${shown}`);
 }
 
 /** Those of every adapter, so that two agents on one page do not import each other's tools. */
@@ -98,8 +102,12 @@ export class Publications {
     const args = deepFreeze(structuredClone(input ?? {}));
     const { confirm = askInDialog } = this.#options;
     try {
-      if (needsApproval(tool) && (await confirm(tool, args)) !== true) {
-        return `Error: The user declined to run ${tool.name}.`;
+      if (needsApproval(tool)) {
+        const fault = await snapshot.check?.(tool.name, args, signal);
+        if (fault) return `Error: ${fault}`;
+        if ((await confirm(tool, args)) !== true) {
+          return `Error: The user declined to run ${tool.name}.`;
+        }
       }
       if (withdrawn.aborted) return `Error: ${tool.name} is no longer offered.`;
       signal?.throwIfAborted();

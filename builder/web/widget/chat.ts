@@ -2,10 +2,17 @@
 
 import { Controller } from "../api/controller";
 import { scriptedModel } from "../api/project";
-import type { AgentStatus, CreateAgentControllerOptions, ImageAttachment } from "../api/types";
+import type {
+  AgentError,
+  AgentStatus,
+  CreateAgentControllerOptions,
+  ImageAttachment,
+} from "../api/types";
 import { BUILD } from "../generated/build";
-import { FIRST_STATE } from "../generated/constants";
+import { BUSY_STATUSES, FIRST_STATE } from "../generated/constants";
 import { messageOf } from "../shared/values";
+import { type Content, loadContent } from "./island";
+import type { Texts } from "./texts";
 
 const joined = (...texts: (string | null)[]) => texts.filter(Boolean).join("\n\n");
 
@@ -20,11 +27,20 @@ export class Chat {
   /** The questions that it can answer, when the model is a script. */
   readonly script: string[] | null;
   readonly modelHost: string | undefined;
+  /** The registry has these only from the first turn on. */
+  readonly projectTools = BUILD.tools;
   images: ImageAttachment[] = [];
   /** A question that waits for Python to take it. */
   queued: string | null = null;
   /** Why the last thing that the visitor tried was refused. */
   hint: string | null = null;
+  /** The code that draws what Python sends, or why it is missing. */
+  content: Content | undefined;
+  contentError: AgentError | null = null;
+  /** Whether a popup or a sidebar was open on the page before. */
+  readonly wasOpen;
+  #awake = false;
+  #attaching: Promise<void> | undefined;
   #text = "";
   readonly #redraw: () => void;
   readonly #draft;
@@ -44,6 +60,7 @@ export class Chat {
     this.#redraw = redraw;
     this.#draft = scope.tabItem(`draft:${placeOf(element)}`);
     this.#unsaved = scope.tabItem(`unsaved:${placeOf(element)}`);
+    this.wasOpen = scope.tabItem(`open:${placeOf(element)}`);
     this.#visitorKey = scope.tabItem(`key:${modelUrl?.origin}`);
   }
 
@@ -52,7 +69,11 @@ export class Chat {
   }
 
   get starting(): boolean {
-    return this.controller.getState() === FIRST_STATE;
+    return this.controller.getState() === FIRST_STATE || !(this.content || this.contentError);
+  }
+
+  get busy(): boolean {
+    return this.queued !== null || BUSY_STATUSES.includes(this.controller.getState().status);
   }
 
   start(): void {
@@ -65,7 +86,45 @@ export class Chat {
       before = status;
       this.#redraw();
     });
-    void this.controller.initialize();
+  }
+
+  /** Until this is called, nothing is fetched. */
+  wake = (): void => {
+    if (this.#awake) return;
+    this.#awake = true;
+    const { controller } = this;
+    // The page may already have begun a turn, which opening a conversation would end.
+    void (controller.inUse ? controller.refreshConversations() : controller.initialize());
+    void this.fetchContent();
+  };
+
+  async fetchContent(): Promise<void> {
+    try {
+      this.content = await loadContent();
+      this.contentError = null;
+    } catch (error) {
+      this.contentError = error as AgentError;
+    }
+    this.#redraw();
+  }
+
+  /** One batch at a time, so that two cannot both take the last free place. */
+  attach(files: File[], texts: Texts): void {
+    const read = async () => {
+      const { readImages } = await loadContent();
+      const { images, hint } = await readImages(files, this.images.length, texts);
+      this.edit({ images: [...this.images, ...images], hint });
+    };
+    const attaching = Promise.resolve(this.#attaching).then(async () => {
+      await this.attempt(read());
+      if (this.#attaching === attaching) this.#attaching = undefined;
+    });
+    this.#attaching = attaching;
+  }
+
+  /** For work whose failure is not part of the state. */
+  async attempt(work: Promise<unknown>): Promise<void> {
+    await work.catch((cause) => this.edit({ hint: messageOf(cause) }));
   }
 
   /** A question that still waits is left in storage, for the next chat to take back. */
@@ -84,6 +143,7 @@ export class Chat {
 
   /** Sends the composer's contents, or else `suggestion`. */
   async send(suggestion?: string): Promise<void> {
+    if (this.#attaching) await this.#attaching;
     const [text, images] = suggestion ? [suggestion, []] : [this.#text.trim(), this.images];
     if (!(text || images.length)) return;
     // Until it is saved, a question that a reload or a login page interrupts comes back as a draft.
@@ -97,12 +157,6 @@ export class Chat {
     this.images = [...images, ...this.images];
     this.#takeBack(text, this.#text);
     this.#unsaved.set(earlier);
-  }
-
-  async delete(conversationId: string): Promise<void> {
-    await this.controller
-      .deleteConversation(conversationId)
-      .catch((cause) => this.edit({ hint: messageOf(cause) }));
   }
 
   /** Gives up what is on screen. A question that was never saved returns to the composer. */

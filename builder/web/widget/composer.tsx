@@ -3,13 +3,10 @@
 import { useMemo, useRef } from "preact/hooks";
 import { warmTools } from "../api/project";
 import { RUNNING_STATUSES } from "../generated/constants";
-import { PRIVATE_KEYS } from "../shared/element";
 import { Icon } from "../shared/icon";
-import { IMAGE_TYPES, imageUrl, readImages } from "./images";
+import { IMAGE_TYPES, imageUrl } from "./images";
+import { onEnter } from "./keys";
 import type { Props } from "./panel";
-
-// Safari ends a composition before the keydown that confirms it, and marks that key only so.
-const IME_KEY_CODE = 229;
 
 export function Composer({ chat, texts, disabled }: Props & { disabled: boolean }) {
   const { status } = chat.controller.getState();
@@ -20,78 +17,80 @@ export function Composer({ chat, texts, disabled }: Props & { disabled: boolean 
   const send = () => {
     if (!(stoppable || saving)) void chat.send();
   };
-  const onKeyDown = (event: KeyboardEvent) => {
-    const composing = event.isComposing || event.keyCode === IME_KEY_CODE;
-    if (event.key !== "Enter" || event.shiftKey || composing) return;
-    event.preventDefault();
-    send();
-  };
-  const attach = async (input: HTMLInputElement) => {
-    const files = [...(input.files ?? [])];
+  const attach = (input: HTMLInputElement) => {
+    chat.attach([...(input.files ?? [])], texts);
     input.value = "";
-    const { images, hint } = await readImages(files, chat.images.length, texts);
-    chat.edit({ images: [...chat.images, ...images], hint });
+  };
+  const onPaste = (event: ClipboardEvent) => {
+    const data = event.clipboardData;
+    // Office programs put a picture of the copied cells beside their text.
+    if (!data?.files.length || (data.getData("text/plain") && data.getData("text/html"))) return;
+    event.preventDefault();
+    chat.attach([...data.files], texts);
   };
   return (
-    <fieldset part="composer" disabled={disabled} {...PRIVATE_KEYS}>
+    <fieldset part="composer" disabled={disabled}>
       <p class="hint" role="alert" hidden={!chat.hint}>
         {chat.hint}
       </p>
-      <div class="thumbnails" hidden={!thumbnails.length}>
-        {chat.images.map((image, at) => (
-          <span key={image}>
-            <img src={thumbnails[at]} alt={texts.image} />
-            <button
-              type="button"
-              aria-label={texts.removeImage}
-              onClick={() => chat.edit({ images: chat.images.filter((each) => each !== image) })}
-            >
-              <Icon name="close" />
-            </button>
-          </span>
-        ))}
-      </div>
-      <div class="row">
-        <input
-          ref={picker}
-          type="file"
-          accept={IMAGE_TYPES.join()}
-          multiple
-          hidden
-          onChange={(event) => attach(event.currentTarget)}
-        />
-        <button
-          type="button"
-          part="attachment-button"
-          aria-label={texts.attach}
-          onClick={() => picker.current?.click()}
-        >
-          <Icon name="image" />
-        </button>
-        <textarea
-          part="input"
-          rows={1}
-          dir="auto"
-          aria-label={texts.placeholder}
-          placeholder={texts.placeholder}
-          value={chat.text}
-          onInput={(event) => {
-            warmTools();
-            chat.edit({ text: event.currentTarget.value });
-          }}
-          onKeyDown={onKeyDown}
-        />
-        <button
-          type="button"
-          part="send-button"
-          class={stoppable ? "plain" : "primary"}
-          // Not `disabled`, which would take the focus from it after every answer.
-          aria-disabled={saving}
-          // A double click on Send must not stop what it has just sent.
-          onClick={(event) => event.detail < 2 && (stoppable ? chat.controller.abort() : send())}
-        >
-          {stoppable ? texts.stop : texts.send}
-        </button>
+      <div class="box">
+        <div class="thumbnails" hidden={!thumbnails.length}>
+          {chat.images.map((image, at) => (
+            <span key={image}>
+              <img src={thumbnails[at]} alt={texts.image} />
+              <button
+                type="button"
+                aria-label={texts.removeImage}
+                onClick={() => chat.edit({ images: chat.images.filter((each) => each !== image) })}
+              >
+                <Icon name="close" />
+              </button>
+            </span>
+          ))}
+        </div>
+        <div class="row">
+          <input
+            ref={picker}
+            type="file"
+            accept={IMAGE_TYPES.join()}
+            multiple
+            hidden
+            onChange={(event) => attach(event.currentTarget)}
+          />
+          <button
+            type="button"
+            part="attachment-button"
+            aria-label={texts.attach}
+            onClick={() => picker.current?.click()}
+          >
+            <Icon name="image" />
+          </button>
+          <textarea
+            part="input"
+            rows={1}
+            dir={chat.text ? "auto" : undefined}
+            aria-label={texts.placeholder}
+            placeholder={texts.placeholder}
+            value={chat.text}
+            onInput={(event) => {
+              warmTools();
+              chat.edit({ text: event.currentTarget.value });
+            }}
+            onKeyDown={onEnter(send)}
+            onPaste={onPaste}
+          />
+          <button
+            type="button"
+            part="send-button"
+            class={stoppable ? "plain" : "primary"}
+            // Not `disabled`, which would take the focus from it after every answer.
+            aria-disabled={saving}
+            // A double click on Send must not stop what it has just sent.
+            onClick={(event) => event.detail < 2 && (stoppable ? chat.controller.abort() : send())}
+          >
+            {stoppable ? texts.stop : texts.send}
+          </button>
+        </div>
       </div>
     </fieldset>
   );

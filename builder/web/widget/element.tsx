@@ -1,18 +1,23 @@
 // <patchbridge-agent>: its attributes, properties and events, and the controller's lifetime.
 
+import { checkChoice } from "../api/options";
 import type * as Api from "../api/types";
 import { ShellElement } from "../shared/element";
 import { languageOf } from "../shared/language";
 import { Chat } from "./chat";
-import { Panel } from "./panel";
+import { Frame } from "./frame";
 import { CONTROLLER_ATTRIBUTES, modelOrigin, optionsFor } from "./settings";
-import { TEXTS } from "./texts";
+import { TEXTS, type Texts } from "./texts";
 import { sheet } from "./theme";
 
+const VIEW_ATTRIBUTES = ["title", "login-url", "mode", "open", "suggestions"];
+const MODES = ["inline", "popup", "sidebar"];
+
 export class PatchBridgeAgentElement extends ShellElement {
-  static readonly observedAttributes = [...CONTROLLER_ATTRIBUTES, "title", "login-url"];
+  static readonly observedAttributes = [...CONTROLLER_ATTRIBUTES, ...VIEW_ATTRIBUTES];
 
   #context: (() => unknown) | undefined;
+  #ownTexts: Partial<Texts> | undefined;
   #chat: Chat | undefined;
   #transport: Api.HttpTransport | undefined;
   #runtime: Api.RuntimeOptions | undefined;
@@ -21,6 +26,35 @@ export class PatchBridgeAgentElement extends ShellElement {
   constructor() {
     super(sheet);
     this.upgrade("httpTransport", "runtimeOptions", "apiKey", "context");
+    this.upgrade("open", "suggestions", "texts");
+  }
+
+  /** Whether a popup or a sidebar is open. */
+  get open(): boolean {
+    return this.hasAttribute("open");
+  }
+
+  set open(open: boolean) {
+    this.toggleAttribute("open", Boolean(open));
+  }
+
+  get suggestions(): string[] {
+    const lines = this.getAttribute("suggestions")?.split("\n") ?? [];
+    return [...new Set(lines.map((line) => line.trim()))].filter(Boolean);
+  }
+
+  set suggestions(prompts: readonly string[] | string | undefined) {
+    this.setAttribute("suggestions", [prompts ?? []].flat().join("\n"));
+  }
+
+  get texts() {
+    return this.#ownTexts;
+  }
+
+  /** Replaces any of the widget's texts. */
+  set texts(texts: Partial<Texts> | undefined) {
+    this.#ownTexts = texts;
+    this.redraw();
   }
 
   // An accessor, because frameworks bind a name that the element lacks as an attribute.
@@ -78,6 +112,12 @@ export class PatchBridgeAgentElement extends ShellElement {
 
   attributeChangedCallback(name: string, before: string | null, after: string | null): void {
     if (before === after) return;
+    if (name === "mode") checkChoice(name, after ?? undefined, MODES);
+    if (name === "open" && this.#chat) {
+      this.#chat.wasOpen.set(this.open ? "open" : null);
+      this.#dispatch("toggle", { open: this.open });
+    }
+    this.#wakeIfShown();
     if (CONTROLLER_ATTRIBUTES.includes(name)) this.restart();
     else this.redraw();
   }
@@ -90,9 +130,12 @@ export class PatchBridgeAgentElement extends ShellElement {
       context: () => this.context?.(),
       onEvent: (event) => this.#dispatch(event.type, event),
     });
+    if (this.#floats && chat.wasOpen.get()) this.open = true;
+    if (this.open) chat.wasOpen.set("open");
     this.#chat = chat;
     chat.useHostKey(this.#keyForModel());
     chat.start();
+    this.#wakeIfShown();
     this.#dispatch("ready", {
       toolRegistry: chat.controller.getToolRegistry(),
       toolInspectionSource: chat.controller.getToolInspectionSource(),
@@ -106,18 +149,26 @@ export class PatchBridgeAgentElement extends ShellElement {
   }
 
   protected override view() {
-    const texts = TEXTS[languageOf(this)];
+    const chat = this.#chat;
+    if (!chat) return null;
+    const language = languageOf(this);
     return (
-      this.#chat && (
-        <Panel
-          key={this.#chat}
-          chat={this.#chat}
-          texts={texts}
-          title={this.getAttribute("title") ?? texts.title}
-          loginUrl={this.getAttribute("login-url") ?? "/login"}
-        />
-      )
+      <Frame
+        key={chat}
+        element={this}
+        chat={chat}
+        floats={this.#floats}
+        textLayers={[TEXTS[language], chat.content?.TEXTS[language], this.#ownTexts]}
+      />
     );
+  }
+
+  get #floats(): boolean {
+    return this.matches('[mode="popup"], [mode="sidebar"]');
+  }
+
+  #wakeIfShown(): void {
+    if (this.open || !this.#floats) this.#chat?.wake();
   }
 
   #keyForModel(): string | undefined {

@@ -1,36 +1,12 @@
-// Mounts the nodes that Python made, and follows the newest while the visitor is at the bottom.
+// The scrolling area, which follows the newest message while the visitor is at the bottom.
 
-import { type ComponentChild, h } from "preact";
 import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
-import type { View, ViewNode } from "../api/session";
-import { BUSY_STATUSES } from "../generated/constants";
+import { Icon } from "../shared/icon";
+import { Island } from "./island";
+import { focusComposer } from "./keys";
 import type { Props } from "./panel";
-import type { Texts } from "./texts";
 
 const AT_BOTTOM_PX = 8;
-
-/** Patches keep a node's identity, and Preact skips an element that it has been given before. */
-function mounter(texts: Texts) {
-  const mounted = new WeakMap<object, ComponentChild>();
-  const once = (source: object, make: () => ComponentChild) => {
-    if (!mounted.has(source)) mounted.set(source, make());
-    return mounted.get(source);
-  };
-  const mount = (node: ViewNode): ComponentChild => {
-    if (typeof node === "string") return node;
-    const [tag, attributes, children] = node;
-    if (tag === "#label") return String(texts[attributes.name as keyof Texts]);
-    return once(node, () =>
-      tag === "#image" ? (
-        <img src={attributes.src} alt={texts.image} referrerpolicy="no-referrer" />
-      ) : (
-        h(tag, attributes, ...children.map(mount))
-      ),
-    );
-  };
-  return (fragment: View["fragments"][number]) =>
-    once(fragment, () => h("div", { key: fragment.id, class: "turn" }, fragment.nodes.map(mount)));
-}
 
 function useFollowing(restart: unknown) {
   const scroller = useRef<HTMLDivElement>(null);
@@ -46,46 +22,54 @@ function useFollowing(restart: unknown) {
     if (position.following) scroller.current?.scrollTo(0, scroller.current.scrollHeight);
     measure();
   };
-  useLayoutEffect(() => {
-    const frame = requestAnimationFrame(follow);
-    return () => cancelAnimationFrame(frame);
-  });
+  // Sizes, not renders: this reads the layout only after the browser has made it anyway.
   useLayoutEffect(() => {
     const resizes = new ResizeObserver(follow);
     resizes.observe(scroller.current as Element);
+    resizes.observe(scroller.current?.firstElementChild as Element);
     return () => resizes.disconnect();
   }, [position]);
-  // An image has no height until it has loaded.
-  return { ref: scroller, onScroll: measure, onLoadCapture: follow };
+  return { ref: scroller, onScroll: measure };
 }
 
-export function Messages({ chat, texts }: Props) {
-  const { view } = chat.controller;
-  const { status, messages } = chat.controller.getState();
-  const mount = useMemo(() => mounter(texts), [texts]);
-  const following = useFollowing(messages.findLast(({ role }) => role === "user")?.id);
+export function Messages({ suggestions, ...props }: Props & { suggestions: string[] }) {
+  const { chat, texts } = props;
+  const { messages } = chat.controller.getState();
+  const following = useFollowing(
+    chat.queued ?? messages.findLast(({ role }) => role === "user")?.id,
+  );
   const waiting = chat.queued !== null;
-  const busy = waiting || BUSY_STATUSES.includes(status);
+  const empty = !(messages.length || waiting);
+  const prompts = (empty || !chat.busy ? chat.script : null) ?? (empty ? suggestions : []);
+  const ask = (event: Event, prompt: string) => {
+    focusComposer(event);
+    void chat.send(prompt);
+  };
   return (
     <section part="messages" aria-label={texts.messages} tabindex={0} {...following}>
-      {!view.fragments.length && !waiting && <p class="welcome">{texts.welcome}</p>}
-      {view.fragments.map(mount)}
-      {chat.queued && (
-        <div class="turn queued">
+      <div class={empty ? "thread empty" : "thread"}>
+        {empty && (
+          <p class="welcome" part="welcome">
+            <Icon name="chat" />
+            {texts.welcome}
+          </p>
+        )}
+        <Island name="Transcript" {...props} />
+        {chat.queued && (
           <div class="literal" part="message user-message" dir="auto">
             {chat.queued}
           </div>
-        </div>
-      )}
-      {chat.script && !busy && (
-        <div class="suggestions">
-          {chat.script.map((question) => (
-            <button key={question} type="button" onClick={() => chat.send(question)}>
-              {question}
-            </button>
-          ))}
-        </div>
-      )}
+        )}
+        {prompts.length > 0 && (
+          <div part="suggestions">
+            {prompts.map((prompt) => (
+              <button key={prompt} type="button" dir="auto" onClick={(e) => ask(e, prompt)}>
+                {prompt}
+              </button>
+            ))}
+          </div>
+        )}
+      </div>
     </section>
   );
 }

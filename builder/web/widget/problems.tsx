@@ -1,11 +1,13 @@
 // Errors and notices, each with the ways out that fit it.
 
 import type { AgentError } from "../api/types";
-import { PRIVATE_KEYS } from "../shared/element";
+import { fill } from "../shared/language";
 import type { Props } from "./panel";
+import type { Texts } from "./texts";
 
-// Reading or saving again is harmless, and the only way to keep an answer that is on screen.
-const STORE_FAILURES = ["CONVERSATION_FAILED", "STORAGE_FAILED"];
+// Saving again is the only way to keep an answer that is on screen, and a turn that met a limit
+// goes on from its last result.
+const WORTH_REPEATING = /^(CONVERSATION_FAILED|STORAGE_FAILED|AGENT_|MODEL_)/;
 
 function remedies({ chat, texts }: Props, error: AgentError): [string, () => unknown][] {
   const { controller } = chat;
@@ -28,9 +30,23 @@ function remedies({ chat, texts }: Props, error: AgentError): [string, () => unk
     const hasImages = messages.some(({ blocks }) => blocks.some(({ type }) => type === "image"));
     return hasImages ? [[texts.dropImages, thenAnswer(controller.dropImages)], ...ways] : ways;
   }
-  return error.retryable || STORE_FAILURES.includes(error.code)
-    ? [[texts.retry, controller.retry]]
-    : [];
+  const retry = () => {
+    if (chat.contentError) void chat.fetchContent();
+    if (controller.getState().error) void controller.retry();
+  };
+  return error.retryable || WORTH_REPEATING.test(error.code) ? [[texts.retry, retry]] : [];
+}
+
+/** Messages are technical and in English, so the explanation goes by the code. */
+function Explained({ error, texts }: { error: AgentError; texts: Texts }) {
+  return (
+    <>
+      <b>{texts[error.code as keyof Texts] ?? texts.failed}</b>{" "}
+      <small dir="ltr">
+        [{error.code}] {error.message}
+      </small>
+    </>
+  );
 }
 
 function KeyForm({ chat, texts, error }: Props & { error: AgentError }) {
@@ -39,11 +55,13 @@ function KeyForm({ chat, texts, error }: Props & { error: AgentError }) {
     chat.useVisitorKey(String(new FormData(event.target as HTMLFormElement).get("key")));
   };
   return (
-    <form class="card key" onSubmit={submit} {...PRIVATE_KEYS}>
-      <p role="alert">{error.message}</p>
-      <label for="key">{texts.keyLabel(chat.modelHost ?? "")}</label>
+    <form class="card key" onSubmit={submit}>
+      <p role="alert">
+        <Explained error={error} texts={texts} />
+      </p>
+      <label for="key">{fill(texts.keyLabel, { host: chat.modelHost })}</label>
       <div class="actions">
-        <input id="key" name="key" type="password" autocomplete="off" required />
+        <input class="field" id="key" name="key" type="password" autocomplete="off" required />
         <button type="submit" class="primary">
           {texts.useKey}
         </button>
@@ -57,12 +75,12 @@ export function Problems(props: Props) {
   const { chat, texts } = props;
   const { error, notices, runOutcome } = chat.controller.getState();
   const wantsKey = error?.code === "API_KEY_REQUIRED" && chat.modelHost;
-  const shown = wantsKey || error?.code === "AUTH_REQUIRED" ? null : error;
+  const shown = wantsKey || error?.code === "AUTH_REQUIRED" ? null : (error ?? chat.contentError);
   return (
     <div class="problems">
       {notices.map(({ kind, message }) => (
         <p key={kind + message} class="notice" role="status">
-          {texts[kind]} {message}
+          <b>{texts[kind]}</b> <small dir="ltr">{message}</small>
         </p>
       ))}
       <p
@@ -78,7 +96,7 @@ export function Problems(props: Props) {
         {shown && (
           <>
             <p>
-              <span class="code">[{shown.code}]</span> {shown.message}
+              <Explained error={shown} texts={texts} />
             </p>
             <div class="actions">
               {remedies(props, shown).map(([label, remedy]) => (

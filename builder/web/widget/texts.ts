@@ -1,5 +1,6 @@
-// Every text of the widget's own, in each language.
+// The texts of the widget's frame, in each language. A name in capitals explains that error code.
 
+import type { ContentTexts } from "../content/texts";
 import type { Language } from "../shared/language";
 
 const en = {
@@ -7,16 +8,9 @@ const en = {
   newConversation: "New chat",
   conversations: "Conversations",
   noConversations: "No conversations yet",
-  untitled: "Untitled",
-  delete: "Delete",
-  deleteNamed: (title: string) => `Delete ${title}`,
-  cancel: "Cancel",
   messages: "Messages",
   welcome: "How can I help?",
   scripted: "This is a script, not an AI. The tools really run.",
-  reasoning: "Reasoning",
-  toolResult: "Result",
-  toolFailed: "Error",
   image: "Attached image",
   starting: "Starting…",
   "loading-conversations": "Loading conversations…",
@@ -26,15 +20,11 @@ const en = {
   "waiting-confirmation": "Waiting for your approval",
   "calling-tool": "Running a tool…",
   saving: "Saving…",
-  confirm: "Allow this action?",
-  approve: "Approve",
-  reject: "Reject",
   maxTokens: "The answer was cut short by the model's length limit.",
   "tools-unavailable": "Some tools are unavailable, so the answer goes on without them.",
   "not-saved": "The latest messages could not be saved.",
   "list-unavailable": "The list of conversations could not be refreshed.",
   memory: "This conversation is getting long.",
-  summary: "Earlier messages are summarised for the model",
   retry: "Try again",
   loadTheirs: "Load the saved version",
   keepMine: "Keep mine as a new conversation",
@@ -42,7 +32,7 @@ const en = {
   continueInNew: "Go on in a new conversation",
   loginNeeded: "Log in to continue.",
   login: "Log in",
-  keyLabel: (host: string) => `API key for ${host}`,
+  keyLabel: "API key for {host}",
   keyNote: "It stays in this tab, and is sent to no other address.",
   useKey: "Use key",
   placeholder: "Type a message",
@@ -50,29 +40,25 @@ const en = {
   stop: "Stop",
   attach: "Attach images",
   removeImage: "Remove the image",
-  notAnImage: (name: string) => `${name} is not a PNG, JPEG, WebP or GIF image.`,
-  unreadable: (name: string) => `${name} could not be read.`,
-  imageTooLarge: (name: string, megabytes: number) => `${name} is larger than ${megabytes} MB.`,
-  tooManyImages: (limit: number) => `A message can have at most ${limit} images.`,
+  openChat: "Open {title}",
+  close: "Close",
+  queued: "Starting… Your message will be sent in a moment.",
+  dropImagesHere: "Drop images here",
+  failed: "Something went wrong.",
+  RUNTIME_UNAVAILABLE: "The assistant could not be loaded.",
 };
 
-export type Texts = typeof en;
+/** The content's texts arrive with the code that shows them. */
+export type Texts = typeof en & ContentTexts;
 
-const zh: Texts = {
+const zh: typeof en = {
   title: "AI 助手",
   newConversation: "新会话",
   conversations: "会话列表",
   noConversations: "还没有会话",
-  untitled: "未命名会话",
-  delete: "删除",
-  deleteNamed: (title) => `删除“${title}”`,
-  cancel: "取消",
   messages: "消息",
   welcome: "有什么可以帮你？",
   scripted: "这是预设脚本，不是 AI。工具会真正运行。",
-  reasoning: "思考过程",
-  toolResult: "结果",
-  toolFailed: "错误",
   image: "附带的图片",
   starting: "正在启动…",
   "loading-conversations": "正在加载会话列表…",
@@ -82,15 +68,11 @@ const zh: Texts = {
   "waiting-confirmation": "等待你确认",
   "calling-tool": "正在运行工具…",
   saving: "正在保存…",
-  confirm: "允许执行此操作吗？",
-  approve: "允许",
-  reject: "拒绝",
   maxTokens: "回答达到了模型的长度上限，未能写完。",
   "tools-unavailable": "部分工具暂不可用，本次回答不会使用它们。",
   "not-saved": "最新的消息未能保存。",
   "list-unavailable": "会话列表未能刷新。",
   memory: "这个会话已经很长了。",
-  summary: "更早的消息已为模型生成摘要",
   retry: "重试",
   loadTheirs: "载入已保存的版本",
   keepMine: "另存为新会话",
@@ -98,7 +80,7 @@ const zh: Texts = {
   continueInNew: "在新会话中继续",
   loginNeeded: "请先登录再继续。",
   login: "去登录",
-  keyLabel: (host) => `${host} 的 API 密钥`,
+  keyLabel: "{host} 的 API 密钥",
   keyNote: "密钥只保留在当前标签页，不会发往其他地址。",
   useKey: "使用密钥",
   placeholder: "输入消息",
@@ -106,10 +88,12 @@ const zh: Texts = {
   stop: "停止",
   attach: "添加图片",
   removeImage: "移除这张图片",
-  notAnImage: (name) => `${name} 不是 PNG、JPEG、WebP 或 GIF 图片。`,
-  unreadable: (name) => `无法读取 ${name}。`,
-  imageTooLarge: (name, megabytes) => `${name} 超过了 ${megabytes} MB。`,
-  tooManyImages: (limit) => `每条消息最多 ${limit} 张图片。`,
+  openChat: "打开{title}",
+  close: "关闭",
+  queued: "正在启动…消息稍后自动发送。",
+  dropImagesHere: "将图片拖放到这里",
+  failed: "出了点问题。",
+  RUNTIME_UNAVAILABLE: "助手加载失败。",
 };
 
-export const TEXTS: Record<Language, Texts> = { en, zh };
+export const TEXTS: Record<Language, typeof en> = { en, zh };

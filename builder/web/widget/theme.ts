@@ -4,7 +4,7 @@ import { type Defaults, styleSheet, variables } from "../shared/element";
 import bare from "./bare.css";
 import controls from "./controls.css";
 import layout from "./layout.css";
-import messages from "./messages.css";
+import modes from "./modes.css";
 
 const PREFIX = "--patchbridge-agent-";
 
@@ -18,6 +18,11 @@ const SIZES: Defaults = {
   "input-max-height": "110px",
   "image-max-size": "220px",
   "send-button-width": "64px",
+  "popup-width": "400px",
+  "popup-height": "640px",
+  "sidebar-width": "420px",
+  "edge-offset": "20px",
+  "z-index": "1000",
 };
 
 const THEME: Defaults = {
@@ -81,7 +86,7 @@ export const sheet = styleSheet(
   variables(":host", PREFIX, { ...SIZES, ...THEME }),
   variables(':host([theme="none"])', PREFIX, THEME, true),
   layout,
-  messages,
   controls,
+  modes,
   bare,
 );

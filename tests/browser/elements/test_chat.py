@@ -65,7 +65,7 @@ def test_reasoning_is_open_until_the_answer_begins(widget, api):
 def test_a_selection_outlives_the_stream(widget, api):
     api.model.will(["First words\n\nSecond", gate := Gate(), " and more\n\nThird"])
     widget.send("Write")
-    widget.root.get_by_text("First words").select_text()
+    widget.messages.get_by_text("First words").select_text()
     widget.until_turn_ends(gate.open)
     assert widget.page.evaluate("getSelection().toString().trim()") == "First words"
 
@@ -73,22 +73,22 @@ def test_a_selection_outlives_the_stream(widget, api):
 def test_the_view_follows_the_stream_until_the_visitor_scrolls_up(widget, api):
     api.model.will([LINES + "Middle", gate := Gate(), "\n\n" + LINES + "End"])
     widget.send("Write")
-    expect(widget.root.get_by_text("Middle")).to_be_in_viewport()
+    expect(widget.messages.get_by_text("Middle")).to_be_in_viewport()
     widget.part("messages").evaluate("list => { list.scrollTop = 100 }")
     widget.until_turn_ends(gate.open)
     widget.page.evaluate(NEXT_FRAMES)
     assert widget.part("messages").evaluate("list => list.scrollTop") == 100
     api.model.will("The newest")
     widget.ask("More")
-    expect(widget.root.get_by_text("The newest")).to_be_in_viewport()
+    expect(widget.messages.get_by_text("The newest")).to_be_in_viewport()
 
 
 def test_the_end_stays_in_view_when_the_widget_gets_shorter(mount, api):
     api.add_conversation("Old", [message("assistant", LINES + "End")])
     widget = mount(style="height: 750px")
-    expect(widget.root.get_by_text("End", exact=True)).to_be_in_viewport()
+    expect(widget.messages.get_by_text("End", exact=True)).to_be_in_viewport()
     widget.set("style", "height: 420px")
-    expect(widget.root.get_by_text("End", exact=True)).to_be_in_viewport()
+    expect(widget.messages.get_by_text("End", exact=True)).to_be_in_viewport()
 
 
 def test_the_next_question_can_be_typed_during_a_run_but_not_sent(widget, api):
@@ -153,7 +153,7 @@ def test_an_approved_call_runs_with_the_arguments_on_the_card(widget, api):
     assert widget.calls == [{"order": 7}]
     expect(widget.part("tool-call-block")).to_contain_text("ship")
     expect(widget.part("tool-result-block")).to_contain_text("On its way")
-    expect(widget.part("tool-result-block")).to_have_js_property("open", False)
+    expect(widget.part("tool-call-block")).to_have_js_property("open", False)
 
 
 def test_long_arguments_leave_the_answers_in_view_in_the_smallest_widget(mount, api):
@@ -222,7 +222,7 @@ def test_rich_markdown_renders_in_the_browsers_python(widget, api):
     expect(answer.get_by_role("link", name="商店")).to_have_attribute(
         "href", "https://xn--fsqu00a.test/%E8%B7%AF?q=%E5%80%BC"
     )
-    expect(answer.get_by_role("blockquote")).to_have_text("https://例子.test/")
+    expect(answer.get_by_role("blockquote")).to_have_text("https://例子.test/ (xn--fsqu00a.test)")
     expect(answer.get_by_role("separator")).to_be_visible()
     expect(answer.get_by_text("deep")).to_be_visible()
     expect(widget.root.locator("[style]")).to_have_count(0)
@@ -238,7 +238,8 @@ def test_html_script_links_and_images_from_a_model_do_nothing(mount, api, site):
     reopened = mount()
     answer = reopened.part("assistant-message")
     expect(answer).to_contain_text('<img src="/seen/raw"')
-    expect(answer.get_by_role("link")).to_have_text(["chart", f"{site.url}/seen/reference"])
+    expect(answer.get_by_role("link")).to_have_count(0)
+    expect(answer.get_by_role("button", name="Load image from 127.0.0.1")).to_have_count(2)
     answer.get_by_text("[go]").click(position={"x": 2, "y": 2})
     expect(reopened.root.locator("img")).to_have_count(0)
     assert reopened.page.evaluate("window.hit") is None

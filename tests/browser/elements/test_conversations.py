@@ -46,12 +46,12 @@ def test_markup_in_an_id_or_title_stays_text_and_the_id_still_opens_it(api, moun
 def test_deleting_asks_first(api, mount):
     add(api, "Pumps")
     widget = mount()
-    widget.button("Delete Pumps").click()
+    widget.choose("Pumps", "Delete")
     expect(widget.button("Cancel")).to_be_focused()
     widget.button("Cancel").click()
-    expect(widget.button("Delete Pumps")).to_be_focused()
+    expect(widget.button("More for Pumps")).to_be_focused()
     assert len(api.conversations) == 1
-    widget.button("Delete Pumps").click()
+    widget.choose("Pumps", "Delete")
     widget.button("Delete").click()
     expect(widget.part("conversation-list")).to_have_text("No conversations yet")
     expect(widget.texts).to_have_count(0)
@@ -62,10 +62,10 @@ def test_a_failed_deletion_says_why_and_keeps_the_conversation(api, mount):
     add(api, "Pumps")
     api.disturb("DELETE /conversations/{id}", failure(500, "CONVERSATION_FAILED", "Disk is full."))
     widget = mount()
-    widget.button("Delete Pumps").click()
+    widget.choose("Pumps", "Delete")
     widget.button("Delete").click()
     expect(widget.root.get_by_role("alert")).to_contain_text("Disk is full.")
-    expect(widget.conversations).to_have_text(["Pumps"])
+    expect(widget.button("Pumps")).to_be_visible()
 
 
 def test_opening_another_conversation_in_mid_stream_keeps_the_one_that_was_left(api, mount):
@@ -92,3 +92,34 @@ def test_a_narrow_widget_keeps_the_list_behind_a_button(api, mount):
     widget.button("Valves").click()
     expect(widget.texts).to_have_text(["About Valves"])
     expect(widget.part("conversation-list")).to_be_hidden()
+
+
+def test_any_conversation_can_be_renamed_and_found_by_its_title(api, mount):
+    add(api, "Valves")
+    add(api, "Pumps")
+    widget = mount()
+    for old, new in {"Valves": "Old valves", "Pumps": "<b>New</b> pumps"}.items():
+        widget.choose(old, "Rename")
+        widget.page.keyboard.type(new)
+        widget.page.keyboard.press("Enter")
+        expect(widget.button(f"More for {new}")).to_be_focused()
+    widget = mount()
+    search = widget.root.get_by_role("searchbox")
+    search.fill("VALVES old")
+    expect(widget.conversations).to_have_text(["Old valves"])
+    search.fill("fans")
+    expect(widget.part("conversation-list")).to_have_text("No title matches")
+    search.press("Escape")
+    expect(widget.conversations).to_have_count(2)
+
+
+def test_a_conversation_is_exported_as_a_markdown_file(api, mount):
+    api.add_conversation("Pumps", [message("user", "Hot?"), message("assistant", "**Yes**")])
+    widget = mount()
+    with widget.page.expect_download() as download:
+        widget.choose("Pumps", "Export as Markdown")
+    assert download.value.suggested_filename == "Pumps.md"
+    assert (
+        download.value.path().read_text()
+        == "# Pumps\n\n## You\n\nHot?\n\n## Assistant\n\n**Yes**\n"
+    )

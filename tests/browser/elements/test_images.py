@@ -1,5 +1,6 @@
 """Images that the visitor attaches."""
 
+import pytest
 from playwright.sync_api import expect
 from support.http import Gate, Response
 from support.widget import PNG, image_file, message
@@ -98,3 +99,21 @@ def test_a_large_image_that_loads_late_is_capped_and_the_view_stays_at_the_end(m
     gate.open()
     expect(widget.part("image-block").get_by_role("img")).to_have_js_property("height", 220)
     expect(widget.texts.last).to_be_in_viewport()
+
+
+@pytest.mark.parametrize("way", ["paste", "drop"])
+def test_a_pasted_or_dropped_image_is_scaled_down_and_sent_even_at_once(widget, api, way):
+    api.model.will("A wall")
+    hand_over = """async (input, way) => {
+        const canvas = new OffscreenCanvas(4000, 2000);
+        canvas.getContext("2d").fillRect(0, 0, 9, 9);
+        const data = new DataTransfer();
+        data.items.add(new File([await canvas.convertToBlob()], "wall.png", {type: "image/png"}));
+        const init = {bubbles: true, cancelable: true, clipboardData: data, dataTransfer: data};
+        input.dispatchEvent(new (way === "paste" ? ClipboardEvent : DragEvent)(way, init));
+        input.dispatchEvent(new KeyboardEvent("keydown", {key: "Enter"}));
+    }"""
+    widget.until_turn_ends(lambda: widget.input.evaluate(hand_over, way))
+    image = widget.part("image-block").get_by_role("img")
+    expect(image).to_have_js_property("naturalWidth", 1568)
+    expect(image).to_have_js_property("naturalHeight", 784)

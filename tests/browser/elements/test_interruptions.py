@@ -124,6 +124,7 @@ def test_a_question_sent_before_python_is_up_survives_a_reload_as_a_draft(
     expect(widget.part("status")).to_have_text("Starting…")
     widget.send("Early")
     expect(widget.part("user-message")).to_have_text("Early")
+    expect(widget.part("status").get_by_role("progressbar")).to_be_visible()
     widget.input.fill("And half a thought")
     site.page(BUNDLES + markup(), path)
     widget.reload()

@@ -79,9 +79,10 @@ def test_each_variable_has_its_default_is_used_and_yields_to_an_ancestor(stage, 
     show(stage, f"<main>{markup() if name == 'patchbridge-agent' else f'<{name}>'}</main>")
     element = Element(stage, name)
     assert values_in_use(element, defaults) == defaults
-    rules = element.evaluate(
-        "element => [...element.shadowRoot.adoptedStyleSheets[0].cssRules].map(r => r.cssText)"
-    )
+    if name == "patchbridge-agent":
+        Widget(stage).until_idle()
+    rules = element.evaluate("""element => element.shadowRoot.adoptedStyleSheets
+        .flatMap(sheet => [...sheet.cssRules].map(rule => rule.cssText))""")
     used = set(re.findall(r"var\(--_([\w-]+)", " ".join(rules)))
     assert set(defaults) - used == set()
     own = {variable: f"own-{variable}" for variable in defaults}

@@ -73,6 +73,8 @@ def test_state_changes_after_the_call_and_before_its_promise_resolves(js, server
         **dict.fromkeys(["streamingAssistant", "pendingConfirmation", "error"]),
         "runOutcome": {"type": "completed", "stopReason": "end-turn"},
         "notices": [],
+        "toolRuns": [],
+        "allowedTools": [],
     }
     assert saved["conversation"]["title"] == "Hi"
     assert [block["text"] for block in after["messages"][1]["blocks"]] == ["Hm", "Hello"]

@@ -159,3 +159,13 @@ def test_the_outside_callers_signal_reaches_the_tool(run):
         return promise;
     """)
     assert heard == "aborted"
+
+
+def test_the_user_is_not_asked_about_a_call_that_breaks_the_schema(run):
+    answer, asked = run("""
+        register("ship", {inputSchema: {type: "object", required: ["order"]}});
+        let asked = 0;
+        await connect({publish: ["ship"], confirm: () => ++asked > 0});
+        return [await callFromOutside("ship", {}), asked];
+    """)
+    assert ("'order' is a required property" in answer, asked) == (True, 0)

@@ -1,0 +1,174 @@
+// The list of conversations, with search and what can be done to each.
+
+import { useMemo, useRef, useState } from "preact/hooks";
+import type { Conversation } from "../api/types";
+import { Glyph } from "../shared/icon";
+import { fill } from "../shared/language";
+import { onEnter, onEscape } from "../widget/keys";
+import type { Props } from "../widget/panel";
+import { IconButton, PATHS, takeFocus } from "./buttons";
+
+const MAX_TITLE_LENGTH = 256;
+
+function download(name: string, markdown: string): void {
+  const link = document.createElement("a");
+  link.href = URL.createObjectURL(new Blob([markdown], { type: "text/markdown" }));
+  link.download = `${name}.md`;
+  link.click();
+  URL.revokeObjectURL(link.href);
+}
+
+function selectAll(input: HTMLInputElement | null): void {
+  input?.focus();
+  input?.select();
+}
+
+interface RowProps extends Props {
+  conversation: Conversation;
+  current: boolean;
+}
+
+function Row({ chat, texts, onChosen, conversation, current }: RowProps) {
+  const { controller } = chat;
+  const id = conversation.conversationId;
+  const title = conversation.title || texts.untitled;
+  const row = useRef<HTMLLIElement>(null);
+  const [step, setStep] = useState<"options" | "rename" | "delete" | null>(null);
+  const [problem, setProblem] = useState("");
+  const close = () => {
+    row.current?.querySelector<HTMLElement>(".more")?.focus();
+    setStep(null);
+  };
+  const finish = (work: Promise<unknown>) => {
+    close();
+    setProblem("");
+    work.catch((cause) => setProblem(`${texts.failed} ${cause.message}`));
+  };
+  const open = (event: Event) => {
+    void controller.loadConversation(id);
+    onChosen?.(event);
+  };
+  const rename = () => {
+    const typed = row.current?.querySelector("input")?.value.trim();
+    if (typed && typed !== title) finish(controller.renameConversation(id, typed));
+    else close();
+  };
+  const save = async () => {
+    const headings = { user: texts.you, assistant: texts.assistant };
+    download(title, await controller.exportConversation(id, headings));
+  };
+  const remove = () => {
+    const list = row.current?.parentElement;
+    finish(controller.deleteConversation(id));
+    list?.focus();
+  };
+  const option = (icon: keyof typeof PATHS, label: string, onClick: () => void) => (
+    <button type="button" class={icon} onClick={onClick}>
+      <Glyph path={PATHS[icon]} />
+      {label}
+    </button>
+  );
+  return (
+    <li ref={row} class={current ? "current" : ""} onKeyDown={step ? onEscape(close) : undefined}>
+      <button type="button" class="name" title={title} aria-current={current} onClick={open}>
+        <bdi>{title}</bdi>
+      </button>
+      <IconButton
+        icon="more"
+        label={fill(texts.moreFor, { title })}
+        expanded={Boolean(step)}
+        onClick={() => setStep(step ? null : "options")}
+      />
+      {step === "options" && (
+        <div class="options">
+          {option("edit", texts.rename, () => setStep("rename"))}
+          {option("download", texts.export, () => finish(save()))}
+          {option("remove", texts.delete, () => setStep("delete"))}
+        </div>
+      )}
+      {step === "rename" && (
+        <div class="options">
+          <input
+            class="field"
+            dir="auto"
+            ref={selectAll}
+            aria-label={texts.newTitle}
+            defaultValue={title}
+            maxLength={MAX_TITLE_LENGTH}
+            onKeyDown={onEnter(rename)}
+          />
+          <div class="actions">
+            <button type="button" class="primary" onClick={rename}>
+              {texts.save}
+            </button>
+            <button type="button" class="plain" onClick={close}>
+              {texts.cancel}
+            </button>
+          </div>
+        </div>
+      )}
+      {step === "delete" && (
+        <div class="options">
+          <p role="alert">{texts.deleteForGood}</p>
+          <div class="actions">
+            <button type="button" class="danger" onClick={remove}>
+              {texts.delete}
+            </button>
+            <button type="button" class="plain" ref={takeFocus} onClick={close}>
+              {texts.cancel}
+            </button>
+          </div>
+        </div>
+      )}
+      {problem && (
+        <p class="options hint" role="alert">
+          {problem}
+        </p>
+      )}
+    </li>
+  );
+}
+
+export function Conversations(props: Props) {
+  const { chat, texts } = props;
+  const { conversations, conversation } = chat.controller.getState();
+  const openId = conversation?.conversationId;
+  const [query, setQuery] = useState("");
+  // Not for each frame of an answer.
+  const rows = useMemo(() => {
+    const words = query.toLowerCase().split(/\s+/);
+    return conversations
+      .filter(({ title }) => words.every((word) => (title ?? "").toLowerCase().includes(word)))
+      .map((each) => (
+        <Row
+          key={each.conversationId}
+          {...props}
+          conversation={each}
+          current={each.conversationId === openId}
+        />
+      ));
+  }, [conversations, openId, query, texts]);
+  return (
+    <>
+      <input
+        type="search"
+        class="field search"
+        part="conversation-search"
+        hidden={!conversations.length}
+        aria-label={texts.search}
+        placeholder={texts.search}
+        value={query}
+        onInput={(event) => setQuery(event.currentTarget.value)}
+        onKeyDown={query ? onEscape(() => setQuery("")) : undefined}
+      />
+      {conversations.length > 0 && !rows.length && (
+        <p class="none" role="status">
+          {texts.noMatches}
+        </p>
+      )}
+      <ul part="conversation-items" tabindex={-1}>
+        {rows}
+      </ul>
+    </>
+  );
+}

@@ -1,0 +1,27 @@
+// The part of the widget that shows what Python sends. `widget/island.tsx` loads it.
+
+import { h, render } from "preact";
+import type { Props } from "../widget/panel";
+import { Announcer } from "./announcer";
+import { AllowedTools, Approval } from "./approval";
+import { Conversations } from "./conversations";
+import conversations from "./conversations.css";
+import markdown from "./markdown.css";
+import { Transcript } from "./transcript";
+import transcript from "./transcript.css";
+
+export { readImages } from "./images";
+export { TEXTS } from "./texts";
+
+const ISLANDS = { AllowedTools, Announcer, Approval, Conversations, Transcript };
+
+const sheet = new CSSStyleSheet();
+sheet.replaceSync([markdown, transcript, conversations].join("\n"));
+
+export function draw(place: Element, name: keyof typeof ISLANDS, props: Props): void {
+  const sheets = (place.getRootNode() as ShadowRoot).adoptedStyleSheets;
+  if (!sheets.includes(sheet)) sheets.push(sheet);
+  render(h(ISLANDS[name], props), place);
+}
+
+export const erase = (place: Element) => render(null, place);

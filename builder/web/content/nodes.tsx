@@ -1,0 +1,110 @@
+// Mounts the nodes that Python made. Those whose tag starts with # need something of the page's.
+
+import { type ComponentChild, h } from "preact";
+import { useState } from "preact/hooks";
+import type { ViewNode } from "../api/session";
+import { Icon } from "../shared/icon";
+import { fill } from "../shared/language";
+import type { Props } from "../widget/panel";
+import type { Texts } from "../widget/texts";
+import { CopyButton } from "./buttons";
+
+type Attributes = Record<string, string>;
+export type Mount = (node: ViewNode) => ComponentChild;
+
+/** Only the browser's own parser can say where it would go. */
+const resolve = (url = "") =>
+  URL.canParse(url, document.baseURI) ? new URL(url, document.baseURI) : null;
+
+function link({ href }: Attributes, children: ComponentChild[]) {
+  const url = resolve(href);
+  if (!url) return <span>{children}</span>;
+  const elsewhere = url.origin !== location.origin;
+  const place = url.host || url.pathname;
+  const written = children.length === 1 && String(children[0]).replace(/^https?:\/\//, "");
+  const obvious = written && written.split("/")[0] === place;
+  return (
+    <>
+      <a
+        href={href}
+        title={url.href}
+        rel="noopener noreferrer"
+        target={elsewhere ? "_blank" : undefined}
+      >
+        {children}
+      </a>
+      {elsewhere && !obvious && <bdi class="host" dir="ltr">{`\u00a0(${place})`}</bdi>}
+    </>
+  );
+}
+
+/** Consent is for one address, so the caller keys this by `src`. */
+function ImageOffer({ src, alt, texts }: { src: string; alt: string; texts: Texts }) {
+  const [state, setState] = useState<"offered" | "shown" | "failed">("offered");
+  const host = resolve(src)?.host;
+  if (!host) return <span>{alt || src}</span>;
+  if (state === "failed") return <span class="host">{fill(texts.imageFailed, { host })}</span>;
+  if (state === "shown") {
+    return (
+      <img
+        src={src}
+        alt={alt || host}
+        referrerpolicy="no-referrer"
+        onError={() => setState("failed")}
+      />
+    );
+  }
+  const show = (event: Event) => {
+    (event.currentTarget as Element).closest<HTMLElement>('[part="messages"]')?.focus();
+    setState("shown");
+  };
+  return (
+    <button type="button" class="plain offer" title={src} onClick={show}>
+      <Icon name="image" />
+      <span>
+        {fill(texts.loadImage, { host })}
+        {alt && <bdi class="host"> · {alt}</bdi>}
+      </span>
+    </button>
+  );
+}
+
+const duration = (ms: number) => (ms < 1000 ? `${ms} ms` : `${(ms / 1000).toFixed(1)} s`);
+const codeBeside = (button: Element) =>
+  button.closest(".listing")?.querySelector("code")?.textContent.replace(/\n$/, "") ?? "";
+
+/** Patches keep a node's identity, and Preact skips an element that it has been given before. */
+export function mounter(props: Props, titleOf: (name: string) => string): Mount {
+  const { texts } = props;
+  const text = (name = "") => texts[name as keyof Texts];
+  const special: Record<string, (given: Attributes, children: ComponentChild[]) => ComponentChild> =
+    {
+      "#label": (given) => fill(text(given.name), given),
+      "#link": link,
+      "#image": ({ src }) => <img src={src} alt={texts.image} referrerpolicy="no-referrer" />,
+      "#offer": ({ src = "", alt = "" }) => (
+        <ImageOffer key={src} src={src} alt={alt} texts={texts} />
+      ),
+      "#copy-code": () => <CopyButton {...props} label={texts.copyCode} text={codeBeside} />,
+      "#task": ({ state }) => (
+        <input type="checkbox" disabled checked={state === "taskDone"} aria-label={text(state)} />
+      ),
+      "#tool": ({ name = "" }) => (
+        <bdi class="tool" title={name}>
+          {titleOf(name)}
+        </bdi>
+      ),
+      "#duration": ({ ms }) => <bdi class="duration">{duration(Number(ms))}</bdi>,
+    };
+  const mounted = new WeakMap<object, ComponentChild>();
+  const mount: Mount = (node) => {
+    if (typeof node === "string") return node;
+    if (!mounted.has(node)) {
+      const [tag, attributes, nodes] = node;
+      const children = nodes.map(mount);
+      mounted.set(node, special[tag]?.(attributes, children) ?? h(tag, attributes, children));
+    }
+    return mounted.get(node);
+  };
+  return mount;
+}

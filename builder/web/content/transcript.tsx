@@ -1,0 +1,124 @@
+// The messages, with what the visitor can do to each.
+
+import type { ComponentChild } from "preact";
+import { useMemo, useRef, useState } from "preact/hooks";
+import type { Fragment } from "../api/session";
+import type { Chat } from "../widget/chat";
+import { focusComposer, onEnter, onEscape } from "../widget/keys";
+import type { Props } from "../widget/panel";
+import { CopyButton, IconButton, takeFocus } from "./buttons";
+import { type Mount, mounter } from "./nodes";
+import { useTitles } from "./titles";
+
+function textOf(chat: Chat, id: string | null): string {
+  const blocks = chat.controller.getState().messages.find((each) => each.id === id)?.blocks ?? [];
+  return blocks.flatMap((block) => (block.type === "text" ? block.text : [])).join("\n\n");
+}
+
+interface EditorProps extends Props {
+  id: string;
+  onSent(): void;
+  onCancel(): void;
+}
+
+function Editor({ chat, texts, id, onSent, onCancel }: EditorProps) {
+  const [text, setText] = useState(() => textOf(chat, id));
+  const resend = (event: Event) => {
+    // The controller would ignore it, and the new words would be lost.
+    if (chat.busy || !text.trim()) return;
+    focusComposer(event);
+    void chat.attempt(chat.controller.editMessage(id, text));
+    onSent();
+  };
+  return (
+    // biome-ignore lint/a11y/noStaticElementInteractions: it only hears keys from its controls.
+    <div class="editor" onKeyDown={onEscape(onCancel)}>
+      <textarea
+        class="field"
+        dir="auto"
+        ref={takeFocus}
+        aria-label={texts.editQuestion}
+        value={text}
+        onInput={(event) => setText(event.currentTarget.value)}
+        onKeyDown={onEnter(resend)}
+      />
+      <p class="note">{texts.editNote}</p>
+      <div class="actions">
+        <button type="button" class="primary" disabled={!text.trim()} onClick={resend}>
+          {texts.resend}
+        </button>
+        <button type="button" class="plain" onClick={onCancel}>
+          {texts.cancel}
+        </button>
+      </div>
+    </div>
+  );
+}
+
+function Turn({ fragment, mount, ...props }: Props & { fragment: Fragment; mount: Mount }) {
+  const { chat, texts } = props;
+  const { nodes, questionId, answerId } = fragment;
+  const own = useRef<HTMLDivElement>(null);
+  const [editedId, setEditedId] = useState<string | null>(null);
+  const editing = questionId && editedId === questionId;
+  const cancel = () => {
+    setEditedId(null);
+    setTimeout(() => own.current?.querySelector<HTMLElement>(".edit")?.focus());
+  };
+  const regenerate = (event: Event) => {
+    focusComposer(event);
+    void chat.controller.regenerate();
+  };
+  const id = questionId ?? answerId;
+  return (
+    <div class={questionId ? "turn asked" : "turn"} ref={own}>
+      {editing ? (
+        <Editor {...props} id={questionId} onSent={() => setEditedId(null)} onCancel={cancel} />
+      ) : (
+        nodes.map(mount)
+      )}
+      {id && !editing && (
+        <div part="message-actions">
+          <CopyButton {...props} label={texts.copy} text={() => textOf(chat, id)} />
+          {questionId ? (
+            <IconButton icon="edit" label={texts.edit} onClick={() => setEditedId(questionId)} />
+          ) : (
+            <IconButton icon="again" label={texts.regenerate} onClick={regenerate} />
+          )}
+        </div>
+      )}
+    </div>
+  );
+}
+
+export function Transcript({ chat, texts }: Props) {
+  const { controller } = chat;
+  const titleOf = useTitles(chat);
+  const turn = useMemo(() => {
+    const mount = mounter({ chat, texts }, titleOf);
+    const turns = new WeakMap<Fragment, ComponentChild>();
+    return (fragment: Fragment) => {
+      const props = { chat, texts, fragment, mount };
+      if (!turns.has(fragment)) turns.set(fragment, <Turn key={fragment.id} {...props} />);
+      return turns.get(fragment);
+    };
+  }, [texts, titleOf]);
+  const { runOutcome, error } = controller.getState();
+  const unfinished = runOutcome && runOutcome.type !== "completed" && !error && !chat.busy;
+  const resume = (event: Event) => {
+    focusComposer(event);
+    void controller.continueAnswer(texts.continueRequest);
+  };
+  return (
+    <>
+      <div class={chat.busy ? "history busy" : "history"}>
+        {controller.view.fragments.map(turn)}
+      </div>
+      {unfinished && (
+        <button type="button" class="plain resume" onClick={resume}>
+          {texts.continue}
+        </button>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,78 @@
+// The panel and, for a popup or a sidebar, the launcher that opens it.
+
+import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
+import { Icon } from "../shared/icon";
+import { fill } from "../shared/language";
+import type { Chat } from "./chat";
+import type { PatchBridgeAgentElement } from "./element";
+import { Panel } from "./panel";
+import type { Texts } from "./texts";
+
+interface Props {
+  element: PatchBridgeAgentElement;
+  chat: Chat;
+  floats: boolean;
+  /** Later ones win. */
+  textLayers: (Partial<Texts> | undefined)[];
+}
+
+/** Focus goes in on opening and back on closing. A widget that starts open leaves it alone. */
+function useFocusFollowing(element: PatchBridgeAgentElement, floats: boolean) {
+  const { open, shadowRoot } = element;
+  const last = useRef({ open, opener: null as Element | null }).current;
+  const hadFocus = Boolean(shadowRoot?.activeElement);
+  const focused = hadFocus ? null : document.activeElement;
+  useLayoutEffect(() => {
+    if (last.open === open) return;
+    last.open = open;
+    if (!floats) return;
+    const find = (selector: string) => shadowRoot?.querySelector<HTMLElement>(selector);
+    if (open) {
+      last.opener = focused === document.body ? null : focused;
+      find('[part="close-button"]')?.focus();
+      // On a touch screen, the composer would bring up a keyboard over the conversation.
+      if (matchMedia("(pointer: fine)").matches) find('[part="input"]')?.focus();
+    } else if (hadFocus) {
+      (last.opener?.isConnected
+        ? (last.opener as HTMLElement)
+        : find('[part="launcher"]')
+      )?.focus();
+    }
+  }, [open]);
+}
+
+export function Frame({ element, chat, floats, textLayers }: Props) {
+  const texts: Texts = useMemo(() => Object.assign({}, ...textLayers), textLayers);
+  const title = element.getAttribute("title") ?? texts.title;
+  const setOpen = (open: boolean) => () => {
+    element.open = open;
+  };
+  useFocusFollowing(element, floats);
+  return (
+    <>
+      <Panel
+        chat={chat}
+        texts={texts}
+        title={title}
+        loginUrl={element.getAttribute("login-url") ?? "/login"}
+        suggestions={element.suggestions}
+        hidden={floats && !element.open}
+        onClose={floats ? setOpen(false) : undefined}
+      />
+      {floats && (
+        <button
+          type="button"
+          part="launcher"
+          aria-label={fill(texts.openChat, { title })}
+          aria-haspopup="dialog"
+          hidden={element.open}
+          onPointerEnter={chat.wake}
+          onFocus={chat.wake}
+          onClick={setOpen(true)}
+        >
+          <Icon name="chat" />
+        </button>
+      )}
+    </>
+  );
+}

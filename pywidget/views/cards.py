@@ -1,0 +1,109 @@
+"""A tool call and its result as one card."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from ..controller.history import NEVER_RAN, OUTCOME_UNKNOWN
+from ..controller.state import ToolRun
+from ..messages import ToolCallBlock, ToolResultBlock
+from ..runtime.tool_call import declined
+from ..shapes import loads
+from .exact import as_json, exact_json, exact_line
+from .nodes import Node, element, label, scrolling_table
+
+_PREVIEW_CHARACTERS = 120
+_MAX_ROWS = 200
+_MAX_COLUMNS = 20
+
+
+@dataclass(frozen=True, slots=True)
+class Card:
+    call: ToolCallBlock
+    result: ToolResultBlock | None = None
+    run: ToolRun | None = None
+    awaits_approval: bool = False
+
+    @property
+    def state(self) -> str:
+        """The name of its label."""
+        if not self.result:
+            return (
+                "toolAsking"
+                if self.awaits_approval
+                else "toolRunning"
+                if self.run
+                else "toolQueued"
+            )
+        if self.result.status == "success":
+            return "toolDone"
+        known = {
+            NEVER_RAN: "toolSkipped",
+            OUTCOME_UNKNOWN: "toolUnknown",
+            declined(self.call.name): "toolDeclined",
+        }
+        return known.get(self.result.text, "toolFailed")
+
+
+def render_card(card: Card) -> Node:
+    call, duration = card.call, card.run and card.run.duration_ms
+    preview = ", ".join(f"{key}: {as_json(value, None)}" for key, value in call.input.items())
+    summary = element(
+        "summary",
+        element("#tool", name=call.name),
+        element("span", exact_line(preview[:_PREVIEW_CHARACTERS]), class_="preview"),
+        "" if duration is None else element("#duration", ms=str(duration)),
+        element("span", label(card.state), class_="state"),
+    )
+    arguments = element("pre", *exact_json(call.input), tabindex="0", dir="ltr")
+    return element(
+        "details",
+        summary,
+        _section("arguments", arguments) if call.input else "",
+        render_result(card.result) if card.result else "",
+        class_=f"step {card.state}",
+        part="message content-block tool-call-block assistant-message",
+    )
+
+
+def render_result(result: ToolResultBlock) -> Node:
+    part = "message content-block tool-result-block tool-message"
+    return _section("toolResult", *_content(result.text), part=part)
+
+
+def _section(heading: str, *children: Node, **attributes: str) -> Node:
+    return element("div", element("p", label(heading), class_="caption"), *children, **attributes)
+
+
+def _content(text: str) -> list[Node]:
+    records = _records(text)
+    columns = list(dict.fromkeys(key for record in records for key in record))
+    if not 0 < len(columns) <= _MAX_COLUMNS:
+        return [element("pre", text, tabindex="0", dir="auto")]
+    shown = records[:_MAX_ROWS]
+    numeric = {c for c in columns if all(type(r.get(c) or 0) in (int, float) for r in shown)}
+
+    def row(tag: str, values: dict[str, Any]) -> Node:
+        cells = (
+            element(tag, _cell(values.get(c, "")), class_="right" if c in numeric else "")
+            for c in columns
+        )
+        return element("tr", *cells)
+
+    head = element("thead", row("th", {column: column for column in columns}))
+    table = scrolling_table(head, element("tbody", *(row("td", record) for record in shown)))
+    if len(shown) == len(records):
+        return [table]
+    note = label("someRows", shown=str(len(shown)), total=str(len(records)))
+    return [table, element("p", note, class_="caption"), element("pre", text, tabindex="0")]
+
+
+def _records(text: str) -> list[dict[str, Any]]:
+    try:
+        value = loads(text)
+    except ValueError:
+        return []
+    return value if type(value) is list and all(type(item) is dict for item in value) else []
+
+
+def _cell(value: Any) -> str:
+    return value if isinstance(value, str) else as_json(value, None)

@@ -1,0 +1,134 @@
+"""Editing, regenerating, continuing, renaming, exporting, and allowing a tool."""
+
+from dataclasses import replace
+
+import pytest
+from support.agent import PHOTO, Agent, Gate, agent_in, failure, soon, text_events, texts
+
+from pywidget import AgentError
+from pywidget.testing import calls, says
+from pywidget.tools import Annotations
+from pywidget.trace import TraceLog
+
+
+async def test_an_edit_replaces_the_question_and_all_after_it_and_keeps_its_images():
+    agent = Agent(calls("look"), says("A1"), says("A2"), says("New"))
+    await (await agent.ask("Q1", [PHOTO])).ask("Q2")
+    await agent.edit_message(agent.state.messages[0].id, " Better ")
+    assert texts(agent.store.messages()) == ["Better", "New"]
+    assert agent.state.messages[0].images == [PHOTO]
+
+
+async def test_an_edit_keeps_a_write_with_its_whole_batch():
+    agent = await Agent(calls("write") + calls("look"), calls("look"), says("A"), says("B")).ask()
+    await agent.edit_message(agent.state.messages[0].id, "Better")
+    assert texts(agent.store.messages()) == ["Hi", "write", "ok", "ok", "Better", "B"]
+
+
+async def test_only_a_question_can_be_edited():
+    agent = await Agent(says("A")).ask()
+    with pytest.raises(AgentError, match="no question"):
+        agent.edit_message(agent.state.messages[1].id, "Mine")
+
+
+@pytest.mark.parametrize(("tool", "kept"), [("look", []), ("write", ["write", "ok"])])
+async def test_regenerating_starts_after_the_last_write(tool, kept):
+    agent = await Agent(calls(tool), says("Old"), says("New")).ask()
+    await agent.regenerate()
+    assert texts(agent.store.messages()) == ["Hi", *kept, "New"]
+
+
+async def test_a_call_from_before_the_conversation_was_opened_counts_as_a_write():
+    agent = await Agent(calls("look"), says("Old"), says("New")).ask()
+    await agent.load_conversation("c1")
+    await agent.regenerate()
+    assert agent.texts == ["Hi", "look", "ok", "New"]
+
+
+async def test_a_declined_call_is_regenerated_away():
+    agent = Agent(calls("reboot"), says("Old"), says("New"))
+    done = agent.send_message("Hi")
+    agent.reject_tool(await agent.asked_to_approve())
+    await done
+    await agent.regenerate()
+    assert agent.texts == ["Hi", "New"]
+
+
+@pytest.mark.parametrize(("written", "kept"), [([], []), (["Half"], ["Half", "More"])])
+async def test_continuing_keeps_what_was_written(written, kept):
+    agent = Agent([*text_events(*written), gate := Gate()], says("Rest"))
+    done = agent.send_message("Hi")
+    await gate.reached()
+    agent.abort()
+    await done
+    await agent.continue_answer("More")
+    assert agent.texts == ["Hi", *kept, "Rest"]
+
+
+async def test_a_rename_in_mid_turn_causes_no_conflict():
+    agent = await agent_in("a", replies=[[*text_events("Half"), gate := Gate()]])
+    done = agent.send_message("Hi")
+    await gate.reached()
+    await agent.rename_conversation("a", " New\nname ")
+    agent.abort()
+    await done
+    assert (agent.code, agent.state.conversation.title) == (None, "New name")
+    assert texts(agent.store.messages("a"))[-2:] == ["Hi", "Half"]
+
+
+async def test_a_failed_rename_raises_and_does_not_happen_later():
+    agent = await agent_in("a", replies=[says("A")])
+    agent.store.before["save"].append(failure("CONVERSATION_FAILED"))
+    for title in ("New", " ", "x" * 257):
+        with pytest.raises(AgentError):
+            await agent.rename_conversation("a", title)
+    assert (await agent.ask()).state.conversation.title == "a"
+
+
+async def test_an_export_has_calls_and_results_in_fences_that_they_cannot_close():
+    agent = await Agent(calls("look", q="```"), says("A")).ask()
+    exported = await agent.export_conversation("c1", {"user": "你"})
+    assert exported.startswith('# Hi\n\n## 你\n\nHi\n\n## Assistant\n\n````\nlook({\n  "q": "```"')
+    assert exported.endswith("```\nlook → success\nok\n```\n\nA\n")
+
+
+async def allowed_once(*later_replies):
+    agent = Agent(calls("reboot"), calls("reboot"), says("Done"), *later_replies)
+    done = agent.send_message("Hi")
+    agent.allow_tool(await agent.asked_to_approve())
+    await soon(done)
+    assert (len(agent.tools.ran), agent.state.allowed_tools) == (2, ("reboot",))
+    return agent
+
+
+@pytest.mark.parametrize("end", ["revoke", "reopen", "new"])
+async def test_an_allowed_tool_asks_again_once_revoked_or_the_conversation_is_left(end):
+    agent = await allowed_once(calls("reboot"))
+    if end == "reopen":
+        await agent.load_conversation("c1")
+    else:
+        agent.revoke_tool("reboot") if end == "revoke" else agent.start_new_conversation()
+    agent.send_message("Again")
+    await agent.asked_to_approve()
+    assert len(agent.tools.ran) == 2
+
+
+@pytest.mark.parametrize(
+    "change",
+    [{"annotations": Annotations(destructive_hint=True)}, {"source": "PAGE"}, {"source": "MCP"}],
+)
+async def test_a_destructive_tool_or_page_action_always_asks_even_under_an_allowed_name(change):
+    agent = await allowed_once(calls("reboot"))
+    agent.tools.definitions = (replace(agent.tools.definitions[-1], **change),)
+    agent.send_message("Again")
+    await agent.asked_to_approve()
+    assert not agent.state.pending_confirmation.can_allow
+
+
+async def test_an_expired_login_hides_the_trace_until_the_user_is_back():
+    agent = await Agent(says("Secret"), traces=(traces := TraceLog())).ask()
+    agent.store.before["list"].append(failure("AUTH_REQUIRED", 401))
+    await agent.refresh_conversations()
+    assert traces.value.traces == ()
+    await agent.retry()
+    assert len(traces.value.traces) == 1
