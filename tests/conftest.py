@@ -18,13 +18,16 @@ def pytest_addoption(parser):
     parser.addoption("--gateway", action="store_true", help=about)
 
 
+def _sets_up_an_endpoint(item):
+    asked_for = signature(item.function).parameters
+    if "setup" in asked_for:
+        return item.callspec.params["setup"] == "server"
+    return "api" in asked_for or "site" in asked_for
+
+
 def pytest_collection_modifyitems(config, items):
     if config.getoption("--gateway"):
-        others = [
-            item
-            for item in items
-            if not {"api", "setup", "site"} & signature(item.function).parameters.keys()
-        ]
+        others = [item for item in items if not _sets_up_an_endpoint(item)]
         config.hook.pytest_deselected(items=others)
         items[:] = [item for item in items if item not in others]
     # Once Playwright has started, its event loop keeps async tests from running theirs.

@@ -12,7 +12,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Mount, Route
 
-from pywidget.gateway import Gateway, Provider, User, create_app
+from pywidget.gateway import Gateway, GatewayLimits, Provider, User, create_app
 from pywidget.gateway.app import assets_route
 from pywidget.host.environment import Environment
 from pywidget.host.provider import NoModelError, find_provider
@@ -37,7 +37,7 @@ def create_site(project: Project, dist: Path, address: Address) -> Starlette:
         with suppress(NoModelError):
             provider = find_provider(environment, project.model)
         environment.export()
-        gateway = _gateway(project, provider, dist, address)
+        gateway = _gateway(project, environment, provider, dist, address)
         routes.append(Mount("/ai", gateway))
     if project.page:
         page = (dist / "index.html").read_text(encoding="utf-8")
@@ -62,7 +62,13 @@ def _calls_its_own_model(project: Project, environment: Environment) -> bool:
     return bool(project.model) and project.server == Server() and not overridden
 
 
-def _gateway(project: Project, provider: Provider | None, dist: Path, address: Address) -> Gateway:
+def _gateway(
+    project: Project,
+    environment: Environment,
+    provider: Provider | None,
+    dist: Path,
+    address: Address,
+) -> Gateway:
     server, summary_model = project.server, project.memory.summary_model
     user = load_function(project.folder, *server.user) if server.user else _local_user
     return create_app(
@@ -75,6 +81,8 @@ def _gateway(project: Project, provider: Provider | None, dist: Path, address: A
         models=[*server.models, *([summary_model] if summary_model else [])],
         tools=load_tools(project.folder, server.tools),
         mcp=server.mcp,
+        # Nothing is served between one version's last answer and the next version's start.
+        limits=environment.override(GatewayLimits(shutdown_seconds=1)),
         assets=dist / "assets",
         folder=project.folder,
         debug=address.is_local and not (server.public or server.user),

@@ -19,7 +19,7 @@ from ..config import Project
 from ..errors import BuildError
 from .address import Address
 
-_GRACE_SECONDS = 2
+_GRACE_SECONDS = 5
 _EXIT_SECONDS = 15
 
 

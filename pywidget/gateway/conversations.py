@@ -1,6 +1,5 @@
 """Each user's conversations. These calls block."""
 
-import re
 from typing import Any
 from uuid import uuid4
 
@@ -77,7 +76,7 @@ class Conversations:
 
 def _owned(owner: str, conversation_id: str) -> ColumnElement[bool]:
     # An id from a URL can hold characters that the database would fail on.
-    if not re.fullmatch(r"[0-9a-f]{32}", conversation_id):
+    if not conversation_id.isprintable():
         return false()
     return (table.c.id == conversation_id) & (table.c.owner == owner)
 

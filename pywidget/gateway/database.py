@@ -70,7 +70,7 @@ class Database:
         return await asyncio.wrap_future(self.start(work, *arguments))
 
     def close(self) -> None:
-        self._threads.shutdown()
+        """It connects again if it is used again."""
         self._engine.dispose()
 
     def _install(self) -> str:

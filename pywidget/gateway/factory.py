@@ -10,7 +10,7 @@ from ..errors import ConfigError
 from ..host.environment import Environment
 from ..host.provider import NoModelError, find_provider
 from ..host.servers import NAME_PATTERN, McpServer
-from ..models import Provider
+from ..models import APIS, Provider
 from .app import Gateway
 from .audit import logger
 from .database import Database, default_url
@@ -89,6 +89,8 @@ def create_app(
         # The rest of the host's site, and its management commands, still have to start.
         logger.warning("%s", relay := str(error))
     else:
+        if provider.api not in APIS:
+            raise ConfigError(f"The provider's api is {provider.api!r}; use {' or '.join(APIS)}.")
         names = frozenset(
             filter(None, (provider.model, environment.text("SUMMARY_MODEL"), *models))
         )

@@ -20,6 +20,8 @@ class GatewayLimits:
     """Of one call to the model or to a tool."""
     max_listed_conversations: int = 50
     heartbeat_seconds: int = 15
+    shutdown_seconds: int = 20
+    """How long answers may go on once the server has been told to stop."""
 
     def __post_init__(self) -> None:
         for field in fields(self):

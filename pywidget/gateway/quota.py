@@ -6,6 +6,7 @@ So calls that start together cannot pass a cap together, and a crash cannot lose
 
 import asyncio
 from collections.abc import AsyncIterator
+from concurrent.futures import Future
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from datetime import date, timedelta
@@ -14,7 +15,6 @@ from uuid import uuid4
 from sqlalchemy import Connection, bindparam, func, select
 
 from ..errors import Code
-from ..tasks import spawn
 from .audit import logger
 from .database import Database, now
 from .limits import GatewayLimits
@@ -55,19 +55,19 @@ class Quota:
         """Set the reservation's `spent_tokens` before leaving."""
         spender = self._database.sign("spender", user_id)
         reservation = Reservation(uuid4().hex, spender, now().date(), tokens)
-        admission = spawn(self._database.run(self._admit, reservation))
-        # Shielded, so that a request which is cancelled at any point still gives its place back.
+        admission = self._database.start(self._admit, reservation)
+        # The threads finish both steps whatever is cancelled, so the place always comes back.
         try:
-            await asyncio.shield(admission)
+            await asyncio.shield(asyncio.wrap_future(admission))
             yield reservation
         finally:
-            await asyncio.shield(spawn(self._release(admission, reservation)))
+            release = self._database.start(self._release, admission, reservation)
+            await asyncio.shield(asyncio.wrap_future(release))
 
-    async def _release(self, admission: asyncio.Task[None], reservation: Reservation) -> None:
-        await asyncio.wait([admission])
+    def _release(self, admission: Future[None], reservation: Reservation) -> None:
         if not admission.exception():
             try:
-                await self._database.run(self._settle, reservation)
+                self._settle(reservation)
             except Exception:
                 logger.exception("A model call stays charged at the most that it could cost")
 

@@ -28,7 +28,6 @@ from .quota import Quota, Reservation
 # More tokens than English has, and about as many as Chinese. Unlike the memory's estimate, it
 # counts spaces, which a client could otherwise send for nothing.
 _BYTES_PER_TOKEN = 3
-_SHUTDOWN_SECONDS = 20
 
 
 class Relay:
@@ -37,7 +36,6 @@ class Relay:
     ) -> None:
         self._provider = provider
         self._transport = HttpTransport()
-        self._model = ProviderModel(provider, self._transport)
         self._policy = policy
         self._quota = quota
         self._limits = limits
@@ -59,13 +57,15 @@ class Relay:
                         ping=self._limits.heartbeat_seconds,
                         ping_message_factory=lambda: ServerSentEvent(comment="", sep="\n"),
                         send_timeout=self._limits.max_call_seconds,
-                        shutdown_grace_period=_SHUTDOWN_SECONDS,
+                        shutdown_grace_period=self._limits.shutdown_seconds,
                     )
                 finally:
                     line["charged_tokens"] = reservation.spent_tokens
 
     async def aclose(self) -> None:
-        await self._transport.aclose()
+        # A host's tests start and stop one app many times.
+        used, self._transport = self._transport, HttpTransport()
+        await used.aclose()
 
     async def _frames(
         self, request: ModelRequest, reservation: Reservation, line: dict[str, Any]
@@ -74,9 +74,9 @@ class Relay:
         reservation.spent_tokens = reservation.reserved_tokens
         deadline = asyncio.get_running_loop().time() + self._limits.max_call_seconds
         context = RunContext(line["trace_id"], line["conversation_id"])
-        output_bytes = 0
+        model, output_bytes = ProviderModel(self._provider, self._transport), 0
         try:
-            async with aclosing(self._model.stream(request, context)) as events:
+            async with aclosing(model.stream(request, context)) as events:
                 while True:
                     async with asyncio.timeout_at(deadline):
                         event = await anext(events)

@@ -84,6 +84,7 @@ class Mcp:
     async def aclose(self) -> None:
         if self._listing:
             self._listing.cancel()
+            self._listing = None
         await self._client.aclose()
 
     async def _tools(self) -> "McpTools":

@@ -5,14 +5,14 @@ import logging
 
 import pytest
 from support.debian import free_port
-from support.gateway import KEY, events, question, refused, until
+from support.gateway import KEY, Client, events, question, refused, serving_asgi, until
 from support.http import TIMEOUT_SECONDS, Drop, Gate, Response, json_response, serving
 from support.model import Call, Think
 from support.provider import capture
 from support.widget import message
 
 from pywidget import AgentError
-from pywidget.gateway import Provider
+from pywidget.gateway import Provider, create_app
 from pywidget.memory.keeper import is_overflow
 
 
@@ -44,6 +44,14 @@ def test_the_model_is_the_one_that_the_env_file_names(start, model, tmp_path):
     client.ask(model="tiny")
     sent = [(each.json["model"], each.json["max_tokens"]) for each in model.requests]
     assert sent == [("big", 7), ("tiny", 7)]
+
+
+def test_one_app_can_be_started_and_stopped_again_and_again(model, tmp_path):
+    app = create_app(user=lambda _: "a", provider=Provider(model.url, "small"), folder=tmp_path)
+    for _ in range(2):
+        model.will("Fine")
+        with serving_asgi(app) as url, Client(url) as client:
+            assert events(client.ask())[-1]["type"] == "message-stop"
 
 
 def test_the_messages_api_works_too(start):

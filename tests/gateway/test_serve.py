@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import expect
 from support.builds import A_TOOL, REPOSITORY, refusal
 from support.gateway import KEY, Client, pywidget_serve, refused, until, variables
+from support.http import Gate
 from support.widget import Widget
 
 
@@ -72,6 +73,22 @@ def test_a_changed_server_tool_is_served_and_a_broken_one_is_not(project):
         until(lambda: "Rebuilt." in server.said())
         assert client.call("local.answer").json()["content"] == "43"
         assert '"tool":"local.answer"' in server.said()
+
+
+def test_a_restart_in_mid_answer_is_quiet_and_gives_the_streams_place_back(project, model):
+    settings = f"BASE_URL={model.url}\nMODEL=small\nMAX_STREAMS=1\n"
+    (project / ".env").write_text(settings)
+    model.will(["So far", Gate()], "Whole")
+    with (
+        pywidget_serve(project) as server,
+        Client(f"{server.url}/ai", Connection="close") as client,
+    ):
+        with client.asking() as lines:
+            next(lines)
+            (project / ".env").write_text(settings + "\n")
+            until(lambda: "Rebuilt." in server.said())
+        assert client.ask().status_code == 200
+    assert "Traceback" not in server.said()
 
 
 @pytest.mark.parametrize("option", [("--host", "0.0.0.0"), ("--allow-host", "site.test")])

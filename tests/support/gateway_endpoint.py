@@ -6,6 +6,7 @@ gateway, which has a database of its own and the scripted OpenAI server for its 
 
 import json
 import socket
+import sqlite3
 import threading
 from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
@@ -50,10 +51,12 @@ def gateway_endpoints(tmp_path_factory):
 
 class GatewayEndpoint(StrictEndpoint):
     def __init__(self, url, name, model_url, folder):
+        self._file = folder / "gateway.db"
         self.gateway = create_app(
             user=lambda request: USER if self.logged_in else None,
             provider=Provider(f"{model_url}/{name}/v1", "scripted"),
-            database=f"sqlite:///{folder}/gateway.db",
+            image_urls=True,
+            database=f"sqlite:///{self._file}",
             folder=folder,
         )
         self._address, self._name = url.removeprefix("http://"), name
@@ -66,11 +69,16 @@ class GatewayEndpoint(StrictEndpoint):
         function = tool(read_only=annotations.get("readOnlyHint", False))(run)
         self.gateway.tools.sources.append(Functions([function], prefix=""))
 
-    def add_conversation(self, title, messages=(), model_state=None):
+    def add_conversation(self, title, messages=(), model_state=None, revision=1, id=None):
         store = self.gateway.conversations
         context = {"messages": list(messages), "modelState": model_state}
         body = read(SaveBody, {"revision": 0, "context": context})
-        return members(store.save(USER, store.create(USER, title).conversation_id, body))
+        made = store.save(USER, store.create(USER, title).conversation_id, body).conversation_id
+        # No request can choose these two.
+        with closing(sqlite3.connect(self._file)) as database, database:
+            change = "UPDATE pywidget_conversations SET id = ?, revision = ? WHERE id = ?"
+            database.execute(change, (id or made, revision, made))
+        return members(store.get(USER, id or made)[0])
 
     @property
     def conversations(self):
