@@ -13,6 +13,7 @@ _BUNDLED_PACKAGES = ("idb", "preact")
 _LICENCE_FILE = re.compile(
     r"([^/]+)\.dist-info/(licenses/.+|(LICEN[CS]E|COPYING|NOTICE)[^/]*)", re.IGNORECASE
 )
+_CREDITS = re.compile(rb"^(?:License|Author|Project-URL)[\w-]*: .*\n", re.MULTILINE)
 
 
 def licence_notices(toolchain: Toolchain, libraries: Iterable[Path]) -> bytes:
@@ -29,6 +30,10 @@ def licence_notices(toolchain: Toolchain, libraries: Iterable[Path]) -> bytes:
 
 def _in_wheels(library: Path) -> Iterator[tuple[str, bytes]]:
     with zipfile.ZipFile(library) as archive:
+        files = [match for name in archive.namelist() if (match := _LICENCE_FILE.fullmatch(name))]
+        yield from ((match[1], archive.read(match[0])) for match in files)
+        # A wheel without a licence file still names its licence and its authors.
         for name in archive.namelist():
-            if match := _LICENCE_FILE.fullmatch(name):
-                yield match[1], archive.read(name)
+            package = name.removesuffix(".dist-info/METADATA")
+            if package != name and package not in (match[1] for match in files):
+                yield package, b"".join(_CREDITS.findall(archive.read(name)))

@@ -95,6 +95,7 @@ class Session:
             "sendMessage": self._send_message,
             "renameConversation": controller.rename_conversation,
             "exportConversation": controller.export_conversation,
+            "searchConversations": controller.search_conversations,
             "editMessage": controller.edit_message,
             "regenerate": controller.regenerate,
             "continueAnswer": controller.continue_answer,

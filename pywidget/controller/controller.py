@@ -59,7 +59,7 @@ class Controller(Navigator):
 
     def edit_message(self, message_id: str, text: str) -> Done:
         """Ask a question again in other words, in place of it and of what followed it."""
-        for index, old in enumerate(self.state.messages):
+        for index, old in enumerate(close_open_calls(self.state.messages)):
             if old.id == message_id and old.role == "user":
                 if not (text.strip() or old.images):
                     return ended()
@@ -69,7 +69,7 @@ class Controller(Navigator):
 
     def regenerate(self) -> Done:
         """Answer the last question again."""
-        if not (messages := self.state.messages):
+        if not (messages := close_open_calls(self.state.messages)):
             return ended()
         return self._begin_turn(keep=last_question_index(messages) + 1)
 
@@ -141,6 +141,7 @@ class Controller(Navigator):
             await self.send_message(text, images)
 
     def _begin_turn(self, *question: Message, keep: int | None = None) -> Done:
+        """`keep` rewinds first. It counts messages once every open call has been closed."""
         if self._disposed or self.state.status in BUSY:
             return ended()
         self._interrupt()

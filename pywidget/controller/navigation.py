@@ -1,4 +1,4 @@
-"""The intents that choose, list, rename and delete conversations.
+"""The intents that choose and manage conversations.
 
 There is at most one navigation and one turn. Each is its own generation: it publishes only for
 as long as it is the current one, so a late result never overwrites a newer state.
@@ -17,6 +17,7 @@ from ..trace import TraceLog
 from .bookmark import Bookmark
 from .export import HEADINGS, as_markdown
 from .saving import PendingSaves, Thread
+from .search import Search
 from .state import BUSY, FRESH_START, NAVIGATING, RUNNING, AgentState, Notice, StateStore, Status
 from .turn import Turn
 
@@ -36,6 +37,7 @@ class Navigator:
     ) -> None:
         self._state = StateStore()
         self._store = conversations
+        self._search = Search(conversations)
         self._bookmark = bookmark or Bookmark()
         self._traces = traces
         self._pending_saves = pending_saves or PendingSaves()
@@ -151,6 +153,10 @@ class Navigator:
         thread = await self._thread_of(conversation_id)
         title = thread.conversation.title if thread.conversation else None
         return as_markdown(title, thread.context.messages, {**HEADINGS, **(headings or {})})
+
+    async def search_conversations(self, query: str) -> tuple[str, ...]:
+        """Raises when it fails, like `delete_conversation`."""
+        return await self._search.find(query, self.state.conversations)
 
     def close_conversation(self) -> Done:
         """Like `start_new_conversation`, but resolves once the old one has been saved."""

@@ -35,7 +35,7 @@ def results(page, model, *calls):
     """What the model is told after it makes these calls."""
     model.will(list(calls), answer := f"Answer {len(model.requests)}.")
     ask(page, "Go")
-    expect(page.locator("patchbridge-agent").get_by_text(answer)).to_be_visible()
+    expect(page.locator("[part=messages]").get_by_text(answer)).to_be_visible()
     expect(page.locator("patchbridge-agent [part=status]")).to_be_hidden()
     return [message["content"] for message in model.requests[-1].json["messages"][-len(calls) :]]
 
@@ -84,7 +84,7 @@ def test_a_tool_that_is_not_read_only_runs_exactly_what_was_approved(chat, model
     card.get_by_role("button", name="Reject").click()
     expect(card).to_contain_text(f'"order": {order}')
     card.get_by_role("button", name="Approve").click()
-    expect(chat.get_by_text("Shipped.")).to_be_visible()
+    expect(chat.locator("[part=messages]").get_by_text("Shipped.")).to_be_visible()
     assert model.requests[-1].json["messages"][-1]["content"] == f"[{order}]"
 
 

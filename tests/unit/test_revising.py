@@ -1,11 +1,12 @@
-"""Editing, regenerating, continuing, renaming, exporting, and allowing a tool."""
+"""Editing, regenerating, continuing, renaming, searching, exporting, and allowing a tool."""
 
 from dataclasses import replace
 
 import pytest
-from support.agent import PHOTO, Agent, Gate, agent_in, failure, soon, text_events, texts
+from support.agent import PHOTO, Agent, Gate, agent_in, failure, message, soon, text_events, texts
 
 from pywidget import AgentError
+from pywidget.messages import Message, ToolCallBlock
 from pywidget.testing import calls, says
 from pywidget.tools import Annotations
 from pywidget.trace import TraceLog
@@ -43,6 +44,16 @@ async def test_a_call_from_before_the_conversation_was_opened_counts_as_a_write(
     await agent.load_conversation("c1")
     await agent.regenerate()
     assert agent.texts == ["Hi", "look", "ok", "New"]
+
+
+async def test_regenerating_keeps_the_question_of_a_history_stored_with_an_open_call():
+    agent = Agent(says("New"))
+    left_open = Message("open", "assistant", (ToolCallBlock("c0", "write", {}),))
+    first, second = message("user", "Q1"), message("user", "Q2")
+    agent.store.seed("a", first, left_open, second, message("assistant", "Old"))
+    await agent.initialize()
+    await agent.regenerate()
+    assert agent.texts[-2:] == ["Q2", "New"]
 
 
 async def test_a_declined_call_is_regenerated_away():
@@ -90,6 +101,17 @@ async def test_an_export_has_calls_and_results_in_fences_that_they_cannot_close(
     exported = await agent.export_conversation("c1", {"user": "你"})
     assert exported.startswith('# Hi\n\n## 你\n\nHi\n\n## Assistant\n\n````\nlook({\n  "q": "```"')
     assert exported.endswith("```\nlook → success\nok\n```\n\nA\n")
+
+
+async def test_a_search_reads_each_conversation_once_and_skips_one_that_is_gone():
+    agent = await agent_in("a", "b", "gone", replies=[says("Straße")])
+    del agent.store.details["gone"]
+    assert await agent.search_conversations("B!") == ("b",)
+    reads = agent.store.log.count("get")
+    assert await agent.search_conversations("strasse") == ()
+    assert agent.store.log.count("get") == reads
+    await agent.ask()
+    assert await agent.search_conversations("hi strasse") == ("a",)
 
 
 async def allowed_once(*later_replies):

@@ -137,10 +137,11 @@ export class Controller implements Api.PatchBridgeAgentController {
     await this.#open()?.call("renameConversation", id, title);
   };
 
-  exportConversation = async (id: string, headings?: Api.ExportHeadings) => {
-    this.#disposed.signal.throwIfAborted();
-    return (this.#open() as Session).call<string>("exportConversation", id, headings ?? null);
-  };
+  exportConversation = (id: string, headings?: Api.ExportHeadings) =>
+    this.#ask<string>("exportConversation", [id, headings ?? null]);
+
+  searchConversations = (query: string, signal?: AbortSignal) =>
+    this.#ask<string[]>("searchConversations", [query], signal);
 
   deleteConversation = async (id: string) => {
     await this.#open()?.call("deleteConversation", id);
@@ -207,6 +208,11 @@ export class Controller implements Api.PatchBridgeAgentController {
       // The loss of the worker is already in the state.
       if (!session.lost) throw cause;
     });
+  }
+
+  async #ask<T>(question: string, args: unknown[], signal?: AbortSignal): Promise<T> {
+    this.#disposed.signal.throwIfAborted();
+    return (this.#open() as Session).ask(question, args, signal);
   }
 
   #navigate(intent: string, id: string | null): Promise<void> {

@@ -85,8 +85,12 @@ export class Session {
     this.#bridge.notify(-this.#ref, intent, args);
   }
 
-  call<T = void>(intent: string, ...args: unknown[]): Promise<T> {
-    return this.#bridge.call(-this.#ref, intent, args);
+  async call(intent: string, ...args: unknown[]): Promise<void> {
+    await this.ask(intent, args);
+  }
+
+  ask<T>(question: string, args: unknown[], signal?: AbortSignal): Promise<T> {
+    return this.#bridge.call(-this.#ref, question, args, signal);
   }
 
   recover(conversationId: string | null, cause: Api.AgentError): Promise<void> {

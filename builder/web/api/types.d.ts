@@ -560,11 +560,13 @@ export interface PatchBridgeAgentController {
   refreshConversations(): Promise<void>;
   loadConversation(id: string): Promise<void>;
   startNewConversation(): void;
-  /** This and the next two reject when they fail. Other intents report failures in the state. */
+  /** This and the next three reject when they fail. Other intents report failures in the state. */
   deleteConversation(id: string): Promise<void>;
   renameConversation(id: string, title: string): Promise<void>;
   /** The conversation as Markdown. */
   exportConversation(id: string, headings?: ExportHeadings): Promise<string>;
+  /** The ids of the listed conversations whose title or text has every word of `query`. */
+  searchConversations(query: string, signal?: AbortSignal): Promise<readonly string[]>;
   sendMessage(text: string, images?: readonly ImageAttachment[]): Promise<void>;
   /**
    * Replaces a question and what followed it. Messages up to the last call that may have changed

@@ -1,14 +1,16 @@
 // The list of conversations, with search and what can be done to each.
 
-import { useMemo, useRef, useState } from "preact/hooks";
-import type { Conversation } from "../api/types";
+import { useEffect, useMemo, useRef, useState } from "preact/hooks";
+import type { AgentError, Conversation } from "../api/types";
 import { Glyph } from "../shared/icon";
 import { fill } from "../shared/language";
 import { onEnter, onEscape } from "../widget/keys";
 import type { Props } from "../widget/panel";
+import type { Texts } from "../widget/texts";
 import { IconButton, PATHS, takeFocus } from "./buttons";
 
 const MAX_TITLE_LENGTH = 256;
+const TYPING_PAUSE_MS = 150;
 
 function download(name: string, markdown: string): void {
   const link = document.createElement("a");
@@ -17,6 +19,9 @@ function download(name: string, markdown: string): void {
   link.click();
   URL.revokeObjectURL(link.href);
 }
+
+const describe = ({ code, message }: AgentError, texts: Texts) =>
+  `${texts[code as keyof Texts] ?? texts.failed} ${message}`;
 
 function selectAll(input: HTMLInputElement | null): void {
   input?.focus();
@@ -42,7 +47,7 @@ function Row({ chat, texts, onChosen, conversation, current }: RowProps) {
   const finish = (work: Promise<unknown>) => {
     close();
     setProblem("");
-    work.catch((cause) => setProblem(`${texts.failed} ${cause.message}`));
+    work.catch((cause) => setProblem(describe(cause, texts)));
   };
   const open = (event: Event) => {
     void controller.loadConversation(id);
@@ -129,16 +134,38 @@ function Row({ chat, texts, onChosen, conversation, current }: RowProps) {
   );
 }
 
+function useSearch({ chat, texts }: Props, query: string) {
+  const { conversations } = chat.controller.getState();
+  const [result, setResult] = useState<{ query?: string; ids?: Set<string>; problem?: string }>({});
+  useEffect(() => {
+    if (!query) return setResult({});
+    const stop = new AbortController();
+    const search = () =>
+      chat.controller.searchConversations(query, stop.signal).then(
+        (ids) => setResult({ query, ids: new Set(ids) }),
+        (cause) => stop.signal.aborted || setResult({ query, problem: describe(cause, texts) }),
+      );
+    const timer = setTimeout(search, TYPING_PAUSE_MS);
+    return () => {
+      clearTimeout(timer);
+      stop.abort();
+    };
+  }, [query, conversations]);
+  const none = result.ids?.size === 0 && texts.noMatches;
+  const note = query && (result.query === query ? result.problem || none : texts.searching);
+  return { ids: result.ids, note };
+}
+
 export function Conversations(props: Props) {
   const { chat, texts } = props;
   const { conversations, conversation } = chat.controller.getState();
   const openId = conversation?.conversationId;
   const [query, setQuery] = useState("");
+  const { ids, note } = useSearch(props, query.trim());
   // Not for each frame of an answer.
   const rows = useMemo(() => {
-    const words = query.toLowerCase().split(/\s+/);
     return conversations
-      .filter(({ title }) => words.every((word) => (title ?? "").toLowerCase().includes(word)))
+      .filter(({ conversationId }) => ids?.has(conversationId) ?? true)
       .map((each) => (
         <Row
           key={each.conversationId}
@@ -147,7 +174,7 @@ export function Conversations(props: Props) {
           current={each.conversationId === openId}
         />
       ));
-  }, [conversations, openId, query, texts]);
+  }, [conversations, openId, ids, texts]);
   return (
     <>
       <input
@@ -161,14 +188,12 @@ export function Conversations(props: Props) {
         onInput={(event) => setQuery(event.currentTarget.value)}
         onKeyDown={query ? onEscape(() => setQuery("")) : undefined}
       />
-      {conversations.length > 0 && !rows.length && (
-        <p class="none" role="status">
-          {texts.noMatches}
-        </p>
-      )}
       <ul part="conversation-items" tabindex={-1}>
         {rows}
       </ul>
+      <p class="none" role="status" hidden={!note}>
+        {note}
+      </p>
     </>
   );
 }

@@ -94,7 +94,7 @@ def test_a_narrow_widget_keeps_the_list_behind_a_button(api, mount):
     expect(widget.part("conversation-list")).to_be_hidden()
 
 
-def test_any_conversation_can_be_renamed_and_found_by_its_title(api, mount):
+def test_any_conversation_can_be_renamed_and_found_by_its_title_or_text(api, mount):
     add(api, "Valves")
     add(api, "Pumps")
     widget = mount()
@@ -107,8 +107,10 @@ def test_any_conversation_can_be_renamed_and_found_by_its_title(api, mount):
     search = widget.root.get_by_role("searchbox")
     search.fill("VALVES old")
     expect(widget.conversations).to_have_text(["Old valves"])
+    search.fill("about PUMPS")
+    expect(widget.conversations).to_have_text(["<b>New</b> pumps"])
     search.fill("fans")
-    expect(widget.part("conversation-list")).to_have_text("No title matches")
+    expect(widget.part("conversation-list")).to_have_text("Nothing found")
     search.press("Escape")
     expect(widget.conversations).to_have_count(2)
 
