@@ -14,6 +14,7 @@ from pywidget.models import APIS
 from pywidget.tools import NAME_PATTERN, NO_RESULT
 from pywidget.trace import DEFAULT_PREFIX, TraceSnapshot
 from pywidget.views import View
+from pywidget.wire import USER_HEADER
 
 from .config import Project
 from .templating import render
@@ -37,6 +38,7 @@ def write_generated(
         busy=sorted(BUSY),
         running=sorted(RUNNING),
         apis=list(APIS),
+        user_header=USER_HEADER,
         name_pattern=NAME_PATTERN,
         no_result=NO_RESULT,
         bookmark_key=DEFAULT_KEY,

@@ -65,6 +65,11 @@ class AgentError(Exception):
         return self.code == Code.NETWORK_ERROR and self.status is None
 
     @property
+    def locks_out(self) -> bool:
+        """Whether the person at the screen may no longer be the conversation's owner."""
+        return self.code in (Code.AUTH_REQUIRED, Code.USER_CHANGED)
+
+    @property
     def unanswered(self) -> bool:
         """Whether the request may have taken effect even though it failed for us."""
         return self.code in (Code.NETWORK_ERROR, Code.WORKER_STOPPED) or self.status in (502, 504)

@@ -96,9 +96,9 @@ class Navigator:
                 await self._list()
             except Exception as cause:
                 error = as_agent_error(cause)
-                if error.code == Code.AUTH_REQUIRED and self._turn and self.state.status in RUNNING:
+                if error.locks_out and self._turn and self.state.status in RUNNING:
                     self._turn.fail(error)
-                elif error.code == Code.AUTH_REQUIRED or self.state.status not in BUSY:
+                elif error.locks_out or self.state.status not in BUSY:
                     self._interrupt()
                     self._failed_navigation = self._relist
                     self._state.fail(error)

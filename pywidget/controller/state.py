@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Any, Literal
 
-from ..errors import AgentError, Code, as_agent_error
+from ..errors import AgentError, as_agent_error
 from ..events import Outcome
 from ..messages import Conversation, Message, ModelState
 from ..observable import Observable
@@ -89,7 +89,7 @@ class StateStore(Observable[AgentState]):
 
     @property
     def logged_out(self) -> bool:
-        return bool(self.value.error and self.value.error.code == Code.AUTH_REQUIRED)
+        return bool(self.value.error and self.value.error.locks_out)
 
     def update(self, **changes: Any) -> None:
         if any(getattr(self.value, name) is not value for name, value in changes.items()):
@@ -97,7 +97,7 @@ class StateStore(Observable[AgentState]):
 
     def fail(self, cause: Exception, **changes: Any) -> None:
         error = as_agent_error(cause)
-        if error.code == Code.AUTH_REQUIRED:
+        if error.locks_out:
             # Whoever sits at this screen now may not be the person who was logged in.
             self.publish(AgentState(status=Status.ERROR, error=error))
         else:

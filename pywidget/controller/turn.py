@@ -11,7 +11,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
-from ..errors import AgentError, Code, as_agent_error
+from ..errors import AgentError, as_agent_error
 from ..events import (
     Cancelled,
     Interrupt,
@@ -197,7 +197,7 @@ class Turn:
             self._require_running()
             self._read_only = {tool.name for tool in prepared.tools.definitions if tool.read_only}
             for error in map(as_agent_error, prepared.failures):
-                if error.code == Code.AUTH_REQUIRED:
+                if error.locks_out:
                     raise error
                 self._state.warn(Notice("tools-unavailable", error.message))
             if parts.traces:
@@ -276,7 +276,7 @@ class Turn:
 
     def _after_save(self, save: Save) -> None:
         error = None if save.cancelled() else save.result()
-        if error and error.code == Code.AUTH_REQUIRED:
+        if error and error.locks_out:
             self.fail(error)
         elif not (error or self._question_saved):
             self._question_saved = True
@@ -305,7 +305,7 @@ class Turn:
         if not save_error:
             if self._on_screen and self._state.value.status is Status.SAVING:
                 self._state.update(status=Status.DONE)
-        elif self._on_screen and (not error or save_error.code == Code.AUTH_REQUIRED):
+        elif self._on_screen and (not error or save_error.locks_out):
             self._state.fail(save_error)
         elif not (error and error.code == save_error.code):
             self._state.warn(Notice("not-saved", save_error.message))

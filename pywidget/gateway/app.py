@@ -11,6 +11,7 @@ from starlette.types import Receive, Scope, Send
 
 from ..errors import ConfigError
 from ..host.threads import in_thread
+from ..wire import USER_HEADER
 from .assets import Assets
 from .conversations import Conversations
 from .database import Database
@@ -21,7 +22,7 @@ from .rate import RequestRate
 from .relay import Relay
 from .routes import conversation_routes, model_routes, no_conversations, tool_routes
 from .tools import ServerTools
-from .users import USER_HEADER, FindUser, Logins, Visitors
+from .users import FindUser, Logins, Visitors
 
 
 class Gateway:

@@ -10,13 +10,14 @@ from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
 from ..errors import Code
+from ..wire import USER_HEADER
 from .audit import logger
 from .limits import GatewayLimits
 from .origins import Origins
 from .rate import RequestRate
 from .refusal import RefusedError
 from .routes import Handler, Visit
-from .users import USER_HEADER, Users
+from .users import Users
 
 
 @dataclass(frozen=True, slots=True)

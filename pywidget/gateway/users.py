@@ -13,8 +13,6 @@ from ..tools import User
 from .database import Database
 from .refusal import RefusedError
 
-USER_HEADER = "X-Agent-User"
-
 FindUser = Callable[[Request], Awaitable[User | str | None] | User | str | None]
 """The host's function. A string is a user's id, and None means that nobody is logged in."""
 

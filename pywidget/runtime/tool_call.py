@@ -24,7 +24,7 @@ from .interceptors import Invocation, intercepted
 from .run import Run
 
 # Nothing that the model could do differently would help with these.
-_FATAL_CODES = (Code.AUTH_REQUIRED, Code.MODEL_PROTOCOL_ERROR, Code.RUNTIME_UNAVAILABLE)
+_FATAL_CODES = (Code.MODEL_PROTOCOL_ERROR, Code.RUNTIME_UNAVAILABLE)
 
 
 async def call_tool(run: Run, call: ToolCallBlock, unreadable: str | None) -> None:
@@ -95,7 +95,7 @@ async def _invoke(run: Run, invocation: Invocation) -> ToolResult:
         return await run.input.tools.invoke(tool.name, invocation.arguments, invocation.context)
     except Exception as error:
         if isinstance(error, AgentError):
-            if error.code in _FATAL_CODES:
+            if error.locks_out or error.code in _FATAL_CODES:
                 raise
             if error.unanswered and not tool.read_only:
                 # Given an error result, the model would simply make the same change again.

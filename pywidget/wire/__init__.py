@@ -5,4 +5,7 @@ from .endpoint import Endpoint
 from .model import HttpModel
 from .tools import HttpTools
 
-__all__ = ["Endpoint", "HttpConversations", "HttpModel", "HttpTools"]
+USER_HEADER = "X-Agent-User"
+"""An opaque tag for the logged-in user, which the gateway sends and a controller repeats."""
+
+__all__ = ["USER_HEADER", "Endpoint", "HttpConversations", "HttpModel", "HttpTools"]

@@ -121,3 +121,30 @@ def test_the_django_example_serves_whoever_its_login_names(example, model, page)
         cancel = Call("local.cancel_order", {"order_id": 2})
         results = use_as_two_people(page, model, f"{server.url}/accounts/login/", cancel)
     assert results == ['[{"id":1,"item":"Pump","cancelled":false}]', "Order 2 is cancelled."]
+
+
+@pytest.mark.parametrize("moment", ["before a question", "before an approval"])
+def test_a_tab_left_open_clears_itself_when_someone_else_logs_in(example, model, page, moment):
+    folder, given = example("fastapi_site", PASSWORD="pw")
+    with uvicorn_process("main:app", folder, **given) as server:
+        model.will("Noted.")
+        widget = log_in(page, f"{server.url}/login", "manager")
+        widget.ask("My secret")
+        if approving := moment == "before an approval":
+            model.will(Call("local.cancel_order", {"number": 2}))
+            widget.send("Cancel it")
+            expect(widget.button("Approve")).to_be_visible()
+        asked = len(model.requests)
+        other = log_in(page.context.new_page(), f"{server.url}/login", "clerk")
+        widget.button("Approve").click() if approving else widget.send("Another secret")
+
+        expect(widget.part("composer")).to_contain_text("Someone else has logged in")
+        widget.until_idle()
+        expect(widget.root).not_to_contain_text("secret")
+        expect(widget.input).to_have_value("")
+        assert len(model.requests) == asked
+        model.will("Hello, clerk.")
+        widget.ask("Hello")
+        other.reload()
+        expect(other.conversations).to_have_count(1)
+        expect(other.texts).to_have_text(["Hello", "Hello, clerk."])

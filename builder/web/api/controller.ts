@@ -11,7 +11,7 @@ import {
 import { ROOT } from "../shared/bridge";
 import { languageOf } from "../shared/language";
 import { contained, Observable } from "../shared/values";
-import { HttpToolClient } from "./http";
+import { forOneUser, HttpToolClient } from "./http";
 import { Inspection } from "./inspection";
 import { checkLimits, readOptions } from "./options";
 import { pythonTools, warmTools } from "./project";
@@ -62,7 +62,9 @@ export class Controller implements Api.PatchBridgeAgentController {
   #answered: string | undefined;
 
   constructor(given: Api.CreateAgentControllerOptions, link?: WidgetLink) {
-    const options = readOptions(given);
+    let options = readOptions(given);
+    if (options.endpoint !== undefined)
+      options = { ...options, transport: forOneUser(options.transport) };
     const limits = checkLimits({ ...DEFAULT_LIMITS, ...options.runtime?.limits });
     const registry = options.toolRegistry ?? defaultRegistry(options);
     const chinese = languageOf(link?.element ?? document.documentElement) === "zh";

@@ -1,5 +1,6 @@
 // Handles on Python's clients for an /ai endpoint.
 
+import { USER_HEADER } from "../generated/constants";
 import { ROOT } from "../shared/bridge";
 import { exchange, type WireRequest } from "../shared/exchange";
 import { argumentsText } from "./arguments";
@@ -10,6 +11,22 @@ export class FetchHttpTransport implements Api.HttpTransport {
   request(url: string, init: RequestInit): Promise<Response> {
     return fetch(url, { ...init, credentials: init?.credentials ?? "same-origin" });
   }
+}
+
+/**
+ * Repeats the first user tag that the server sent, so that it can refuse this controller for good
+ * once someone else has logged in. It is here because all of a controller's clients share it.
+ */
+export function forOneUser(inner: Api.HttpTransport = new FetchHttpTransport()): Api.HttpTransport {
+  let tag: string | null | undefined;
+  return {
+    async request(url, init) {
+      const tagged = tag ? { ...init, headers: { ...init.headers, [USER_HEADER]: tag } } : init;
+      const response = await inner.request(url, tagged);
+      tag ??= response.headers?.get(USER_HEADER);
+      return response;
+    },
+  };
 }
 
 export const transportService = (transport: Api.HttpTransport = new FetchHttpTransport()) => ({

@@ -84,7 +84,7 @@ const en = {
   TOOL_OUTCOME_UNKNOWN: "An action may or may not have happened. Check before you repeat it.",
   TOOL_RESULT_LIMIT_EXCEEDED: "A tool ran, but its result is too large.",
   UNSUPPORTED_SERVER: "This server is of a version that is not supported.",
-  USER_CHANGED: "Someone else has logged in. Reload the page.",
+  USER_CHANGED: "Someone else has logged in.",
   WORKER_STOPPED: "The assistant stopped unexpectedly.",
 };
 
@@ -172,7 +172,7 @@ const zh: ContentTexts = {
   TOOL_OUTCOME_UNKNOWN: "无法确定操作是否已生效，请先核实再重试。",
   TOOL_RESULT_LIMIT_EXCEEDED: "工具已运行，但结果过大。",
   UNSUPPORTED_SERVER: "不支持此版本的服务器。",
-  USER_CHANGED: "登录用户已更换，请刷新页面。",
+  USER_CHANGED: "登录用户已更换。",
   WORKER_STOPPED: "助手意外停止了。",
 };
 

@@ -51,7 +51,7 @@ export class Chat {
     this.controller = new Controller(options, {
       element,
       onQuestionSaved: () => this.#unsaved.set(null),
-      onErased: () => this.edit({ text: "", images: [] }),
+      onErased: () => this.forgetDrafts(),
     });
     const { scope } = this.controller;
     const modelUrl = options.provider && new URL(options.provider.url, document.baseURI);
@@ -163,6 +163,12 @@ export class Chat {
   async loadSaved(conversationId: string): Promise<void> {
     this.#takeBack(this.#unsaved.get(), this.#text);
     await this.controller.loadConversation(conversationId);
+  }
+
+  forgetDrafts(): void {
+    this.queued = null;
+    this.#unsaved.set(null);
+    this.edit({ text: "", images: [] });
   }
 
   useHostKey(key: string | undefined): void {

@@ -135,6 +135,9 @@ export class PatchBridgeAgentElement extends ShellElement {
     this.#chat = chat;
     chat.useHostKey(this.#keyForModel());
     chat.start();
+    chat.controller.subscribe(({ error }) => {
+      if (error?.code === "USER_CHANGED") queueMicrotask(() => this.#changeUser(chat));
+    });
     this.#wakeIfShown();
     this.#dispatch("ready", {
       toolRegistry: chat.controller.getToolRegistry(),
@@ -165,6 +168,14 @@ export class PatchBridgeAgentElement extends ShellElement {
 
   get #floats(): boolean {
     return this.matches('[mode="popup"], [mode="sidebar"]');
+  }
+
+  /** A controller serves one user, so the next gets a new one, with nothing that the last typed. */
+  #changeUser(chat: Chat): void {
+    if (chat !== this.#chat) return;
+    chat.forgetDrafts();
+    this.restart();
+    this.#chat?.edit({ hint: this.#ownTexts?.userChanged ?? TEXTS[languageOf(this)].userChanged });
   }
 
   #wakeIfShown(): void {
