@@ -1,10 +1,10 @@
-"""Conversations in the visitor's browser, over the worker's IndexedDB records.
+"""Conversations in the visitor's browser, over the worker's records.
 
     [scope, "head", id]                 the Conversation
     [scope, "body", id, "state"]        its model state
     [scope, "body", id, position]       one message, so a save writes only those that are new
 
-Every value is JSON text. The database's version, in `records.ts`, is this format's version.
+Every value is JSON text. The database's version, in `database.ts`, is this format's version.
 """
 
 from dataclasses import replace

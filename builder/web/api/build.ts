@@ -26,6 +26,7 @@ export function setRuntimeUrl(url: string): void {
 
 if (script?.dataset.runtimeUrl) setRuntimeUrl(script.dataset.runtimeUrl);
 
+export const entryUrl = bundleUrl.href;
 export const runtimeFileUrl = (name: string) => new URL(name, runtimeUrl).href;
 
 /** Keeps two sites on one origin, as on GitHub Pages, out of each other's storage. */

@@ -19,27 +19,29 @@ export class Scope {
   /** A text that lasts as long as this tab. Where storage is blocked, it is simply not kept. */
   tabItem(name: string) {
     const key = `${this.#tabPrefix}${name}`;
-    const quietly = <T>(use: () => T) => {
-      try {
-        return use();
-      } catch {
-        return null;
-      }
-    };
     return {
-      get: () => quietly(() => sessionStorage.getItem(key)),
-      set: (value: string | null) => quietly(() => setItem(sessionStorage, key, value || null)),
+      get: () => unlessBlocked(() => sessionStorage.getItem(key)),
+      set: (value: string | null) =>
+        unlessBlocked(() => setItem(sessionStorage, key, value || null)),
     };
   }
 
   erase(): void {
-    localStorage.removeItem(this.bookmarkKey);
-    removeStartingWith(localStorage, `${this.tracePrefix}:`);
-    removeStartingWith(sessionStorage, this.#tabPrefix);
+    unlessBlocked(() => localStorage.removeItem(this.bookmarkKey));
+    unlessBlocked(() => removeStartingWith(localStorage, `${this.tracePrefix}:`));
+    unlessBlocked(() => removeStartingWith(sessionStorage, this.#tabPrefix));
   }
 
   get #tabPrefix(): string {
     return `${this.name}:tab-v1:`;
+  }
+}
+
+function unlessBlocked<T>(use: () => T): T | null {
+  try {
+    return use();
+  } catch {
+    return null;
   }
 }
 

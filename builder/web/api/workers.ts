@@ -2,10 +2,18 @@
 
 import { BUILD } from "../generated/build";
 import { Bridge, type Service, type WireError } from "../shared/bridge";
-import type { Startup, WorkerNews } from "../shared/startup";
-import { messageOf } from "../shared/values";
-import { runtimeFileUrl } from "./build";
+import { notLoaded, runScript, scriptUrl, unavailable } from "../shared/download";
+import type { PageNews, Startup, WorkerNews } from "../shared/startup";
+import { Observable } from "../shared/values";
+import { entryUrl, runtimeFileUrl } from "./build";
 import type { AgentError } from "./types";
+
+/** How long loading may go without any progress. */
+export const PATIENCE_MS = 60_000;
+export const STALLED = `nothing has arrived for ${PATIENCE_MS / 1000} seconds.`;
+
+/** Why conversations are held only in memory, once that is known. */
+export const storageBlocked = new Observable<string | null>(null);
 
 interface TrustedTypes {
   createPolicy(name: string, rules: Policy): Policy;
@@ -30,8 +38,8 @@ function createPolicy(): Policy {
 function startWorker(url: string, name: string): Worker {
   policy ??= createPolicy();
   // A worker's script must have the page's origin, but it may import one that does not.
-  const shim = new Blob([`import ${JSON.stringify(url)};`], { type: "text/javascript" });
-  const script = new URL(url).origin === location.origin ? url : URL.createObjectURL(shim);
+  const own = url.startsWith("blob:") || new URL(url).origin === location.origin;
+  const script = own ? url : scriptUrl(`import ${JSON.stringify(url)};`);
   return new Worker(policy.createScriptURL(script), { type: "module", name });
 }
 
@@ -41,35 +49,29 @@ export class PythonWorker {
   readonly bridge: Bridge;
   #worker: Worker | undefined;
   #ready = false;
+  #timer: number | undefined;
+  readonly #early: string[] = [];
 
   constructor(role: Startup["role"], packs: string[]) {
     const root: Service = {
       report: (message: string, cause: WireError | null) =>
         console.error(`pywidget: ${message}`, cause && this.bridge.fromWire(cause)),
     };
-    this.bridge = new Bridge((text) => this.#worker?.postMessage(text), root);
-    const script = urlOf("worker");
-    const notLoaded = `${script} could not be loaded.`;
-    try {
-      this.#worker = startWorker(script, `pywidget-${role}`);
-    } catch (cause) {
-      queueMicrotask(() => this.stop(`${notLoaded} ${messageOf(cause)}`));
-      return;
-    }
-    this.#worker.onerror = (event) => this.stop(event.message ?? notLoaded);
-    this.#worker.onmessage = ({ data }: MessageEvent<string | WorkerNews>) => {
-      if (this.stopped) return;
-      if (typeof data === "string") this.bridge.receive(data);
-      else if ("ready" in data) this.#ready = true;
-      else this.stop(data.failed);
-    };
-    this.#worker.postMessage({
+    const send = (text: string) => (this.#ready ? this.#post(text) : this.#early.push(text));
+    this.bridge = new Bridge(send, root);
+    const startup: Startup = {
       role,
+      entry: entryUrl,
       pyodide: urlOf("pyodide"),
       wasm: urlOf("wasm"),
       library: urlOf(role),
       packs: Object.fromEntries(packs.filter((p) => p in BUILD.files).map((p) => [p, urlOf(p)])),
-    } satisfies Startup);
+    };
+    const source = { url: urlOf("worker"), entry: entryUrl, signal: this.bridge.closed };
+    this.#watch(source.url);
+    runScript(source, (script) => this.#start(script, startup)).catch((error: AgentError) =>
+      this.stop(error.message, error.retryable),
+    );
   }
 
   get ready(): boolean {
@@ -80,12 +82,63 @@ export class PythonWorker {
     return this.bridge.closed.aborted;
   }
 
-  stop(reason: string): void {
+  stop(reason: string, retryable = true): void {
+    clearTimeout(this.#timer);
     this.#worker?.terminate();
-    const error: AgentError = this.#ready
-      ? { code: "WORKER_STOPPED", message: `Python stopped: ${reason}`, retryable: true }
-      : { code: "RUNTIME_UNAVAILABLE", message: `Python cannot start: ${reason}`, retryable: true };
-    this.bridge.close(Object.freeze(error));
+    this.bridge.close(
+      this.#ready
+        ? Object.freeze({ code: "WORKER_STOPPED", message: `Python stopped: ${reason}`, retryable })
+        : unavailable(`Python cannot start: ${reason}`, retryable),
+    );
+  }
+
+  /** Resolves once the script runs. */
+  #start(script: string, startup: Startup): Promise<void> {
+    return new Promise((resolve, reject) => {
+      this.bridge.closed.throwIfAborted();
+      this.#worker?.terminate();
+      const worker = startWorker(script, `pywidget-${startup.role}`);
+      this.#worker = worker;
+      worker.onerror = (event) => {
+        event.preventDefault();
+        reject(event.message ?? "worker-src needs 'self', and blob: for another origin");
+      };
+      worker.onmessage = ({ data }) => {
+        resolve();
+        worker.onerror = (event) => this.stop(event.message);
+        if (!this.stopped) this.#hear(data);
+      };
+      this.#post(startup);
+    });
+  }
+
+  #post(message: string | PageNews): void {
+    this.#worker?.postMessage(message);
+  }
+
+  #hear(news: string | WorkerNews): void {
+    if (typeof news === "string") this.bridge.receive(news);
+    else if ("awaiting" in news) this.#watch(news.awaiting);
+    else if ("failed" in news) this.stop(news.failed, news.retryable);
+    else if ("storageBlocked" in news) {
+      console.warn("pywidget: storage is blocked, so nothing is kept.", news.storageBlocked);
+      storageBlocked.publish(news.storageBlocked);
+    } else {
+      this.#ready = true;
+      this.#watch(null);
+      for (const text of this.#early.splice(0)) this.#post(text);
+    }
+  }
+
+  /** The page keeps the time, because a worker that hangs runs no timers. */
+  #watch(url: string | null): void {
+    clearTimeout(this.#timer);
+    if (this.#ready && !url) return;
+    this.#timer = setTimeout(() => {
+      if (this.#ready) this.#post({ abortDownloads: STALLED });
+      else if (url) this.stop(notLoaded(url, STALLED).message);
+      else this.stop(`it was not ready ${PATIENCE_MS / 1000} seconds after its files arrived.`);
+    }, PATIENCE_MS);
   }
 }
 

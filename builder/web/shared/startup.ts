@@ -3,11 +3,20 @@
 /** The URLs that a worker starts from. */
 export interface Startup {
   role: "agent" | "tools";
+  entry: string;
   pyodide: string;
   wasm: string;
   library: string;
   packs: Record<string, string>;
 }
 
+/** Everything else that the page posts is a string for the bridge. */
+export type PageNews = Startup | { abortDownloads: string };
+
 /** Everything else that a worker posts is a string for the bridge. */
-export type WorkerNews = { ready: true } | { failed: string };
+export type WorkerNews =
+  | { ready: true }
+  | { failed: string; retryable: boolean }
+  /** A sign of progress, with a file that has not fully arrived yet. */
+  | { awaiting: string | null }
+  | { storageBlocked: string };

@@ -8,6 +8,7 @@ import type {
   CreateAgentControllerOptions,
   ImageAttachment,
 } from "../api/types";
+import { storageBlocked } from "../api/workers";
 import { BUILD } from "../generated/build";
 import { BUSY_STATUSES, FIRST_STATE } from "../generated/constants";
 import { messageOf } from "../shared/values";
@@ -40,6 +41,8 @@ export class Chat {
   /** Whether a popup or a sidebar was open on the page before. */
   readonly wasOpen;
   #awake = false;
+  #unwatchStorage: (() => void) | undefined;
+  readonly #local: boolean;
   #attaching: Promise<void> | undefined;
   #text = "";
   readonly #redraw: () => void;
@@ -57,6 +60,7 @@ export class Chat {
     const modelUrl = options.provider && new URL(options.provider.url, document.baseURI);
     this.script = options.model === scriptedModel ? BUILD.script : null;
     this.modelHost = modelUrl?.host;
+    this.#local = options.history === "local" || options.endpoint === undefined;
     this.#redraw = redraw;
     this.#draft = scope.tabItem(`draft:${placeOf(element)}`);
     this.#unsaved = scope.tabItem(`unsaved:${placeOf(element)}`);
@@ -72,12 +76,17 @@ export class Chat {
     return this.controller.getState() === FIRST_STATE || !(this.content || this.contentError);
   }
 
+  get notKept(): boolean {
+    return this.#local && storageBlocked.value !== null;
+  }
+
   get busy(): boolean {
     return this.queued !== null || BUSY_STATUSES.includes(this.controller.getState().status);
   }
 
   start(): void {
     this.#takeBack(this.#unsaved.get(), this.#draft.get());
+    this.#unwatchStorage = storageBlocked.subscribe(this.#redraw);
     let before: AgentStatus | undefined;
     this.controller.subscribe(({ status }) => {
       if (status === "loading-tools") this.queued = null;
@@ -130,6 +139,7 @@ export class Chat {
   /** A question that still waits is left in storage, for the next chat to take back. */
   stop(): void {
     this.queued = null;
+    this.#unwatchStorage?.();
     this.controller.dispose();
   }
 

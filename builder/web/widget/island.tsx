@@ -1,7 +1,9 @@
 // Whatever shows Python's output is a bundle of its own, `content`, which loads beside Python.
 
 import { useLayoutEffect, useRef } from "preact/hooks";
-import { urlOf } from "../api/workers";
+import { entryUrl } from "../api/build";
+import { PATIENCE_MS, STALLED, urlOf } from "../api/workers";
+import { notLoaded, runScript } from "../shared/download";
 import type { Props } from "./panel";
 
 export type Content = typeof import("../content");
@@ -11,11 +13,18 @@ let failures = 0;
 
 export function loadContent(): Promise<Content> {
   const url = urlOf("content");
-  // A browser remembers a failed import by its URL.
-  loading ??= import(failures ? `${url}#${failures}` : url).catch(() => {
+  loading ??= new Promise<Content>((resolve, reject) => {
+    const timer = setTimeout(() => reject(notLoaded(url, STALLED)), PATIENCE_MS);
+    // An import cannot be cancelled, and another of the same URL would only wait for it.
+    const run = (script: string) =>
+      import(failures && script === url ? `${url}?${failures}` : script);
+    runScript({ url, entry: entryUrl }, run)
+      .then(resolve, reject)
+      .finally(() => clearTimeout(timer));
+  }).catch((error) => {
     loading = undefined;
     failures += 1;
-    throw { code: "RUNTIME_UNAVAILABLE", message: `${url} could not be loaded.`, retryable: true };
+    throw error;
   });
   return loading;
 }

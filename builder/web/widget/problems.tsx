@@ -9,6 +9,8 @@ import type { Texts } from "./texts";
 // goes on from its last result.
 const WORTH_REPEATING = /^(CONVERSATION_FAILED|STORAGE_FAILED|AGENT_|MODEL_)/;
 
+const isOutdated = (error: AgentError) => error.code === "RUNTIME_UNAVAILABLE" && !error.retryable;
+
 function remedies({ chat, texts }: Props, error: AgentError): [string, () => unknown][] {
   const { controller } = chat;
   const { conversation, messages } = controller.getState();
@@ -19,6 +21,7 @@ function remedies({ chat, texts }: Props, error: AgentError): [string, () => unk
     const { error, messages } = controller.getState();
     if (!error && messages.at(-1)?.role !== "assistant") await controller.retry();
   };
+  if (isOutdated(error)) return [[texts.reload, () => location.reload()]];
   if (error.code === "CONVERSATION_CONFLICT" && conversation) {
     const loadTheirs = () => chat.loadSaved(conversation.conversationId);
     return [[texts.loadTheirs, loadTheirs], keepMine];
@@ -39,9 +42,10 @@ function remedies({ chat, texts }: Props, error: AgentError): [string, () => unk
 
 /** Messages are technical and in English, so the explanation goes by the code. */
 function Explained({ error, texts }: { error: AgentError; texts: Texts }) {
+  const name = isOutdated(error) ? "outdated" : (error.code as keyof Texts);
   return (
     <>
-      <b>{texts[error.code as keyof Texts] ?? texts.failed}</b>{" "}
+      <b>{texts[name] ?? texts.failed}</b>{" "}
       <small dir="ltr">
         [{error.code}] {error.message}
       </small>
@@ -78,6 +82,11 @@ export function Problems(props: Props) {
   const shown = wantsKey || error?.code === "AUTH_REQUIRED" ? null : (error ?? chat.contentError);
   return (
     <div class="problems">
+      {chat.notKept && (
+        <p class="notice" role="status">
+          {texts.notKept}
+        </p>
+      )}
       {notices.map(({ kind, message }) => (
         <p key={kind + message} class="notice" role="status">
           <b>{texts[kind]}</b> <small dir="ltr">{message}</small>

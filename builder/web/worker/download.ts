@@ -1,36 +1,69 @@
-// Fetches the runtime's files. Whatever goes wrong, the error names the file.
+// The worker's downloads. The page hears of their progress, and keeps the time.
 
+import { download, runScript } from "../shared/download";
 import { messageOf } from "../shared/values";
+import { post } from "./page";
 
-export async function naming<T>(url: string, load: () => Promise<T>): Promise<T> {
-  try {
-    return await load();
-  } catch (cause) {
-    const message = `${url} could not be loaded: ${messageOf(cause)}`;
-    throw { code: "RUNTIME_UNAVAILABLE", message, retryable: true };
+const EMPTY_MODULE = new Uint8Array([0, 0x61, 0x73, 0x6d, 1, 0, 0, 0]);
+
+export class Downloads {
+  readonly #entry: string;
+  readonly #pending = new Map<AbortController, string>();
+
+  constructor(entry: string) {
+    this.#entry = entry;
+  }
+
+  abort(reason: string): void {
+    for (const each of this.#pending.keys()) each.abort(reason);
+  }
+
+  /** Packs are gzipped by the build, because many static hosts compress only text. */
+  pack(url: string): Promise<Uint8Array<ArrayBuffer>> {
+    return this.#get(url, async ({ body }) => {
+      const unzipped = body?.pipeThrough(new DecompressionStream("gzip"));
+      return new Uint8Array(await new Response(unzipped).arrayBuffer());
+    });
+  }
+
+  async wasm(url: string): Promise<WebAssembly.Module> {
+    requireWebAssembly();
+    // Streaming lets the browser reuse its compiled code, but needs the right content type.
+    return this.#get(url, async (response) =>
+      response.headers.get("Content-Type") === "application/wasm"
+        ? WebAssembly.compileStreaming(response)
+        : WebAssembly.compile(await response.arrayBuffer()),
+    );
+  }
+
+  async module<T>(url: string): Promise<T> {
+    // An import shows no progress, so this brings the file into the cache first.
+    await this.#get(url, (response) => response.arrayBuffer());
+    return runScript({ url, entry: this.#entry }, (script) => import(script));
+  }
+
+  async #get<T>(url: string, read: (file: Response) => Promise<T>): Promise<T> {
+    const abort = new AbortController();
+    const onProgress = () => post({ awaiting: [...this.#pending.values()][0] ?? null });
+    this.#pending.set(abort, url);
+    onProgress();
+    try {
+      return await download({ url, entry: this.#entry, signal: abort.signal, onProgress }, read);
+    } finally {
+      this.#pending.delete(abort);
+      onProgress();
+    }
   }
 }
 
-async function get(url: string): Promise<Response> {
-  const response = await fetch(url);
-  if (!response.ok) throw new Error(`the server answered with status ${response.status}.`);
-  return response;
-}
-
-/** Packs are gzipped by the build, because many static hosts compress only text. */
-export function downloadPack(url: string): Promise<Uint8Array<ArrayBuffer>> {
-  return naming(url, async () => {
-    const unzipped = (await get(url)).body?.pipeThrough(new DecompressionStream("gzip"));
-    return new Uint8Array(await new Response(unzipped).arrayBuffer());
-  });
-}
-
-export function compileWasm(url: string): Promise<WebAssembly.Module> {
-  return naming(url, async () => {
-    const response = await get(url);
-    // Streaming lets the browser reuse its compiled code, but needs the right content type.
-    return response.headers.get("Content-Type") === "application/wasm"
-      ? WebAssembly.compileStreaming(response)
-      : WebAssembly.compile(await response.arrayBuffer());
-  });
+/** Asked apart from the real module, whose refusal would look like a damaged file. */
+function requireWebAssembly(): void {
+  try {
+    new WebAssembly.Module(EMPTY_MODULE);
+  } catch (cause) {
+    throw new Error(
+      "WebAssembly is not allowed here. A content security policy needs 'wasm-unsafe-eval' in " +
+        `script-src, also on the worker's script. (${messageOf(cause)})`,
+    );
+  }
 }

@@ -1,17 +1,21 @@
 // The script of both workers: starts Python, and then only passes its messages on.
 
 import type { PyodideAPI } from "pyodide";
-import { Bridge } from "../shared/bridge";
+import { Bridge, isAgentError } from "../shared/bridge";
 import { exchange, type WireRequest } from "../shared/exchange";
-import type { Startup, WorkerNews } from "../shared/startup";
+import type { PageNews, Startup } from "../shared/startup";
 import { messageOf } from "../shared/values";
-import { compileWasm, downloadPack, naming } from "./download";
-import { read, write } from "./records";
+import { Downloads } from "./download";
+import { post } from "./page";
+import { records } from "./records";
 
 type Channel = (text: string) => void;
 
-const post = (message: string | WorkerNews) => postMessage(message);
-const fail = (cause: unknown) => post({ failed: messageOf(cause) });
+const fail = (cause: unknown) =>
+  post({ failed: messageOf(cause), retryable: !isAgentError(cause) || cause.retryable });
+
+let downloads: Downloads;
+let deliver: Channel;
 
 // A redirect could carry an API key to an origin that it was not given for.
 const direct = {
@@ -28,11 +32,11 @@ async function loadPython(startup: Startup): Promise<PyodideAPI> {
   // Pyodide tries this to learn what kind of worker it is in, which Trusted Types would report.
   Object.defineProperty(self, "importScripts", { value: undefined });
   const [{ startPyodide }, wasm, library] = await Promise.all([
-    naming(startup.pyodide, (): Promise<typeof import("./pyodide")> => import(startup.pyodide)),
-    compileWasm(startup.wasm),
-    downloadPack(startup.library),
+    downloads.module<typeof import("./pyodide")>(startup.pyodide),
+    downloads.wasm(startup.wasm),
+    downloads.pack(startup.library),
   ]);
-  const python = await startPyodide(wasm, library);
+  const python = await startPyodide(wasm, library, new URL(".", startup.wasm).href);
   (python as unknown as { _api: { on_fatal: typeof fail } })._api.on_fatal = fail;
   return python;
 }
@@ -41,11 +45,10 @@ async function startAgent(startup: Startup): Promise<Channel> {
   const python = await loadPython(startup);
   // Not at once: Python may be in the middle of the call that this answers.
   const bridge: Bridge = new Bridge((text) => queueMicrotask(() => fromWorker(text)), {
-    read,
-    write,
+    ...records,
     exchange: (request: WireRequest, signal: AbortSignal) => exchange(direct, request, signal),
     download: async (name: string) =>
-      store(python, name, await downloadPack(startup.packs[name] ?? name)),
+      store(python, name, await downloads.pack(startup.packs[name] ?? name)),
   });
   const [fromPage, fromWorker]: [Channel, Channel] = python
     .pyimport("pywidget.browser.agent_worker")
@@ -57,8 +60,8 @@ async function startTools(startup: Startup): Promise<Channel> {
   const { project = "", requirements } = startup.packs;
   const [python, projectPack, requirementsPack] = await Promise.all([
     loadPython(startup),
-    downloadPack(project),
-    requirements ? downloadPack(requirements) : undefined,
+    downloads.pack(project),
+    requirements ? downloads.pack(requirements) : undefined,
   ]);
   return python
     .pyimport("pywidget.browser.tools_worker")
@@ -69,16 +72,12 @@ async function startTools(startup: Startup): Promise<Channel> {
     );
 }
 
-const early: string[] = [];
-let deliver: Channel = (text) => early.push(text);
-
-self.onmessage = ({ data }: MessageEvent<Startup | string>) => {
+self.onmessage = ({ data }: MessageEvent<PageNews | string>) => {
   if (typeof data === "string") return deliver(data);
-  (data.role === "agent" ? startAgent : startTools)(data)
-    .then((receive) => {
-      post({ ready: true });
-      deliver = receive;
-      for (const text of early.splice(0)) receive(text);
-    })
-    .catch(fail);
+  if ("abortDownloads" in data) return downloads.abort(data.abortDownloads);
+  downloads = new Downloads(data.entry);
+  (data.role === "agent" ? startAgent : startTools)(data).then((receive) => {
+    deliver = receive;
+    post({ ready: true });
+  }, fail);
 };

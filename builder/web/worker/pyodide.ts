@@ -8,6 +8,7 @@ import { info } from "pyodide/pyodide-lock.json";
 export async function startPyodide(
   wasm: WebAssembly.Module,
   library: Uint8Array<ArrayBuffer>,
+  indexURL: string,
 ): Promise<PyodideAPI> {
   const { fetch } = globalThis;
   const { instantiateStreaming } = WebAssembly;
@@ -23,7 +24,7 @@ export async function startPyodide(
       };
       loadPyodide({
         createPyodideModule,
-        indexURL: new URL(".", import.meta.url).href,
+        indexURL,
         // Visitors never contact a package index: everything was resolved by the build.
         lockFileContents: JSON.stringify({ info, packages: {} }),
       }).then(resolve, reject);

@@ -1,10 +1,13 @@
-// Texts in IndexedDB under array keys. `local_conversations.py` decides what they mean.
+// Texts under array keys. `local_conversations.py` decides what they mean.
 
-import { type IDBPDatabase, openDB } from "idb";
+import { messageOf } from "../shared/values";
+import { openDatabase } from "./database";
+import { memoryRecords } from "./memory";
+import { post } from "./page";
 
-type Key = (string | number)[];
+export type Key = (string | number)[];
 
-interface Change {
+export interface Change {
   /** Nothing is changed unless this key still has this value. */
   guard?: [Key, string];
   /** Each removes every key that starts with it. */
@@ -12,46 +15,25 @@ interface Change {
   put: [Key, string][];
 }
 
-const FORMAT_VERSION = 1;
-const STORE = "records";
-
-let opened: Promise<IDBPDatabase> | undefined;
-
-async function database(): Promise<IDBPDatabase> {
-  const reopen = () => {
-    opened?.then((old) => old.close());
-    opened = undefined;
-  };
-  try {
-    opened ??= openDB("pywidget", FORMAT_VERSION, {
-      upgrade: (created) => void created.createObjectStore(STORE),
-      blocking: reopen,
-      terminated: reopen,
-    });
-    return await opened;
-  } catch (cause) {
-    opened = undefined;
-    throw cause;
-  }
+export interface Records {
+  /** For each prefix, the texts under it, in the order of their keys. */
+  read(prefixes: Key[]): Promise<string[][]>;
+  write(change: Change): Promise<boolean>;
 }
 
-// An array sorts after every string and number.
-const under = (prefix: Key) => IDBKeyRange.bound(prefix, [...prefix, []]);
+let chosen: Promise<Records> | undefined;
 
-export async function read(prefixes: Key[]): Promise<string[][]> {
-  const { store } = (await database()).transaction(STORE);
-  return Promise.all(prefixes.map((prefix) => store.getAll(under(prefix))));
+/** Chosen once, so that a later failure of the database is an error and hides no conversation. */
+function choose(): Promise<Records> {
+  chosen ??= openDatabase().catch((cause) => {
+    if (cause.name === "VersionError") throw cause;
+    post({ storageBlocked: messageOf(cause) });
+    return memoryRecords();
+  });
+  return chosen;
 }
 
-export async function write({ guard, remove, put }: Change): Promise<boolean> {
-  const { store, done } = (await database()).transaction(STORE, "readwrite");
-  const apply = async () => {
-    if (guard && (await store.get(guard[0])) !== guard[1]) return false;
-    await Promise.all([
-      ...remove.map((prefix) => store.delete(under(prefix))),
-      ...put.map(([key, value]) => store.put(value, key)),
-    ]);
-    return true;
-  };
-  return (await Promise.all([apply(), done]))[0];
-}
+export const records: Records = {
+  read: async (prefixes) => (await choose()).read(prefixes),
+  write: async (change) => (await choose()).write(change),
+};
