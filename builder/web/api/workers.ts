@@ -120,7 +120,10 @@ export class PythonWorker {
     if (typeof news === "string") this.bridge.receive(news);
     else if ("awaiting" in news) this.#watch(news.awaiting);
     else if ("failed" in news) this.stop(news.failed, news.retryable);
-    else if ("storageBlocked" in news) {
+    else if ("outdated" in news) {
+      // Chrome keeps the page's scripts in a cache of their own, which no worker can refresh.
+      fetch(entryUrl, { cache: "reload" }).catch(() => {});
+    } else if ("storageBlocked" in news) {
       console.warn("pywidget: storage is blocked, so nothing is kept.", news.storageBlocked);
       storageBlocked.publish(news.storageBlocked);
     } else {

@@ -78,7 +78,7 @@ export async function runScript<T>(source: Source, run: (url: string) => Promise
     // A browser remembers a failed import by its URL.
     return run(labelled ? `${url}#${++repairs}` : scriptUrl(file)).catch((cause) => {
       const why = labelled
-        ? "it is incomplete, or the content security policy forbids it."
+        ? "the file is incomplete, or the content security policy forbids it."
         : `its type is "${file.type}", and must be text/javascript.`;
       throw notLoaded(url, `${why} (${messageOf(cause)})`);
     });

@@ -19,4 +19,6 @@ export type WorkerNews =
   | { failed: string; retryable: boolean }
   /** A sign of progress, with a file that has not fully arrived yet. */
   | { awaiting: string | null }
+  /** The site has a newer build than the page. */
+  | { outdated: true }
   | { storageBlocked: string };

@@ -1,5 +1,6 @@
 // The worker's downloads. The page hears of their progress, and keeps the time.
 
+import type { AgentError } from "../api/types";
 import { download, runScript } from "../shared/download";
 import { messageOf } from "../shared/values";
 import { post } from "./page";
@@ -49,6 +50,9 @@ export class Downloads {
     onProgress();
     try {
       return await download({ url, entry: this.#entry, signal: abort.signal, onProgress }, read);
+    } catch (error) {
+      if (!(error as AgentError).retryable) post({ outdated: true });
+      throw error;
     } finally {
       this.#pending.delete(abort);
       onProgress();
