@@ -17,13 +17,15 @@ class Site:
 
     def __init__(self, dist):
         """The build is served under /ai/, so its bundles are in /ai/assets/."""
-        self._dist = dist
+        self.dist = dist
         self._numbers = count(1)
         self.endpoints = {}
         self.overrides = {}
         """By path: a Response, or a function from the request to one (None to pass)."""
         self.headers = {}
         """Added to every file of the build."""
+        self.fallback = Response(404)
+        """The answer for an unknown path."""
         self.paths = []
 
     def endpoint(self, path=None):
@@ -43,17 +45,21 @@ class Site:
         )
         return self.url + path
 
+    def file(self, name):
+        file = self.dist / name
+        kind = _TYPES.get(file.suffix) or mimetypes.guess_type(file)[0] or "text/plain"
+        cache = {"Cache-Control": "max-age=3600"} if "/runtime/" in name else {}
+        return Response(200, file.read_bytes(), {"Content-Type": kind, **cache, **self.headers})
+
     def __call__(self, request):
         path = urlsplit(request.path).path
         self.paths.append(path)
         override = self.overrides.get(path)
         if response := override(request) if callable(override) else override:
             return response
-        if path.startswith("/ai/") and (file := self._dist / path.removeprefix("/ai/")).is_file():
-            kind = _TYPES.get(file.suffix) or mimetypes.guess_type(file)[0] or "text/plain"
-            cache = {"Cache-Control": "max-age=3600"} if "/runtime/" in path else {}
-            return Response(200, file.read_bytes(), {"Content-Type": kind, **cache, **self.headers})
+        if path.startswith("/ai/") and (self.dist / (name := path.removeprefix("/ai/"))).is_file():
+            return self.file(name)
         for prefix, endpoint in list(self.endpoints.items()):
             if path.startswith(prefix + "/"):
                 return endpoint(request, path.removeprefix(prefix))
-        return Response(204 if path == "/favicon.ico" else 404)
+        return Response(204) if path == "/favicon.ico" else self.fallback

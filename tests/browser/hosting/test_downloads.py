@@ -1,0 +1,207 @@
+"""Files that are missing, cut short, slow or stuck."""
+
+import pytest
+from playwright.sync_api import expect
+from support.hosting import (
+    ELEMENT,
+    SCRIPT,
+    assert_it_answers,
+    expect_answer,
+    expect_result,
+)
+from support.http import Drop, Gate, Response
+from support.model import Call
+from support.static import ask
+
+FOR_EVER = {"Cache-Control": "max-age=31536000, immutable"}
+PATIENCE_MS = 60_000
+
+# The page hears of progress in messages, so the clock must not move before they have arrived.
+NOTE_NEWS = """
+window.news = [];
+window.Worker = class extends Worker {
+  constructor(...given) {
+    super(...given);
+    this.addEventListener("message", ({ data }) => news.push(data.awaiting));
+  }
+};
+"""
+
+
+class File:
+    """One file of the runtime, and the ways in which a host fails to deliver it."""
+
+    def __init__(self, site, role):
+        [file] = site.dist.glob(f"assets/runtime/{role}-*")
+        self.site, self.path = site, f"/ai/assets/runtime/{file.name}"
+        self.url = site.url + self.path
+        self.good = site.file(self.path.removeprefix("/ai/"))
+        self.half = self.good.body[: len(self.good.body) // 2]
+
+    def stream(self, chunks):
+        self.site.overrides[self.path] = lambda _: Response(200, chunks(), self.good.headers)
+
+    def missing(self):
+        self.site.overrides[self.path] = Response(404, b"", FOR_EVER)
+        return "the server answered with status 404"
+
+    def index_page(self):
+        headers = {"Content-Type": "text/html", **FOR_EVER}
+        self.site.overrides[self.path] = Response(200, b"\n<!doctype html><p>Home", headers)
+        return "the server sent a web page in its place"
+
+    def half_uploaded(self):
+        self.site.overrides[self.path] = Response(200, self.half, self.good.headers)
+        return "the file is incomplete"
+
+    def broken_off(self):
+        def chunks():
+            yield self.half
+            raise Drop
+
+        self.stream(chunks)
+        return "the download broke off"
+
+    def stall(self):
+        def chunks():
+            yield self.half
+            gate.hold()
+            raise Drop
+
+        gate = Gate()
+        self.stream(chunks)
+        return gate
+
+    def mend(self):
+        del self.site.overrides[self.path]
+
+
+def expect_error(page, text):
+    expect(page.locator("[part=error]")).to_contain_text(text)
+
+
+def retry(page):
+    page.get_by_role("button", name="Try again").click()
+    expect(page.locator("[part=error]")).to_be_hidden()
+
+
+def let_time_run_out(page):
+    """Progress of the other files starts the wait again, so it can take several rounds."""
+    while not page.locator("[part=error]").is_visible():
+        page.clock.fast_forward(PATIENCE_MS)
+
+
+@pytest.mark.parametrize("role", ["worker", "content", "pyodide", "wasm", "agent"])
+def test_each_fault_of_a_file_is_named_and_none_outlives_a_retry(page, site, api, role):
+    file = File(site, role)
+    first, *others = file.missing, file.index_page, file.broken_off, file.half_uploaded
+    cause = first()
+    page.goto(site.page(SCRIPT + ELEMENT))
+    expect_error(page, f"{file.url} could not be loaded: {cause}")
+    for fault in others:
+        cause = fault()
+        page.get_by_role("button", name="Try again").click()
+        expect_error(page, f"{file.url} could not be loaded: {cause}")
+    file.mend()
+    retry(page)
+    assert_it_answers(page, api)
+
+
+def test_a_download_that_breaks_once_is_repeated_unnoticed(page, site, api):
+    def chunks():
+        file.mend()
+        yield file.half
+        raise Drop
+
+    (file := File(site, "agent")).stream(chunks)
+    page.goto(site.page(SCRIPT + ELEMENT))
+    assert_it_answers(page, api)
+    assert site.paths.count(file.path) == 2
+
+
+def test_when_the_tools_download_breaks_a_retry_finishes_the_turn(page, site, api):
+    cause = (file := File(site, "tools")).broken_off()
+    api.model.will(Call("platform"), Call("platform"), "It ran.")
+    page.goto(site.page(SCRIPT + ELEMENT))
+    ask(page, "Go")
+    expect_error(page, f"{file.url} could not be loaded: {cause}")
+    file.mend()
+    retry(page)
+    expect_answer(page, "It ran.")
+    expect_result(page, "emscripten")
+
+
+@pytest.mark.parametrize("role", ["worker", "content", "wasm"])
+def test_a_download_that_stalls_is_named_and_a_retry_recovers(page, site, api, role):
+    gate = (file := File(site, role)).stall()
+    page.clock.install()
+    page.add_init_script(NOTE_NEWS)
+    page.goto(site.page(SCRIPT + ELEMENT), wait_until="domcontentloaded")
+    gate.wait_until_reached()
+    if role == "content":
+        page.evaluate(
+            "document.querySelector('patchbridge-agent').controller.refreshConversations()"
+        )
+    if role == "wasm":
+        page.wait_for_function("url => news.at(-1) === url", arg=file.url)
+    let_time_run_out(page)
+    expect_error(page, f"{file.url} could not be loaded: nothing has arrived for 60 seconds")
+    file.mend()
+    retry(page)
+    assert_it_answers(page, api)
+
+
+def test_a_pack_that_stalls_in_a_turn_fails_it_and_a_retry_finishes_it(page, site, api):
+    gate = (file := File(site, "validation")).stall()
+    api.model.will(Call("platform"), Call("platform"), "It ran.")
+    page.clock.install()
+    page.goto(site.page(SCRIPT + ELEMENT))
+    ask(page, "Go")
+    gate.wait_until_reached()
+    expect(page.locator("[part~=tool-call-block]")).to_be_attached()
+    let_time_run_out(page)
+    expect_error(page, f"{file.url} could not be loaded: nothing has arrived for 60 seconds")
+    file.mend()
+    retry(page)
+    expect_answer(page, "It ran.")
+
+
+def test_a_slow_download_that_keeps_delivering_is_not_timed_out(page, site, api):
+    def chunks():
+        for at, gate in enumerate(gates):
+            gate.hold()
+            yield file.good.body[at * 1000 : (at + 1) * 1000]
+        yield file.good.body[len(gates) * 1000 :]
+
+    gates = [Gate() for _ in range(4)]
+    (file := File(site, "pyodide")).stream(chunks)
+    page.clock.install()
+    page.add_init_script(NOTE_NEWS)
+    with page.expect_request_finished(lambda request: "/content-" in request.url):
+        page.goto(site.page(SCRIPT + ELEMENT))
+    for gate in gates[:-1]:
+        page.evaluate("news.length = 0")
+        gate.open()
+        page.wait_for_function("news.length > 0")
+        page.clock.fast_forward(PATIENCE_MS // 2)
+    gates[-1].open()
+    assert_it_answers(page, api)
+    assert site.paths.count(file.path) == 1
+
+
+def test_a_worker_that_never_gets_ready_is_given_up_and_a_retry_recovers(page, site, api):
+    file = File(site, "pyodide")
+    hang = b'export function startPyodide() { console.log("hanging"); for (;;); }'
+    site.overrides[file.path] = Response(200, hang, {"Content-Type": "text/javascript"})
+    page.clock.install()
+    page.add_init_script(NOTE_NEWS)
+    with page.expect_console_message(lambda message: message.text == "hanging"):
+        page.goto(site.page(SCRIPT + ELEMENT))
+    page.wait_for_function("news.at(-1) === null")
+    ask(page, "Are you there?")
+    let_time_run_out(page)
+    expect_error(page, "it was not ready 60 seconds after its files arrived")
+    expect(page.get_by_role("textbox", name="Type a message")).to_have_value("Are you there?")
+    file.mend()
+    retry(page)
+    assert_it_answers(page, api)
