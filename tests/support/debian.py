@@ -85,11 +85,15 @@ def _running(command, **options):
             process.send_signal(signal.SIGINT)
 
 
-if __name__ == "__main__":
-    packages = {"initdb": "postgresql", "nginx": "nginx-light"}
+def install(packages):
+    """`packages` names, for each program, the package that has it."""
     if missing := [package for program, package in packages.items() if not find(program)]:
         if not (shutil.which("apt-get") and os.geteuid() == 0):
             sys.exit(f"The tests need these packages; install them: {' '.join(missing)}")
         subprocess.run(["apt-get", "update", "-qq"], check=False)
-        install = ["apt-get", "install", "-qq", "--yes", "--no-install-recommends", *missing]
-        subprocess.run(install, check=True, env=os.environ | {"DEBIAN_FRONTEND": "noninteractive"})
+        command = ["apt-get", "install", "-qq", "--yes", "--no-install-recommends", *missing]
+        subprocess.run(command, check=True, env=os.environ | {"DEBIAN_FRONTEND": "noninteractive"})
+
+
+if __name__ == "__main__":
+    install({"initdb": "postgresql", "nginx": "nginx-light"})

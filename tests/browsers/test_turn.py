@@ -1,0 +1,50 @@
+"""A whole turn in the browsers that are not Chrome. `make test-browsers` runs this."""
+
+import pytest
+from selenium.webdriver.support.wait import WebDriverWait
+from support.browsers import firefox, webkit
+from support.http import serving
+from support.model import Call
+from support.site import Site
+
+PATIENCE_SECONDS = 90
+
+
+@pytest.fixture(params=[firefox, webkit])
+def driver(request):
+    with request.param() as driver:
+        driver.set_window_size(1100, 800)
+        yield driver
+
+
+def shown(driver, selector, text=""):
+    """Waits for an element of the widget that is visible and has this text."""
+    find = """const [selector, text] = arguments;
+        const { shadowRoot } = document.querySelector("patchbridge-agent");
+        return [...shadowRoot.querySelectorAll(selector)]
+          .find((each) => each.checkVisibility() && each.textContent.includes(text));"""
+    wait = WebDriverWait(driver, PATIENCE_SECONDS, poll_frequency=0.1)
+    return wait.until(lambda _: driver.execute_script(find, selector, text), f"{selector} {text}")
+
+
+def test_python_tools_run_and_the_conversation_survives_a_reload(driver, model, toolkit_build):
+    answer = "**Shipped**, $x^2$.\n\n```python\npass\n```"
+    model.will([Call("platform"), Call("ship", {"order": 7})], answer)
+    policy = "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; connect-src 'self' "
+    with serving(site := Site(toolkit_build)) as site.url:
+        site.headers = {"Content-Security-Policy": policy + model.url.removesuffix("/v1")}
+        script = '<script src="/ai/assets/patchbridge-agent.js"></script>'
+        element = f'<patchbridge-agent model-url="{model.url}"></patchbridge-agent>'
+        driver.get(site.page(script + element, headers=site.headers))
+        shown(driver, "[part=input]").send_keys("Ship order 7")
+        shown(driver, "[part=send-button]").click()
+        shown(driver, "[part=approval] button", "Approve").click()
+        shown(driver, "strong", "Shipped")
+        shown(driver, "msup")
+        shown(driver, "[part~=code-block] code span", "pass")
+        shown(driver, "[part~=assistant-message]:not([part~=streaming-message])", "Shipped")
+        shown(driver, "[part=panel]:has([part=status][hidden])")
+        driver.refresh()
+        shown(driver, "strong", "Shipped")
+    results = [message["content"] for message in model.requests[-1].json["messages"][-2:]]
+    assert results == ["emscripten 42 bfe2b4e6", "[7]"]
