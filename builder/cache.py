@@ -24,9 +24,13 @@ def digest(*parts: bytes | str) -> str:
     return hashlib.sha256(b"".join(hashes)).hexdigest()[:16]
 
 
+def is_cached(kind: str, key: str) -> bool:
+    return (_shelf(kind) / key).is_dir()
+
+
 def cached(kind: str, key: str, fill: Callable[[Path], None]) -> Path:
     """The folder for `key`, made by `fill` if need be. It exists only once it is complete."""
-    shelf = cache_root() / f"pywidget-{kind}"
+    shelf = _shelf(kind)
     shelf.mkdir(exist_ok=True)
     folder, partial = shelf / key, shelf / "partial"
     with FileLock(shelf / "lock"):
@@ -38,6 +42,10 @@ def cached(kind: str, key: str, fill: Callable[[Path], None]) -> Path:
             _evict(shelf)
         os.utime(folder)
     return folder
+
+
+def _shelf(kind: str) -> Path:
+    return cache_root() / f"pywidget-{kind}"
 
 
 def _evict(shelf: Path) -> None:

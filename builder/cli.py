@@ -35,6 +35,18 @@ def main() -> None:
 
 
 @main.command()
+@click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
+def init(folder: Path) -> None:
+    """Write a small project, with one tool and one test, into DIR. No file is replaced."""
+    from .starter import write_starter
+
+    write_starter(folder)
+    quoted = shlex.quote(str(folder))
+    click.echo(f"Wrote a project in {folder}. Try it with: pywidget serve {quoted}")
+    click.echo(f"Its test needs pytest: python -m pytest {quoted}")
+
+
+@main.command()
 @project_argument
 @click.option(
     "--out",

@@ -29,6 +29,7 @@ _KEYS = {
     "tools": _LIST,
     "include": _LIST,
     "requirements": _LIST,
+    "pyodide_packages": _TEXT,
     "script": _TEXT,
     "page": "a file name or false",
     "model": _TABLE,
@@ -76,6 +77,9 @@ class Project:
     tools: list[str] = field(default_factory=list)
     script: str | None = None
     requirements: list[str] = field(default_factory=list)
+    wheels: Files = field(default_factory=dict)
+    """The requirements that are files of the project."""
+    pyodide_packages: str | None = None
     model: dict[str, str] | None = None
     memory: MemorySettings = field(default_factory=MemorySettings)
     page: str | bool = True
@@ -111,12 +115,16 @@ def _project(folder: Path, settings: dict[str, Any], out: Path) -> Project:
     script = _module(public.named(settings["script"])) if "script" in settings else None
     page = settings.get("page", True)
     named = [*tools, *([script] if script else [])]
+    requirements = [_requirement(each) for each in settings.get("requirements", [])]
+    wheels = [public.named(each) for each in requirements if each.endswith(".whl")]
     return Project(
         folder,
         instructions=settings.get("instructions", "").strip() or None,
         tools=list(dict.fromkeys(tools)),
         script=script,
-        requirements=settings.get("requirements", []),
+        requirements=[each for each in requirements if not each.endswith(".whl")],
+        wheels={name: (folder / name).read_bytes() for name in wheels},
+        pyodide_packages=settings.get("pyodide_packages"),
         model=_model(settings["model"]) if "model" in settings else None,
         memory=MemorySettings(**memory),
         page=public.named(page) if isinstance(page, str) else page,
@@ -153,6 +161,15 @@ def _module(path: str) -> str:
     if not path.endswith(".py") or "." in path.removesuffix(".py"):
         raise BuildError(f"{path} must be a Python module: its only dot must be that of .py.")
     return path
+
+
+def _requirement(text: str) -> str:
+    if "://" in text or ("@" in text and not text.endswith(".whl")):
+        raise BuildError(
+            "`requirements` has a URL, which a lock file would disclose; "
+            "put the wheel in the project, and list its path."
+        )
+    return text.strip()
 
 
 def _model(table: dict[str, Any]) -> dict[str, str]:

@@ -1,18 +1,22 @@
-"""Python libraries for the browser: resolved by micropip, and compiled to bytecode."""
+"""Python libraries for the browser: unpacked from their wheels, and compiled to bytecode."""
 
-import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
+
+from pywidget.browser.tools_worker import SHARED_LIBRARIES
 
 from .archives import Files, as_zip, read_folder, read_zip
 from .cache import cached, digest
 from .errors import BuildError
 from .progress import step
 from .toolchain import HERE, Toolchain
+from .wheels import Package, kept, resolve
 
 _LOCK_LINE = re.compile(r"^(\S+)==(\S+) --hash=sha256:(\w+)$", re.MULTILINE)
+_SITE_PREFIX = re.compile(r"^[^/]+\.data/(purelib|platlib)/")
+_NOT_INSTALLED = re.compile(r"\.dist-info/RECORD$|__pycache__/|^[^/]+\.data/(scripts|headers)/")
 
 
 def recipe_key(toolchain: Toolchain) -> str:
@@ -30,33 +34,40 @@ def standard_library(toolchain: Toolchain) -> Path:
     return cached("stdlib", recipe_key(toolchain), fill) / "library.zip"
 
 
-def agent_libraries(toolchain: Toolchain) -> Path:
-    pins = _LOCK_LINE.findall((HERE / "locks" / "agent.txt").read_text(encoding="utf-8"))
-    requirements = [f"{name}=={version}" for name, version, _ in pins]
-    hashes = {name: sha256 for name, _, sha256 in pins}
-    return libraries(toolchain, requirements, "the agent's libraries", hashes)
+def own_libraries(toolchain: Toolchain, worker: str) -> Path:
+    pins = _LOCK_LINE.findall((HERE / "locks" / f"{worker}.txt").read_text(encoding="utf-8"))
+
+    def fill(folder: Path) -> None:
+        with step(f"Fetching the libraries of the {worker} worker (first build only)"):
+            packages, _ = resolve(toolchain, [f"{name}=={version}" for name, version, _ in pins])
+            found = {(each.name, each.version, each.sha256) for each in packages}
+            if changed := sorted({name for name, _, _ in found ^ set(pins)}):
+                raise BuildError(f"The index served other files than the pinned ones: {changed}.")
+            _install(toolchain, packages, folder)
+
+    return cached("libraries", digest(recipe_key(toolchain), repr(pins)), fill) / "library.zip"
 
 
-def libraries(
-    toolchain: Toolchain,
-    requirements: Sequence[str],
-    what: str,
-    hashes: Mapping[str, str] | None = None,
-) -> Path:
+def libraries(toolchain: Toolchain, packages: Sequence[Package]) -> Path:
     """A zip of what site-packages would hold."""
 
     def fill(folder: Path) -> None:
-        with step(f"Resolving {what}"), TemporaryDirectory() as scratch:
-            job = {"requirements": requirements, "index": os.environ.get("PIP_INDEX_URL")}
-            found = toolchain.run_in_pyodide("resolve.py", Path(scratch), job)["hashes"]
-            if hashes and found != hashes:
-                changed = sorted({name for name, _ in found.items() ^ hashes.items()})
-                raise BuildError(f"The index served other files than the pinned ones: {changed}.")
-            installed = read_folder(Path(scratch, "site"), "**/*")
-            (folder / "library.zip").write_bytes(as_zip(compiled(toolchain, installed)))
+        with step(f"Compiling {', '.join(package.name for package in packages)}"):
+            _install(toolchain, packages, folder)
 
-    key = digest(recipe_key(toolchain), repr(hashes), *sorted(requirements))
+    key = digest(recipe_key(toolchain), *(package.sha256 for package in packages))
     return cached("libraries", key, fill) / "library.zip"
+
+
+def _install(toolchain: Toolchain, packages: Sequence[Package], folder: Path) -> None:
+    files: Files = {}
+    for package in packages:
+        for name, content in read_zip(kept(package)).items():
+            if not package.file.endswith(".whl") and name.endswith(".so") and "/" not in name:
+                files[f"{SHARED_LIBRARIES}/{name}"] = content
+            elif not _NOT_INSTALLED.search(name):
+                files[_SITE_PREFIX.sub("", name)] = content
+    (folder / "library.zip").write_bytes(as_zip(compiled(toolchain, files)))
 
 
 def compiled(toolchain: Toolchain, files: Files) -> Files:

@@ -11,13 +11,15 @@ from typing import Any
 
 import pywidget
 from pywidget.browser.packs import AGENT_PACKS
+from pywidget.browser.tools_worker import OWN_LIBRARIES
 
 from .archives import Files, as_pack, as_zip, read_folder, read_zip
 from .cache import cached, digest
 from .config import Project
 from .errors import BuildError
-from .libraries import agent_libraries, compiled, libraries, recipe_key, standard_library
+from .libraries import compiled, libraries, own_libraries, recipe_key, standard_library
 from .progress import step
+from .requirements import locked_packages
 from .toolchain import Toolchain
 
 _CPYTHON_ONLY = ("pywidget/host/", "pywidget/terminal/", "pywidget/gateway/")
@@ -35,22 +37,22 @@ class Payload:
 
 
 def build_payload(toolchain: Toolchain, project: Project) -> Payload:
-    sites = [agent_libraries(toolchain)]
-    packs = _own_packs(toolchain, sites[0])
+    sites = [own_libraries(toolchain, worker) for worker in ("agent", "tools")]
+    packs = _own_packs(toolchain, *sites)
     if not project.has_python:
         del packs["tools"]
-        return Payload(packs, [], None, sites)
+        return Payload(packs, [], None, sites[:1])
     entry = json.dumps({"tools": project.tools, "script": project.script}).encode()
     files = {f"files/{name}": content for name, content in project.files.items()}
     packs["project"] = as_pack({"entry.json": entry, **files})
-    if project.requirements:
-        sites.append(libraries(toolchain, project.requirements, ", ".join(project.requirements)))
+    if project.requirements or project.wheels:
+        sites.append(libraries(toolchain, locked_packages(toolchain, project)))
         packs["requirements"] = _packed(sites[-1])
     described = _describe(toolchain, project, packs)
     return Payload(packs, described["tools"], described["script"], sites)
 
 
-def _own_packs(toolchain: Toolchain, site: Path) -> Files:
+def _own_packs(toolchain: Toolchain, site: Path, tools_site: Path) -> Files:
     package = read_folder(Path(pywidget.__file__).parent.parent, "pywidget/**/*.py")
     sources = {name: code for name, code in package.items() if not name.startswith(_CPYTHON_ONLY)}
     stdlib = standard_library(toolchain)
@@ -73,9 +75,11 @@ def _own_packs(toolchain: Toolchain, site: Path) -> Files:
             for role, names in imported.items():
                 files = {name: everything[name] for name in names}
                 (folder / role).write_bytes(as_pack(files | _data_files(third_party, names)))
-            (folder / "tools").write_bytes(as_pack(standard | own))
+            typed = {f"{OWN_LIBRARIES}/{name}": code for name, code in read_zip(tools_site).items()}
+            (folder / "tools").write_bytes(as_pack(standard | own | typed))
 
-    key = digest(recipe_key(toolchain), site.parent.name, *sources, *sources.values())
+    sites = site.parent.name, tools_site.parent.name
+    key = digest(recipe_key(toolchain), *sites, *sources, *sources.values())
     return read_folder(cached("agent", key, fill), "*")
 
 

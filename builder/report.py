@@ -24,7 +24,7 @@ def report(built: Built) -> None:
     console.print(table)
     project = built.project
     public = [project.page] if isinstance(project.page, str) else []
-    public += project.files if project.has_python else []
+    public += [*project.files, *project.wheels] if project.has_python else []
     if public:
         names = ", ".join(dict.fromkeys(public))
         console.print(f"\nPublished from the project, for anyone to read: {names}", soft_wrap=True)

@@ -13,6 +13,7 @@ from ..messages import ImageBlock
 from ..models import Provider, ProviderModel
 from ..ports import ConversationStore, Engine, Model
 from ..shapes import reader
+from ..tools import Attachment, ToolProgress
 from ..trace import TraceLog, TraceSnapshot, TraceStorage
 from ..wire import Endpoint, HttpConversations, HttpModel
 from .bridge import Remote, Service
@@ -107,6 +108,11 @@ class Session:
             "abort": controller.abort,
             "saveAsNewConversation": lambda last_turn_only: controller.save_as_new_conversation(
                 last_turn_only=last_turn_only
+            ),
+            "showOnCard": lambda call_id, progress, attachments: controller.show_on_card(
+                call_id,
+                reader(ToolProgress | None)(progress),
+                reader(tuple[Attachment, ...])(attachments),
             ),
             "dropImages": controller.drop_images,
             "setApiKey": self._set_api_key,

@@ -13,6 +13,7 @@ from ..memory import MemorySettings
 from ..messages import Block, Context, ImageBlock, Message, TextBlock, last_question_index, new_id
 from ..ports import ConversationStore, Engine
 from ..tasks import ended, spawn
+from ..tools import Attachment, ToolProgress
 from ..trace import TraceLog
 from .bookmark import Bookmark
 from .history import close_open_calls, rewound, with_new_ids, without_images
@@ -56,6 +57,15 @@ class Controller(Navigator):
             self._queued_question = spawn(self._send_after_navigation(text, images))
             return ended(self._queued_question)
         return self._begin_turn(_question(text, images))
+
+    def show_on_card(
+        self, call_id: str, progress: ToolProgress | None, attachments: tuple[Attachment, ...]
+    ) -> None:
+        """Does nothing unless that call is the one that ran last."""
+        runs = self.state.tool_runs
+        if runs and runs[-1].call_id == call_id:
+            run = replace(runs[-1], progress=progress, attachments=attachments or None)
+            self._state.update(tool_runs=(*runs[:-1], run))
 
     def edit_message(self, message_id: str, text: str) -> Done:
         """Ask a question again in other words, in place of it and of what followed it."""

@@ -1,6 +1,6 @@
 """The snapshot that a controller publishes."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any, Literal
 
@@ -8,8 +8,8 @@ from ..errors import AgentError, as_agent_error
 from ..events import Outcome
 from ..messages import Conversation, Message, ModelState
 from ..observable import Observable
-from ..shapes import JsonObject
-from ..tools import ToolDefinition
+from ..shapes import OMIT_NONE, JsonObject
+from ..tools import Attachment, ToolDefinition, ToolProgress
 
 
 class Status(StrEnum):
@@ -53,6 +53,8 @@ class ToolRun:
     call_id: str
     read_only: bool
     duration_ms: int | None = None
+    progress: ToolProgress | None = field(default=None, metadata=OMIT_NONE)
+    attachments: tuple[Attachment, ...] | None = field(default=None, metadata=OMIT_NONE)
 
 
 @dataclass(frozen=True, slots=True)

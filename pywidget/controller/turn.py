@@ -230,7 +230,8 @@ class Turn:
         runs = self._state.value.tool_runs
         if call_id in self._started_calls and runs and runs[-1].call_id == call_id:
             duration_ms = round((time.monotonic() - self._call_began) * 1000)
-            self._state.update(tool_runs=(*runs[:-1], replace(runs[-1], duration_ms=duration_ms)))
+            run = replace(runs[-1], duration_ms=duration_ms, progress=None)
+            self._state.update(tool_runs=(*runs[:-1], run))
 
     def _emit(self, event: TurnEvent) -> None:
         try:

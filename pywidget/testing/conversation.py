@@ -1,15 +1,18 @@
 """Runs one question through the real agent loop."""
 
+import inspect
+import json
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
+from ..errors import ToolError
 from ..events import Interrupt, Progress
 from ..messages import Context, Message, TextBlock, ToolResultBlock, new_id, results_in
 from ..ports import Model, RunInput
 from ..runtime import Runtime
 from ..stream import RunContext
-from ..tools import Toolbox
+from ..tools import Attachment, Request, Response, Toolbox, ToolProgress, called_by
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,6 +21,9 @@ class Transcript:
     """What followed the question."""
     asked: tuple[str, ...]
     """The tools for which the user's approval was asked."""
+    progress: tuple[ToolProgress, ...]
+    attachments: tuple[Attachment, ...]
+    """The tables, images and files that the user was shown."""
 
     @property
     def answer(self) -> str:
@@ -44,6 +50,27 @@ class _User:
         pass
 
 
+@dataclass(slots=True)
+class _Page:
+    site: Callable[[Request], Any] | None
+    has_card: bool = True
+    progress: list[ToolProgress] = field(default_factory=list)
+    attachments: list[Attachment] = field(default_factory=list)
+
+    async def send(self, request: Request) -> Response:
+        if not self.site:
+            raise ToolError(f"Nothing answers {request.url}; give run_agent a `site` function.")
+        answer = self.site(request)
+        answer = await answer if inspect.isawaitable(answer) else answer
+        return answer if isinstance(answer, Response) else Response(json.dumps(answer))
+
+    def report(self, progress: ToolProgress) -> None:
+        self.progress.append(progress)
+
+    def show(self, attachments: tuple[Attachment, ...]) -> None:
+        self.attachments += attachments
+
+
 async def run_agent(
     question: str,
     *,
@@ -51,10 +78,17 @@ async def run_agent(
     tools: Iterable[Callable[..., Any]] = (),
     instructions: str | None = None,
     approve: bool = False,
+    site: Callable[[Request], Any] | None = None,
 ) -> Transcript:
-    """Arguments are checked and approval is asked as in the browser; `approve` is the answer."""
+    """Arguments are checked and approval is asked as in the browser; `approve` is the answer.
+
+    `site` answers each `fetch` of a tool, with a Response or with a value to send as JSON.
+    """
     history = Context((Message(new_id("message"), "user", (TextBlock(question),)),), None)
     run = RunInput(history, Toolbox(tools), RunContext(new_id("test"), None), instructions)
-    user = _User(approve)
-    result = await Runtime(model).run(run, user)
-    return Transcript(result.messages, tuple(user.asked))
+    user, page = _User(approve), _Page(site)
+    with called_by(page):
+        result = await Runtime(model).run(run, user)
+    return Transcript(
+        result.messages, tuple(user.asked), tuple(page.progress), tuple(page.attachments)
+    )

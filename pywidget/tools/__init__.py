@@ -1,15 +1,19 @@
 """Tools: their definitions, and ordinary Python functions as tools."""
 
+from .attachments import File, Image, Table
 from .definition import (
     NAME_PATTERN,
     NO_RESULT,
     Annotations,
+    Attachment,
     ToolCallContext,
     ToolDefinition,
+    ToolProgress,
     ToolResult,
     read_result,
 )
 from .functions import Toolbox, tool, tools_in
+from .page import Request, Response, SiteError, called_by, fetch, progress
 from .user import LOCAL_USER, User
 
 __all__ = [
@@ -17,11 +21,22 @@ __all__ = [
     "NAME_PATTERN",
     "NO_RESULT",
     "Annotations",
+    "Attachment",
+    "File",
+    "Image",
+    "Request",
+    "Response",
+    "SiteError",
+    "Table",
     "ToolCallContext",
     "ToolDefinition",
+    "ToolProgress",
     "ToolResult",
     "Toolbox",
     "User",
+    "called_by",
+    "fetch",
+    "progress",
     "read_result",
     "tool",
     "tools_in",

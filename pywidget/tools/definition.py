@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from ..errors import protocol_error
 from ..shapes import OMIT_NONE, JsonObject, Rule, ShapeError, Text, read
@@ -10,6 +10,11 @@ from ..shapes import OMIT_NONE, JsonObject, Rule, ShapeError, Text, read
 NAME_PATTERN = r"^[A-Za-z0-9_.-]{1,128}$"
 
 NO_RESULT = "The tool finished and returned nothing."
+
+SHOWN = "[Shown to the user: "
+"""Opens what the model reads in place of an attachment, which is all that is saved of one."""
+MAX_SHOWN_ROWS = 200
+MAX_SHOWN_COLUMNS = 20
 
 Name = Annotated[
     str, Rule(lambda name: re.fullmatch(NAME_PATTERN, name), f"must match {NAME_PATTERN}")
@@ -57,6 +62,28 @@ class ToolResult:
     tool_call_id: str
     content: str
     is_error: bool
+
+
+@dataclass(frozen=True, slots=True)
+class ToolProgress:
+    text: str
+    fraction: float | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Attachment:
+    """What a call shows to the user and not to the model."""
+
+    kind: Literal["table", "image", "file"]
+    name: str
+    description: str
+    data: str
+    """The whole file, as base64."""
+    media_type: str = "application/octet-stream"
+    cells: tuple[tuple[str, ...], ...] = ()
+    """A table's headings, and then its first rows."""
+    partial: bool = False
+    """Whether the file has more rows or columns than `cells`."""
 
 
 def read_result(value: Any) -> ToolResult:

@@ -1,7 +1,6 @@
 """`@tool`, and a set of such functions that a run can call."""
 
 import inspect
-import json
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -11,9 +10,9 @@ from typing import Any, TypeVar, overload
 from ..errors import ConfigError, ToolError
 from ..shapes import JsonObject
 from ..tasks import logger
+from .attachments import deliver
 from .definition import (
     NAME_PATTERN,
-    NO_RESULT,
     Annotations,
     ToolCallContext,
     ToolDefinition,
@@ -136,7 +135,7 @@ class Toolbox:
         if trusted and user is None:
             raise ConfigError("only a server knows the user; list its file under [server] tools.")
         value = function(**description.signature.convert(arguments) | trusted)
-        return _as_text(await value if inspect.isawaitable(value) else value)
+        return deliver(await value if inspect.isawaitable(value) else value)
 
     async def invoke(
         self, name: str, arguments: JsonObject, context: ToolCallContext
@@ -150,16 +149,3 @@ class Toolbox:
             problem = f"{name} failed with {type(error).__name__}: {error}"
             return ToolResult(context.tool_call_id, problem, is_error=True)
         return ToolResult(context.tool_call_id, content, is_error=False)
-
-
-def _as_text(value: Any) -> str:
-    if value is None:
-        return NO_RESULT
-    if isinstance(value, str):
-        return value
-    # The tool has run by now. Calling that a failure over a date in its result would invite
-    # the model to run it again.
-    try:
-        return json.dumps(value, ensure_ascii=False, separators=(",", ":"), default=str)
-    except (TypeError, ValueError):
-        return str(value)

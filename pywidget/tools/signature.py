@@ -1,26 +1,19 @@
 """A function's parameters as a JSON Schema, and JSON arguments as its parameters."""
 
+# ruff: noqa: PLC0415 (the libraries are slow to import, and the agent's worker has neither)
+
 import inspect
 import json
 from collections.abc import Callable
 from contextlib import suppress
-from types import NoneType, UnionType
-from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
+from typing import Any, get_type_hints
 
-from ..errors import ConfigError
+from ..errors import ConfigError, ToolError
 from ..shapes import JsonObject
+from .results import as_plain
 from .user import User
 
-_JSON_TYPES: dict[Any, str] = {
-    str: "string",
-    int: "integer",
-    float: "number",
-    bool: "boolean",
-    NoneType: "null",
-    list: "array",
-    dict: "object",
-}
-_SUPPORTED = "str, int, float, bool, Literal, list, dict with str keys, or a union of those"
+_SCALARS = {str: "string", int: "integer", float: "number", bool: "boolean"}
 
 
 class Signature:
@@ -30,6 +23,10 @@ class Signature:
             self._hints = get_type_hints(function)
         except (NameError, AttributeError, SyntaxError, TypeError) as error:
             raise ConfigError(f"a type hint cannot be resolved: {error}") from error
+        self._name = function.__name__
+        self._notes = _parameter_notes(inspect.getdoc(function) or "")
+        self._readers: dict[str, Callable[[Any], Any]] = {}
+        self._definitions: JsonObject = {}
         declared = inspect.signature(function).parameters.values()
         self.user_parameters = [
             each.name for each in declared if self._hints.get(each.name) is User and _by_name(each)
@@ -48,61 +45,60 @@ class Signature:
             "properties": properties,
             "required": [each.name for each in parameters if each.default is each.empty],
             "additionalProperties": False,
+            **({"$defs": self._definitions} if self._definitions else {}),
         }
 
     def convert(self, arguments: JsonObject) -> JsonObject:
         """Keyword arguments from JSON that has passed the schema."""
-        return {name: _convert(self._hints[name], value) for name, value in arguments.items()}
+        return {name: self._convert(name, value) for name, value in arguments.items()}
+
+    def _convert(self, name: str, value: Any) -> Any:
+        try:
+            return self._readers[name](value)
+        except (ValueError, ArithmeticError, LookupError) as error:
+            # A schema lets through a day that does not exist, or what a class itself refuses.
+            problem = f"Invalid arguments for {self._name}. arguments.{name}: {error}"
+            raise ToolError(problem) from error
 
     def _describe(self, parameter: inspect.Parameter) -> JsonObject:
         if not _by_name(parameter):
             raise ConfigError("cannot be passed by name")
         if parameter.name not in self._hints:
             raise ConfigError("has no type hint")
-        schema = _schema(self._hints[parameter.name])
-        # A default that JSON cannot express still applies; the model is just not told.
-        with suppress(TypeError, ValueError):
-            schema["default"] = json.loads(json.dumps(parameter.default, allow_nan=False))
+        schema, self._readers[parameter.name] = self._describe_hint(self._hints[parameter.name])
+        if note := self._notes.get(parameter.name):
+            schema["description"] = note
+        if parameter.default is not parameter.empty:
+            # A default that JSON cannot express still applies; the model is just not told.
+            with suppress(TypeError, ValueError):
+                default = json.dumps(as_plain(parameter.default, _no_sentinel), allow_nan=False)
+                schema["default"] = json.loads(default)
         return schema
+
+    def _describe_hint(self, hint: Any) -> tuple[JsonObject, Callable[[Any], Any]]:
+        if isinstance(hint, type) and hint in _SCALARS:
+            return {"type": _SCALARS[hint]}, hint
+        from .hints import add_definitions, describe
+
+        schema, read = describe(hint)
+        add_definitions(self._definitions, schema.pop("$defs", {}))
+        return schema, read
 
 
 def _by_name(parameter: inspect.Parameter) -> bool:
     return parameter.kind in (parameter.POSITIONAL_OR_KEYWORD, parameter.KEYWORD_ONLY)
 
 
-def _schema(hint: Any) -> JsonObject:
-    origin, arguments = get_origin(hint), get_args(hint)
-    if hint is Any:
-        return {}
-    if origin in (Union, UnionType):
-        return {"anyOf": [_schema(member) for member in arguments]}
-    if origin is Literal:
-        first, *others = {_schema(type(choice))["type"] for choice in arguments}
-        return ({} if others else {"type": first}) | {"enum": list(arguments)}
-    if list in (hint, origin):
-        return {"type": "array", "items": _schema(arguments[0]) if arguments else {}}
-    if origin is dict and arguments and arguments[0] is str:
-        return {"type": "object", "additionalProperties": _schema(arguments[1])}
-    if isinstance(hint, type) and hint in _JSON_TYPES:
-        return {"type": _JSON_TYPES[hint]}
-    raise ConfigError(f"has the type {inspect.formatannotation(hint)}; use {_SUPPORTED}")
-
-
-def _convert(hint: Any, value: Any) -> Any:
-    # JSON has one kind of number, so 2.0 is a valid integer and 2 a valid float.
-    options = get_args(hint) if get_origin(hint) in (Union, UnionType) else (hint,)
-    if type(value) in options:
-        return value
-    for option in options:
-        origin, arguments = get_origin(option), get_args(option)
-        if option is int and type(value) is float and value.is_integer():
-            return int(value)
-        if option is float and type(value) is int:
-            return float(value)
-        if origin is Literal and value in arguments:
-            return arguments[arguments.index(value)]
-        if origin is list and arguments and type(value) is list:
-            return [_convert(arguments[0], item) for item in value]
-        if origin is dict and type(value) is dict:
-            return {key: _convert(arguments[1], item) for key, item in value.items()}
+def _no_sentinel(value: Any) -> Any:
+    """Its text is an address in memory, which would differ from build to build."""
+    if type(value).__repr__ is object.__repr__:
+        raise TypeError
     return value
+
+
+def _parameter_notes(docstring: str) -> dict[str, str]:
+    if "\n" not in docstring:
+        return {}
+    from docstring_parser import parse
+
+    return {each.arg_name: each.description or "" for each in parse(docstring).params}

@@ -8,12 +8,12 @@ from ..controller.state import ToolRun
 from ..messages import ToolCallBlock, ToolResultBlock
 from ..runtime.tool_call import declined
 from ..shapes import loads
+from ..tools.definition import MAX_SHOWN_COLUMNS, MAX_SHOWN_ROWS, SHOWN
+from .attachments import render_attachment
 from .exact import as_json, exact_json, exact_line
-from .nodes import Node, element, label, scrolling_table
+from .nodes import Node, Nodes, element, label, scrolling_table
 
 _PREVIEW_CHARACTERS = 120
-_MAX_ROWS = 200
-_MAX_COLUMNS = 20
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,7 +44,27 @@ class Card:
         return known.get(self.result.text, "toolFailed")
 
 
-def render_card(card: Card) -> Node:
+def render_card(card: Card) -> Nodes:
+    """What the call shows follows its details, so that it is seen while those are closed."""
+    return _details(card), *(
+        element("div", *nodes, class_="shown", part="tool-output") for nodes in _shown(card)
+    )
+
+
+def _shown(card: Card) -> list[Nodes]:
+    run, result = card.run, card.result
+    if result and result.status == "success":
+        if run and run.attachments:
+            return list(map(render_attachment, run.attachments))
+        return [(element("p", label("notKept"), class_="caption"),)] if SHOWN in result.text else []
+    if result or not (run and run.progress):
+        return []
+    text, fraction = run.progress.text, run.progress.fraction
+    bar = element("progress", **({} if fraction is None else {"value": f"{fraction:.3f}"}))
+    return [(element("label", element("bdi", text), bar, class_="caption"),)]
+
+
+def _details(card: Card) -> Node:
     call, duration = card.call, card.run and card.run.duration_ms
     preview = ", ".join(f"{key}: {as_json(value, None)}" for key, value in call.input.items())
     summary = element(
@@ -77,9 +97,9 @@ def _section(heading: str, *children: Node, **attributes: str) -> Node:
 def _content(text: str) -> list[Node]:
     records = _records(text)
     columns = list(dict.fromkeys(key for record in records for key in record))
-    if not 0 < len(columns) <= _MAX_COLUMNS:
+    if not 0 < len(columns) <= MAX_SHOWN_COLUMNS:
         return [element("pre", text, tabindex="0", dir="auto")]
-    shown = records[:_MAX_ROWS]
+    shown = records[:MAX_SHOWN_ROWS]
     numeric = {c for c in columns if all(type(r.get(c) or 0) in (int, float) for r in shown)}
 
     def row(tag: str, values: dict[str, Any]) -> Node:

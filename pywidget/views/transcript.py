@@ -117,7 +117,8 @@ class ViewRenderer:
                 case ImageBlock(image):
                     shown = element("#image", src=image.url)
                     yield element("div", shown, part=f"{_BLOCK} image-block user-message")
-        yield from map(render_card, source.cards)
+        for card in source.cards:
+            yield from render_card(card)
         for result in source.message.results:
             yield element("div", render_result(result), class_="step")
 

@@ -9,7 +9,7 @@ from support.agent import results
 from pywidget import ToolError, tool
 from pywidget.errors import ConfigError
 from pywidget.testing import ScriptedModel, calls, run_agent, says
-from pywidget.tools import NO_RESULT, Toolbox
+from pywidget.tools import NO_RESULT, Toolbox, User
 
 
 def taking(hint, body=repr):
@@ -66,7 +66,7 @@ def test_a_type_hint_becomes_its_schema(hint, schema):
 
 
 @pytest.mark.parametrize(
-    "hint", [date, set[int], dict[int, str], list[bytes], [int], "Gone", "date.gone", "a b"]
+    "hint", [complex, list[object], User | None, list[User], [int], "Gone", "date.gone", "a b"]
 )
 def test_a_hint_that_json_cannot_express_is_refused(hint):
     with pytest.raises(ConfigError, match="probe cannot be a tool"):

@@ -40,7 +40,7 @@ export function createAgentController(
 function defaultRegistry({ endpoint, transport, toolClient }: Api.CreateAgentControllerOptions) {
   const client = toolClient ?? (endpoint !== undefined && new HttpToolClient(endpoint, transport));
   return new DefaultToolRegistry([
-    ...(BUILD.tools.length ? [pythonTools] : []),
+    ...(BUILD.tools.length ? [pythonTools({ endpoint, transport })] : []),
     ...(client ? [new BackendToolProvider(client)] : []),
   ]);
 }

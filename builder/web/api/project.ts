@@ -2,39 +2,79 @@
 
 import { BUILD } from "../generated/build";
 import { ROOT } from "../shared/bridge";
+import { exchange, type WireRequest } from "../shared/exchange";
 import { onAbort } from "../shared/values";
 import { argumentsText, checking } from "./arguments";
-import type { BrowserToolProvider, Model, ToolCallResult } from "./types";
+import { type Caller, callers } from "./caller";
+import { FetchHttpTransport } from "./http";
+import type * as Api from "./types";
 import { toolsWorker } from "./workers";
 
 let previousCall: Promise<unknown> = Promise.resolve();
 
+/** A transport adds the host's credentials, and a model may have chosen the address. */
+function siteOnly(
+  { transport = new FetchHttpTransport(), endpoint }: Caller,
+  headers: HeadersInit,
+): Api.HttpTransport {
+  const resolve = (url: string) => new URL(url, document.baseURI);
+  return {
+    request(url, given) {
+      const init = { ...given, headers };
+      const { origin, href } = resolve(url);
+      if (origin === location.origin)
+        return transport.request(href, { ...init, mode: "same-origin" });
+      if (endpoint && origin === resolve(endpoint).origin) {
+        return transport.request(href, { ...init, redirect: "error" });
+      }
+      throw new Error(`${href} is not on this site, so it was not sent.`);
+    },
+  };
+}
+
 /** One call at a time, so that stopping one never ends a call of another widget. */
-function invoke(args: unknown[], signal?: AbortSignal): Promise<ToolCallResult> {
+function invoke(
+  caller: Caller,
+  name: string,
+  args: Api.JsonObject,
+  context: Api.ToolCallContext,
+  signal?: AbortSignal,
+): Promise<Api.ToolCallResult> {
   const call = previousCall.then(async () => {
     signal?.throwIfAborted();
     const worker = toolsWorker();
+    const page = worker.bridge.lend({
+      exchange: (request: WireRequest, stop: AbortSignal) =>
+        exchange(siteOnly(caller, request.headers), request, stop),
+      show: (progress: unknown, attachments: unknown) =>
+        caller.show?.(context.toolCallId, progress, attachments),
+    });
     // Python in a loop hears no message, so the only way to stop it is to end its worker.
     const forget = onAbort(signal, () => worker.stop("the call was cancelled."));
-    return worker.bridge.call<ToolCallResult>(ROOT, "invoke", args).finally(forget);
+    const given = [name, argumentsText(args), context, page.ref, Boolean(caller.show)];
+    return worker.bridge.call<Api.ToolCallResult>(ROOT, "invoke", given).finally(() => {
+      forget();
+      page.release();
+    });
   });
   previousCall = call.catch(() => {});
   return call;
 }
 
-export const pythonTools: BrowserToolProvider = {
+/** `owner` stands in for a call that no controller made. */
+export const pythonTools = (owner: Caller): Api.BrowserToolProvider => ({
   id: "python",
   load: async () =>
     BUILD.tools.map((definition) =>
       checking({
         definition,
         invoke: (args, context, signal) =>
-          invoke([definition.name, argumentsText(args), context], signal),
+          invoke(callers.get(context) ?? owner, definition.name, args, context, signal),
       }),
     ),
-};
+});
 
-export const scriptedModel: Model = {
+export const scriptedModel: Api.Model = {
   stream: (request, context, signal) =>
     toolsWorker().bridge.stream(ROOT, "play", [request, context], signal),
 };

@@ -3,12 +3,14 @@
 import type { Bridge, Service, WireError } from "../shared/bridge";
 import { deepFreeze, onAbort } from "../shared/values";
 import { argumentsText, checked, parseArguments } from "./arguments";
+import { type Caller, calledBy } from "./caller";
 import type * as Api from "./types";
 
 export interface Run {
   readonly tools: Api.ToolRegistrySnapshot;
   /** Fires when the run is cancelled or fails. */
   readonly signal: AbortSignal;
+  readonly caller?: Caller;
 }
 
 /** Not a spread: a host's own snapshot may keep these behind getters. */
@@ -78,7 +80,12 @@ export function runService(
       const run = currentRun();
       const signal = signalFor(run, call, toolInterceptors);
       return unlessStopped(run, () =>
-        run.tools.invoke(name, parseArguments(args), checked(context), signal),
+        run.tools.invoke(
+          name,
+          parseArguments(args),
+          calledBy(run.caller, checked(context)),
+          signal,
+        ),
       );
     },
     stream(request: Api.ModelRequest, context: Api.ModelCallContext, call: AbortSignal) {
@@ -142,7 +149,9 @@ export function runEngine(
           reject(e);
           return new Promise(() => {});
         });
-        return unlessStopped(run, () => run.tools.invoke(name, args, context, signal));
+        return unlessStopped(run, () =>
+          run.tools.invoke(name, args, calledBy(run.caller, context), signal),
+        );
       },
     });
     const execution = engine.start({ ...deepFreeze(input), toolSnapshot }, (event) => {

@@ -180,7 +180,9 @@ export class Session {
       asked,
     ]);
     signal.throwIfAborted();
-    this.#run = { tools: snapshot, signal };
+    const { transport, endpoint } = options;
+    const show = (...shown: unknown[]) => this.notify("showOnCard", ...shown);
+    this.#run = { tools: snapshot, signal, caller: { transport, endpoint, show } };
     inspection.pin(snapshot);
     return {
       ...listing(snapshot),

@@ -498,6 +498,22 @@ export interface ToolRun {
   readonly callId: string;
   readonly readOnly: boolean;
   readonly durationMs: number | null;
+  /** What a Python tool last reported. `fraction` runs from 0 to 1. */
+  readonly progress?: { readonly text: string; readonly fraction: number | null };
+  readonly attachments?: readonly ToolAttachment[];
+}
+/** A table, an image or a file that a Python tool returned. It is not saved. */
+export interface ToolAttachment {
+  readonly kind: "table" | "image" | "file";
+  readonly name: string;
+  readonly description: string;
+  /** The whole file, as base64. A table's is CSV. */
+  readonly data: string;
+  readonly mediaType: string;
+  /** A table's headings, and then its first rows. */
+  readonly cells: readonly (readonly string[])[];
+  /** Whether the file has more rows or columns than `cells`. */
+  readonly partial: boolean;
 }
 export interface ExportHeadings {
   readonly user?: string;

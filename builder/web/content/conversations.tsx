@@ -8,17 +8,12 @@ import { onEnter, onEscape } from "../widget/keys";
 import type { Props } from "../widget/panel";
 import type { Texts } from "../widget/texts";
 import { IconButton, PATHS, takeFocus } from "./buttons";
+import { download } from "./download";
 
 const MAX_TITLE_LENGTH = 256;
 const TYPING_PAUSE_MS = 150;
 
-function download(name: string, markdown: string): void {
-  const link = document.createElement("a");
-  link.href = URL.createObjectURL(new Blob([markdown], { type: "text/markdown" }));
-  link.download = `${name}.md`;
-  link.click();
-  URL.revokeObjectURL(link.href);
-}
+const saveMarkdown = (name: string, text: string) => download(`${name}.md`, text, "text/markdown");
 
 const describe = ({ code, message }: AgentError, texts: Texts) =>
   `${texts[code as keyof Texts] ?? texts.failed} ${message}`;
@@ -60,7 +55,7 @@ function Row({ chat, texts, onChosen, conversation, current }: RowProps) {
   };
   const save = async () => {
     const headings = { user: texts.you, assistant: texts.assistant };
-    download(title, await controller.exportConversation(id, headings));
+    saveMarkdown(title, await controller.exportConversation(id, headings));
   };
   const remove = () => {
     const list = row.current?.parentElement;

@@ -8,6 +8,7 @@ import { fill } from "../shared/language";
 import type { Props } from "../widget/panel";
 import type { Texts } from "../widget/texts";
 import { CopyButton } from "./buttons";
+import { DownloadButton } from "./download";
 
 type Attributes = Record<string, string>;
 export type Mount = (node: ViewNode) => ComponentChild;
@@ -93,6 +94,9 @@ export function mounter(props: Props, titleOf: (name: string) => string): Mount 
         <bdi class="tool" title={name}>
           {titleOf(name)}
         </bdi>
+      ),
+      "#download": ({ name = "", data = "" }) => (
+        <DownloadButton name={name} data={data} label={fill(texts.download, { name })} />
       ),
       "#duration": ({ ms }) => <bdi class="duration">{duration(Number(ms))}</bdi>,
     };

@@ -1,0 +1,93 @@
+"""Pyodide's own distribution, which has packages that have no WebAssembly wheel on the index."""
+
+import json
+import os
+from collections.abc import Container, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import httpx2
+
+from pywidget.host.provider import is_http_url
+
+from .config import Project
+from .errors import BuildError
+from .toolchain import Toolchain
+from .wheels import Package, canonical, is_kept, keep, sha256
+
+_LISTING = "pyodide-lock.json"
+_TIMEOUT_SECONDS = 60
+
+
+def official_listing(toolchain: Toolchain) -> Any:
+    return json.loads((toolchain.package("pyodide") / _LISTING).read_bytes())
+
+
+def official_setting(toolchain: Toolchain) -> str:
+    version = json.loads((toolchain.package("pyodide") / "package.json").read_bytes())["version"]
+    return f'pyodide_packages = "https://cdn.jsdelivr.net/pyodide/v{version}/full/"'
+
+
+@dataclass(frozen=True)
+class Distribution:
+    toolchain: Toolchain
+    project: Project
+
+    @property
+    def location(self) -> str | None:
+        return os.environ.get("PYWIDGET_PYODIDE_PACKAGES") or self.project.pyodide_packages
+
+    @cached_property
+    def packages(self) -> dict[str, Any]:
+        if not self.location:
+            return {}
+        try:
+            listing = json.loads(self._read(_LISTING))
+            abi, packages = listing["info"]["abi_version"], dict(listing["packages"])
+        except (ValueError, LookupError, TypeError) as error:
+            raise BuildError(f"`pyodide_packages` has a {_LISTING} that is not one.") from error
+        if abi != (own := official_listing(self.toolchain)["info"]["abi_version"]):
+            raise BuildError(
+                f"`pyodide_packages` is for another Pyodide: its ABI is {abi}, not {own}. "
+                f"Use a copy of {official_setting(self.toolchain)}."
+            )
+        return packages
+
+    def with_dependencies(self, names: Iterable[str], present: Container[str]) -> list[Package]:
+        found: dict[str, Package] = {}
+        waiting = list(names)
+        while waiting:
+            if (name := canonical(waiting.pop())) in found or name in present:
+                continue
+            if not (entry := self.packages.get(name)):
+                raise BuildError(f"`pyodide_packages` lacks {name}, which another package needs.")
+            file = entry["file_name"].rpartition("/")[2]
+            found[name] = Package(name, entry["version"], "pyodide", file, entry["sha256"])
+            waiting += entry["depends"]
+        return list(found.values())
+
+    def fetch(self, package: Package) -> None:
+        if is_kept(package):
+            return
+        if sha256(content := self._read(package.file)) != package.sha256:
+            raise BuildError(f"`pyodide_packages` has other bytes than expected in {package.file}.")
+        keep(content)
+
+    def _read(self, file: str) -> bytes:
+        if not self.location:
+            setting = official_setting(self.toolchain)
+            raise BuildError(f"{file} is from Pyodide's distribution; set {setting}.")
+        # No message quotes the location, which can hold a password.
+        problem = f"{file} cannot be read from `pyodide_packages`"
+        try:
+            if not is_http_url(self.location):
+                return (self.project.folder / Path(self.location).expanduser() / file).read_bytes()
+            url = f"{self.location.rstrip('/')}/{file}"
+            response = httpx2.get(url, follow_redirects=True, timeout=_TIMEOUT_SECONDS)
+        except (OSError, httpx2.HTTPError) as error:
+            raise BuildError(f"{problem}: {error}") from error
+        if not response.is_success:
+            raise BuildError(f"{problem}: the server answered {response.status_code}.")
+        return response.content

@@ -1,0 +1,18 @@
+// The controller behind a call, for a Python tool that asks something of its page.
+
+import type { HttpTransport, ToolCallContext } from "./types";
+
+export interface Caller {
+  readonly transport?: HttpTransport | undefined;
+  readonly endpoint?: string | undefined;
+  /** Missing if the call has no card, as when a host invokes a tool itself. */
+  show?(callId: string, progress: unknown, attachments: unknown): void;
+}
+
+/** Controllers can share a registry, so a tool cannot tell by itself who is calling. */
+export const callers = new WeakMap<ToolCallContext, Caller>();
+
+export function calledBy(caller: Caller | undefined, context: ToolCallContext): ToolCallContext {
+  if (caller) callers.set(context, caller);
+  return context;
+}

@@ -1,0 +1,104 @@
+"""What a running tool can ask of the page that called it."""
+
+import json as jsonlib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+from urllib.parse import unquote, urlencode, urlsplit
+
+from ..errors import ToolError
+from .definition import Attachment, ToolProgress
+from .results import as_plain
+
+_MAX_PROGRESS_CHARACTERS = 200
+_MAX_QUOTED_CHARACTERS = 500
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    method: str
+    url: str
+    headers: Mapping[str, str]
+    body: str | None
+
+    def json(self) -> Any:
+        return jsonlib.loads(self.body or "")
+
+
+@dataclass(frozen=True, slots=True)
+class Response:
+    text: str = ""
+    status: int = 200
+    headers: Mapping[str, str] = field(default_factory=dict)
+    """By lower-case name."""
+
+    def json(self) -> Any:
+        return jsonlib.loads(self.text)
+
+
+class SiteError(ToolError):
+    """The site answered with an error status. Unless the tool catches it, the model is told."""
+
+    def __init__(self, request: Request, response: Response) -> None:
+        said = response.text[:_MAX_QUOTED_CHARACTERS]
+        super().__init__(f"{request.method} {request.url} answered {response.status}. {said}")
+        self.response = response
+
+
+class Page(Protocol):
+    @property
+    def has_card(self) -> bool: ...
+
+    async def send(self, request: Request) -> Response: ...
+
+    def report(self, progress: ToolProgress) -> None: ...
+
+    def show(self, attachments: tuple[Attachment, ...]) -> None: ...
+
+
+current_page: ContextVar[Page | None] = ContextVar("page", default=None)
+
+
+@contextmanager
+def called_by(page: Page) -> Iterator[None]:
+    token = current_page.set(page)
+    try:
+        yield
+    finally:
+        current_page.reset(token)
+
+
+async def fetch(
+    url: str,
+    *,
+    method: str = "GET",
+    params: Mapping[str, Any] | None = None,
+    json: Any = None,
+    headers: Mapping[str, str] | None = None,
+) -> Response:
+    """Call the site's own API as the visitor. Raises SiteError on a status outside 200 to 299."""
+    if not (page := current_page.get()):
+        raise ToolError("This tool calls the site's API, which it can do only from a page.")
+    parts = urlsplit(url)
+    # An argument that is put into a path must not be able to climb out of it.
+    if ".." in unquote(parts.path).replace("\\", "/").rstrip().split("/"):
+        raise ToolError(f"{url} was not requested, because its path has a `..` in it.")
+    given = {name: value for name, value in as_plain(params or {}).items() if value is not None}
+    query = "&".join(filter(None, [parts.query, urlencode(given, doseq=True)]))
+    body = None if json is None else jsonlib.dumps(as_plain(json))
+    sent = {} if body is None else {"content-type": "application/json"}
+    sent |= {name.lower(): value for name, value in (headers or {}).items()}
+    request = Request(method.upper(), parts._replace(query=query).geturl(), sent, body)
+    response = await page.send(request)
+    if not 200 <= response.status < 300:
+        raise SiteError(request, response)
+    return response
+
+
+def progress(text: str, fraction: float | None = None) -> None:
+    """Say on the tool's card what it is doing, and how much is done, from 0 to 1."""
+    if page := current_page.get():
+        done = None if fraction is None else min(1.0, max(0.0, float(fraction)))
+        page.report(ToolProgress(str(text)[:_MAX_PROGRESS_CHARACTERS], done))
