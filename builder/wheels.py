@@ -84,7 +84,7 @@ def _run_micropip(
         (folder := Path(scratch, "wheels")).mkdir()
         for file, path in paths.items():
             (folder / file).write_bytes(local[path])
-        job = {
+        job: dict[str, Any] = {
             # The project's own come first, so that none of them is looked for on the index.
             "requirements": [*(f"emfs:/work/wheels/{file}" for file in paths), *requirements],
             "index": os.environ.get("PIP_INDEX_URL"),

@@ -13,6 +13,7 @@ from ..shapes import JsonObject, loads, read
 from ..stream import ModelRequest, RunContext
 from ..testing import ScriptedModel
 from ..tools import Toolbox, ToolCallContext, ToolResult, called_by
+from ..tools.functions import out_of_memory
 from .bridge import ROOT, Bridge, Remote
 from .calling_page import CallingPage
 from .packs import unpack
@@ -50,7 +51,11 @@ def start(to_page: Channel, project: str, requirements: str | None) -> Channel:
         name: str, arguments: str, context: JsonObject, page: int, has_card: bool
     ) -> ToolResult:
         with called_by(CallingPage(Remote(bridge, page), has_card=has_card)):
-            return await toolbox.invoke(name, loads(arguments), read(ToolCallContext, context))
+            result = await toolbox.invoke(name, loads(arguments), read(ToolCallContext, context))
+        if result.is_error and result.content == out_of_memory(name):
+            # WebAssembly gives memory back only when its worker ends.
+            Remote(bridge, page).notify("retire")
+        return result
 
     bridge.services[ROOT] = {
         "invoke": invoke,

@@ -99,6 +99,10 @@ def _describe(
     return _Description(definition, signature)
 
 
+def out_of_memory(name: str) -> str:
+    return f"{name} ran out of memory."
+
+
 def tools_in(module: ModuleType) -> list[Function]:
     """The tools that a module defines or imports."""
     values = vars(module).values()
@@ -144,6 +148,8 @@ class Toolbox:
             content = await self.call(name, arguments, self.user)
         except ToolError as error:
             return ToolResult(context.tool_call_id, str(error), is_error=True)
+        except MemoryError:
+            return ToolResult(context.tool_call_id, out_of_memory(name), is_error=True)
         except (Exception, SystemExit) as error:
             logger.exception("The tool %s raised an exception", name)
             problem = f"{name} failed with {type(error).__name__}: {error}"

@@ -6,7 +6,6 @@ Import this module only when it is needed: it is slow, and the agent's worker do
 import inspect
 import json
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 from types import NoneType, UnionType
 from typing import Any, Union, get_args, get_origin
@@ -95,12 +94,24 @@ class _Survey(BasePlugin):
         would arrive as `["a", "b"]` for `list[str] | str`."""
         if value is None or (type(value) in members and not isinstance(value, str)):
             return value
-        *others, last = sorted((m for m in members if m is not NoneType), key=lambda m: m is str)
-        for member in others:
-            with suppress(Exception):
-                if _holds(as_plain(read := self.reader(member)(value)), value):
-                    return read
-        return self.reader(last)(value)
+        choices = sorted((m for m in members if m is not NoneType), key=lambda m: m is str)
+        if len(choices) == 1:
+            return self.reader(choices[0])(value)
+        readings, faults = [], []
+        for member in choices:
+            try:
+                plain = as_plain(read := self.reader(member)(value))
+            except Exception as error:  # Reading what is not a member's fails in many ways.
+                faults.append(str(error))
+                continue
+            if _holds(plain, value):
+                return read
+            # A set reorders its items, and a model may change or leave out a field.
+            if isinstance(value, list | dict) and type(plain) is type(value):
+                readings.append(read)
+        if not readings:
+            raise ValueError("; ".join(faults) or "it fits none of the types that are allowed")
+        return readings[0]
 
 
 def _holds(kept: Any, given: Any) -> bool:

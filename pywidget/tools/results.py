@@ -1,8 +1,9 @@
 """Whatever a function returns, as the text that the model reads."""
 
 import json
+from base64 import b64encode
 from collections import deque
-from collections.abc import Callable, Iterator, Mapping, MappingView, Set
+from collections.abc import Callable, Iterator, Mapping, Set, ValuesView
 from dataclasses import fields, is_dataclass
 from datetime import date, time, timedelta
 from enum import Enum
@@ -28,13 +29,15 @@ def as_plain(value: Any, first: Callable[[Any], Any] = lambda value: value) -> A
                 return value
             case date() | time():
                 return value.isoformat()
+            case bytes() | bytearray():
+                return b64encode(value).decode()
             case timedelta():
                 return value.total_seconds()
             case Mapping():
                 return {plain(key): plain(item) for key, item in value.items()}
             case Set():
                 return sorted(map(plain, value), key=str)
-            case list() | tuple() | deque() | range() | MappingView() | Iterator():
+            case list() | tuple() | deque() | range() | ValuesView() | Iterator():
                 return list(map(plain, value))
         if is_model(type(value)):
             return value.model_dump(mode="json", by_alias=True)

@@ -91,7 +91,7 @@ def _by_name(parameter: inspect.Parameter) -> bool:
 
 def _no_sentinel(value: Any) -> Any:
     """Its text is an address in memory, which would differ from build to build."""
-    if type(value).__repr__ is object.__repr__:
+    if repr(value) == object.__repr__(value):
         raise TypeError
     return value
 

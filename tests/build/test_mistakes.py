@@ -61,6 +61,10 @@ def ship(order, *rest: int, when: complex): ...
         ("x = 1\ndef broken(:\n", "tools.py, line 2: SyntaxError: invalid syntax"),
         ("\nimport settings", "No module named 'settings'. settings.py is not published"),
         ("import pandas", "tools.py, line 1: ModuleNotFoundError: No module named 'pandas'. If"),
+        (
+            A_TOOL.replace("return 42", "from settings import KEY"),
+            "tools.py, line 6: ModuleNotFoundError: No module named 'settings'. settings.py is not",
+        ),
         ("x = 1", "tools.py has no @tool function"),
         (
             UNDESCRIBABLE,

@@ -43,9 +43,13 @@ function invoke(
   const call = previousCall.then(async () => {
     signal?.throwIfAborted();
     const worker = toolsWorker();
+    let retired = false;
     const page = worker.bridge.lend({
       exchange: (request: WireRequest, stop: AbortSignal) =>
         exchange(siteOnly(caller, request.headers), request, stop),
+      retire: () => {
+        retired = true;
+      },
       show: (progress: unknown, attachments: unknown) =>
         caller.show?.(context.toolCallId, progress, attachments),
     });
@@ -55,6 +59,7 @@ function invoke(
     return worker.bridge.call<Api.ToolCallResult>(ROOT, "invoke", given).finally(() => {
       forget();
       page.release();
+      if (retired) worker.stop("it ran out of memory.");
     });
   });
   previousCall = call.catch(() => {});

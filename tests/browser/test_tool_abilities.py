@@ -1,0 +1,162 @@
+"""What a Python tool can take, call and show, and what becomes of one that goes wrong."""
+
+import json
+import shutil
+
+import pytest
+from playwright.sync_api import expect
+from support.builds import REPOSITORY, build
+from support.http import Gate, Response, serving
+from support.model import Call
+from support.site import Site
+from support.static import ask
+
+WIDGET = """<script src="/ai/assets/patchbridge-agent.js"></script>
+<patchbridge-agent model-url="%s" style="height: 95vh"></patchbridge-agent>"""
+
+TWO_CONTROLLERS = """async ([url, limits]) => {
+  const make = (name, more) => PatchBridgeAgent.createAgentController({
+    provider: {url, model: "m"},
+    storageKey: name,
+    transport: {request: (to, init) =>
+      fetch(to, to.startsWith(url) ? init : {...init, headers: {...init.headers, "X-Login": name}})},
+    ...more,
+  });
+  const first = make("first");
+  window.second = make("second", {toolRegistry: first.getToolRegistry(), runtime: {limits}});
+  await second.initialize();
+}"""
+
+
+@pytest.fixture(scope="module")
+def storefront_build(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("storefront")
+    project = shutil.copytree(REPOSITORY / "tests/projects/storefront", folder / "project")
+    return build(project, folder / "dist")
+
+
+@pytest.fixture
+def shop(storefront_build):
+    with serving(shop := Site(storefront_build)) as shop.url:
+        yield shop
+
+
+def told(model, count):
+    return [message["content"] for message in model.requests[-1].json["messages"][-count:]]
+
+
+def results(page, model, *calls):
+    model.will(list(calls), answer := f"Answer {len(model.requests)}.")
+    ask(page, "Go")
+    expect(page.locator("[part=messages]").get_by_text(answer)).to_be_visible()
+    expect(page.locator("patchbridge-agent [part=status]")).to_be_hidden()
+    return told(model, len(calls))
+
+
+def downloaded(page, name):
+    with page.expect_download() as download:
+        page.get_by_role("button", name=f"Download {name}").click()
+    assert download.value.suggested_filename == name
+    return download.value.path().read_bytes()
+
+
+def test_a_first_message_does_not_wait_for_packages_and_typed_values_cross_whole(page, shop, model):
+    gate = Gate()
+    [pack] = (shop.dist / "assets/runtime").glob("requirements-*")
+    shop.overrides[f"/ai/assets/runtime/{pack.name}"] = lambda _: gate.hold()
+    page.goto(shop.page(WIDGET % model.url))
+    model.will("Hello.")
+    ask(page, "Hi")
+    expect(page.locator("[part=messages]").get_by_text("Hello.")).to_be_visible()
+    gate.wait_until_reached()
+    gate.open()
+    order = {"lines": [{"sku": 2**53 + 1, "count": 2}], "due": "2026-03-01", "speed": "fast"}
+    typed, refused = results(
+        page,
+        model,
+        Call("typed", {"order": order}),
+        Call("typed", {"order": {"lines": [{"sku": 1, "count": 0}], "due": None}}),
+    )
+    assert json.loads(typed) == [
+        "Order(lines=[Line(sku=9007199254740993, count=2)], due=datetime.date(2026, 3, 1), "
+        "speed=<Speed.FAST: 'fast'>)",
+        order,
+    ]
+    assert "arguments.order.lines[0].count: 0 is less than or equal to" in refused
+
+
+def test_the_visitor_sees_what_a_tool_shows_and_the_model_only_a_description(page, shop, model):
+    page.goto(shop.page(WIDGET % model.url))
+    [said] = results(page, model, Call("report"))
+    assert "the table orders.csv, 300 rows" in said
+    assert len(said) < 600
+    shown = page.locator("[part=tool-output]")
+    expect(shown.get_by_role("row")).to_have_count(201)
+    expect(shown.get_by_role("row").nth(1)).to_have_text("9007199254740993=1+<b>1</b>")
+    expect(shown.first).to_contain_text("This is part of the table")
+    expect(shown.get_by_role("img", name="A chart")).to_have_js_property("naturalWidth", 30)
+    lines = downloaded(page, "orders.csv").decode("utf-8-sig").splitlines()
+    assert (len(lines), lines[1]) == (301, '9007199254740993,"\'=1+<b>1</b>"')
+    assert downloaded(page, "raw.bin") == bytes(range(256))
+    page.reload()
+    expect(shown).to_contain_text("is not saved with the conversation")
+
+
+def test_a_tool_calls_only_its_site_and_with_the_login_of_whoever_called(page, shop, model):
+    seen, elsewhere = [], []
+
+    def note(request):
+        seen.append(request)
+        return Response(200, "库存".encode())
+
+    with serving(lambda request: elsewhere.append(request) or Response(200)) as other:
+        shop.overrides["/orders"] = note
+        shop.overrides["/moved"] = Response(302, b"", {"Location": "/orders"})
+        shop.overrides["/away"] = Response(302, b"", {"Location": other})
+        page.context.add_cookies([{"name": "session", "value": "s1", "url": shop.url}])
+        page.goto(shop.page('<script src="/ai/assets/patchbridge-agent.js"></script>'))
+        page.evaluate(TWO_CONTROLLERS, [model.url, {}])
+        foreign = [other, other.removeprefix("http:"), other.replace("http://", "/\\")]
+        calls = [Call("call_site", {"url": url}) for url in ["/moved", "/gone", "/away", *foreign]]
+        model.will([Call("call_site", {"url": "/orders", "note": "é"}), *calls], "Done.")
+        page.evaluate("second.sendMessage('Go')")
+    posted, moved, gone, away, *refused = told(model, 7)
+    assert (posted, moved, seen[0].json) == ("库存", "库存", {"note": "é"})
+    for request in seen:
+        sent = [request.headers[name] for name in ("x-login", "x-tool", "cookie")]
+        assert sent == ["second", "mine", "session=s1"]
+    assert gone.startswith("Error: GET /gone answered 404.")
+    assert away.startswith("Error: The request failed")
+    assert ["is not on this site" in each for each in refused] == [True] * 3
+    assert elsewhere == []
+
+
+def test_a_busy_tool_shows_its_progress_and_can_still_be_stopped(page, shop, model):
+    page.goto(shop.page(WIDGET % model.url))
+    model.will(Call("count_for_ever"))
+    ask(page, "Count")
+    bar = page.get_by_role("progressbar", name="Counting <i>sheep</i>")
+    expect(bar).to_have_js_property("value", 0.25)
+    page.get_by_role("button", name="Stop").click()
+    expect(bar).to_be_hidden()
+
+
+def test_a_conversation_survives_the_deadline_a_crash_and_a_lack_of_memory(page, shop, model):
+    shop.overrides["/ping"] = Response(200, b"pong")
+    page.goto(shop.page(WIDGET % model.url))
+    ping = Call("call_site", {"url": "/ping"})
+    *failures, pong = results(page, model, Call("abort"), Call("leave"), Call("hoard"), ping)
+    assert failures[0].startswith("Error: abort failed: Python stopped")
+    assert failures[1].startswith("Error: leave failed: Python stopped")
+    assert "ran out of memory" in failures[2]
+    assert pong == "pong"
+    # The browser itself reports WebAssembly's trap.
+    page.errors[:] = [error for error in page.errors if error.message != "unreachable"]
+
+    page.evaluate(TWO_CONTROLLERS, [model.url, {"maxDurationMs": 3000}])
+    model.will(Call("count_for_ever"))
+    page.evaluate("second.sendMessage('Count')")
+    assert page.evaluate("second.getState().error.code") == "AGENT_EXECUTION_TIMEOUT"
+    assert page.evaluate("second.getState().toolRuns[0].progress.fraction") == 0.25
+    assert results(page, model, Call("call_site", {"url": "/ping"})) == ["pong"]
+    assert "Answer 0." in [message["content"] for message in model.requests[-1].json["messages"]]
