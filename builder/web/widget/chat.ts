@@ -76,7 +76,7 @@ export class Chat {
     return this.controller.getState() === FIRST_STATE || !(this.content || this.contentError);
   }
 
-  get notKept(): boolean {
+  get storageBlocked(): boolean {
     return this.#local && storageBlocked.value !== null;
   }
 

@@ -82,9 +82,9 @@ export function Problems(props: Props) {
   const shown = wantsKey || error?.code === "AUTH_REQUIRED" ? null : (error ?? chat.contentError);
   return (
     <div class="problems">
-      {chat.notKept && (
+      {chat.storageBlocked && (
         <p class="notice" role="status">
-          {texts.notKept}
+          {texts.storageBlocked}
         </p>
       )}
       {notices.map(({ kind, message }) => (
