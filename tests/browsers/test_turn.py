@@ -3,7 +3,7 @@
 import pytest
 from selenium.webdriver.support.wait import WebDriverWait
 from support.browsers import firefox, webkit
-from support.http import serving
+from support.http import Response, serving
 from support.model import Call
 from support.site import Site
 
@@ -48,3 +48,24 @@ def test_python_tools_run_and_the_conversation_survives_a_reload(driver, model, 
         shown(driver, "strong", "Shipped")
     results = [message["content"] for message in model.requests[-1].json["messages"][-2:]]
     assert results == ["emscripten 42 bfe2b4e6", "[7]"]
+
+
+def test_another_origin_with_wrong_types_works_once_a_missing_file_is_back(
+    driver, model, toolkit_build
+):
+    model.will(Call("stock", {"sku": "K-9"}), "**Four** are left.")
+    [wasm] = (f"/ai/assets/runtime/{file.name}" for file in toolkit_build.rglob("*.wasm"))
+    site, cdn = Site(toolkit_build), Site(toolkit_build)
+    cdn.headers = {"Access-Control-Allow-Origin": "*", "Content-Type": "text/plain"}
+    cached = {**cdn.headers, "Cache-Control": "max-age=3600"}
+    cdn.overrides[wasm] = Response(200, b"<!doctype html>", cached)
+    with serving(site) as site.url, serving(cdn) as cdn.url:
+        script = f'<script src="{cdn.url}/ai/assets/patchbridge-agent.js"></script>'
+        driver.get(site.page(f'{script}<patchbridge-agent model-url="{model.url}">'))
+        shown(driver, "[part=error]", f"{wasm} could not be loaded: the server sent a web page")
+        del cdn.overrides[wasm]
+        shown(driver, "[part=error] button", "Try again").click()
+        shown(driver, "[part=input]").send_keys("How many?")
+        shown(driver, "[part=send-button]").click()
+        shown(driver, "strong", "Four")
+    assert model.requests[-1].json["messages"][-1]["content"] == "4"
