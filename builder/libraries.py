@@ -63,7 +63,7 @@ def _install(toolchain: Toolchain, packages: Sequence[Package], folder: Path) ->
     files: Files = {}
     for package in packages:
         for name, content in read_zip(kept(package)).items():
-            if not package.file.endswith(".whl") and name.endswith(".so") and "/" not in name:
+            if package.file.endswith(".zip"):
                 files[f"{SHARED_LIBRARIES}/{name}"] = content
             elif not _NOT_INSTALLED.search(name):
                 files[_SITE_PREFIX.sub("", name)] = content

@@ -1,6 +1,5 @@
 """Results that are meant for the visitor's eyes: a table, an image, a file."""
 
-import csv
 import io
 import json
 import re
@@ -72,6 +71,8 @@ class Table(File):
     """Rows, each a dictionary, a dataclass or a model, which can be downloaded as CSV."""
 
     def __init__(self, name: str, rows: Iterable[Any], description: str = "") -> None:
+        import csv  # noqa: PLC0415 (or every visitor would fetch it with the agent)
+
         taken = list(islice(rows, MAX_ROWS + 1))
         if len(taken) > MAX_ROWS:
             raise ToolError(f"{name} cannot be shown: a table has at most {MAX_ROWS} rows.")

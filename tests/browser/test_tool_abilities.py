@@ -160,3 +160,26 @@ def test_a_conversation_survives_the_deadline_a_crash_and_a_lack_of_memory(page,
     assert page.evaluate("second.getState().toolRuns[0].progress.fraction") == 0.25
     assert results(page, model, Call("call_site", {"url": "/ping"})) == ["pong"]
     assert "Answer 0." in [message["content"] for message in model.requests[-1].json["messages"]]
+
+
+def test_a_call_by_the_host_reaches_the_endpoints_origin_and_has_no_card(page, shop):
+    def api(request):
+        allowed = {"Access-Control-Allow-Origin": "*", "Access-Control-Allow-Headers": "*"}
+        return Response(200, request.path.encode(), allowed)
+
+    with serving(api) as origin:
+        page.goto(shop.page('<script src="/ai/assets/patchbridge-agent.js"></script>'))
+        fetched, shown = page.evaluate(
+            """async (origin) => {
+              const options = {endpoint: `${origin}/ai`, toolClient: {list: async () => []}};
+              const controller = PatchBridgeAgent.createAgentController(options);
+              const tools = await controller.getToolRegistry().refresh();
+              const context = {traceId: "t", conversationId: null, toolCallId: "c"};
+              const call = async (name, args) => (await tools.invoke(name, args, context)).content;
+              return [await call("call_site", {url: `${origin}/orders`}), await call("report", {})];
+            }""",
+            origin,
+        )
+    rows, image, _ = json.loads(shown)
+    assert (fetched, len(rows)) == ("/orders", 300)
+    assert "cannot be shown to the user" in image

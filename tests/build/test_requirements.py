@@ -12,6 +12,7 @@ from support.http import static_host
 from builder.archives import as_pack, as_zip
 from builder.cache import cache_root
 from builder.distribution import official_listing
+from builder.libraries import own_libraries
 from builder.toolchain import get_toolchain
 
 
@@ -29,14 +30,18 @@ def wheel(name, code, *requires):
 
 
 def write_distribution(folder):
-    """`charts` needs `colours`, and neither is on an index."""
+    """`charts` needs `colours` and a shared library. None is on an index."""
     folder.mkdir()
+    charts = "import colours; open('/usr/lib/libink.so.1').close()"
     packages = {}
-    for name, depends in {"charts": ["colours"], "colours": []}.items():
-        content = wheel(name, "".join(f"import {each}" for each in depends))
-        (folder / (file := f"{name}-1.0-py3-none-any.whl")).write_bytes(content)
-        digest = hashlib.sha256(content).hexdigest()
-        packages[name] = {"version": "1.0", "file_name": file, "sha256": digest, "depends": depends}
+    for file, content, depends in [
+        ("charts-1.0-py3-none-any.whl", wheel("charts", charts), ["colours", "libink"]),
+        ("colours-1.0-py3-none-any.whl", wheel("colours", ""), []),
+        ("libink-1.0.zip", as_zip({"libink.so.1": b""}), []),
+    ]:
+        (folder / file).write_bytes(content)
+        entry = {"version": "1.0", "file_name": file, "depends": depends}
+        packages[file.split("-")[0]] = entry | {"sha256": hashlib.sha256(content).hexdigest()}
     listing = {"info": official_listing(get_toolchain())["info"], "packages": packages}
     (folder / "pyodide-lock.json").write_text(json.dumps(listing))
     return folder
@@ -47,13 +52,17 @@ def cache_without_packages(folder):
     folder.mkdir()
     for kind in ("toolchain", "stdlib", "agent"):
         (folder / f"pywidget-{kind}").symlink_to(cache_root() / f"pywidget-{kind}")
+    for worker in ("agent", "tools"):
+        own = own_libraries(get_toolchain(), worker).parent
+        shutil.copytree(own, folder / own.relative_to(cache_root()))
     return os.environ | {"PYWIDGET_CACHE": str(folder)}
 
 
 def test_a_lock_gives_the_same_bytes_elsewhere_and_names_no_location(project, out, tmp_path):
     mine = "wheels/mine-1.0-py3-none-any.whl"
     folder = project(
-        f'tools = ["t.py"]\nrequirements = ["six==1.16.0", "{mine}"]\npyodide_packages = "../mirror"',
+        f'tools = ["t.py"]\nrequirements = ["six==1.16.0", "{mine}"]\n'
+        'pyodide_packages = "../mirror"',
         {"t.py": "import mine" + A_TOOL, mine: wheel("mine", "import charts, six", "charts")},
     )
     mirror = write_distribution(tmp_path / "mirror")
@@ -67,6 +76,7 @@ def test_a_lock_gives_the_same_bytes_elsewhere_and_names_no_location(project, ou
     assert [(each["name"], each["version"], each["source"]) for each in lock["packages"]] == [
         ("charts", "1.0", "pyodide"),
         ("colours", "1.0", "pyodide"),
+        ("libink", "1.0", "pyodide"),
         ("mine", "1.0", "project"),
         ("six", "1.16.0", "index"),
     ]
@@ -80,7 +90,7 @@ def test_a_lock_gives_the_same_bytes_elsewhere_and_names_no_location(project, ou
     assert contents(tmp_path / "again") == contents(out)
     assert (copy / "pywidget.lock").read_text() == text
 
-    for package, words in [(0, "other bytes than expected"), (3, "other bytes than the locked")]:
+    for package, words in [(0, "other bytes than expected"), (4, "other bytes than the locked")]:
         changed = text.replace(lock["packages"][package]["sha256"], "0" * 64)
         (folder / "pywidget.lock").write_text(changed)
         assert words in refusal("build", folder, "--out", out)
