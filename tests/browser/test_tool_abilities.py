@@ -18,8 +18,10 @@ TWO_CONTROLLERS = """async ([url, limits]) => {
   const make = (name, more) => PatchBridgeAgent.createAgentController({
     provider: {url, model: "m"},
     storageKey: name,
-    transport: {request: (to, init) =>
-      fetch(to, to.startsWith(url) ? init : {...init, headers: {...init.headers, "X-Login": name}})},
+    transport: {request: (to, init) => {
+      const login = to.startsWith(url) ? {} : {"X-Login": name};
+      return fetch(to, {...init, headers: {...init.headers, ...login}});
+    }},
     ...more,
   });
   const first = make("first");
