@@ -26,6 +26,9 @@ _GO_ON = "Continue from where you stopped."
 
 
 class Controller(Navigator):
+    _redo: tuple[Thread, Callable[[], Done]] | None = None
+    """The last turn's conversation, and how to begin that turn again."""
+
     def __init__(
         self,
         *,
@@ -103,6 +106,8 @@ class Controller(Navigator):
             return self.initialize()
         if self._state.logged_out:
             self.refresh_conversations()
+        if self._turn and self._turn.undone and self._redo and self._redo[0] is self._thread:
+            return self._redo[1]()
         unfinished = self._turn and context.messages[-1] is self._turn.unfinished
         only_the_save_failed = self.state.error and self.state.run_outcome
         if unfinished and not only_the_save_failed:
@@ -160,8 +165,10 @@ class Controller(Navigator):
         if keep is not None:
             reads = {run.call_id for run in self.state.tool_runs if run.read_only}
             messages = rewound(messages, keep, reads)
+        replaced = context if len(messages) < len(context.messages) else None
         context = Context(messages + question, context.model_state if messages else None)
-        self._turn = turn = Turn(self._parts, self._thread, context)
+        self._turn = turn = Turn(self._parts, self._thread, context, replaced)
+        self._redo = self._thread, lambda: self._begin_turn(*question, keep=keep)
         turn.show()
         return ended(turn.finished)
 

@@ -45,6 +45,9 @@ from .state import (
     ToolRun,
 )
 
+FIRST_PARTIAL_SAVE_SECONDS = 2.0
+_LONGEST_PARTIAL_SAVE_SECONDS = 16.0
+
 
 @dataclass(frozen=True, slots=True)
 class Preparation:
@@ -84,12 +87,16 @@ class TurnParts:
 
 
 class Turn:
-    def __init__(self, parts: TurnParts, thread: Thread, context: Context) -> None:
-        """Starts at once. `context` ends with what the model is to respond to."""
+    def __init__(
+        self, parts: TurnParts, thread: Thread, context: Context, replaced: Context | None = None
+    ) -> None:
+        """Starts at once. `context` ends with what the model is to respond to. If it was rewound,
+        `replaced` is what stays stored, and comes back, unless the model gives something for it."""
         self._parts = parts
         self._state = parts.state
         self._thread = thread
         self._before = thread.context = context
+        self._replaced = replaced
         self._ids = RunContext(new_id("web"), thread.id)
         self._added = MessagesAdded((), context.model_state)
         self._summary: Summary | None = None
@@ -100,14 +107,22 @@ class Turn:
         self._held_call: str | None = None
         self._last_call: str | None = None
         self._closing_ids: dict[str, str] = defaultdict(lambda: new_id("message"))
+        self._unfinished_id = new_id("message")
         self._answer: asyncio.Future[bool] | None = None
         self._question_saved = False
+        self._partial_timer: asyncio.TimerHandle | None = None
+        self._partial_delay = FIRST_PARTIAL_SAVE_SECONDS
         self._running = self._on_screen = True
         self.unfinished: Message | None = None
         """What the model had written when the turn was stopped or failed."""
         self.finished: asyncio.Future[None] = asyncio.get_running_loop().create_future()
         self._task = spawn(self._run())
         self._save()
+
+    @property
+    def undone(self) -> bool:
+        """Whether it ended by putting back what it was to replace."""
+        return not self._running and self._replaced is not None
 
     def show(self) -> None:
         """Apart from construction, so that a subscriber who sees the turn can already stop it."""
@@ -247,12 +262,23 @@ class Turn:
         so_far = self._partial or StreamingAssistant()
         self._partial = StreamingAssistant(so_far.content + content, so_far.reasoning + reasoning)
         self._state.update(streaming_assistant=self._partial)
+        if self._running and not self._partial_timer:
+            loop = asyncio.get_running_loop()
+            self._partial_timer = loop.call_later(self._partial_delay, self._save_partial)
+
+    def _save_partial(self) -> None:
+        """A page can close at any time. Each save sends everything, so they grow further apart."""
+        self._partial_timer = None
+        self._partial_delay = min(2 * self._partial_delay, _LONGEST_PARTIAL_SAVE_SECONDS)
+        self._save()
 
     def _show(self, **changes: Any) -> None:
         context = self._thread.context
         self._state.update(messages=context.messages, model_state=context.model_state, **changes)
 
     def _keep(self) -> None:
+        if self._added.messages:
+            self._replaced = None
         self._thread.context = self._context(self._added.messages)
         self._save()
         self._show(streaming_assistant=self._partial)
@@ -268,7 +294,14 @@ class Turn:
             lambda call: call.call_id in self._started_calls,
             self._closing_ids.__getitem__,
         )
-        return self._context(added + ((self.unfinished,) if self.unfinished else ()))
+        unfinished = self.unfinished or self._partial_message()
+        return self._replaced or self._context(added + ((unfinished,) if unfinished else ()))
+
+    def _partial_message(self) -> Message | None:
+        partial = self._partial or StreamingAssistant()
+        written = ReasoningBlock(partial.reasoning), TextBlock(partial.content)
+        blocks = tuple(block for block in written if block.text)
+        return Message(self._unfinished_id, "assistant", blocks) if blocks else None
 
     def _save(self) -> Save:
         save = self._thread.save(self._closed())
@@ -290,8 +323,12 @@ class Turn:
         if self._task is not asyncio.current_task():
             self._task.cancel()
         self._started_calls.discard(self._held_call)
-        if self._partial and (blocks := _blocks(self._partial)):
-            self.unfinished = Message(new_id("message"), "assistant", blocks)
+        if self._partial_timer:
+            self._partial_timer.cancel()
+        self.unfinished = self._partial_message()
+        # Whoever stops a new answer has seen it, and can continue it.
+        if self.unfinished and not error:
+            self._replaced = None
         self._thread.context = context = self._closed()
         save = self._save()
         if error:
@@ -317,14 +354,5 @@ class Turn:
 
 
 def _can_allow(tool: ToolDefinition) -> bool:
-    destructive = tool.annotations.destructive_hint if tool.annotations else None
-    if destructive is None:
-        # In MCP, a tool that writes is destructive unless it says otherwise.
-        destructive = tool.source in ("MCP", "WEBMCP") and not tool.read_only
     # One page action can press any button, so no approval says anything about the next.
-    return not destructive and tool.source != "PAGE"
-
-
-def _blocks(partial: StreamingAssistant) -> tuple[ReasoningBlock | TextBlock, ...]:
-    written = ReasoningBlock(partial.reasoning), TextBlock(partial.content)
-    return tuple(block for block in written if block.text)
+    return not tool.destructive and tool.source != "PAGE"

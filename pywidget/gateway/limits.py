@@ -18,7 +18,7 @@ class GatewayLimits:
     max_daily_tokens: int = 20_000_000
     max_call_seconds: int = 600
     """Of one call to the model or to a tool."""
-    max_listed_conversations: int = 50
+    max_listed_conversations: int = 500
     heartbeat_seconds: int = 15
     shutdown_seconds: int = 20
     """How long answers may go on once the server has been told to stop."""

@@ -87,7 +87,7 @@ def _spelt_out(tool: ToolDefinition) -> ToolDefinition:
     hints = tool.annotations or Annotations()
     annotations = Annotations(
         read_only_hint=tool.read_only,
-        destructive_hint=bool(hints.destructive_hint),
+        destructive_hint=tool.destructive,
         idempotent_hint=bool(hints.idempotent_hint),
         require_confirmation=tool.needs_confirmation,
     )

@@ -45,6 +45,12 @@ class ToolDefinition:
         return bool(self.annotations and self.annotations.read_only_hint)
 
     @property
+    def destructive(self) -> bool:
+        stated = self.annotations.destructive_hint if self.annotations else None
+        # In MCP, a tool that writes is destructive unless it says otherwise.
+        return self.source in ("MCP", "WEBMCP") and not self.read_only if stated is None else stated
+
+    @property
     def needs_confirmation(self) -> bool:
         stated = self.annotations.require_confirmation if self.annotations else None
         return not self.read_only if stated is None else stated

@@ -118,7 +118,9 @@ def test_an_mcp_servers_tools_are_offered_checked_and_survive_its_crash(start):
         mcp={"stock": StdioServer(program, tuple(arguments)), "gone": StdioServer("/no/such")},
         allow=lambda user, definition: definition.read_only or user.id == "a",
     )
-    assert client.tools()["mcp.stock.ship"]["annotations"]["requireConfirmation"] is True
+    # It has no annotations, so no visitor may allow it for a whole conversation.
+    hints = client.tools()["mcp.stock.ship"]["annotations"]
+    assert (hints["requireConfirmation"], hints["destructiveHint"]) == (True, True)
     other = client.as_user("b")
     assert {"mcp.stock.depth", "mcp.stock.ship"} & other.tools().keys() == {"mcp.stock.depth"}
     assert refused(other.call("mcp.stock.ship", order=7)) == (403, "TOOL_FORBIDDEN")
