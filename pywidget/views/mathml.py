@@ -39,7 +39,8 @@ def to_mathml(tex: str, display: str) -> "Node | None":
     try:
         # The converter lays out only the starred form as a table without numbers.
         aligned = re.sub(r"\{align(ed)?\}", "{align*}", tex)
-        return _node(convert_to_element(aligned, display=display), 0)
+        # To TeX a bare % starts a comment, but a model means per cent.
+        return _node(convert_to_element(re.sub(r"(?<!\\)%", r"\\%", aligned), display=display), 0)
     except Exception:  # The library's errors have no common base.
         return None
 
@@ -53,5 +54,11 @@ def _node(source: Element, depth: int) -> Node:
         for name, value in source.attrib.items()
         if _ATTRIBUTES.fullmatch(name) and _VALUE.fullmatch(value)
     }
+    if source.tag == "menclose":
+        if source.get("notation") != "box":
+            raise ValueError("Browsers do not draw a strike, and without it the meaning changes.")
+        attributes["class"] = "boxed"
+    elif source.tag == "mi" and len(text) > 1:
+        attributes["class"] = "function"
     children = [text] if text else [_node(child, depth + 1) for child in source]
     return source.tag if _TAGS.fullmatch(source.tag) else "mrow", attributes, tuple(children)

@@ -47,7 +47,7 @@ class MarkdownStream:
         links = dict(self._settled_links)
         tokens = parse_blocks(source, {"references": links})
         # Without their line numbers, which change whenever the tail gets shorter.
-        return tokens, {name: {**link, "map": None} for name, link in links.items()}
+        return tokens, {name: link and {**link, "map": None} for name, link in links.items()}
 
     def _render(self, tokens: list[Token]) -> Nodes:
         return Renderer(self._has_pack, {"references": self._links}).nodes(tokens)

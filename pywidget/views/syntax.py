@@ -3,6 +3,7 @@
 import encodings.punycode  # noqa: F401 (links need it, and the browser gets only what is imported)
 import re
 from functools import cache
+from importlib import import_module
 from typing import Any
 from unicodedata import east_asian_width
 
@@ -21,16 +22,27 @@ MAX_DEPTH = 20
 
 _SCHEME = re.compile(r"([a-z][a-z0-9+.-]*):", re.IGNORECASE)
 _SAFE_SCHEMES = ("http", "https", "mailto", "tel")
+_BREAK_TAG = re.compile(r"<br ?/?>", re.IGNORECASE)
 _LINK_HINT = re.compile(r"://|www\.|\w@\w", re.IGNORECASE)
-_CJK_PUNCTUATION = re.compile("[，。、；：！？（）【】《》「」『』“”]")
+_AFTER_A_LINK = re.compile(
+    "[，。、；：！？（）【】《》「」『』“”]|(?<=[A-Za-z0-9])[\u3040-\u9fff\uac00-\ud7af]"
+)
 # The search for bare links takes more than linear time on a long run without a space.
 _LONG_WORD = re.compile(r"(?<!\S)[!-~]{2000}")
+# These two are how a short text can make a huge page: each use of a link definition repeats its
+# URL, and each short row of a table is padded to the header's width.
+_MAX_DEFINED_URL = 512
+vars(import_module("markdown_it.rules_block.table"))["MAX_AUTOCOMPLETED_CELLS"] = 400
 
 
 def parse_blocks(text: str, env: EnvType) -> list[Token]:
     """Leaves the inline tokens unparsed, and collects link definitions in `env`."""
     parser = _parser(bare_links=False)
-    return parser.block.parse(text, parser, env, []) or []
+    tokens = parser.block.parse(text, parser, env, []) or []
+    for name, link in (links := env.get("references", {})).items():
+        if len(link.get("href", "")) > _MAX_DEFINED_URL:
+            links[name] = {}
+    return tokens
 
 
 def parse_inline(text: str, env: EnvType) -> list[Token]:
@@ -44,6 +56,7 @@ def _parser(*, bare_links: bool) -> MarkdownIt:
     parser = _Parser()
     parser.inline = _InlineParser()
     parser.configure("commonmark", {"html": False, "maxNesting": MAX_DEPTH, "tasklists": True})
+    parser.inline.ruler.before("autolink", "line_break_tag", _line_break_tag)
     parser.block.ruler.before("blockquote", "flatten_deep_blocks", _flatten_deep_blocks)
     if bare_links:
         parser.linkify = _BareLinks()
@@ -65,12 +78,12 @@ class _BareLinks(LinkifyIt):  # type: ignore[misc]
 
     def match(self, text: str) -> Any:
         # To the library, setup.py and README.md are sites in Paraguay and Moldova.
-        found = super().match(_CJK_PUNCTUATION.sub(" ", text)) or ()
+        found = super().match(_AFTER_A_LINK.sub(" ", text)) or ()
         return [link for link in found if link.schema or link.raw.lower().startswith("www.")]
 
     def match_at_start(self, text: str) -> Any:
         # Chinese has no space after a link, so the rest of the sentence would become its path.
-        return super().match_at_start(_CJK_PUNCTUATION.split(text, maxsplit=1)[0])
+        return super().match_at_start(_AFTER_A_LINK.split(text, maxsplit=1)[0])
 
 
 class _InlineState(StateInline):
@@ -91,6 +104,16 @@ class _InlineParser(ParserInline):
         for rule in self.ruler2.getRules(""):
             rule(state)
         return state.tokens
+
+
+def _line_break_tag(state: StateInline, silent: bool) -> bool:
+    """The one tag that is not text: a table's cell has no other way to break a line."""
+    if not (found := _BREAK_TAG.match(state.src, state.pos, state.posMax)):
+        return False
+    if not silent:
+        state.push("hardbreak", "br", 0)
+    state.pos = found.end()
+    return True
 
 
 def _flatten_deep_blocks(state: StateBlock, start: int, end: int, silent: bool) -> bool:

@@ -18,11 +18,12 @@ _FORMULA = re.compile(
     | \\\[ (?= \s | [^\]]{0,200} [=^_] ) (?P<bracketed> (?: [^\\`] | \\[^][] ){1,2000}+ ) \\\]
     | \\\( (?P<parenthesised> (?: [^\\`] | \\[^()] ){1,500}+ ) \\\)
     # A price has a space before the next dollar sign, or a digit after it.
-    | (?<! [0-9A-Za-z$] ) \$ (?! \s | [0-9][0-9.,]* (?: \*\* | [^\x00-\x7f] ) )
+    | (?<! [0-9A-Za-z$] ) \$ (?! [\s),/;:\]] | [0-9][0-9.,]* (?: \*\* | [^\x00-\x7f] ) )
       (?P<inline> (?: [^$\\`\n] | \\. ){1,500}+ ) (?<! \s ) \$ (?! [0-9A-Za-z{] )
     """,
     re.VERBOSE,
 )
+_WORD_BETWEEN_AMOUNTS = re.compile(r"[\w,] [a-z]{2,} \w")
 
 
 def tex_plugin(parser: MarkdownIt) -> None:
@@ -32,7 +33,7 @@ def tex_plugin(parser: MarkdownIt) -> None:
 
 def _formula(state: StateInline, silent: bool) -> bool:
     found = state.src[state.pos] in "$\\" and _FORMULA.match(state.src, state.pos, state.posMax)
-    if not found:
+    if not found or (found["inline"] and _is_prose(found["inline"])):
         return False
     if not silent:
         token = state.push("formula", "math", 0)
@@ -41,6 +42,14 @@ def _formula(state: StateInline, silent: bool) -> bool:
         token.markup = found[0]
     state.pos = found.end()
     return True
+
+
+def _is_prose(text: str) -> bool:
+    """As between the signs of "$5 a month (US$)" and of "$5, or 10$"."""
+    if "\\" in text:
+        return False
+    unbalanced = sum(map(text.count, "([")) != sum(map(text.count, ")]"))
+    return unbalanced or (text[0].isdigit() and bool(_WORD_BETWEEN_AMOUNTS.search(text)))
 
 
 def _display(state: StateBlock, start: int, end: int, silent: bool) -> bool:
