@@ -148,3 +148,15 @@ def test_a_tab_left_open_clears_itself_when_someone_else_logs_in(example, model,
         other.reload()
         expect(other.conversations).to_have_count(1)
         expect(other.texts).to_have_text(["Hello", "Hello, clerk."])
+
+
+def test_a_draft_comes_back_only_to_the_user_who_wrote_it(example, page):
+    folder, given = example("fastapi_site", PASSWORD="pw")
+    with uvicorn_process("main:app", folder, **given) as server:
+        widget = log_in(page, f"{server.url}/login", "manager")
+        widget.input.fill("My secret")
+        widget.reload()
+        expect(widget.input).to_have_value("My secret")
+        widget = log_in(page, f"{server.url}/login", "clerk")
+        expect(widget.input).to_have_value("")
+        assert "secret" not in page.evaluate("JSON.stringify(sessionStorage)")

@@ -26,6 +26,8 @@ export interface WidgetLink {
   element: Element;
   onQuestionSaved(): void;
   onErased(): void;
+  /** The server has said, with an opaque tag, who is logged in. */
+  onUser(tag: string): void;
 }
 
 export function createAgentController(
@@ -64,7 +66,7 @@ export class Controller implements Api.PatchBridgeAgentController {
   constructor(given: Api.CreateAgentControllerOptions, link?: WidgetLink) {
     let options = readOptions(given);
     if (options.endpoint !== undefined)
-      options = { ...options, transport: forOneUser(options.transport) };
+      options = { ...options, transport: forOneUser(options.transport, link?.onUser) };
     const limits = checkLimits({ ...DEFAULT_LIMITS, ...options.runtime?.limits });
     const registry = options.toolRegistry ?? defaultRegistry(options);
     const chinese = languageOf(link?.element ?? document.documentElement) === "zh";

@@ -17,13 +17,19 @@ export class FetchHttpTransport implements Api.HttpTransport {
  * Repeats the first user tag that the server sent, so that it can refuse this controller for good
  * once someone else has logged in. It is here because all of a controller's clients share it.
  */
-export function forOneUser(inner: Api.HttpTransport = new FetchHttpTransport()): Api.HttpTransport {
+export function forOneUser(
+  inner: Api.HttpTransport = new FetchHttpTransport(),
+  onUser?: (tag: string) => void,
+): Api.HttpTransport {
   let tag: string | null | undefined;
   return {
     async request(url, init) {
       const tagged = tag ? { ...init, headers: { ...init.headers, [USER_HEADER]: tag } } : init;
       const response = await inner.request(url, tagged);
-      tag ??= response.headers?.get(USER_HEADER);
+      if (!tag) {
+        tag = response.headers?.get(USER_HEADER);
+        if (tag) onUser?.(tag);
+      }
       return response;
     },
   };

@@ -10,6 +10,8 @@ import type { Texts } from "../widget/texts";
 import { IconButton, PATHS, takeFocus } from "./buttons";
 import { download } from "./download";
 
+const reveal = (element: Element | null) => element?.scrollIntoView({ block: "nearest" });
+
 const MAX_TITLE_LENGTH = 256;
 const TYPING_PAUSE_MS = 150;
 
@@ -80,14 +82,14 @@ function Row({ chat, texts, onChosen, conversation, current }: RowProps) {
         onClick={() => setStep(step ? null : "options")}
       />
       {step === "options" && (
-        <div class="options">
+        <div class="options" ref={reveal}>
           {option("edit", texts.rename, () => setStep("rename"))}
           {option("download", texts.export, () => finish(save()))}
           {option("remove", texts.delete, () => setStep("delete"))}
         </div>
       )}
       {step === "rename" && (
-        <div class="options">
+        <div class="options" ref={reveal}>
           <input
             class="field"
             dir="auto"
@@ -108,7 +110,7 @@ function Row({ chat, texts, onChosen, conversation, current }: RowProps) {
         </div>
       )}
       {step === "delete" && (
-        <div class="options">
+        <div class="options" ref={reveal}>
           <p role="alert">{texts.deleteForGood}</p>
           <div class="actions">
             <button type="button" class="danger" onClick={remove}>

@@ -34,7 +34,8 @@ function link({ href }: Attributes, children: ComponentChild[]) {
       >
         {children}
       </a>
-      {elsewhere && !obvious && <bdi class="host" dir="ltr">{`\u00a0(${place})`}</bdi>}
+      {elsewhere && !obvious && "\u00a0"}
+      {elsewhere && !obvious && <bdi class="host" dir="ltr">{`(${place})`}</bdi>}
     </>
   );
 }

@@ -103,8 +103,11 @@ export function Transcript({ chat, texts }: Props) {
       return turns.get(fragment);
     };
   }, [texts, titleOf]);
-  const { runOutcome, error } = controller.getState();
-  const unfinished = runOutcome && runOutcome.type !== "completed" && !error && !chat.busy;
+  const { runOutcome, error, messages } = controller.getState();
+  // A reopened conversation has no outcome, but shows that it was cut off by how it ends.
+  const unanswered = ["user", "tool"].includes(messages.at(-1)?.role ?? "");
+  const cutOff = runOutcome ? runOutcome.type !== "completed" : unanswered;
+  const unfinished = cutOff && !error && !chat.busy;
   const resume = (event: Event) => {
     focusComposer(event);
     void controller.continueAnswer(texts.continueRequest);

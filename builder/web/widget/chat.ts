@@ -49,11 +49,15 @@ export class Chat {
   readonly #draft;
   readonly #unsaved;
   readonly #visitorKey;
+  /** The user who wrote the drafts, and the drafts that wait for the server to name them again. */
+  readonly #author;
+  readonly #held;
 
   constructor(element: Element, redraw: () => void, options: CreateAgentControllerOptions) {
     this.controller = new Controller(options, {
       element,
       onQuestionSaved: () => this.#unsaved.set(null),
+      onUser: (tag) => this.#meet(tag),
       onErased: () => this.forgetDrafts(),
     });
     const { scope } = this.controller;
@@ -64,6 +68,12 @@ export class Chat {
     this.#redraw = redraw;
     this.#draft = scope.tabItem(`draft:${placeOf(element)}`);
     this.#unsaved = scope.tabItem(`unsaved:${placeOf(element)}`);
+    // With local history the server is not asked until a message is sent.
+    this.#author =
+      options.history || !options.endpoint
+        ? undefined
+        : scope.tabItem(`author:${placeOf(element)}`);
+    this.#held = scope.tabItem(`held:${placeOf(element)}`);
     this.wasOpen = scope.tabItem(`open:${placeOf(element)}`);
     this.#visitorKey = scope.tabItem(`key:${modelUrl?.origin}`);
   }
@@ -85,7 +95,10 @@ export class Chat {
   }
 
   start(): void {
-    this.#takeBack(this.#unsaved.get(), this.#draft.get());
+    const written = joined(this.#held.get(), this.#unsaved.get(), this.#draft.get());
+    const mayBeAnothers = Boolean(this.#author?.get());
+    this.#held.set(mayBeAnothers ? written : null);
+    this.#takeBack(mayBeAnothers ? null : written);
     this.#unwatchStorage = storageBlocked.subscribe(this.#redraw);
     let before: AgentStatus | undefined;
     this.controller.subscribe(({ status }) => {
@@ -189,6 +202,13 @@ export class Chat {
     this.#visitorKey.set(key);
     this.controller.setApiKey(key);
     void this.controller.retry();
+  }
+
+  #meet(user: string): void {
+    const own = user === this.#author?.get() && this.#held.get();
+    this.#author?.set(user);
+    this.#held.set(null);
+    if (own) this.edit({ text: joined(own, this.#text), hint: this.hint });
   }
 
   #takeBack(...texts: (string | null)[]): void {

@@ -47,6 +47,7 @@ export function Frame({ element, chat, floats, textLayers }: Props) {
   const setOpen = (open: boolean) => () => {
     element.open = open;
   };
+  const asking = chat.controller.getState().pendingConfirmation;
   useFocusFollowing(element, floats);
   return (
     <>
@@ -63,7 +64,10 @@ export function Frame({ element, chat, floats, textLayers }: Props) {
         <button
           type="button"
           part="launcher"
-          aria-label={fill(texts.openChat, { title })}
+          class={asking ? "asking" : undefined}
+          aria-label={
+            fill(texts.openChat, { title }) + (asking ? `. ${texts["waiting-confirmation"]}` : "")
+          }
           aria-haspopup="dialog"
           hidden={element.open}
           onPointerEnter={chat.wake}

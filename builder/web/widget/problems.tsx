@@ -7,7 +7,7 @@ import type { Texts } from "./texts";
 
 // Saving again is the only way to keep an answer that is on screen, and a turn that met a limit
 // goes on from its last result.
-const WORTH_REPEATING = /^(CONVERSATION_FAILED|STORAGE_FAILED|AGENT_|MODEL_)/;
+const WORTH_REPEATING = /^(CONVERSATION_FAILED|STORAGE_FAILED|RATE_LIMITED|AGENT_|MODEL_)/;
 
 const isOutdated = (error: AgentError) => error.code === "RUNTIME_UNAVAILABLE" && !error.retryable;
 

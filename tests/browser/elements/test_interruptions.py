@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 from support.http import Drop, Gate
 from support.model import Call
-from support.widget import BUNDLES, Widget, show
+from support.widget import BUNDLES, Widget, message, show
 
 
 @pytest.fixture(params=["server", "browser"])
@@ -69,18 +69,18 @@ def test_reloads_in_the_stream_at_an_approval_and_in_a_write_each_lose_nothing(v
     script.will(["So far", Gate()])
     widget.send("Tell me")
     expect(widget.part("streaming-message")).to_be_visible()
-    until_stored(widget, revision=1)
+    until_stored(widget, revision=2)
     widget.reload()
-    expect(widget.part("user-message")).to_have_text(["Tell me"])
+    expect(widget.texts).to_have_text(["Tell me", "So far"])
     expect(widget.input).to_have_value("")
 
     widget.add_tool("ship")
     script.will([gate := Gate(), Call("ship", {"order": 1})])
     widget.send("Ship one")
-    until_stored(widget, revision=2)
+    until_stored(widget, revision=3)
     gate.open()
     expect(widget.button("Approve")).to_be_visible()
-    until_stored(widget, revision=3)
+    until_stored(widget, revision=4)
     widget.reload()
     expect(widget.part("tool-result-block")).to_contain_text(["never ran"])
     expect(widget.button("Approve")).to_have_count(0)
@@ -158,3 +158,22 @@ def test_a_question_that_waits_during_a_rebuild_returns_once(stage, markup, api)
     widget.set("call-trace", "off")
     expect(widget.texts).to_have_text(["Early", "Here"])
     expect(widget.input).to_have_value("")
+
+
+def test_a_turn_that_was_left_unanswered_can_be_continued_once_it_is_reopened(mount, api):
+    api.add_conversation("Cut off", [message("user", "Tell me")])
+    api.model.will("Gladly.")
+    widget = mount()
+    widget.until_turn_ends(widget.button("Continue").click)
+    expect(widget.texts).to_have_text(["Tell me", "Gladly."])
+    expect(widget.button("Continue")).to_have_count(0)
+
+
+def test_a_closed_popup_says_that_it_waits_for_an_approval(mount, api):
+    api.model.will(Call("ship"))
+    widget = mount(mode="popup", open="")
+    widget.add_tool("ship")
+    widget.send("Ship it")
+    widget.part("close-button").click()
+    label = "Open AI assistant. Waiting for your approval"
+    expect(widget.part("launcher")).to_have_accessible_name(label)
