@@ -9,7 +9,7 @@ from .cache import digest
 from .config import Project, load_project
 from .notices import licence_notices
 from .output import write_output
-from .page import render_page
+from .page import render_page, with_versions
 from .payload import build_payload
 from .toolchain import get_toolchain
 
@@ -44,6 +44,6 @@ def build(folder: Path, out: Path) -> Built:
     files["assets/LICENSES.txt"] = licence_notices(toolchain, payload.libraries)
     files |= {f"assets/{name}": content for name, content in entries.items()}
     if page is not None:
-        files["index.html"] = page
+        files["index.html"] = with_versions(page, entries)
     write_output(out, files)
     return Built(project, files, {path: role for role, path in paths.items()})

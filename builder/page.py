@@ -2,6 +2,8 @@
 
 from jinja2 import Environment, FunctionLoader, StrictUndefined, TemplateError, TemplateSyntaxError
 
+from .archives import Files
+from .cache import digest
 from .config import Project
 from .errors import BuildError
 from .templating import render
@@ -33,3 +35,11 @@ def render_page(project: Project) -> bytes | None:
         raise BuildError(f"{error.name}, line {error.lineno}: {error.message}") from error
     except TemplateError as error:
         raise BuildError(f"{page} is a Jinja2 template, and {error}.") from error
+
+
+def with_versions(page: bytes, bundles: Files) -> bytes:
+    """Many static hosts let browsers keep a bundle, and a reload would then run the old build."""
+    for name, content in bundles.items():
+        url = f'src="assets/{name}'
+        page = page.replace(f'{url}"'.encode(), f'{url}?v={digest(content)}"'.encode())
+    return page

@@ -86,7 +86,7 @@ def _run_micropip(
             (folder / file).write_bytes(local[path])
         job: dict[str, Any] = {
             # The project's own come first, so that none of them is looked for on the index.
-            "requirements": [*(f"emfs:/work/wheels/{file}" for file in paths), *requirements],
+            "requirements": [*(f"emfs:/job/wheels/{file}" for file in paths), *requirements],
             "index": os.environ.get("PIP_INDEX_URL"),
             "distribution": {},
             "constraints": [],

@@ -19,7 +19,7 @@ _PROJECT = Path("/tmp/project/files")
 
 
 async def main(job: dict[str, Any]) -> dict[str, Any]:
-    archives = {name: str(shutil.copy(f"/work/{name}.zip", "/tmp")) for name in job["packs"]}
+    archives = {name: str(shutil.copy(f"/job/{name}.zip", "/tmp")) for name in job["packs"]}
     try:
         toolbox, script = open_project(archives["project"], archives.get("requirements"))
         if problem := _find_missing_import():

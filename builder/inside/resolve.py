@@ -1,4 +1,4 @@
-"""Finds wheels with micropip, and saves them in /work/wheels.
+"""Finds wheels with micropip, and saves them in /job/wheels.
 
 It uses the layer below `micropip.install`, which tells which files it chose. The version is pinned.
 """
@@ -40,7 +40,7 @@ async def main(job: dict[str, Any]) -> dict[str, Any]:
         # A requirement fails along with each one that led to it, and the innermost is first.
         return {"problem": reason, "failed": [each.name for each in transaction.failed]}
     for wheel in transaction.wheels:
-        Path("/work/wheels", wheel.filename).write_bytes(wheel._data)
+        Path("/job/wheels", wheel.filename).write_bytes(wheel._data)
     return {
         "wheels": [[w.name, str(w.version), w.filename, w.sha256] for w in transaction.wheels],
         "distributed": [package.name for package in transaction.pyodide_packages],

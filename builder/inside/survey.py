@@ -7,7 +7,7 @@ import importlib
 import sys
 from typing import Any
 
-_ROOTS = ("/work/site/", *(f"{entry}/" for entry in sys.path if entry.endswith(".zip")))
+_ROOTS = ("/job/site/", *(f"{entry}/" for entry in sys.path if entry.endswith(".zip")))
 
 
 async def main(job: dict[str, list[str]]) -> dict[str, Any]:

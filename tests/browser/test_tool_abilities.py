@@ -152,8 +152,6 @@ def test_a_conversation_survives_the_deadline_a_crash_and_a_lack_of_memory(page,
     assert failures[1].startswith("Error: leave failed: Python stopped")
     assert "ran out of memory" in failures[2]
     assert pong == "pong"
-    # The browser itself reports WebAssembly's trap.
-    page.errors[:] = [error for error in page.errors if error.message != "unreachable"]
 
     page.evaluate(TWO_CONTROLLERS, [model.url, {"maxDurationMs": 3000}])
     model.will(Call("count_for_ever"))

@@ -118,3 +118,9 @@ def test_the_toolchain_extra_names_the_versions_that_are_locked():
     locked = (REPOSITORY / "builder/locks/toolchain.txt").read_text(encoding="utf-8").split()
     assert len(pins) == 2
     assert set(pins) < set(locked)
+
+
+def test_a_built_page_asks_for_the_bundle_of_its_own_build(plain_build, toolkit_build):
+    pages = [(dist / "index.html").read_text("utf-8") for dist in (plain_build, toolkit_build)]
+    urls = {re.search(r'"assets/patchbridge-agent\.js\?v=\w+"', page)[0] for page in pages}
+    assert len(urls) == 2

@@ -1,7 +1,7 @@
 // Tool arguments on their way through the page.
 
-import { ROOT } from "../shared/bridge";
-import { deepFreeze } from "../shared/values";
+import { ROOT } from "../common/bridge";
+import { deepFreeze } from "../common/values";
 import type { ExecutableTool, JsonObject, ToolCallContext, ToolDefinition } from "./types";
 import { agentWorker } from "./workers";
 

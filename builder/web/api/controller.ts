@@ -1,5 +1,8 @@
 // The controller as the page sees it: a copy of Python's state, and intents to send there.
 
+import { ROOT } from "../common/bridge";
+import { languageOf } from "../common/language";
+import { contained, Observable } from "../common/values";
 import { BUILD } from "../generated/build";
 import {
   BUSY_STATUSES,
@@ -8,9 +11,6 @@ import {
   FIRST_TRACES,
   FIRST_VIEW,
 } from "../generated/constants";
-import { ROOT } from "../shared/bridge";
-import { languageOf } from "../shared/language";
-import { contained, Observable } from "../shared/values";
 import { forOneUser, HttpToolClient } from "./http";
 import { Inspection } from "./inspection";
 import { checkLimits, readOptions } from "./options";

@@ -1,8 +1,8 @@
 // Handles on Python's clients for an /ai endpoint.
 
+import { ROOT } from "../common/bridge";
+import { exchange, type WireRequest } from "../common/exchange";
 import { USER_HEADER } from "../generated/constants";
-import { ROOT } from "../shared/bridge";
-import { exchange, type WireRequest } from "../shared/exchange";
 import { argumentsText } from "./arguments";
 import type * as Api from "./types";
 import { agentWorker } from "./workers";

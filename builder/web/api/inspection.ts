@@ -1,6 +1,6 @@
 // The tools as the inspector shows them: those of the run while there is one.
 
-import { Observable } from "../shared/values";
+import { Observable } from "../common/values";
 import type {
   ToolInspectionSnapshot,
   ToolInspectionSource,

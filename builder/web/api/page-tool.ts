@@ -1,7 +1,7 @@
 // A JavaScript function of the page as a tool.
 
+import { isObject } from "../common/values";
 import { NO_RESULT } from "../generated/constants";
-import { isObject } from "../shared/values";
 import { checking } from "./arguments";
 import type { BrowserTool, ExecutableTool, ToolDefinition } from "./types";
 

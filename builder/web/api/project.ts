@@ -1,9 +1,9 @@
 // The project's own Python, which runs in the tools' worker.
 
+import { ROOT } from "../common/bridge";
+import { exchange, type WireRequest } from "../common/exchange";
+import { onAbort } from "../common/values";
 import { BUILD } from "../generated/build";
-import { ROOT } from "../shared/bridge";
-import { exchange, type WireRequest } from "../shared/exchange";
-import { onAbort } from "../shared/values";
 import { argumentsText, checking } from "./arguments";
 import { type Caller, callers } from "./caller";
 import { FetchHttpTransport } from "./http";

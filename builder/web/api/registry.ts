@@ -1,7 +1,7 @@
 // The one list of tools: the page's own, and those of each provider.
 
+import { deepFreeze, isObject, Observable } from "../common/values";
 import { TOOL_NAME_PATTERN } from "../generated/constants";
-import { deepFreeze, isObject, Observable } from "../shared/values";
 import { argumentsText, findFault } from "./arguments";
 import { pageTool } from "./page-tool";
 import type {

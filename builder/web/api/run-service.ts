@@ -1,7 +1,7 @@
 // The page's parts of a run, as Python calls them: tools, model, hooks and interceptors.
 
-import type { Bridge, Service, WireError } from "../shared/bridge";
-import { deepFreeze, onAbort } from "../shared/values";
+import type { Bridge, Service, WireError } from "../common/bridge";
+import { deepFreeze, onAbort } from "../common/values";
 import { argumentsText, checked, parseArguments } from "./arguments";
 import { type Caller, calledBy } from "./caller";
 import type * as Api from "./types";

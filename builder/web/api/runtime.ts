@@ -1,7 +1,7 @@
 // A handle on Python's runtime, for a host that drives runs without a controller.
 
-import { ROOT } from "../shared/bridge";
-import { contained, deepFreeze } from "../shared/values";
+import { ROOT } from "../common/bridge";
+import { contained, deepFreeze } from "../common/values";
 import { checkLimits, copyRuntimeOptions } from "./options";
 import { listing, runService, runtimeConfig } from "./run-service";
 import type * as Api from "./types";

@@ -1,10 +1,10 @@
 // A controller's link to its Python half, for the life of one worker.
 
+import { ROOT, type Service, type WireError } from "../common/bridge";
+import { applyPatch, type Patch } from "../common/patches";
+import { deepFreeze, onAbort } from "../common/values";
 import { BUILD } from "../generated/build";
 import { FIRST_STATE, FIRST_TRACES, FIRST_VIEW, RUNNING_STATUSES } from "../generated/constants";
-import { ROOT, type Service, type WireError } from "../shared/bridge";
-import { applyPatch, type Patch } from "../shared/patches";
-import { deepFreeze, onAbort } from "../shared/values";
 import { transportService } from "./http";
 import type { Inspection } from "./inspection";
 import { toolsForTurn } from "./registry";

@@ -1,10 +1,10 @@
 // Starts the workers, and notices when one is gone.
 
+import { Bridge, type Service, type WireError } from "../common/bridge";
+import { notLoaded, runScript, scriptUrl, unavailable } from "../common/download";
+import type { PageNews, Startup, WorkerNews } from "../common/startup";
+import { Observable } from "../common/values";
 import { BUILD } from "../generated/build";
-import { Bridge, type Service, type WireError } from "../shared/bridge";
-import { notLoaded, runScript, scriptUrl, unavailable } from "../shared/download";
-import type { PageNews, Startup, WorkerNews } from "../shared/startup";
-import { Observable } from "../shared/values";
 import { entryUrl, runtimeFileUrl } from "./build";
 import type { AgentError } from "./types";
 
@@ -105,7 +105,10 @@ export class PythonWorker {
       };
       worker.onmessage = ({ data }) => {
         resolve();
-        worker.onerror = (event) => this.stop(event.message);
+        worker.onerror = (event) => {
+          event.preventDefault();
+          this.stop(event.message);
+        };
         if (!this.stopped) this.#hear(data);
       };
       this.#post(startup);

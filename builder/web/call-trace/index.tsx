@@ -1,9 +1,9 @@
 // patchbridge-agent-call-trace.js
 
 import type { CallTraceSource } from "../api/types";
-import { define, ShellElement, styleSheet, variables } from "../shared/element";
-import { languageOf } from "../shared/language";
-import panel from "../shared/panel.css";
+import { define, ShellElement, styleSheet, variables } from "../common/element";
+import { languageOf } from "../common/language";
+import panel from "../common/panel.css";
 import { TracePanel } from "./panel";
 import styles from "./styles.css";
 import { TEXTS } from "./texts";

@@ -2,7 +2,7 @@
 
 import { useRef, useState } from "preact/hooks";
 import type { CallTraceSnapshot, CallTraceSource } from "../api/types";
-import { Icon } from "../shared/icon";
+import { Icon } from "../common/icon";
 import { Run } from "./run";
 import type { Texts } from "./texts";
 

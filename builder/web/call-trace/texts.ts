@@ -1,6 +1,6 @@
 // Every text of the call trace, in each language.
 
-import type { Language } from "../shared/language";
+import type { Language } from "../common/language";
 
 const counted = (noun: string) => (count: number) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 

@@ -1,8 +1,8 @@
 // The card that asks for approval, and the tools that no longer ask.
 
 import { useMemo } from "preact/hooks";
-import { Icon } from "../shared/icon";
-import { fill } from "../shared/language";
+import { Icon } from "../common/icon";
+import { fill } from "../common/language";
 import { focusComposer } from "../widget/keys";
 import type { Props } from "../widget/panel";
 import { mounter } from "./nodes";

@@ -1,7 +1,7 @@
 // Buttons that show only an icon.
 
 import { useEffect, useState } from "preact/hooks";
-import { Glyph } from "../shared/icon";
+import { Glyph } from "../common/icon";
 import type { Props } from "../widget/panel";
 
 export const PATHS = {

@@ -2,8 +2,8 @@
 
 import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { AgentError, Conversation } from "../api/types";
-import { Glyph } from "../shared/icon";
-import { fill } from "../shared/language";
+import { Glyph } from "../common/icon";
+import { fill } from "../common/language";
 import { onEnter, onEscape } from "../widget/keys";
 import type { Props } from "../widget/panel";
 import type { Texts } from "../widget/texts";

@@ -1,6 +1,6 @@
 // Saves what was made in this page as a file.
 
-import { Glyph } from "../shared/icon";
+import { Glyph } from "../common/icon";
 import { PATHS } from "./buttons";
 
 export function download(name: string, content: BlobPart, type: string): void {

@@ -1,7 +1,7 @@
 // Files from the visitor as image attachments.
 
 import type { ImageAttachment } from "../api/types";
-import { fill } from "../shared/language";
+import { fill } from "../common/language";
 import { IMAGE_TYPES } from "../widget/images";
 import type { Texts } from "../widget/texts";
 

@@ -3,8 +3,8 @@
 import { type ComponentChild, h } from "preact";
 import { useState } from "preact/hooks";
 import type { ViewNode } from "../api/session";
-import { Icon } from "../shared/icon";
-import { fill } from "../shared/language";
+import { Icon } from "../common/icon";
+import { fill } from "../common/language";
 import type { Props } from "../widget/panel";
 import type { Texts } from "../widget/texts";
 import { CopyButton } from "./buttons";

@@ -1,6 +1,6 @@
 // The texts of conversations, in each language. A name in capitals explains that error code.
 
-import type { Language } from "../shared/language";
+import type { Language } from "../common/language";
 
 const en = {
   untitled: "Untitled",

@@ -19,14 +19,14 @@ const python = await loadPyodide({
   // The first two keep times and set order out of the bytecode.
   env: { SOURCE_DATE_EPOCH: "1000000000", PYTHONHASHSEED: "0", PYTHONDONTWRITEBYTECODE: "1" },
 });
-python.mountNodeFS("/work", work);
+python.mountNodeFS("/job", work);
 python.mountNodeFS("/toolchain", `${process.cwd()}/python`);
 try {
   const source = process.getBuiltinModule("fs").readFileSync(script, "utf8");
   await python.runPythonAsync(`${source}
 import json, pathlib
-result = await main(json.loads(pathlib.Path("/work/job.json").read_text()))
-pathlib.Path("/work/result.json").write_text(json.dumps(result))`);
+result = await main(json.loads(pathlib.Path("/job/job.json").read_text()))
+pathlib.Path("/job/result.json").write_text(json.dumps(result))`);
 } catch (cause) {
   console.error(String(cause));
   process.exit(1);

@@ -1,10 +1,10 @@
 // patchbridge-agent-tool-inspector.js
 
 import type { ToolInspectionSnapshot, ToolInspectionSource } from "../api/types";
-import { define, ShellElement, styleSheet, variables } from "../shared/element";
-import { languageOf } from "../shared/language";
-import panel from "../shared/panel.css";
-import { messageOf } from "../shared/values";
+import { define, ShellElement, styleSheet, variables } from "../common/element";
+import { languageOf } from "../common/language";
+import panel from "../common/panel.css";
+import { messageOf } from "../common/values";
 import { Inspector } from "./inspector";
 import styles from "./styles.css";
 import { TEXTS } from "./texts";

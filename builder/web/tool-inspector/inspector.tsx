@@ -2,8 +2,8 @@
 
 import { useState } from "preact/hooks";
 import type { ToolDefinition, ToolInspectionSnapshot } from "../api/types";
-import { needsApproval } from "../shared/approval";
-import { PRIVATE_KEYS } from "../shared/element";
+import { needsApproval } from "../common/approval";
+import { PRIVATE_KEYS } from "../common/element";
 import type { Texts } from "./texts";
 
 interface Props {

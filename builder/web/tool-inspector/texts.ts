@@ -1,6 +1,6 @@
 // Every text of the tool inspector, in each language.
 
-import type { Language } from "../shared/language";
+import type { Language } from "../common/language";
 
 const en = {
   title: "Tools",

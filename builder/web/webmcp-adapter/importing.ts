@@ -1,7 +1,7 @@
 // The page's WebMCP tools as tools of the registry.
 
 import type { ExecutableTool, JsonObject } from "../api/types";
-import { isObject } from "../shared/values";
+import { isObject } from "../common/values";
 import type { ModelContext, WebMcpTool } from "./model-context";
 
 function schemaOf({ name, inputSchema = { type: "object" } }: WebMcpTool): JsonObject {

@@ -1,9 +1,9 @@
 // Chosen tools of the registry as WebMCP tools, for an agent outside the page.
 
 import type { JsonObject, ToolDefinition, ToolRegistry } from "../api/types";
-import { needsApproval } from "../shared/approval";
-import { languageOf } from "../shared/language";
-import { deepFreeze, messageOf } from "../shared/values";
+import { needsApproval } from "../common/approval";
+import { languageOf } from "../common/language";
+import { deepFreeze, messageOf } from "../common/values";
 import type { ModelContext } from "./model-context";
 
 export interface PublishOptions {

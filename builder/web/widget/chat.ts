@@ -9,9 +9,9 @@ import type {
   ImageAttachment,
 } from "../api/types";
 import { storageBlocked } from "../api/workers";
+import { messageOf } from "../common/values";
 import { BUILD } from "../generated/build";
 import { BUSY_STATUSES, FIRST_STATE } from "../generated/constants";
-import { messageOf } from "../shared/values";
 import { type Content, loadContent } from "./island";
 import type { Texts } from "./texts";
 

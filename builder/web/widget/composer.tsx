@@ -2,8 +2,8 @@
 
 import { useMemo, useRef } from "preact/hooks";
 import { warmTools } from "../api/project";
+import { Icon } from "../common/icon";
 import { RUNNING_STATUSES } from "../generated/constants";
-import { Icon } from "../shared/icon";
 import { IMAGE_TYPES, imageUrl } from "./images";
 import { onEnter } from "./keys";
 import type { Props } from "./panel";

@@ -2,8 +2,8 @@
 
 import { checkChoice } from "../api/options";
 import type * as Api from "../api/types";
-import { ShellElement } from "../shared/element";
-import { languageOf } from "../shared/language";
+import { ShellElement } from "../common/element";
+import { languageOf } from "../common/language";
 import { Chat } from "./chat";
 import { Frame } from "./frame";
 import { CONTROLLER_ATTRIBUTES, modelOrigin, optionsFor } from "./settings";

@@ -1,8 +1,8 @@
 // The panel and, for a popup or a sidebar, the launcher that opens it.
 
 import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
-import { Icon } from "../shared/icon";
-import { fill } from "../shared/language";
+import { Icon } from "../common/icon";
+import { fill } from "../common/language";
 import type { Chat } from "./chat";
 import type { PatchBridgeAgentElement } from "./element";
 import { Panel } from "./panel";

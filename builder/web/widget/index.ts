@@ -2,7 +2,7 @@
 
 import * as api from "../api";
 import type * as Declared from "../api/types";
-import { define } from "../shared/element";
+import { define } from "../common/element";
 import { PatchBridgeAgentElement } from "./element";
 
 // `satisfies` keeps the published declarations true to the code.

@@ -3,7 +3,7 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { entryUrl } from "../api/build";
 import { PATIENCE_MS, STALLED, urlOf } from "../api/workers";
-import { notLoaded, runScript } from "../shared/download";
+import { notLoaded, runScript } from "../common/download";
 import type { Props } from "./panel";
 
 export type Content = typeof import("../content");

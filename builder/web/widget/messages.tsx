@@ -1,7 +1,7 @@
 // The scrolling area, which follows the newest message while the visitor is at the bottom.
 
 import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
-import { Icon } from "../shared/icon";
+import { Icon } from "../common/icon";
 import { Island } from "./island";
 import { focusComposer } from "./keys";
 import type { Props } from "./panel";

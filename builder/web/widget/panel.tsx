@@ -1,8 +1,8 @@
 // The panel, and the places of its areas.
 
 import { useState } from "preact/hooks";
-import { keepInside, PRIVATE_KEYS } from "../shared/element";
-import { Icon } from "../shared/icon";
+import { keepInside, PRIVATE_KEYS } from "../common/element";
+import { Icon } from "../common/icon";
 import type { Chat } from "./chat";
 import { Composer } from "./composer";
 import { Island } from "./island";

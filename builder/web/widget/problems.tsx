@@ -1,7 +1,7 @@
 // Errors and notices, each with the ways out that fit it.
 
 import type { AgentError } from "../api/types";
-import { fill } from "../shared/language";
+import { fill } from "../common/language";
 import type { Props } from "./panel";
 import type { Texts } from "./texts";
 

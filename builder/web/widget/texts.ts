@@ -1,7 +1,7 @@
 // The texts of the widget's frame, in each language. A name in capitals explains that error code.
 
+import type { Language } from "../common/language";
 import type { ContentTexts } from "../content/texts";
-import type { Language } from "../shared/language";
 
 const en = {
   title: "AI assistant",

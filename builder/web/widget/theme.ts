@@ -1,6 +1,6 @@
 // The widget's CSS variables, each `--patchbridge-agent-` and a name from here.
 
-import { type Defaults, styleSheet, variables } from "../shared/element";
+import { type Defaults, styleSheet, variables } from "../common/element";
 import bare from "./bare.css";
 import controls from "./controls.css";
 import layout from "./layout.css";

@@ -1,8 +1,8 @@
 // The worker's downloads. The page hears of their progress, and keeps the time.
 
 import type { AgentError } from "../api/types";
-import { download, runScript } from "../shared/download";
-import { messageOf } from "../shared/values";
+import { download, runScript } from "../common/download";
+import { messageOf } from "../common/values";
 import { post } from "./page";
 
 const EMPTY_MODULE = new Uint8Array([0, 0x61, 0x73, 0x6d, 1, 0, 0, 0]);

@@ -1,10 +1,10 @@
 // The script of both workers: starts Python, and then only passes its messages on.
 
 import type { PyodideAPI } from "pyodide";
-import { Bridge, isAgentError } from "../shared/bridge";
-import { exchange, type WireRequest } from "../shared/exchange";
-import type { PageNews, Startup } from "../shared/startup";
-import { messageOf } from "../shared/values";
+import { Bridge, isAgentError } from "../common/bridge";
+import { exchange, type WireRequest } from "../common/exchange";
+import type { PageNews, Startup } from "../common/startup";
+import { messageOf } from "../common/values";
 import { Downloads } from "./download";
 import { post } from "./page";
 import { records } from "./records";

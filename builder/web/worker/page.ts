@@ -1,5 +1,5 @@
 // The way to the page.
 
-import type { WorkerNews } from "../shared/startup";
+import type { WorkerNews } from "../common/startup";
 
 export const post = (message: string | WorkerNews) => postMessage(message);

@@ -1,6 +1,6 @@
 // Texts under array keys. `local_conversations.py` decides what they mean.
 
-import { messageOf } from "../shared/values";
+import { messageOf } from "../common/values";
 import { openDatabase } from "./database";
 import { memoryRecords } from "./memory";
 import { post } from "./page";
