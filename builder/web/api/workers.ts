@@ -105,10 +105,7 @@ export class PythonWorker {
       };
       worker.onmessage = ({ data }) => {
         resolve();
-        worker.onerror = (event) => {
-          event.preventDefault();
-          this.stop(event.message);
-        };
+        worker.onerror = (event) => this.stop(event.message);
         if (!this.stopped) this.#hear(data);
       };
       this.#post(startup);

@@ -7,9 +7,15 @@ import lock from "pyodide/pyodide-lock.json" with { type: "json" };
 declare const process: {
   argv: string[];
   cwd(): string;
-  exit(code: number): never;
-  getBuiltinModule(name: "fs"): { readFileSync(path: string, encoding: string): string };
+  pid: number;
+  kill(pid: number, signal: string): void;
+  getBuiltinModule(name: "fs"): {
+    readFileSync(path: string, encoding: string): string;
+    writeSync(descriptor: number, text: string): void;
+  };
 };
+
+const fs = process.getBuiltinModule("fs");
 
 const [script = "", work = "", library] = process.argv.slice(2);
 const python = await loadPyodide({
@@ -22,14 +28,14 @@ const python = await loadPyodide({
 python.mountNodeFS("/job", work);
 python.mountNodeFS("/toolchain", `${process.cwd()}/python`);
 try {
-  const source = process.getBuiltinModule("fs").readFileSync(script, "utf8");
+  const source = fs.readFileSync(script, "utf8");
   await python.runPythonAsync(`${source}
 import json, pathlib
 result = await main(json.loads(pathlib.Path("/job/job.json").read_text()))
 pathlib.Path("/job/result.json").write_text(json.dumps(result))`);
 } catch (cause) {
-  console.error(String(cause));
-  process.exit(1);
+  fs.writeSync(2, `${cause}\n`);
 }
-// A tool file may have left a timer running.
-process.exit(0);
+// A tool file may have left a timer running, and process.exit can deadlock with a compiler thread
+// that waits for a garbage collection. So it is result.json, not the exit code, that tells success.
+process.kill(process.pid, "SIGKILL");

@@ -14,6 +14,12 @@ type Channel = (text: string) => void;
 const fail = (cause: unknown) =>
   post({ failed: messageOf(cause), retryable: !isAgentError(cause) || cause.retryable });
 
+// The page shows the failure and starts another worker, so it is no uncaught error of the site's.
+self.addEventListener("error", (event) => {
+  event.preventDefault();
+  fail(event.error ?? event.message);
+});
+
 let downloads: Downloads;
 let deliver: Channel;
 
@@ -37,7 +43,11 @@ async function loadPython(startup: Startup): Promise<PyodideAPI> {
     downloads.pack(startup.library),
   ]);
   const python = await startPyodide(wasm, library, new URL(".", startup.wasm).href);
-  (python as unknown as { _api: { on_fatal: typeof fail } })._api.on_fatal = fail;
+  (python as unknown as { _api: { on_fatal: typeof fail } })._api.on_fatal = (cause) => {
+    // Pyodide goes on to throw it, into whichever promise was running.
+    self.addEventListener("unhandledrejection", (event) => event.preventDefault());
+    fail(cause);
+  };
   return python;
 }
 
