@@ -1,11 +1,23 @@
 """The five limits that bound one run."""
 
 from dataclasses import dataclass, fields
+from typing import Any
 
 from .errors import ConfigError
 
 MAX_DURATION_MS = 2**31 - 1
 """The longest delay that a browser's timer accepts."""
+
+
+def check_counts(settings: Any) -> None:
+    """Every `int` field of this dataclass must be positive."""
+    for field in fields(settings):
+        value = getattr(settings, field.name)
+        if field.type is int and (type(value) is not int or value < 1):
+            raise ConfigError(
+                f"{field.name} is {value!r}; use a positive integer, "
+                f"or omit it for {field.default}."
+            )
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,12 +29,6 @@ class Limits:
     max_tool_result_characters: int = 100_000
 
     def __post_init__(self) -> None:
-        for field in fields(self):
-            value = getattr(self, field.name)
-            if type(value) is not int or value < 1:
-                raise ConfigError(
-                    f"{field.name} is {value!r}; use a positive integer, "
-                    f"or omit it for {field.default}."
-                )
+        check_counts(self)
         if self.max_duration_ms > MAX_DURATION_MS:
             raise ConfigError(f"max_duration_ms must be at most {MAX_DURATION_MS}.")

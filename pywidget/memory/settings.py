@@ -1,8 +1,8 @@
 """When and how much to summarise. Tokens are estimated, not counted."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 
-from ..errors import ConfigError
+from ..limits import check_counts
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,10 +16,4 @@ class MemorySettings:
     """By default, the model that answers."""
 
     def __post_init__(self) -> None:
-        for field in fields(self):
-            value = getattr(self, field.name)
-            if field.type is int and (type(value) is not int or value < 1):
-                raise ConfigError(
-                    f"{field.name} is {value!r}; use a positive integer, "
-                    f"or omit it for {field.default}."
-                )
+        check_counts(self)

@@ -5,9 +5,8 @@ from typing import Any
 from ...ports import HttpRequest
 from ...shapes import JsonObject, dumps
 from ...stream import ModelEvent, ModelRequest
+from ..dialect import Exchange
 from ..provider import Provider
-from ..replay import Replay
-from ..tool_names import ToolNames
 from .reply import ReplyReader
 from .request import request_body
 
@@ -19,14 +18,10 @@ _HEADERS = {
 }
 
 
-class AnthropicExchange:
+class AnthropicExchange(Exchange):
     def __init__(self, provider: Provider, request: ModelRequest) -> None:
-        self._provider = provider
-        self._request = request
-        self._names = ToolNames(tool.name for tool in request.tools)
-        self._replay = Replay(provider, request)
+        super().__init__(provider, request)
         self._reply = ReplyReader(self._names)
-        self.feed = self._reply.feed
 
     @property
     def complete(self) -> bool:
@@ -43,6 +38,9 @@ class AnthropicExchange:
 
     def ends_stream(self, data: str) -> bool:
         return self.complete and '"message_stop"' in data
+
+    def feed(self, chunk: JsonObject) -> list[ModelEvent]:
+        return self._reply.feed(chunk)
 
     def end(self) -> list[ModelEvent]:
         return self._reply.end(self._replay.state_after({"thinking": self._reply.thinking()}))

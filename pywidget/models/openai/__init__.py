@@ -1,25 +1,20 @@
 """The Chat Completions API of OpenAI, and of the many servers that imitate it."""
 
 from ...ports import HttpRequest
-from ...shapes import dumps
+from ...shapes import JsonObject, dumps
 from ...stream import ModelEvent, ModelRequest
+from ..dialect import Exchange
 from ..provider import Provider
-from ..replay import Replay
-from ..tool_names import ToolNames
 from .reply import ReplyReader, failure_in
 from .request import request_body
 
 
-class OpenAIExchange:
+class OpenAIExchange(Exchange):
     failure_in = staticmethod(failure_in)
 
     def __init__(self, provider: Provider, request: ModelRequest) -> None:
-        self._provider = provider
-        self._request = request
-        self._names = ToolNames(tool.name for tool in request.tools)
-        self._replay = Replay(provider, request)
+        super().__init__(provider, request)
         self._reply = ReplyReader(self._names)
-        self.feed = self._reply.feed
 
     @property
     def complete(self) -> bool:
@@ -35,6 +30,9 @@ class OpenAIExchange:
 
     def ends_stream(self, data: str) -> bool:
         return data.strip() == "[DONE]"
+
+    def feed(self, chunk: JsonObject) -> list[ModelEvent]:
+        return self._reply.feed(chunk)
 
     def end(self) -> list[ModelEvent]:
         return self._reply.end(self._replay.state_after(self._reply.extras))
