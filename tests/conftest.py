@@ -3,6 +3,7 @@
 from inspect import signature
 
 import pytest
+from hypothesis import HealthCheck, settings
 from playwright.sync_api import expect
 from support import chrome
 from support.builds import REPOSITORY, build
@@ -11,6 +12,16 @@ from support.model import OpenAIServer
 from support.site import Site
 
 expect.set_options(timeout=TIMEOUT_SECONDS * 1000)
+# The same examples on every run, and no verdict that depends on how busy the machine is.
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=100,
+    suppress_health_check=[HealthCheck.too_slow],
+)
+settings.load_profile("seeded")
 
 
 def pytest_addoption(parser):
