@@ -1,12 +1,21 @@
-"""The five limits that bound one run."""
+"""The five limits that bound one run, and the fixed ones that several parts share."""
 
 from dataclasses import dataclass, fields
 from typing import Any
 
 from .errors import ConfigError
+from .shapes import Rule
 
 MAX_DURATION_MS = 2**31 - 1
 """The longest delay that a browser's timer accepts."""
+MAX_MESSAGE_CHARACTERS = 16_000_000
+"""Of one event of a stream, or one answer of a server."""
+MAX_ERROR_CHARACTERS = 100_000
+"""How much of the body of a failed response is read."""
+MAX_QUESTION_CHARACTERS = 1_000_000
+MAX_TOOLS = 1_000
+"""Of one server, or of one request to the gateway."""
+FEW_ENOUGH_TOOLS = Rule(lambda tools: len(tools) <= MAX_TOOLS, f"must be at most {MAX_TOOLS}")
 
 
 def check_counts(settings: Any) -> None:

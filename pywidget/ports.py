@@ -106,8 +106,14 @@ class HttpResponse:
     def ok(self) -> bool:
         return 200 <= self.status < 300
 
-    async def text(self) -> str:
-        return "".join([chunk async for chunk in self.chunks])
+    async def text(self, max_characters: int) -> str:
+        """Stops one character past the limit, by which the caller can tell that there is more."""
+        pieces, room = [], max_characters + 1
+        async for chunk in self.chunks:
+            pieces.append(chunk[:room])
+            if (room := room - len(chunk)) <= 0:
+                break
+        return "".join(pieces)
 
 
 class Transport(Protocol):

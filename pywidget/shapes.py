@@ -20,6 +20,9 @@ JsonObject = dict[str, Any]
 Reader = Callable[[Any], T]
 
 MAX_JSON_DEPTH = 128
+MAX_JSON_VALUES = 1_000_000
+MAX_MEMBER_DEPTH = 64
+"""Of foreign JSON that we pass on inside our own, which must stay readable as a whole."""
 
 OMIT_NONE: Mapping[str, bool] = {"omit_none": True}
 """Field metadata: leave the key out instead of writing null."""
@@ -47,7 +50,7 @@ class Rule:
 
 Text = Annotated[str, Rule(str.strip, "must not be blank")]
 Count = Annotated[int, Rule(lambda number: number >= 0, "must not be negative")]
-Amount = Annotated[float, Rule(lambda number: 0 <= number < math.inf, "must be 0 or more")]
+Amount = Annotated[float, Rule(lambda number: 0 <= number < 2**53, "must be 0 or more, below 2^53")]
 NOT_EMPTY = Rule(len, "must not be empty")
 
 
@@ -70,13 +73,19 @@ def dumps(value: Any, default: Callable[[Any], Any] = members) -> str:
     return json.dumps(value, default=default, separators=(",", ":"), allow_nan=False)
 
 
-def loads(text: str) -> Any:
+def loads(text: str, max_depth: int = MAX_JSON_DEPTH) -> Any:
     """Parse JSON from outside. Every fault is a ValueError."""
     # Checked beforehand: in the browser, deep recursion in the parser kills the whole worker.
-    if text.count("[") + text.count("{") > MAX_JSON_DEPTH:
-        steps = (1 if bracket in "[{" else -1 for bracket in _BRACKETS.findall(text) if bracket)
-        if max(accumulate(steps), default=0) > MAX_JSON_DEPTH:
-            raise ValueError(f"the JSON is nested more than {MAX_JSON_DEPTH} levels deep")
+    if len(text) > MAX_JSON_VALUES or text.count("[") + text.count("{") > max_depth:
+        # What is in a string does not count. A value brings at most two: itself and its key.
+        bare, strings = _STRING.subn("", text, 2 * MAX_JSON_VALUES)
+        marks = 2 * bare.count(",") + sum(map(bare.count, "[]{}"))
+        # Parsed, a tiny value takes twenty times the memory of its text.
+        if max(strings, marks) >= 2 * MAX_JSON_VALUES:
+            raise ValueError(f"the JSON has more than {MAX_JSON_VALUES} values")
+        steps = (1 if bracket in "[{" else -1 for bracket in _BRACKET.findall(bare))
+        if max(accumulate(steps), default=0) > max_depth:
+            raise ValueError(f"the JSON is nested more than {max_depth} levels deep")
     return _DECODER.decode(text)
 
 
@@ -111,8 +120,8 @@ def _finite(text: str) -> float:
     return number
 
 
-# Strings match too, but capture nothing, so that the brackets inside them do not count.
-_BRACKETS = re.compile(r'"[^"\\]*+(?:\\.[^"\\]*+)*+"?|([][{}])', re.DOTALL)
+_STRING = re.compile(r'"[^"\\]*+(?:\\.[^"\\]*+)*+"?', re.DOTALL)
+_BRACKET = re.compile(r"[][{}]")
 _DECODER = json.JSONDecoder(parse_float=_finite, parse_constant=_finite)
 _PLAIN: dict[type, tuple[tuple[type, ...], str]] = {
     str: ((str,), "a string"),

@@ -1,13 +1,18 @@
 """One model call: the request, and the events of its reply."""
 
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 from .errors import protocol_error
+from .limits import FEW_ENOUGH_TOOLS
 from .messages import Message, ModelState, ReasoningBlock, TextBlock
 from .shapes import OMIT_NONE, Amount, Count, JsonObject, ShapeError, Text, reader
 
 StopReason = Literal["end-turn", "tool-use", "max-tokens", "stop-sequence", "other"]
+
+MAX_BLOCKS = 1_000
+MAX_CALL_LABEL_CHARACTERS = 100_000
+"""Of a call's name and id together. Some proxies carry a signature in the id."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,7 +35,7 @@ class ModelRequest:
     response_message_id: Text
     messages: tuple[Message, ...]
     model_state: ModelState | None
-    tools: tuple[ModelTool, ...]
+    tools: Annotated[tuple[ModelTool, ...], FEW_ENOUGH_TOOLS]
     model: Text | None = field(default=None, metadata=OMIT_NONE)
     temperature: float | None = field(default=None, metadata=OMIT_NONE)
     max_tokens: int | None = field(default=None, metadata=OMIT_NONE)
@@ -58,6 +63,10 @@ class ToolCallStart:
     type: ClassVar = "tool-call"
     call_id: Text
     name: Text
+
+    def __post_init__(self) -> None:
+        if len(self.call_id) + len(self.name) > (limit := MAX_CALL_LABEL_CHARACTERS):
+            raise ShapeError(f"has a name and an id past the limit of {limit} characters")
 
 
 @dataclass(frozen=True, slots=True)
@@ -103,6 +112,12 @@ class MessageStop:
 
 
 ModelEvent = BlockStart | BlockDelta | BlockStop | MessageStop
+
+
+def check_block_count(count: int) -> None:
+    """A block with no text counts against no other limit."""
+    if count > MAX_BLOCKS:
+        raise protocol_error(f"The model's reply passed the limit of {MAX_BLOCKS} blocks.")
 
 
 def read_event(value: Any) -> ModelEvent:

@@ -20,18 +20,16 @@ class CallingPage:
 
     async def send(self, request: Request) -> Response:
         sent = HttpRequest(request.method, request.url, request.headers, request.body)
-        chunks, size = [], 0
         try:
             async with RemoteTransport(self._remote).send(sent) as response:
-                async for chunk in response.chunks:
-                    if (size := size + len(chunk)) > _MAX_RESPONSE_CHARACTERS:
-                        limit = f"{_MAX_RESPONSE_CHARACTERS} characters"
-                        raise ToolError(f"The answer from {request.url} is longer than {limit}.")
-                    chunks.append(chunk)
+                text = await response.text(_MAX_RESPONSE_CHARACTERS)
         except AgentError as error:
             doubt = "" if request.method == "GET" else " If it was sent, it may have taken effect."
             raise ToolError(f"{error}{doubt}") from error
-        return Response("".join(chunks), response.status, response.headers)
+        if len(text) > _MAX_RESPONSE_CHARACTERS:
+            limit = f"{_MAX_RESPONSE_CHARACTERS} characters"
+            raise ToolError(f"The answer from {request.url} is longer than {limit}.")
+        return Response(text, response.status, response.headers)
 
     def report(self, progress: ToolProgress) -> None:
         # A tight loop must not flood the page, and lets no timer run that could send its last

@@ -9,6 +9,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
 
 from ..errors import AgentError, Code
+from ..limits import MAX_QUESTION_CHARACTERS
 from ..memory import MemorySettings
 from ..messages import Block, Context, ImageBlock, Message, TextBlock, last_question_index, new_id
 from ..ports import ConversationStore, Engine
@@ -158,6 +159,10 @@ class Controller(Navigator):
     def _begin_turn(self, *question: Message, keep: int | None = None) -> Done:
         """`keep` rewinds first. It counts messages once every open call has been closed."""
         if self._disposed or self.state.status in BUSY:
+            return ended()
+        if any(len(message.text) > MAX_QUESTION_CHARACTERS for message in question):
+            problem = f"The message is past the limit of {MAX_QUESTION_CHARACTERS} characters."
+            self._state.fail(AgentError(Code.INVALID_ARGUMENT, problem))
             return ended()
         self._interrupt()
         context = self._thread.context

@@ -8,7 +8,7 @@ from typing import Any
 
 from ..errors import ConfigError
 from ..host.environment import Environment
-from ..host.provider import NoModelError, find_provider
+from ..host.provider import NoModelError, find_provider, is_http_url
 from ..host.servers import NAME_PATTERN, McpServer
 from ..models import APIS, Provider
 from .app import Gateway
@@ -91,6 +91,8 @@ def create_app(
     else:
         if provider.api not in APIS:
             raise ConfigError(f"The provider's api is {provider.api!r}; use {' or '.join(APIS)}.")
+        if not is_http_url(provider.url.strip()):
+            raise ConfigError("The provider's url must start with https:// or http://.")
         names = frozenset(
             filter(None, (provider.model, environment.text("SUMMARY_MODEL"), *models))
         )

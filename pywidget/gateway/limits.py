@@ -1,8 +1,8 @@
 """What bounds a request, a user and the bill."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 
-from ..errors import ConfigError
+from ..limits import check_counts
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +24,4 @@ class GatewayLimits:
     """How long answers may go on once the server has been told to stop."""
 
     def __post_init__(self) -> None:
-        for field in fields(self):
-            if type(value := getattr(self, field.name)) is not int or value < 1:
-                raise ConfigError(f"{field.name} is {value!r}; use a positive integer.")
+        check_counts(self)

@@ -21,6 +21,9 @@ from .tools import ServerTools
 
 T = TypeVar("T")
 
+# Arguments are checked against a schema, which costs far more than reading them.
+MAX_CALL_BYTES = 2_000_000
+
 
 @dataclass(frozen=True, slots=True)
 class Visit:
@@ -30,8 +33,9 @@ class Visit:
     until_sent: AsyncExitStack
     """Closed once the response has ended."""
 
-    async def body(self, kind: type[T]) -> T:
-        return await read_body(self.request, kind, self.limits.max_body_bytes)
+    async def body(self, kind: type[T], max_bytes: int | None = None) -> T:
+        limit = self.limits.max_body_bytes
+        return await read_body(self.request, kind, min(limit, max_bytes or limit))
 
 
 Handler = Callable[[Visit], Awaitable[Response]]
@@ -56,7 +60,8 @@ def tool_routes(tools: ServerTools) -> Routes:
         return json_response({"tools": await tools.listing(visit.user)})
 
     async def call(visit: Visit) -> Response:
-        return json_response(await tools.call(visit.user, await visit.body(CallBody)))
+        body = await visit.body(CallBody, MAX_CALL_BYTES)
+        return json_response(await tools.call(visit.user, body))
 
     return {"/tools": {"GET": listing}, "/tools/call": {"POST": call}}
 

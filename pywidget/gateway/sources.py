@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 from ..errors import AgentError, Code, ToolError
 from ..host.servers import McpServer
-from ..host.threads import ThreadedToolbox
+from ..host.threads import ThreadedToolbox, awaitable
 from ..shapes import JsonObject
 from ..tasks import spawn
 from ..tools import ToolCallContext, ToolDefinition, User
@@ -46,7 +46,7 @@ class Functions:
         return [replace(tool, name=self.prefix + tool.name, source="LOCAL") for tool in tools]
 
     async def call(self, tool: ToolDefinition, arguments: JsonObject, user: User) -> str:
-        if fault := find_fault(tool.name, tool.input_schema, arguments):
+        if fault := await awaitable(find_fault)(tool.name, tool.input_schema, arguments):
             raise ToolError(fault)
         return await self._toolbox.call(tool.name.removeprefix(self.prefix), arguments, user)
 

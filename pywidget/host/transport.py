@@ -38,7 +38,7 @@ class HttpTransport:
 
 async def _chunks(response: httpx2.Response) -> AsyncIterator[str]:
     # Event streams and JSON are UTF-8, whatever a proxy adds to the content type.
-    response.encoding = "utf-8"
+    response.encoding = "utf-8-sig"
     with _as_network_error():
         async for chunk in response.aiter_text():
             yield chunk

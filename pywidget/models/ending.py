@@ -1,8 +1,10 @@
 """The last events of a reply, which are the same in every dialect."""
 
 from collections.abc import Iterable
+from typing import Any
 
 from ..messages import ModelState
+from ..shapes import read
 from ..stream import (
     ArgumentsDelta,
     BlockDelta,
@@ -12,6 +14,11 @@ from ..stream import (
     StopReason,
     Usage,
 )
+
+
+def read_usage(taken: Any, written: Any, total: Any = None) -> Usage:
+    total = total or taken + written
+    return read(Usage, {"inputTokens": taken, "outputTokens": written, "totalTokens": total})
 
 
 def end_reply(

@@ -5,6 +5,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import aclosing
 
 from ..errors import AgentError, Code, ConfigError, protocol_error
+from ..limits import MAX_ERROR_CHARACTERS, MAX_MESSAGE_CHARACTERS
 from ..ports import HttpResponse, ModelStream, Transport
 from ..shapes import loads
 from ..stream import ModelEvent, ModelRequest, RunContext
@@ -13,7 +14,7 @@ from .dialect import Exchange
 from .openai import OpenAIExchange
 from .provider import Provider
 from .retry import Busy, delay_before_retry
-from .sse import MAX_EVENT_CHARACTERS, SseParser
+from .sse import SseParser
 
 APIS: dict[str, Callable[[Provider, ModelRequest], Exchange]] = {
     "openai": OpenAIExchange,
@@ -57,7 +58,8 @@ class ProviderModel:
         try:
             async with self._transport.send(exchange.request()) as response:
                 if not response.ok:
-                    error = provider.refusal(response.status, await response.text())
+                    body = await response.text(MAX_ERROR_CHARACTERS)
+                    error = provider.refusal(response.status, body)
                     raise Busy(error, response.headers) if error.retryable else error
                 async for data in _frames(response):
                     if finished := exchange.ends_stream(data):
@@ -70,7 +72,7 @@ class ProviderModel:
             raise
         if not (finished or exchange.complete):
             raise protocol_error(
-                f"{provider.host} did not stream a complete reply. If this keeps happening, "
+                f"{provider.label} did not stream a complete reply. If this keeps happening, "
                 f"check that the URL is that of an API of the kind {provider.api!r}."
             )
         for event in exchange.end():
@@ -84,7 +86,7 @@ class ProviderModel:
                 raise Busy(error, {}) if Busy.is_reported_in(failure) else error
             return exchange.feed(chunk)
         except (ValueError, TypeError, AttributeError, LookupError) as cause:
-            problem = f"{self._provider.host} sent a malformed chunk: {data[:200]}"
+            problem = f"{self._provider.label} sent a malformed chunk: {data[:200]}"
             raise protocol_error(problem) from cause
 
 
@@ -99,9 +101,11 @@ async def _frames(response: HttpResponse) -> AsyncIterator[str]:
         if whole is None:
             for data in parser.feed(chunk):
                 yield data
-        elif size > MAX_EVENT_CHARACTERS:
-            raise protocol_error(f"The reply passed {MAX_EVENT_CHARACTERS} characters.")
+        elif size > MAX_MESSAGE_CHARACTERS:
+            raise protocol_error(
+                f"The reply passed the limit of {MAX_MESSAGE_CHARACTERS} characters."
+            )
         else:
             whole.append(chunk)
-    for data in parser.end() if whole is None else ["".join(whole)]:
+    for data in parser.end() if whole is None else ["".join(whole).lstrip()]:
         yield data

@@ -24,7 +24,12 @@ class Provider:
 
     @property
     def host(self) -> str:
-        return urlsplit(self.url).netloc.rpartition("@")[2]
+        return urlsplit(self.url.strip()).netloc.rpartition("@")[2]
+
+    @property
+    def label(self) -> str:
+        """A URL on a page can be only a path. Its query is left out, since that can hold a key."""
+        return self.host or self.url.strip().partition("?")[0]
 
     def route(self, path: str) -> str:
         """People paste the base URL with a trailing slash, or with some of the route on it."""
@@ -51,18 +56,18 @@ class Provider:
             problem = f"has no such route or model; check the URL and the name {self.model!r}"
         elif status == 413:
             code, problem = Code.REQUEST_TOO_LARGE, "found the request too large"
-        message = f"{self.host} {problem}. {detail}".strip()
+        message = f"{self.label} {problem}. {detail}".strip()
         return AgentError(code, message, retryable=retryable, status=status)
 
     def failure(self, error: Any) -> AgentError:
         """For an error that arrives inside a successful response."""
-        return AgentError(Code.MODEL_FAILED, f"{self.host} failed: {self._detail(error)}")
+        return AgentError(Code.MODEL_FAILED, f"{self.label} failed: {self._detail(error)}")
 
     def unreachable(self, cause: AgentError) -> AgentError:
         cors = ", and that it allows this page's origin (CORS)" if self.in_browser else ""
         return AgentError(
             Code.NETWORK_ERROR,
-            f"{self.host} could not be reached. Check the URL, and that the server is running"
+            f"{self.label} could not be reached. Check the URL, and that the server is running"
             f"{cors}. ({cause})",
         )
 

@@ -1,7 +1,9 @@
 """Parts of its replies that a provider insists on getting back, kept in the model state."""
 
+from ..errors import protocol_error
+from ..limits import MAX_MESSAGE_CHARACTERS
 from ..messages import ModelState
-from ..shapes import JsonObject, dumps, loads
+from ..shapes import MAX_MEMBER_DEPTH, JsonObject, dumps, loads
 from ..stream import ModelRequest
 from .provider import Provider
 
@@ -25,8 +27,18 @@ class Replay:
         return entry
 
     def state_after(self, entry: object) -> ModelState | None:
-        # As plain JSON, which is how it would come back from a store.
-        kept = {key: value for key, value in loads(dumps(entry)).items() if value}
+        kept = {key: value for key, value in _storable(entry).items() if value}
         by_message = self._by_message | ({self._reply_id: kept} if kept else {})
         data = {"host": self._host, "messages": by_message}
         return ModelState(self._format, data) if by_message else None
+
+
+def _storable(entry: object) -> JsonObject:
+    """As plain JSON, which is how it would come back from a store."""
+    try:
+        if len(text := dumps(entry)) > MAX_MESSAGE_CHARACTERS:
+            raise ValueError(f"it passed the limit of {MAX_MESSAGE_CHARACTERS} characters")
+        plain: JsonObject = loads(text, MAX_MEMBER_DEPTH)
+    except ValueError as error:
+        raise protocol_error(f"What the provider wants back cannot be kept: {error}.") from error
+    return plain

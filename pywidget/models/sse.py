@@ -4,8 +4,12 @@ import re
 from collections.abc import AsyncIterator
 
 from ..errors import protocol_error
+from ..limits import MAX_MESSAGE_CHARACTERS
 
-MAX_EVENT_CHARACTERS = 16_000_000
+# Heartbeats and empty events count against no other limit. A provider sends two or three lines
+# and some 300 characters for a token, so these hold more than half a million tokens.
+MAX_STREAM_LINES = 2_000_000
+MAX_STREAM_CHARACTERS = 200_000_000
 _LINE_END = re.compile(r"\r\n|\r|\n")
 
 
@@ -13,7 +17,7 @@ class SseParser:
     def __init__(self) -> None:
         self._line: list[str] = []
         self._data: list[str] = []
-        self._size = 0
+        self._event_size = self._stream_size = self._lines = 0
         self._after_cr = False
 
     def feed(self, text: str) -> list[str]:
@@ -23,27 +27,40 @@ class SseParser:
         start = 1 if self._after_cr and text[0] == "\n" else 0
         self._after_cr = text[-1] == "\r"
         *lines, rest = _LINE_END.split(text[start:])
+        self._lines += len(lines)
+        self._stream_size += len(text)
+        if self._lines > MAX_STREAM_LINES:
+            raise protocol_error(f"The stream passed the limit of {MAX_STREAM_LINES} lines.")
+        if self._stream_size > MAX_STREAM_CHARACTERS:
+            raise protocol_error(
+                f"The stream passed the limit of {MAX_STREAM_CHARACTERS} characters."
+            )
         events = []
         for line_end in lines:
             line, self._line = "".join([*self._line, line_end]), []
-            self._size += len(line_end)
+            self._count(line_end)
             if line.startswith("data:"):
                 self._data.append(line[5:].removeprefix(" "))
             elif not line:
                 if data := "\n".join(self._data):
                     events.append(data)
-                self._data, self._size = [], 0
+                self._data, self._event_size = [], 0
         if rest:
             self._line.append(rest)
-            self._size += len(rest)
-        if self._size > MAX_EVENT_CHARACTERS:
-            raise protocol_error(f"A stream event passed {MAX_EVENT_CHARACTERS} characters.")
+            self._count(rest)
         return events
 
     def end(self) -> list[str]:
         """The last event, for a server that leaves out its blank line."""
         self._after_cr = False
         return self.feed("\n\n")
+
+    def _count(self, text: str) -> None:
+        self._event_size += len(text)
+        if self._event_size > MAX_MESSAGE_CHARACTERS:
+            raise protocol_error(
+                f"A stream event passed the limit of {MAX_MESSAGE_CHARACTERS} characters."
+            )
 
 
 async def read_events(chunks: AsyncIterator[str]) -> AsyncIterator[str]:

@@ -3,6 +3,8 @@
 from ..messages import ReasoningBlock, TextBlock
 
 _OPEN, _CLOSE = "<think>", "</think>"
+# A model can loop on white space, which no limit on its output sees while it is held back.
+_MAX_LEADING_SPACE = 1_000
 
 
 class ThinkTags:
@@ -16,7 +18,9 @@ class ThinkTags:
         text, self._held = self._held + text, ""
         pieces: list[TextBlock | ReasoningBlock] = []
         if self._state == "start":
-            if text.lstrip().startswith(_OPEN):
+            if len(text) - len(text.lstrip()) > _MAX_LEADING_SPACE:
+                self._state = "answer"
+            elif text.lstrip().startswith(_OPEN):
                 self._state, text = "thinking", text.lstrip().removeprefix(_OPEN)
             elif _OPEN.startswith(text.lstrip()):
                 self._held = text

@@ -1,33 +1,33 @@
-"""Tool names that model APIs accept: no dots, and at most 64 characters."""
+"""Tool names that fit a rule, by default that of model APIs: no dots, at most 64 characters."""
 
 import re
 from collections.abc import Iterable
 from zlib import crc32
 
-_MAX_LENGTH = 64
-_ILLEGAL = re.compile(r"[^A-Za-z0-9_-]")
-
 
 class ToolNames:
-    def __init__(self, names: Iterable[str]) -> None:
+    def __init__(
+        self, names: Iterable[str], illegal: str = "[^A-Za-z0-9_-]", max_length: int = 64
+    ) -> None:
+        self._illegal = re.compile(illegal)
+        self._max_length = max_length
         self._sent: dict[str, str] = {}
         self._real: dict[str, str] = {}
         # Legal names first, so that they always stay as they are.
-        for name in sorted(names, key=lambda name: (_legal(name) != name, name)):
+        for name in sorted(names, key=lambda name: (self._legal(name) != name, name)):
             self.to_model(name)
 
     def to_model(self, name: str) -> str:
         if name not in self._sent:
-            sent, salt = _legal(name), 0
+            sent, salt = self._legal(name), 0
             while sent in self._real:
                 suffix = f"_{crc32(name.encode(errors='replace'), salt):08x}"
-                sent, salt = _legal(name)[: _MAX_LENGTH - len(suffix)] + suffix, salt + 1
+                sent, salt = self._legal(name)[: self._max_length - len(suffix)] + suffix, salt + 1
             self._sent[name], self._real[sent] = sent, name
         return self._sent[name]
 
     def from_model(self, name: str) -> str:
         return self._real.get(name, name)
 
-
-def _legal(name: str) -> str:
-    return _ILLEGAL.sub("_", name)[:_MAX_LENGTH]
+    def _legal(self, name: str) -> str:
+        return self._illegal.sub("_", name)[: self._max_length]

@@ -15,6 +15,7 @@ from ..stream import (
     Start,
     TextStart,
     ToolCallStart,
+    check_block_count,
 )
 
 MAX_ARGUMENT_DEPTH = 64
@@ -47,6 +48,7 @@ class Assembly:
             if part:
                 raise protocol_error(f"The model started block {event.index} twice.")
             self._parts[event.index] = _Part(event.block)
+            check_block_count(len(self._parts))
         elif not (part and part.open):
             raise protocol_error(f"The model wrote to block {event.index}, which is not open.")
         elif isinstance(event, BlockStop):

@@ -50,6 +50,7 @@ class Session:
         return Exit.ANSWERED
 
     async def ask(self, question: str) -> Exit:
+        earlier = self._controller.state.messages
         try:
             await self._controller.send_message(question)
         finally:
@@ -57,6 +58,9 @@ class Session:
             # The prompt has to give the terminal back before anything else is written.
             await ended(self._approval)
         state = self._controller.state
+        if state.error and state.messages == earlier:
+            self._screen.error(state.error.message)
+            return Exit.BAD_SETTINGS
         if (last := state.messages[-1]).role == "assistant" and last.text.strip():
             self._screen.answer(last.text)
         elif not (state.error or isinstance(state.run_outcome, Cancelled)):

@@ -8,6 +8,9 @@ from ..errors import AgentError, Code
 from ..messages import Conversation, ConversationDetail, ConversationSave
 from .endpoint import Endpoint, expect, later_revision
 
+MAX_CONVERSATION_CHARACTERS = 128 * 2**20
+"""Twice what the gateway takes by default, so that what could be saved can be opened."""
+
 
 @dataclass(frozen=True, slots=True)
 class _Listing:
@@ -48,7 +51,10 @@ class HttpConversations:
         return read_conversation(await self._json("POST", "/conversations", {"title": title}))
 
     async def get(self, conversation_id: str) -> ConversationDetail:
-        return read_detail(await self._json("GET", _route(conversation_id)))
+        route = _route(conversation_id)
+        return read_detail(
+            await self._json("GET", route, max_characters=MAX_CONVERSATION_CHARACTERS)
+        )
 
     async def save(self, conversation_id: str, body: ConversationSave) -> Conversation:
         return read_conversation(await self._json("PUT", _route(conversation_id), body))

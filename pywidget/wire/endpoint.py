@@ -2,9 +2,11 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
+from json import JSONDecodeError
 from typing import Any, TypeVar
 
 from ..errors import AgentError, Code
+from ..limits import MAX_ERROR_CHARACTERS, MAX_MESSAGE_CHARACTERS
 from ..ports import HttpRequest, HttpResponse, Transport
 from ..shapes import ShapeError, dumps, loads, read
 
@@ -41,13 +43,20 @@ class Endpoint:
         self._url = url.rstrip("/")
         self._transport = transport
 
-    async def json(self, method: str, route: str, body: Any = None) -> Any:
+    async def json(
+        self,
+        method: str,
+        route: str,
+        body: Any = None,
+        *,
+        max_characters: int = MAX_MESSAGE_CHARACTERS,
+    ) -> Any:
         try:
-            return await self._json(method, route, body)
+            return await self._json(method, route, body, max_characters)
         except AgentError as error:
             # Chromium can reuse a connection that an aborted stream left dead.
             if method == "GET" and error.connection_failed:
-                return await self._json(method, route, body)
+                return await self._json(method, route, body, max_characters)
             raise
 
     @asynccontextmanager
@@ -66,17 +75,23 @@ class Endpoint:
             raise later_revision() from error
         raise error
 
-    async def _json(self, method: str, route: str, body: Any) -> Any:
+    async def _json(self, method: str, route: str, body: Any, max_characters: int) -> Any:
         async with self.open(method, route, body) as response:
-            text = await response.text()
+            text = await response.text(max_characters)
         if method == "DELETE":
             return None
         try:
+            if len(text) > max_characters:
+                raise ValueError(f"it passed the limit of {max_characters} characters")
             return loads(text)
         except ValueError as error:
+            problem = (
+                "did not answer with JSON. Is that an /ai endpoint?"
+                if isinstance(error, JSONDecodeError)
+                else f"gave an answer that cannot be read: {error}."
+            )
             raise AgentError(
-                Code.INVALID_STATE,
-                f"{method} {self._url}{route} did not answer with JSON. Is that an /ai endpoint?",
+                Code.INVALID_STATE, f"{method} {self._url}{route} {problem}"
             ) from error
 
     async def _is_later_revision(self) -> bool:
@@ -90,9 +105,8 @@ class Endpoint:
 async def _error_body(response: HttpResponse) -> dict[str, Any]:
     """The error envelope's contents. Proxies and crashed servers send none."""
     with suppress(AgentError, ValueError, TypeError, KeyError):
-        return {
-            k: v for k, v in dict(loads(await response.text())["error"]).items() if type(v) is str
-        }
+        envelope = dict(loads(await response.text(MAX_ERROR_CHARACTERS))["error"])
+        return {key: value for key, value in envelope.items() if type(value) is str}
     return {}
 
 

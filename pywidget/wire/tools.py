@@ -1,8 +1,10 @@
 """The tools behind an /ai endpoint."""
 
 from dataclasses import dataclass
+from typing import Annotated
 
 from ..errors import AgentError, Code, protocol_error
+from ..limits import FEW_ENOUGH_TOOLS
 from ..shapes import JsonObject, members
 from ..tools import ToolCallContext, ToolDefinition, ToolResult, read_result
 from .endpoint import Endpoint, expect
@@ -10,7 +12,7 @@ from .endpoint import Endpoint, expect
 
 @dataclass(frozen=True, slots=True)
 class _Listing:
-    tools: tuple[ToolDefinition, ...]
+    tools: Annotated[tuple[ToolDefinition, ...], FEW_ENOUGH_TOOLS]
 
 
 class HttpTools:

@@ -9,6 +9,7 @@ from pywidget.models import Provider, ProviderModel
 
 from .agent import Agent, FakeTools, FakeTransport
 
+CAPTURES = Path(__file__).parents[1] / "captures"
 URL = "https://models.test/v1"
 whole_and_by_character = pytest.mark.parametrize(
     "cut", [lambda text: [text], list], ids=["whole", "by character"]
@@ -17,7 +18,7 @@ whole_and_by_character = pytest.mark.parametrize(
 
 def capture(name):
     """Raw replies of a real llama.cpp server."""
-    return (Path(__file__).parents[1] / "captures" / name).read_text(encoding="utf-8")
+    return (CAPTURES / name).read_text(encoding="utf-8")
 
 
 def served(*responses, url=URL, key=None, api="openai", names=("look",), **parts):

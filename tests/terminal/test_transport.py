@@ -16,7 +16,7 @@ async def get(url, **headers):
         aclosing(HttpTransport()) as transport,
         transport.send(HttpRequest("GET", url, headers)) as response,
     ):
-        return response, await response.text()
+        return response, await response.text(1000)
 
 
 async def test_a_character_survives_being_split_between_chunks():

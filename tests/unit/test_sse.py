@@ -3,7 +3,8 @@
 import pytest
 
 from pywidget import AgentError
-from pywidget.models.sse import MAX_EVENT_CHARACTERS, SseParser
+from pywidget.limits import MAX_MESSAGE_CHARACTERS
+from pywidget.models.sse import SseParser
 
 
 @pytest.mark.parametrize("cut", [list, lambda text: [text]], ids=["by character", "whole"])
@@ -32,4 +33,4 @@ def test_an_event_comes_out_at_its_blank_line():
 
 def test_an_endless_event_is_refused():
     with pytest.raises(AgentError, match="passed"):
-        SseParser().feed("x" * (MAX_EVENT_CHARACTERS + 1))
+        SseParser().feed("x" * (MAX_MESSAGE_CHARACTERS + 1))

@@ -5,7 +5,7 @@ from collections import defaultdict
 
 from ...errors import AgentError, Code
 from ...messages import ModelState, ReasoningBlock, TextBlock
-from ...shapes import JsonObject, read
+from ...shapes import Count, JsonObject, read, reader
 from ...stream import (
     ArgumentsDelta,
     BlockDelta,
@@ -17,8 +17,9 @@ from ...stream import (
     TextStart,
     ToolCallStart,
     Usage,
+    check_block_count,
 )
-from ..ending import end_reply
+from ..ending import end_reply, read_usage
 from ..tool_names import ToolNames
 
 _STOP_REASONS: dict[str | None, StopReason] = {
@@ -28,6 +29,7 @@ _STOP_REASONS: dict[str | None, StopReason] = {
     "model_context_window_exceeded": "max-tokens",
 }
 _INPUT_COUNTS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
+_read_count = reader(Count)
 
 
 class ReplyReader:
@@ -41,18 +43,20 @@ class ReplyReader:
         self._written: dict[int, list[str]] = defaultdict(list)
         self._signatures: dict[int, str] = defaultdict(str)
         self._counts: JsonObject = {}
+        self._usage: Usage | None = None
 
     def feed(self, chunk: JsonObject) -> list[ModelEvent]:
         match chunk["type"]:
             case "content_block_start":
-                return self._start(read(int, chunk["index"]), chunk["content_block"])
+                return self._start(_read_count(chunk["index"]), chunk["content_block"])
             case "content_block_delta":
-                return self._write(chunk["index"], chunk["delta"])
+                return self._write(_read_count(chunk["index"]), chunk["delta"])
             case "message_start":
                 self._count(chunk["message"].get("usage"))
             case "message_delta":
                 self._count(chunk.get("usage"))
-                self.stop_reason = chunk["delta"].get("stop_reason") or self.stop_reason
+                if reason := chunk["delta"].get("stop_reason"):
+                    self.stop_reason = read(str, reason)
         return []
 
     def thinking(self) -> list[tuple[int, JsonObject]]:
@@ -81,10 +85,13 @@ class ReplyReader:
         if self.stop_reason == "refusal" and (calls or not any(map(self._text, self._open))):
             raise AgentError(Code.MODEL_FAILED, "The model declined to go on.", retryable=False)
         reason = _STOP_REASONS.get(self.stop_reason, "other")
-        return events + end_reply(self._open, calls, reason, self._usage(), state)
+        return events + end_reply(self._open, calls, reason, self._usage, state)
 
     def _start(self, index: int, block: JsonObject) -> list[ModelEvent]:
+        if index in self._started:
+            raise ValueError("the block has started before")
         self._started[index] = block
+        check_block_count(len(self._started))
         kind = block["type"]
         if kind == "tool_use":
             call = {"type": "tool-call", "callId": block["id"]}
@@ -94,7 +101,7 @@ class ReplyReader:
         if kind not in ("text", "thinking"):
             return []
         self._open.add(index)
-        self._signatures[index] = block.get("signature") or ""
+        self._signatures[index] = read(str, block.get("signature") or "")
         start = BlockStart(index, TextStart() if kind == "text" else ReasoningStart())
         return [start, *self._write(index, {"type": f"{kind}_delta", kind: block.get(kind) or ""})]
 
@@ -124,9 +131,7 @@ class ReplyReader:
         """The counts are running totals, and a later event may leave some out."""
         for name in (*_INPUT_COUNTS, "output_tokens"):
             if (count := (usage or {}).get(name)) is not None:
-                self._counts[name] = read(int, count)
-
-    def _usage(self) -> Usage | None:
-        taken = sum(self._counts.get(name, 0) for name in _INPUT_COUNTS)
-        written = self._counts.get("output_tokens", 0)
-        return Usage(taken, written, taken + written) if self._counts else None
+                self._counts[name] = _read_count(count)
+        if self._counts:
+            taken = sum(self._counts.get(name, 0) for name in _INPUT_COUNTS)
+            self._usage = read_usage(taken, self._counts.get("output_tokens", 0))

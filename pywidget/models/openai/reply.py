@@ -17,8 +17,9 @@ from ...stream import (
     TextStart,
     ToolCallStart,
     Usage,
+    check_block_count,
 )
-from ..ending import end_reply
+from ..ending import end_reply, read_usage
 from ..think_tags import ThinkTags
 from ..tool_names import ToolNames
 from .extras import Extras
@@ -38,7 +39,7 @@ class _Call:
     block: int
     slot: Any
     id: str
-    arguments: str = ""
+    arguments: list[str] = field(default_factory=list)
     """Those that came before the name, without which the block cannot start."""
     has_arguments: bool = False
     opaque: JsonObject = field(default_factory=dict)
@@ -115,14 +116,15 @@ class ReplyReader:
         call = self._find_call(delta.get("index"), (delta.get("id") or "").strip(), bool(name))
         call.opaque |= {k: v for k, v in delta.items() if k not in _CALL_KEYS and v is not None}
         arguments = function.get("arguments") or ""
-        call.arguments += arguments if isinstance(arguments, str) else json.dumps(arguments)
+        call.arguments.append(arguments if isinstance(arguments, str) else json.dumps(arguments))
         if name:
             call.id = call.id or new_id("call").replace("-", "")
             self._start(call.block, ToolCallStart(call.id, self._names.from_model(name)))
-        if call.block in self._open and call.arguments:
-            self._events.append(BlockDelta(call.block, ArgumentsDelta(call.arguments)))
-            call.has_arguments |= not call.arguments.isspace()
-            call.arguments = ""
+        if call.block in self._open:
+            text, call.arguments = "".join(call.arguments), []
+            if text:
+                self._events.append(BlockDelta(call.block, ArgumentsDelta(text)))
+                call.has_arguments |= not text.isspace()
 
     def _find_call(self, slot: Any, call_id: str, named: bool) -> _Call:
         """Some servers leave out the index, some give every call index 0, and some change the id
@@ -137,6 +139,7 @@ class ReplyReader:
             if not begins_another:
                 return latest
         self._calls.append(_Call(_FIRST_CALL + len(self._calls), slot, call_id))
+        check_block_count(len(self._calls))
         return self._calls[-1]
 
 
@@ -152,5 +155,4 @@ def failure_in(chunk: JsonObject) -> Any:
 
 def _usage(usage: JsonObject) -> Usage:
     prompt, completion = usage.get("prompt_tokens") or 0, usage.get("completion_tokens") or 0
-    total = usage.get("total_tokens") or prompt + completion
-    return read(Usage, {"inputTokens": prompt, "outputTokens": completion, "totalTokens": total})
+    return read_usage(prompt, completion, usage.get("total_tokens"))

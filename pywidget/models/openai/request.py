@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import groupby
 
 from ...messages import ImageBlock, Message, TextBlock
 from ...shapes import JsonObject, read
@@ -49,15 +50,14 @@ def request_body(
 
 def _merged(messages: tuple[Message, ...]) -> list[Message]:
     """Many local models' templates refuse two user messages in a row."""
+    # A turn stopped during its reasoning leaves a message that the API has no form for.
+    sent = (m for m in messages if m.role != "assistant" or m.text or m.calls)
     merged: list[Message] = []
-    for message in messages:
-        # A turn stopped during its reasoning leaves a message that the API has no form for.
-        if message.role == "assistant" and not (message.text or message.calls):
-            continue
-        if merged and merged[-1].role == message.role and message.role in ("system", "user"):
-            merged[-1] = replace(message, blocks=merged[-1].blocks + message.blocks)
-        else:
-            merged.append(message)
+    for role, group in groupby(sent, lambda message: message.role):
+        run = list(group)
+        if role in ("system", "user"):
+            run = [replace(run[-1], blocks=tuple(block for m in run for block in m.blocks))]
+        merged += run
     return merged
 
 
