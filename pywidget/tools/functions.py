@@ -77,11 +77,11 @@ def tool(
 def _describe(
     function: Function, title: str | None, annotations: Annotations, permissions: tuple[str, ...]
 ) -> _Description:
-    name, description = function.__name__, inspect.getdoc(function) or ""
+    name = function.__name__
     problems = []
     if not re.fullmatch(NAME_PATTERN, name):
         problems.append("its name may hold only ASCII letters, digits and underscores")
-    if not description.strip():
+    if not (inspect.getdoc(function) or "").strip():
         problems.append("it needs a docstring, which tells the model when to use it")
     if annotations.read_only_hint and annotations.destructive_hint:
         problems.append("it cannot be both read_only and destructive")
@@ -94,7 +94,7 @@ def _describe(
     if problems:
         raise ConfigError(f"{name} cannot be a tool: {'; '.join(problems)}.")
     definition = ToolDefinition(
-        name, description, signature.schema, title, annotations, "PYTHON", permissions
+        name, signature.description, signature.schema, title, annotations, "PYTHON", permissions
     )
     return _Description(definition, signature)
 

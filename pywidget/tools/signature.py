@@ -24,10 +24,16 @@ class Signature:
         except (NameError, AttributeError, SyntaxError, TypeError) as error:
             raise ConfigError(f"a type hint cannot be resolved: {error}") from error
         self._name = function.__name__
-        self._notes = _parameter_notes(inspect.getdoc(function) or "")
         self._readers: dict[str, Callable[[Any], Any]] = {}
         self._definitions: JsonObject = {}
         declared = inspect.signature(function).parameters.values()
+        self.description = inspect.getdoc(function) or ""
+        self._notes: dict[str, str] = {}
+        if "\n" in self.description:
+            from .docstrings import split_docstring
+
+            names = [each.name for each in declared]
+            self.description, self._notes = split_docstring(self.description, names)
         self.user_parameters = [
             each.name for each in declared if self._hints.get(each.name) is User and _by_name(each)
         ]
@@ -94,11 +100,3 @@ def _no_sentinel(value: Any) -> Any:
     if repr(value) == object.__repr__(value):
         raise TypeError
     return value
-
-
-def _parameter_notes(docstring: str) -> dict[str, str]:
-    if "\n" not in docstring:
-        return {}
-    from docstring_parser import parse
-
-    return {each.arg_name: each.description or "" for each in parse(docstring).params}

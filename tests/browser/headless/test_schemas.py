@@ -24,6 +24,7 @@ def holding(value, **root):
         (holding({"additionalProperties": False}), {}, {"extra": 1}),
         (holding({"enum": ["a", 1]}), 1, True),
         (holding({"pattern": r"^[\u4e00-\u9fff]+-\d$"}), "泵-7", "pump-7"),
+        (holding({"pattern": r"^\p{L}+$", "maxLength": 5}), "泵", "too long"),
         (holding({"pattern": "(?i)^straße$"}), "STRAßE", "street"),
         (holding({"multipleOf": 0.5, "maximum": 1e308}), 1e308, 0.3),
         (holding({"uniqueItems": True}), [{"a": 1}, {"a": 2}], [{"a": 1}, {"a": 1}]),
@@ -78,7 +79,7 @@ def test_formats_and_defaults_leave_good_arguments_as_they_are(js):
 
 
 @pytest.mark.parametrize(
-    "value", [{"type": "text"}, {"pattern": "("}, {"$ref": "#/$defs/missing"}, {"required": "a"}]
+    "value", [{"type": "text"}, {"pattern": 5}, {"$ref": "#/$defs/missing"}, {"required": "a"}]
 )
 def test_an_unusable_schema_gives_that_tool_an_error_result(js, value):
     [result] = js(INVOKE, {"schema": holding(value), "calls": [{"x": "a"}]})
