@@ -1,4 +1,4 @@
-"""Real MCP servers, from the SDK. `command` takes the name of one of the last five functions."""
+"""Real MCP servers, from the SDK. `command` takes the name of a public function below `_paged`."""
 
 # ruff: noqa: PLC0415, ASYNC240 (only the process of a server loads the SDK)
 
@@ -67,6 +67,10 @@ def _warehouse():
         Path("waiting").touch()
         await asyncio.Event().wait()
 
+    @reads
+    def text(size: int):
+        return "x" * size
+
     @server.tool()
     def ship(order: int) -> str:
         return f"Shipped {order}."
@@ -106,6 +110,31 @@ def stubborn():
     Path("pids").write_text(f"{os.getpid()} {child.pid}")
     stdio()
     child.wait()
+
+
+def parent():
+    """Has a child that holds its pipes, and leaves it behind."""
+    Path("pids").write_text(str(subprocess.Popen(["sleep", "600"]).pid))
+    stdio()
+
+
+def by_hand():
+    """Writes what the SDK would not. Its tools are in tools.json, and a call names its result."""
+    print("Starting up", flush=True)
+    for request in map(json.loads, sys.stdin):
+        given = request.get("params") or {}
+        about = {"capabilities": {"tools": {}}, "serverInfo": {"name": "a", "version": "1"}}
+        result = {
+            "initialize": about | {"protocolVersion": given.get("protocolVersion")},
+            "tools/list": {"tools": json.loads(Path("tools.json").read_text())},
+            "tools/call": json.loads(given.get("arguments", {}).get("result", "{}")),
+        }.get(request["method"])
+        if given.get("name") == "block":
+            Path("waiting").touch()
+            signal.pause()
+        answer = {"result": result} if result else {"error": {"code": -32601, "message": "No."}}
+        if "id" in request:
+            print(json.dumps({"jsonrpc": "2.0", "id": request["id"], **answer}), flush=True)
 
 
 def pages():

@@ -136,11 +136,35 @@ def test_with_no_browser_to_connect_to_the_way_to_get_one_is_named(browsing, mod
     }
 
 
-def test_a_missing_browser_leaves_the_file_tools(browsing, model):
+def test_a_sockets_token_reaches_it_through_a_private_file_that_is_removed(
+    browsing, model, tmp_path
+):
+    (temporary := tmp_path / "tmp").mkdir()
+    seen = []
+
+    def refuse(request):
+        [file] = temporary.glob("*/chrome.json")
+        seen.append((request.path, request.headers["authorization"], file.parent.stat().st_mode))
+        return Response(403)
+
+    model.will(Call("list_pages"), "Done.")
+    with serving(refuse) as url:
+        variables = {
+            "CHROME_MCP_WS_ENDPOINT": f"{url.replace('http', 'ws')}/?key=url-hush",
+            "CHROME_MCP_WS_HEADERS": '{"Authorization": "Bearer header-hush"}',
+        }
+        result = browsing.run("Go", chrome=True, TMPDIR=temporary, **variables)
+    assert set(seen) == {("/?key=url-hush", "Bearer header-hush", 0o40700)}
+    assert "hush" not in result.stderr + tool_results(model)[0]
+    assert not list(temporary.glob("*/chrome.json"))
+
+
+@pytest.mark.parametrize("path", ["/no/chrome", "."])
+def test_a_missing_browser_leaves_the_file_tools(browsing, model, path):
     model.will("Hello.")
-    result = browsing.run("Hi", chrome=True, CHROME_MCP_EXECUTABLE_PATH="/no/chrome")
+    result = browsing.run("Hi", chrome=True, CHROME_MCP_EXECUTABLE_PATH=path)
     assert (result.returncode, offered(model).keys()) == (0, {"list_files", "read_file"})
-    assert "/no/chrome is not a program. Install Chrome" in result.stderr
+    assert f"{path} is not a program. Install Chrome" in result.stderr
 
 
 def test_a_server_that_cannot_be_installed_leaves_the_file_tools(browsing, model, tmp_path):

@@ -32,11 +32,8 @@ def test_the_default_is_to_auto_connect_and_to_report_nothing():
         ({"EXECUTABLE_PATH": "/a b"}, ["--executable-path=/a b"]),
         ({"CHANNEL": "beta"}, ["--auto-connect", "--channel=beta"]),
         ({"USER_DATA_DIR": "p"}, ["--auto-connect", "--user-data-dir=p"]),
-        ({"BROWSER_URL": URL}, [f"--browser-url={URL}"]),
-        (
-            {"WS_ENDPOINT": SOCKET, "WS_HEADERS": '{"A": "b"}'},
-            [f"--ws-endpoint={SOCKET}", '--ws-headers={"A": "b"}'],
-        ),
+        ({"BROWSER_URL": URL}, []),
+        ({"WS_ENDPOINT": SOCKET, "WS_HEADERS": '{"A": "b"}'}, []),
         (
             {"HEADLESS": "on", "CHROME_ARGS": '--a=1,2 --b="c d"', "IGNORE_DEFAULT_ARGS": "--e"},
             [
@@ -59,7 +56,8 @@ def test_statistics_and_field_data_can_be_asked_for():
 
 def test_an_address_wins_and_what_it_displaces_is_named():
     settings = read(BROWSER_URL=URL, AUTO_CONNECT="true", CHANNEL="dev", EXECUTABLE_PATH="/a")
-    assert set(settings.arguments()) == {f"--browser-url={URL}", *ALWAYS}
+    assert set(settings.arguments()) == ALWAYS
+    assert settings.configuration() == {"browserUrl": URL}
     names = {name.removeprefix("CHROME_MCP_") for name in settings.ignored}
     assert names == {"AUTO_CONNECT", "CHANNEL", "EXECUTABLE_PATH"}
 

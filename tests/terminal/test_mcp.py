@@ -97,6 +97,14 @@ def test_a_write_that_kills_its_server_ends_the_turn_and_the_next_starts_another
     assert tool_results(model)[-1] == "Shipped 7."
 
 
+@pytest.mark.parametrize(("reply", "code"), [("Hello.", 0), (Call("mcp.w.crash"), 1)])
+def test_a_server_that_exits_by_itself_leaves_no_child(chat, model, reply, code):
+    chat.write("pywidget.toml", settings("w", command("parent")))
+    model.will(reply)
+    assert chat.run("Go", "--yes").returncode == code
+    wait_until(lambda: not is_running((chat.folder / "pids").read_text()))
+
+
 @pytest.mark.parametrize("number", [None, signal.SIGINT, signal.SIGTERM])
 def test_a_stubborn_server_behind_a_shell_ends_with_the_command(chat, model, number):
     wrapped = ["sh", "-c", f"{shlex.join(command('stubborn'))}; true"]

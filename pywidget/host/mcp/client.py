@@ -1,19 +1,21 @@
 """Lists and calls one server's tools."""
 
 import asyncio
-import re
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass
 
 import httpx2
 from mcp import Client, ConnectionClosedError, MCPError, RequestTimeoutError, types
 
 from ...errors import AgentError, Code
+from ...limits import MAX_TOOLS
+from ...models.tool_names import ToolNames
 from ...shapes import JsonObject
-from ...tools import NAME_PATTERN, ToolCallContext, ToolDefinition, ToolResult
-from ..servers import McpServer
+from ...tools import ToolCallContext, ToolDefinition, ToolResult
+from ..servers import McpServer, StdioServer
 from .connection import Connection
 from .conversion import as_definition, as_text
+from .process import TOO_LONG
 
 _START_SECONDS = 60
 _CALL_SECONDS = 600
@@ -39,17 +41,32 @@ class McpTools:
 class McpClient:
     """Connects when first asked for tools, and again if the server has gone away since."""
 
-    def __init__(self, name: str, server: McpServer, *, prefix: str | None = None) -> None:
-        """The tools are named `mcp.NAME.TOOL`, unless there is another `prefix`."""
+    def __init__(
+        self,
+        name: str,
+        server: McpServer,
+        *,
+        prefix: str | None = None,
+        secrets: Iterable[str] = (),
+    ) -> None:
+        """The tools are named `mcp.NAME.TOOL`, unless there is another `prefix`. No message
+        quotes the server's own secrets, nor these."""
         self._name = name
         self._server = server
         self._prefix = f"mcp.{name}." if prefix is None else prefix
         self._connection: Connection | None = None
         self._listing = asyncio.Lock()
+        self._listed: McpTools | None = None
+        self._calls_under_way = 0
+        # The longest first, or hiding a part of one would leave the rest of it to be read.
+        self._secrets = sorted({*server.secrets, *secrets}, key=len, reverse=True)
 
     async def tools(self) -> McpTools:
         """Raises TOOL_FAILED, with a message for whoever runs the server."""
         async with self._listing:
+            # A server that is busy with a call may not answer, and must not be ended for that.
+            if self._listed and self._calls_under_way:
+                return self._listed
             if self._connection:
                 try:
                     return await self._list(self._connection)
@@ -64,6 +81,7 @@ class McpClient:
                 raise self._error(Code.TOOL_FAILED, problem) from None
 
     async def aclose(self) -> None:
+        self._listed = None
         if self._connection:
             await self._connection.aclose()
             self._connection = None
@@ -71,31 +89,43 @@ class McpClient:
     async def _list(self, connection: Connection) -> McpTools:
         async with asyncio.timeout(_START_SECONDS):
             client = await connection.client()
-            tools = {self._offered_name(tool): tool for tool in await _all_pages(client)}
+            listed = {self._prefix + tool.name: tool for tool in await _all_pages(client)}
+        # MCP only recommends the characters and the length that the core requires.
+        names = ToolNames(listed, "[^A-Za-z0-9_.-]", 128)
+        tools = {names.to_model(name): tool for name, tool in listed.items()}
 
         async def call(name: str, arguments: JsonObject, context: ToolCallContext) -> ToolResult:
+            self._calls_under_way += 1
             try:
                 result = await client.call_tool(tools[name].name, arguments, _CALL_SECONDS)
             except (ConnectionClosedError, RequestTimeoutError) as error:
-                # This code tells the runtime that the call may have taken effect.
-                raise self._error(Code.NETWORK_ERROR, f"gave no answer: {_reason(error)}") from None
+                raise await self._unanswered(connection, error) from None
             except MCPError as error:
                 return ToolResult(context.tool_call_id, self._hide(error.message), is_error=True)
+            except Exception as error:  # Such as a result that does not fit the tool's own schema.
+                raise await self._unanswered(connection, error) from None
+            finally:
+                self._calls_under_way -= 1
             text = self._hide(as_text(result)) if result.is_error else as_text(result)
             return ToolResult(context.tool_call_id, text, result.is_error)
 
-        return McpTools(tuple(as_definition(tool, name) for name, tool in tools.items()), call)
+        self._listed = McpTools(tuple(as_definition(t, name) for name, t in tools.items()), call)
+        return self._listed
 
-    def _offered_name(self, tool: types.Tool) -> str:
-        """MCP only recommends the characters and the length that the core requires."""
-        legal = (c if re.fullmatch(NAME_PATTERN, c) else "_" for c in self._prefix + tool.name)
-        return "".join(legal)[:128]
+    async def _unanswered(self, connection: Connection, error: Exception) -> AgentError:
+        problem = f"gave no usable answer: {_reason(error)}"
+        if isinstance(error, ConnectionClosedError) and isinstance(self._server, StdioServer):
+            await connection.aclose()
+            # The rest of its log stays out, since the model reads this.
+            problem += f". {TOO_LONG}" if TOO_LONG in connection.last_words else ""
+        # This code tells the runtime that the call may have taken effect.
+        return self._error(Code.NETWORK_ERROR, problem)
 
     def _error(self, code: Code, problem: str) -> AgentError:
         return AgentError(code, f"The MCP server {self._name} {self._hide(problem).strip()}")
 
     def _hide(self, text: str) -> str:
-        for secret in self._server.secrets:
+        for secret in self._secrets:
             if len(secret) >= _MIN_SECRET_CHARACTERS:
                 text = text.replace(secret, "[hidden]")
         return text
@@ -107,6 +137,8 @@ async def _all_pages(client: Client) -> list[types.Tool]:
     for _ in range(_MAX_PAGES):
         page = await client.list_tools(cursor=cursor)
         tools += page.tools
+        if len(tools) > MAX_TOOLS:
+            raise ValueError(f"it has more than {MAX_TOOLS} tools")
         if not (cursor := page.next_cursor) or cursor in seen:
             return tools
         seen.add(cursor)

@@ -2,9 +2,9 @@
 
 import asyncio
 import os
+from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack
-from io import TextIOWrapper
-from tempfile import TemporaryFile
+from functools import partial
 from typing import TextIO
 
 import anyio
@@ -12,9 +12,12 @@ import httpx2
 from mcp import Client, StdioServerParameters, stdio_client
 from mcp.client.streamable_http import streamable_http_client
 
+from ...limits import MAX_MESSAGE_CHARACTERS
 from ...tasks import ended, spawn
 from ..servers import McpServer, StdioServer
+from ..threads import in_thread
 from ..transport import TIMEOUT
+from .process import TOO_LONG, process_client
 
 _LAST_WORDS_BYTES = 2_000
 
@@ -26,8 +29,8 @@ class Connection:
     def __init__(self, server: McpServer) -> None:
         self._server = server
         self._opened: asyncio.Future[Client] = asyncio.get_running_loop().create_future()
-        # The SDK ends a process in steps (stdin, TERM, KILL, for its whole group), and shields
-        # them from this kind of cancellation but not from asyncio's.
+        # A process is ended in steps (stdin, TERM, KILL, for its whole group), which are shielded
+        # from this kind of cancellation but not from asyncio's.
         self._scope = anyio.CancelScope()
         self._closing = asyncio.Event()
         self._failure: Exception = ConnectionError("the connection is closed")
@@ -49,7 +52,10 @@ class Connection:
         await ended(self._task)
 
     async def _hold(self) -> None:
-        with TemporaryFile("a+b") as file, TextIOWrapper(file, "utf-8") as log:
+        read_end, write_end = os.pipe()
+        tail = bytearray()
+        reading = spawn(in_thread(partial(_keep_tail, read_end, tail)))
+        with os.fdopen(write_end, "w", encoding="utf-8") as log:
             try:
                 with self._scope:
                     async with AsyncExitStack() as stack:
@@ -57,8 +63,9 @@ class Connection:
                         await self._closing.wait()
             except Exception as error:
                 self._failure = error
-            file.seek(max(file.seek(0, os.SEEK_END) - _LAST_WORDS_BYTES, 0))
-            self.last_words += file.read().decode(errors="replace").strip()
+        # A child that has left the server's group can keep the pipe open.
+        await asyncio.wait([reading], timeout=1)
+        self.last_words += tail.decode(errors="replace").strip()
 
     async def _open(self, stack: AsyncExitStack, log: TextIO) -> Client:
         server = self._server
@@ -66,17 +73,19 @@ class Connection:
             process = StdioServerParameters(
                 command=server.command, args=list(server.args), env=dict(server.env), cwd=server.cwd
             )
-            transport = stdio_client(process, errlog=log)
+            # On Windows the SDK puts the server in a job, which ends its children with it.
+            transport = (stdio_client if os.name == "nt" else process_client)(process, log)
         else:
             http = httpx2.AsyncClient(
                 headers=server.headers,
                 timeout=TIMEOUT,
-                event_hooks={"response": [self._note_status]},
+                event_hooks={"response": [self._note_status, _limit_body]},
             )
             transport = streamable_http_client(
                 server.url,
                 http_client=await stack.enter_async_context(http),
                 keep_open_on_network_error=True,
+                max_sse_event_size=MAX_MESSAGE_CHARACTERS,
             )
         # No cache: listing the tools is also how a dead server is noticed.
         return await stack.enter_async_context(Client(transport, cache=None))
@@ -87,3 +96,34 @@ class Connection:
             self.last_words = f"HTTP status {response.status_code}" if response.is_error else ""
             if response.status_code in (502, 504):
                 raise httpx2.ReadError("a proxy lost the connection to it")
+
+
+def _keep_tail(pipe: int, tail: bytearray) -> None:
+    """A server can log for months, and only the end says why it died."""
+    with os.fdopen(pipe, "rb", buffering=0) as file:
+        while chunk := file.read(65_536):
+            tail[:] = (tail + chunk)[-_LAST_WORDS_BYTES:]
+
+
+async def _limit_body(response: httpx2.Response) -> None:
+    """The SDK limits each event of a stream, and reads any other body whole."""
+    is_stream = response.headers.get("content-type", "").lower().startswith("text/event-stream")
+    if isinstance(response.stream, httpx2.AsyncByteStream) and not (
+        response.is_success and is_stream
+    ):
+        response.stream = _LimitedBody(response.stream)
+
+
+class _LimitedBody(httpx2.AsyncByteStream):
+    def __init__(self, body: httpx2.AsyncByteStream) -> None:
+        self._body = body
+
+    async def __aiter__(self) -> AsyncIterator[bytes]:
+        size = 0
+        async for chunk in self._body:
+            if (size := size + len(chunk)) > MAX_MESSAGE_CHARACTERS:
+                raise httpx2.ReadError(TOO_LONG)
+            yield chunk
+
+    async def aclose(self) -> None:
+        await self._body.aclose()

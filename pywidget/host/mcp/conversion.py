@@ -4,6 +4,7 @@ import json
 
 from mcp import types
 
+from ...shapes import MAX_MEMBER_DEPTH, loads
 from ...tools import NO_RESULT, Annotations, ToolDefinition
 
 
@@ -11,7 +12,12 @@ def as_definition(tool: types.Tool, name: str) -> ToolDefinition:
     """The schema stays whole: a `$ref` is no use without its `$defs`."""
     hints = tool.annotations or types.ToolAnnotations()
     annotations = Annotations(hints.read_only_hint, hints.destructive_hint, hints.idempotent_hint)
-    description = (tool.description or "").strip() or tool.title or tool.name
+    description = (tool.description or "").strip() or (tool.title or "").strip() or name
+    try:
+        # Passed on, one such schema would fail every request, whatever tool it is for.
+        loads(json.dumps(tool.input_schema), MAX_MEMBER_DEPTH)
+    except ValueError as error:
+        raise ValueError(f"the schema of {name} cannot be used: {error}") from error
     return ToolDefinition(name, description, tool.input_schema, tool.title, annotations, "MCP")
 
 

@@ -10,6 +10,7 @@ from typing import Any
 
 from ...errors import ConfigError
 from ...host.environment import Environment
+from ...host.servers import HttpServer
 
 PREFIX = "CHROME_MCP_"
 
@@ -23,9 +24,6 @@ _SWITCHES = {
     "PERFORMANCE_CRUX": "performance-crux",
 }
 _TEXTS = {
-    "BROWSER_URL": "browser-url",
-    "WS_ENDPOINT": "ws-endpoint",
-    "WS_HEADERS": "ws-headers",
     "CHANNEL": "channel",
     "EXECUTABLE_PATH": "executable-path",
     "USER_DATA_DIR": "user-data-dir",
@@ -33,6 +31,8 @@ _TEXTS = {
     "LOG_FILE": "log-file",
     "PROXY_SERVER": "proxy-server",
 }
+# These can hold a token, and any user of the machine can read a command line.
+_PRIVATE = {"BROWSER_URL": "browserUrl", "WS_ENDPOINT": "wsEndpoint", "WS_HEADERS": "wsHeaders"}
 _LISTS = {"CHROME_ARGS": "chrome-arg", "IGNORE_DEFAULT_ARGS": "ignore-default-chrome-arg"}
 _PATHS = ("EXECUTABLE_PATH", "USER_DATA_DIR", "LOG_FILE")
 _FORMS = {
@@ -88,6 +88,15 @@ class ChromeSettings:
         decided = {name: choices[name] for name in self.undecided if name in choices}
         return replace(self, values={**self.values, **decided})
 
+    @property
+    def secrets(self) -> list[str]:
+        headers = json.loads(self.values.get("WS_HEADERS", "{}"))
+        return HttpServer(self.values.get("WS_ENDPOINT", ""), headers).secrets
+
+    def configuration(self) -> dict[str, str]:
+        """What the server is told in a file."""
+        return {key: self.values[name] for name, key in _PRIVATE.items() if name in self.values}
+
     def arguments(self) -> list[str]:
         values = self.values
         # Through a file: URL the browser would read what read_file refuses.
@@ -105,7 +114,7 @@ class ChromeSettings:
 
 def _values(environment: Environment) -> dict[str, Any]:
     values: dict[str, Any] = {name: environment.flag(PREFIX + name) for name in _SWITCHES}
-    values |= {name: environment.text(PREFIX + name) for name in (*_TEXTS, *_LISTS)}
+    values |= {name: environment.text(PREFIX + name) for name in (*_PRIVATE, *_TEXTS, *_LISTS)}
     values = {name: value for name, value in values.items() if value is not None}
     for name, value in values.items():
         # No value is quoted: an address or a header can hold a token.

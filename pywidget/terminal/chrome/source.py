@@ -1,9 +1,13 @@
 """Starts the server when the first question needs its tools, and offers them."""
 
+import json
 import os
 import re
+from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 from ...errors import AgentError, Code
@@ -57,6 +61,8 @@ class Chrome:
         self._screen = screen
         self._client: McpClient | None = None
         self._advised = False
+        self._not_installed: AgentError | None = None
+        self._files = ExitStack()
 
     async def tools(self, question: str) -> Tools:
         self._client = self._client or await self._new_client(question)
@@ -75,21 +81,26 @@ class Chrome:
     async def aclose(self) -> None:
         if self._client:
             await self._client.aclose()
+        self._files.close()
 
     async def _new_client(self, question: str) -> "McpClient":
         from ...host.mcp import McpClient  # noqa: PLC0415 (slow, and --no-chrome never needs it)
 
         settings = self._settings
         executable = settings.values.get("EXECUTABLE_PATH")
-        if executable and not os.access(executable, os.X_OK):
+        if executable and not _is_program(executable):
             raise _unavailable(f"{executable} is not a program. {_HOW_TO_GET_IT}")
+        # Offline, npm tries for a long time, and would do so before every answer.
+        if self._not_installed:
+            raise self._not_installed
         try:
             program, *arguments = await in_thread(partial(self._command, self._screen.progress))
         except Exception as error:
-            raise _unavailable(
+            self._not_installed = _unavailable(
                 "its server could not be installed. That needs the npm registry, once; "
                 f"--no-chrome leaves the browser out.\n{error}"
-            ) from error
+            )
+            raise self._not_installed from error
         if settings.ignored:
             names = ", ".join(settings.ignored)
             self._screen.warn(f"Connecting to a running browser, so these have no effect: {names}.")
@@ -101,10 +112,22 @@ class Chrome:
                     "The model chose no launch settings; Chrome's defaults apply."
                 )
         inherited = {name: text for name, text in os.environ.items() if _INHERITED.fullmatch(name)}
-        server = StdioServer(
-            program, (*arguments, *settings.arguments()), inherited | _SERVER_VARIABLES
-        )
-        return McpClient("chrome-devtools-mcp", server, prefix="")
+        arguments += settings.arguments()
+        if configuration := settings.configuration():
+            arguments.append(f"--config={self._private_file(json.dumps(configuration))}")
+        server = StdioServer(program, tuple(arguments), inherited | _SERVER_VARIABLES)
+        return McpClient("chrome-devtools-mcp", server, prefix="", secrets=settings.secrets)
+
+    def _private_file(self, text: str) -> Path:
+        """It stays until the end, for a server that has to be started again."""
+        path = Path(self._files.enter_context(TemporaryDirectory()), "chrome.json")
+        path.write_text(text, encoding="utf-8")
+        return path
+
+
+def _is_program(path: str) -> bool:
+    """On macOS, Google Chrome.app is a folder, which may be entered and so counts as executable."""
+    return os.access(path, os.X_OK) and Path(path).is_file()
 
 
 def _guarded(tool: ToolDefinition) -> ToolDefinition:
