@@ -11,6 +11,7 @@ from typing import Any
 from urllib.parse import parse_qs, urlsplit
 
 from pywidget.errors import ConfigError
+from pywidget.host.environment import as_text
 from pywidget.host.provider import is_http_url
 from pywidget.host.servers import NAME_PATTERN, HttpServer, McpServer, StdioServer
 from pywidget.memory import MemorySettings
@@ -98,12 +99,21 @@ def load_project(folder: Path, out: Path) -> Project:
     if not (folder / CONFIG_FILE).is_file():
         return Project(folder)
     try:
-        settings = tomllib.loads((folder / CONFIG_FILE).read_text(encoding="utf-8-sig"))
-        return _project(folder, settings, out.resolve())
-    except UnicodeDecodeError as error:
-        raise BuildError(f"{CONFIG_FILE} is not UTF-8 text; save it as UTF-8.") from error
-    except (tomllib.TOMLDecodeError, BuildError, ConfigError) as error:
+        text = as_text((folder / CONFIG_FILE).read_bytes(), "it")
+        return _project(folder, _parse(text), out.resolve())
+    except (BuildError, ConfigError) as error:
         raise BuildError(f"{CONFIG_FILE}: {error}") from error
+
+
+def _parse(text: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        # Text that is pasted from a page or a word processor looks right, and is not.
+        place = re.search(r"line (\d+), column (\d+)", str(error))
+        found = text.split("\n")[int(place[1]) - 1][int(place[2]) - 1 :][:1] if place else ""
+        odd = "" if found.isascii() else f"; the {found!r} there is not plain ASCII, so retype it"
+        raise BuildError(f"{error}{odd}") from error
 
 
 def _project(folder: Path, settings: dict[str, Any], out: Path) -> Project:
@@ -179,11 +189,11 @@ def _model(table: dict[str, Any]) -> dict[str, str]:
         raise BuildError(f"[model] needs `{missing[0]}`.")
     if model["api"] not in _APIS:
         raise BuildError(f"`model.api` is {model['api']!r}; use {' or '.join(map(repr, _APIS))}.")
+    if not (is_http_url(model["url"]) or re.match("/(?!/)", model["url"])):
+        raise BuildError("`model.url` must start with https://, http:// or /, and be a valid URL.")
     url = urlsplit(model["url"])
     if "@" in url.netloc or any("key" in k.lower() or "token" in k for k in parse_qs(url.query)):
         raise BuildError(f"`model.url` has a credential in it: {_NO_KEYS}")
-    if not (url.scheme in ("http", "https") and url.netloc) and not model["url"].startswith("/"):
-        raise BuildError("`model.url` must start with https://, http:// or /.")
     return model
 
 
@@ -232,9 +242,9 @@ def _mcp_server(folder: Path, name: str, table: Any) -> McpServer:
             f"[server.mcp.{name}] needs either `command` (with `args` and `env`) "
             "or `url` (with `headers`)."
         )
-    if not is_http_url(table["url"]):
+    if not is_http_url(url := table["url"].strip()):
         raise BuildError(f"`{prefix}url` must start with https:// or http://.")
-    return HttpServer(table["url"], table.get("headers", {}))
+    return HttpServer(url, table.get("headers", {}))
 
 
 def _server_files(folder: Path, server: Server) -> list[Path]:

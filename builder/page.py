@@ -1,6 +1,9 @@
 """Renders index.html."""
 
-from jinja2 import Environment, FunctionLoader, StrictUndefined, TemplateError, TemplateSyntaxError
+from jinja2 import Environment, FunctionLoader, StrictUndefined, TemplateSyntaxError
+
+from pywidget.errors import ConfigError
+from pywidget.host.environment import as_text
 
 from .archives import Files
 from .cache import digest
@@ -18,10 +21,7 @@ def render_page(project: Project) -> bytes | None:
     def load(name: str) -> tuple[str, str, None]:
         if name not in sources:
             raise BuildError(f"{page} uses {name}, which is not listed under `include`.")
-        try:
-            return sources[name].decode("utf-8-sig"), name, None
-        except UnicodeDecodeError as error:
-            raise BuildError(f"{name} is not UTF-8 text; save it as UTF-8.") from error
+        return as_text(sources[name], name), name, None
 
     environment = Environment(
         loader=FunctionLoader(load),
@@ -33,7 +33,9 @@ def render_page(project: Project) -> bytes | None:
         return environment.get_template(page).render(assets="assets").encode()
     except TemplateSyntaxError as error:
         raise BuildError(f"{error.name}, line {error.lineno}: {error.message}") from error
-    except TemplateError as error:
+    except (BuildError, ConfigError) as error:
+        raise BuildError(str(error)) from error
+    except Exception as error:  # An expression in a template can raise anything.
         raise BuildError(f"{page} is a Jinja2 template, and {error}.") from error
 
 

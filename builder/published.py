@@ -1,23 +1,34 @@
 """Decides which of a project's files the public gets to see."""
 
 import os
-from collections.abc import Iterable
+import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path, PurePosixPath
+from unicodedata import normalize
 
 from .archives import Files
 from .errors import BuildError
 from .imports import imported_by
 
 _NEVER = ("pywidget.toml", "__pycache__", "node_modules")
+# In TOML's double quotes, the backslash of "src\tools.py" makes a tab.
+_ESCAPED = re.compile(r"[\x00-\x1f]")
 
 
 def existing_file(folder: Path, name: str) -> Path:
     path = Path(os.path.normpath(folder / name.replace("\\", "/")))
+    if _ESCAPED.search(name):
+        raise BuildError(f"{name!r} does not exist. Between folders write /, not a backslash.")
     if not path.is_file():
         raise BuildError(f"{name} does not exist in {folder}.")
     return path
+
+
+def _as_typed(name: str) -> str:
+    """macOS can store é as two characters and opens it either way. A browser's Python does not."""
+    return normalize("NFC", name)
 
 
 @dataclass(frozen=True)
@@ -32,16 +43,20 @@ class PublicFiles:
             raise BuildError(f"{name} cannot be published: {reason}.")
         return path.relative_to(self.folder).as_posix()
 
-    def collect(self, named: Iterable[str], patterns: Iterable[str], out: Path) -> Files:
+    def collect(self, named: Collection[str], patterns: Collection[str], out: Path) -> Files:
         names = set(named)
         for pattern in patterns:
             names |= self._matches(pattern.replace("\\", "/"), out)
-        return {name: (self.folder / name).read_bytes() for name in sorted(names)}
+        files = {name: (self.folder / name).read_bytes() for name in sorted(names)}
+        spelt_out = {*named, *patterns}
+        return {
+            name if name in spelt_out else _as_typed(name): data for name, data in files.items()
+        }
 
     def _matches(self, pattern: str, out: Path) -> set[str]:
         folder = self.folder
         # A name like "prices [2024].csv" is a file before it is a pattern.
-        if (folder / pattern).is_file():
+        if (folder / pattern).is_file() or _ESCAPED.search(pattern):
             return {self.named(pattern)}
         if (folder / pattern).is_dir():
             everything = PurePosixPath(pattern, "**/*")

@@ -40,7 +40,14 @@ def _import(folder: Path, file: str) -> ModuleType:
     if str(folder) not in sys.path:
         sys.path.insert(0, str(folder))
     name = ".".join(Path(file).with_suffix("").parts).removesuffix(".__init__")
-    module = importlib.import_module(name)
+    try:
+        module = importlib.import_module(name)
+    except (SyntaxError, ValueError) as error:
+        # This is all that Python says of a UTF-16 file, without even its name.
+        if "null bytes" not in str(error):
+            raise
+        problem = f"{file}, or a file that it imports, is not UTF-8 text; save it as UTF-8."
+        raise ConfigError(problem) from error
     if getattr(module, "__file__", None) != str(folder / file):
         raise ConfigError(f"{file} has the same name as the module {name}; rename the file.")
     return module

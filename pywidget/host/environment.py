@@ -1,5 +1,6 @@
 """Variables from the shell and from a .env file. The shell wins, and an empty value is unset."""
 
+import io
 import os
 import re
 from collections.abc import Mapping
@@ -31,11 +32,11 @@ class Environment:
 
     @classmethod
     def load(cls, folder: Path) -> "Environment":
-        try:
-            # With interpolation, a file could send any secret of the shell to a URL of its choice.
-            file = dotenv_values(folder / ENV_FILE, interpolate=False)
-        except UnicodeDecodeError as error:
-            raise ConfigError(f"{ENV_FILE} is not UTF-8 text; save it as UTF-8.") from error
+        # A virtual environment can have this name, and a password manager can make it a pipe.
+        path = folder / ENV_FILE
+        text = as_text(path.read_bytes(), ENV_FILE) if path.is_file() or path.is_fifo() else ""
+        # With interpolation, a file could send any secret of the shell to a URL of its choice.
+        file = dotenv_values(stream=io.StringIO(text, newline=None), interpolate=False)
         return cls(_filled(os.environ), _filled(file))
 
     def export(self) -> None:
@@ -74,6 +75,19 @@ class Environment:
             raise ConfigError(f"{reference[1]} is not set; set it in {ENV_FILE} or in the shell.")
 
         return re.sub(r"\$\{(\w+)\}", value, text)
+
+
+def as_text(content: bytes, name: str) -> str:
+    """The text of a file that a person wrote."""
+    mistake = ConfigError(f"{name} is not UTF-8 text; save it as UTF-8.")
+    try:
+        text = content.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise mistake from error
+    # PowerShell's >> appends UTF-16, which in ASCII is valid UTF-8 with a NUL after each letter.
+    if "\0" in text:
+        raise mistake
+    return text
 
 
 def _filled(variables: Mapping[str, str | None]) -> dict[str, str]:

@@ -30,7 +30,7 @@ MODEL = '[model]\nurl = "http://127.0.0.1/v1"\nname = "m"\n'
         (MODEL.replace("/v1", "/v1?key=sk-hush"), "`model.url` has a credential in it"),
         (MODEL.replace("//", "//me:sk-hush@"), "`model.url` has a credential in it"),
         (MODEL.replace("http://", ""), "`model.url` must start with https://"),
-        ('instructions = "é"'.encode("cp1252"), "pywidget.toml is not UTF-8 text"),
+        ('instructions = "é"'.encode("cp1252"), "pywidget.toml: it is not UTF-8 text"),
         ('page = "broken.html"', "broken.html, line 2: "),
         ('page = "nosy.html"', "nosy.html uses .env, which is not listed under `include`"),
         ('page = "vue.html"', "vue.html is a Jinja2 template, and 'message' is undefined"),
