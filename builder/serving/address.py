@@ -1,5 +1,6 @@
 """Where the server listens, and under which names it answers."""
 
+import re
 import socket
 from dataclasses import dataclass
 from ipaddress import ip_address
@@ -8,6 +9,7 @@ from ..config import Project
 from ..errors import BuildError
 
 _LOCAL_NAMES = ("localhost", "127.0.0.1", "[::1]")
+_HOST_NAME = re.compile(r"\*|(\*\.)?[\w.-]+|\[[0-9a-f:.]+\]", re.ASCII | re.IGNORECASE)
 
 
 def is_loopback(host: str) -> bool:
@@ -22,6 +24,14 @@ class Address:
     host: str
     port: int
     other_names: tuple[str, ...]
+
+    def __post_init__(self) -> None:
+        for name in self.other_names:
+            if not _HOST_NAME.fullmatch(name):
+                raise BuildError(
+                    f"--allow-host is {name!r}; give a name like example.com, "
+                    "in ASCII and with no scheme or port."
+                )
 
     @property
     def is_local(self) -> bool:

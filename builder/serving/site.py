@@ -23,7 +23,7 @@ from ..config import Project, Server
 from ..templating import render
 from .address import Address, is_loopback
 
-_MODEL_VARIABLES = ("BASE_URL", "OPENAI_BASE_URL", "API_KEY")
+_MODEL_VARIABLES = ("BASE_URL", "OPENAI_BASE_URL", "API_KEY", "MODEL")
 _WIDGET_TAG = re.compile(r"""(<patchbridge-agent(?=[\s>])(?:"[^"]*"|'[^']*'|[^"'>])*)>""", re.I)
 
 

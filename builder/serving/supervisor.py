@@ -23,14 +23,14 @@ def serve(folder: Path, address: Address) -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     folder = folder.resolve()
     with TemporaryDirectory() as out, suppress(KeyboardInterrupt):
-        dist = Path(out)
-        address.check(load_project(folder, dist))
+        scratch = Path(out)
+        address.check(load_project(folder, scratch))
         changes = watchfiles.watch(
             folder, rust_timeout=200, yield_on_timeout=True, ignore_permission_denied=True
         )
         with (
             address.listen() as listener,
-            closing(_Server(folder, dist, address, listener)) as server,
+            closing(_Server(folder, scratch, address, listener)) as server,
         ):
             # Watching starts here, so that an edit during the first build is not missed.
             next(changes)
@@ -44,9 +44,12 @@ def serve(folder: Path, address: Address) -> None:
 class _Server:
     """The socket stays open from one worker to the next, so no request is turned away."""
 
-    def __init__(self, folder: Path, dist: Path, address: Address, listener: socket.socket) -> None:
+    def __init__(
+        self, folder: Path, scratch: Path, address: Address, listener: socket.socket
+    ) -> None:
         self._folder = folder
-        self._dist = dist
+        # A build that turns out not to load must leave the files of the one that is being served.
+        self._spare, self._served = scratch / "a", scratch / "b"
         self._address = address
         self._listener = listener
         self._project: Project | None = None
@@ -54,10 +57,11 @@ class _Server:
         self._problem = ""
 
     def renew(self) -> None:
-        self._project = project = load_project(self._folder, self._dist)
+        self._project = project = load_project(self._folder, self._spare)
         self._address.check(project)
-        build(self._folder, self._dist)
-        worker = Worker(project, self._dist, self._address, self._listener)
+        build(self._folder, self._spare)
+        worker = Worker(project, self._spare, self._address, self._listener)
+        self._spare, self._served = self._served, self._spare
         previous, self._worker = self._worker, worker
         if previous:
             previous.stop()
@@ -82,7 +86,12 @@ class _Server:
 
     def _matters(self, changed: set[Path]) -> bool:
         """A tool that writes a log or a database here must not restart its own conversation."""
-        project = load_project(self._folder, self._dist)
+        try:
+            project = load_project(self._folder, self._spare)
+        except BuildError:
+            # Whatever mends it is then news, even if it only puts back what was there.
+            self._project = None
+            raise
         page = self._folder / str(project.page)
         return project != self._project or any(
             path.suffix == ".py" or path in (page, self._folder / ENV_FILE) for path in changed

@@ -2,6 +2,7 @@
 
 import logging
 import multiprocessing
+import os
 import signal
 import socket
 import sys
@@ -54,24 +55,29 @@ class Worker:
 
     def stop(self) -> None:
         self._pipe.close()
-        self._process.join(_EXIT_SECONDS)
-        self._process.kill()
+        try:
+            self._process.join(_EXIT_SECONDS)
+        finally:
+            # Also on a second Ctrl-C, or Python would wait at its exit for a tool that is stuck.
+            self._process.kill()
 
 
 def _work(
     project: Project, dist: Path, address: Address, listener: socket.socket, pipe: Connection
 ) -> None:
-    from .site import create_site  # noqa: PLC0415 (slow, and only this process needs it)
-
     # Ctrl-C reaches this process too, and stopping it is for its parent to do.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    from .site import create_site  # noqa: PLC0415 (slow, and only this process needs it)
+
+    # Tools find their files as they do in the browser and in the terminal.
+    os.chdir(project.folder)
     # Cached bytecode hides an edit that keeps a file's size and falls in the same second.
     sys.dont_write_bytecode = True
     logging.basicConfig(format="%(message)s")
     logging.getLogger("pywidget.gateway").setLevel(logging.INFO)
     try:
         site = create_site(project, dist, address)
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         pipe.send(str(error) if isinstance(error, ConfigError) else _project_fault(error, project))
         return
     config = uvicorn.Config(site, log_level="warning", timeout_graceful_shutdown=_GRACE_SECONDS)
@@ -88,7 +94,7 @@ def _work(
         server.run([listener])
 
 
-def _project_fault(error: Exception, project: Project) -> str:
+def _project_fault(error: BaseException, project: Project) -> str:
     frames = traceback.extract_tb(error.__traceback__)
     own = [frame for frame in frames if Path(frame.filename).is_relative_to(project.folder)]
     return "".join([*traceback.format_list(own), *traceback.format_exception_only(error)]).strip()

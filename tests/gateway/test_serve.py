@@ -75,6 +75,41 @@ def test_a_changed_server_tool_is_served_and_a_broken_one_is_not(project):
         assert '"tool":"local.answer"' in server.said()
 
 
+def test_tools_find_their_files_and_a_version_that_fails_leaves_the_last_one_whole(tmp_path):
+    (project := tmp_path / "my café 100%?").mkdir()
+    settings = '[server]\ntools = ["own.py"]'
+    (project / "pywidget.toml").write_text(settings)
+    (project / "own.py").write_text(A_TOOL.replace("42", "open('answer.txt').read()"))
+    (project / "answer.txt").write_text("42")
+    (project / "quits.py").write_text("raise SystemExit('No settings.')")
+    with (
+        pywidget_serve(project) as server,
+        Client(f"{server.url}/ai", Connection="close") as client,
+    ):
+        assert client.call("local.answer").json()["content"] == "42"
+        bundle = client.get("/assets/patchbridge-agent.js").text
+        (project / "pywidget.toml").write_text(
+            f'instructions = "New"\n{settings}'.replace("own", "quits")
+        )
+        until(lambda: "No settings." in server.said())
+        assert client.get("/assets/patchbridge-agent.js").text == bundle
+    assert (project / ".pywidget/gateway.db").is_file()
+
+
+def test_undoing_a_mistake_in_the_settings_is_acknowledged(project):
+    with pywidget_serve(project) as server:
+        (project / "pywidget.toml").write_text("oops")
+        until(lambda: "Error: pywidget.toml" in server.said())
+        (project / "pywidget.toml").unlink()
+        until(lambda: "Rebuilt." in server.said())
+
+
+@pytest.mark.parametrize("name", ["site.test:8000", "https://site.test", "site*"])
+def test_a_host_name_that_could_never_match_is_refused(project, name):
+    options = {"env": variables(), "timeout": 30}
+    assert "no scheme or port" in refusal("serve", project, "--allow-host", name, **options)
+
+
 def test_a_restart_in_mid_answer_is_quiet_and_gives_the_streams_place_back(project, model):
     settings = f"BASE_URL={model.url}\nMODEL=small\nMAX_STREAMS=1\n"
     (project / ".env").write_text(settings)
