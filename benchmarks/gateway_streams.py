@@ -8,26 +8,24 @@ concurrent. Each word is the time at which it was written, so a client can tell 
 import argparse
 import asyncio
 import json
-import multiprocessing
 import re
 import resource
-import socket
 import statistics
 import time
-from collections.abc import AsyncIterator, Callable, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import AsyncIterator, Callable
+from contextlib import closing
 from dataclasses import dataclass, field
 from tempfile import TemporaryDirectory
 from typing import Any
 
-import psutil
-import uvicorn
 from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
 from starlette.routing import Route, Router
 from starlette.types import ASGIApp
 
 from pywidget.gateway import GatewayLimits, Provider, create_app
+
+from .harness.servers import started
 
 TIMEOUT_SECONDS = 120
 _WORD = re.compile(rb"<([0-9.]+)>")
@@ -65,25 +63,6 @@ def gateway_app(model_port: int, folder: str, streams: int) -> ASGIApp:
         limits=GatewayLimits(max_streams=streams + 1),
         folder=folder,
     )
-
-
-def _serve(listener: socket.socket, make: Callable[..., ASGIApp], *arguments: Any) -> None:
-    uvicorn.Server(uvicorn.Config(make(*arguments), log_level="warning")).run([listener])
-
-
-@contextmanager
-def started(make: Callable[..., ASGIApp], *arguments: Any) -> Iterator[tuple[int, Any]]:
-    """Gives the server's port and its process."""
-    with socket.create_server(("127.0.0.1", 0), backlog=4096) as listener:
-        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        context = multiprocessing.get_context("spawn")
-        process = context.Process(target=_serve, args=(listener, make, *arguments))
-        process.start()
-        try:
-            yield listener.getsockname()[1], psutil.Process(process.pid)
-        finally:
-            process.kill()
-            process.join()
 
 
 @dataclass(frozen=True)
@@ -171,13 +150,13 @@ def _gateway_body(text: str) -> dict[str, Any]:
     return {"request": request}
 
 
-def main() -> None:
+def main(arguments: list[str]) -> None:
     parser = argparse.ArgumentParser(formatter_class=argparse.ArgumentDefaultsHelpFormatter)
     parser.add_argument("--streams", type=int, default=500, help="open at once")
     parser.add_argument("--words", type=int, default=100, help="in each stream")
     parser.add_argument("--pause-ms", type=int, default=100, help="between words")
     parser.add_argument("--ramp-seconds", type=float, default=5, help="in which streams start")
-    given = parser.parse_args()
+    given = parser.parse_args(arguments)
     if min(given.streams, given.words) < 2:
         parser.error("--streams and --words must be at least 2")
     # The gateway holds two sockets for each stream.
@@ -199,7 +178,3 @@ def main() -> None:
         raise SystemExit(f"{len(errors)} streams failed, the first with {errors[0]}")
     print(f"{given.streams} concurrent streams of {given.words} words, with no error")
     report(direct, through)
-
-
-if __name__ == "__main__":
-    main()

@@ -1,0 +1,117 @@
+// Our element, used through its controls. Each time ends when the result has been painted.
+
+import { doubler, SCOPE } from "./fixtures.js";
+import {
+  check,
+  endsOnScreen,
+  MODEL,
+  MODEL_URL,
+  markersIn,
+  QUESTION,
+  timed,
+  until,
+  watchMarkers,
+} from "./kit.js";
+
+export { store } from "./fixtures.js";
+
+let agent;
+
+const all = (selector) => [...agent.shadowRoot.querySelectorAll(selector)];
+const one = (selector) => agent.shadowRoot.querySelector(selector);
+const lastBubble = () => all("[part~=text-block][part~=assistant-message]").at(-1);
+const lastAnswer = () => lastBubble()?.textContent;
+const listed = (title) => one(`[part=conversation-items] [title="${title}"]`);
+
+function type(field, text) {
+  field.value = text;
+  field.dispatchEvent(new Event("input", { bubbles: true }));
+}
+
+const enter = (field) => field.dispatchEvent(new KeyboardEvent("keydown", { key: "Enter" }));
+
+function mount(attributes) {
+  agent = document.createElement("patchbridge-agent");
+  const given = { "model-url": MODEL_URL, model: MODEL, "storage-key": SCOPE, ...attributes };
+  for (const [name, value] of Object.entries(given)) agent.setAttribute(name, value);
+  document.body.prepend(agent);
+}
+
+export async function start(attributes = {}) {
+  mount(attributes);
+  await new Promise((resolve) => {
+    let loading = false;
+    agent.controller.subscribe(({ status }) => {
+      if (status.startsWith("loading")) loading = true;
+      else if (loading) resolve();
+    });
+  });
+  await until(() => one("[part=conversation-items]"));
+}
+
+/** A visitor who asks as soon as there is a field, with no earlier conversation to open. */
+export async function arrive() {
+  mount({ "storage-key": crypto.randomUUID() });
+  await Promise.resolve();
+  if (!one("[part=input]")) await until(() => one("[part=input]"));
+  return ask();
+}
+
+export const arrived = () => window.arrival;
+
+export const draw = () => {
+  mount();
+  return until(() => one("[part=input]")?.checkVisibility());
+};
+
+async function turn(begin) {
+  const before = lastAnswer();
+  const ms = await timed(async () => {
+    const { detail } = await new Promise((resolve) => {
+      agent.addEventListener("patchbridge-agent-turn-end", resolve, { once: true });
+      begin();
+    });
+    check(!detail.error, detail.error?.message);
+    await until(() => lastAnswer() !== before);
+  });
+  return { ms, text: lastAnswer() };
+}
+
+export const ask = () =>
+  turn(() => {
+    type(one("[part=input]"), QUESTION);
+    enter(one("[part=input]"));
+  });
+
+export const showsEnd = () => endsOnScreen(lastBubble());
+
+export const watch = () => watchMarkers(one("[part=messages]"));
+
+export async function newConversation() {
+  one("[part=new-conversation-button]").click();
+  await until(() => !lastAnswer());
+}
+
+export const list = (title) =>
+  timed(async () => {
+    await agent.controller.refreshConversations();
+    await until(() => listed(title));
+  });
+
+const showsLastOf = (count) => lastAnswer()?.includes(`m${count - 1}x`);
+
+export async function open(title, count) {
+  const ms = await timed(() => {
+    listed(title).click();
+    return until(() => showsLastOf(count));
+  });
+  check(agent.controller.getState().messages.length === count, "Messages are missing.");
+  return ms;
+}
+
+export const drawn = () => markersIn(one("[part=messages]")).length;
+
+export const addTools = (names) =>
+  timed(() => {
+    for (const name of names) agent.registerTool(doubler(name));
+  });

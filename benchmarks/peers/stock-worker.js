@@ -1,0 +1,36 @@
+// The agent's worker as Pyodide's documentation would have it written.
+
+import { Bridge } from "../../builder/web/common/bridge.ts";
+import { exchange } from "../../builder/web/common/exchange.ts";
+import { records } from "../../builder/web/worker/records.ts";
+import { loadPyodide } from "./stock/pyodide.mjs";
+
+const bytes = (body) => new Response(body).bytes();
+
+async function start({ packs }) {
+  const [python, source] = await Promise.all([
+    loadPyodide(),
+    fetch("stock/source.zip").then(({ body }) => bytes(body)),
+  ]);
+  python.unpackArchive(source, "zip");
+  const bridge = new Bridge((text) => queueMicrotask(() => fromWorker(text)), {
+    ...records,
+    exchange: (request, signal) =>
+      exchange({ request: (...given) => fetch(...given) }, request, signal),
+    // What comes after start-up is ours as it is.
+    async download(name) {
+      const { body } = await fetch(packs[name]);
+      const path = `/tmp/${name}.zip`;
+      python.FS.writeFile(path, await bytes(body.pipeThrough(new DecompressionStream("gzip"))));
+      return path;
+    },
+  });
+  const [fromPage, fromWorker] = python.pyimport("pywidget.browser.agent_worker").start(
+    (text) => postMessage(text),
+    (text) => bridge.receive(text),
+  );
+  self.onmessage = ({ data }) => fromPage(data);
+  postMessage({ ready: true });
+}
+
+self.onmessage = ({ data }) => start(data).catch((error) => postMessage({ failed: `${error}` }));

@@ -1,0 +1,19 @@
+"""Ours beside its peers. To add a row, write a function like these and list it here."""
+
+from ..harness import Case
+from . import opening, python_tool, rebuild, size, startup, streaming, terminal, tool_rounds
+
+CASES = [
+    Case("entry-size", size.measure, runs=1),
+    Case("longest-task", startup.longest_task),
+    Case("first-visit", startup.first_visit),
+    Case("slow-line", startup.slow_line, runs=2),
+    Case("later-visit", startup.later_visit),
+    Case("bytes", startup.downloaded, runs=1),
+    Case("python-tool", python_tool.measure, runs=3),
+    Case("streaming", streaming.measure, runs=3),
+    Case("open", opening.measure, runs=3),
+    Case("tool-rounds", tool_rounds.measure, runs=9),
+    Case("terminal", terminal.measure, runs=9),
+    Case("rebuild", rebuild.measure, runs=1, patience_seconds=180),
+]
