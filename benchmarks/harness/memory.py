@@ -52,7 +52,9 @@ def measure_memory(page: Page) -> Memory:
 
 
 def _heap_mb(send: Callable[[str], Any]) -> float:
-    send("HeapProfiler.collectGarbage")
+    # What one collection finalises is freed only by the next.
+    for _ in range(3):
+        send("HeapProfiler.collectGarbage")
     heap = send("Runtime.getHeapUsage")
     return float(heap["usedSize"] + heap["embedderHeapUsedSize"] + heap["backingStorageSize"]) / 1e6
 

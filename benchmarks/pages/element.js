@@ -1,6 +1,6 @@
 // Our element, used through its controls. Each time ends when the result has been painted.
 
-import { doubler, SCOPE } from "./fixtures.js";
+import { doubler, isSummary, SCOPE } from "./fixtures.js";
 import {
   check,
   endsOnScreen,
@@ -115,3 +115,39 @@ export const addTools = (names) =>
   timed(() => {
     for (const name of names) agent.registerTool(doubler(name));
   });
+
+export const unmount = () => agent.remove();
+
+export async function deleteAll() {
+  const { controller } = agent;
+  for (const { conversationId } of controller.getState().conversations) {
+    await controller.deleteConversation(conversationId);
+  }
+  await until(() => !lastAnswer() && !one("[part=conversation-items] li"));
+}
+
+let attaching;
+
+/** Playwright chooses the files, and the time starts when the element hears of them. */
+export function expectImages(count) {
+  const chosen = new Promise((resolve) =>
+    agent.shadowRoot.addEventListener("change", resolve, { capture: true, once: true }),
+  );
+  attaching = chosen.then(() => timed(() => until(() => all(".thumbnails img").length === count)));
+}
+
+export const attached = () => attaching;
+
+/** Only `title` has the word. */
+export async function search(word, title) {
+  const rows = () => all("[part=conversation-items] li").length;
+  const ms = await timed(() => {
+    type(one("[part=conversation-search]"), word);
+    return until(() => rows() === 1 && listed(title));
+  });
+  type(one("[part=conversation-search]"), "");
+  await until(() => rows() > 1);
+  return ms;
+}
+
+export const isSummarised = () => agent.controller.getState().messages.some(isSummary);

@@ -37,3 +37,5 @@ export const doubler = (name) => ({
   annotations: { readOnlyHint: true },
   execute: ({ number }) => 2 * number,
 });
+
+export const isSummary = ({ id }) => id.startsWith("memory-");

@@ -1,6 +1,6 @@
 // Our headless API. Each time ends when the intent's promise resolves.
 
-import { doubler, SCOPE } from "./fixtures.js";
+import { doubler, isSummary, SCOPE } from "./fixtures.js";
 import { check, MODEL, MODEL_URL, QUESTION, timed } from "./kit.js";
 
 export { store } from "./fixtures.js";

@@ -23,7 +23,10 @@ export async function until(condition) {
 export async function timed(work) {
   const begin = performance.mark("begin");
   await work();
-  return performance.mark("end").startTime - begin.startTime;
+  const end = performance.mark("end");
+  // A trace has them already, and in the page they would look like a leak.
+  performance.clearMarks();
+  return end.startTime - begin.startTime;
 }
 
 export function check(condition, problem) {
