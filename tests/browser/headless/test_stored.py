@@ -1,0 +1,59 @@
+"""What earlier versions stored in a browser still opens."""
+
+import pytest
+from support.stored import PROVIDER, SCOPE, read_json, versions_of
+
+RESTORE = """
+    const opening = indexedDB.open("pywidget", given.version);
+    opening.onupgradeneeded = () => {
+      for (const [name, records] of Object.entries(given.stores)) {
+        const store = opening.result.createObjectStore(name);
+        for (const {key, value} of records) store.put(value, key);
+      }
+    };
+    await new Promise(resolve => opening.onsuccess = resolve);
+    opening.result.close();
+"""
+
+
+@pytest.mark.parametrize("folder", versions_of("indexeddb"), ids=lambda folder: folder.name)
+def test_a_stored_conversation_opens_whole_and_goes_on(fresh, folder):
+    fresh(RESTORE, read_json(folder / "database.json"))
+    script = """
+        const reply = {choices: [{delta: {content: "好"}, finish_reason: "stop"}]};
+        const transport = answering(() => new Response(sse([reply])));
+        const controller = create({...given, transport});
+        await controller.refreshConversations();
+        const [{conversationId}] = controller.getState().conversations;
+        await controller.loadConversation(conversationId);
+        const {conversation, messages, modelState} = controller.getState();
+        await controller.sendMessage("More");
+        const again = create(given);
+        await again.loadConversation(conversationId);
+        const [{body}] = transport.requests;
+        return [{conversation, messages, modelState}, JSON.parse(body), texts(again.getState())];
+    """
+    opened, sent, later = fresh(script, {"provider": PROVIDER, "storageKey": SCOPE})
+    assert opened == read_json(folder / "shown.json")
+    assert "Pump 7 overheats（过热）" in str(sent["messages"])
+    assert sent["messages"][-2]["reasoning_details"] == [{"signature": "c2lnbmVk"}]
+    assert later[len(opened["messages"]) :] == ["More", "好"]
+
+
+@pytest.mark.parametrize("folder", versions_of("traces"), ids=lambda folder: folder.name)
+def test_stored_traces_open_whole(js, folder):
+    traces = read_json(folder / "shown.json")
+    script = """
+        const [items, conversationId, storageKey] = given;
+        Object.assign(localStorage, items);
+        const conversationClient = memoryStore(() => conversationId);
+        await conversationClient.create("Stored");
+        const callTrace = {mode: "persistent"};
+        const controller = create({storageKey, conversationClient, callTrace});
+        await controller.loadConversation(conversationId);
+        const source = controller.getCallTraceSource();
+        return until(source, it => it.traces.length || it.persistenceError);
+    """
+    items = read_json(folder / "local-storage.json")
+    snapshot = js(script, [items, traces[0]["conversationId"], SCOPE])
+    assert (snapshot["persistenceError"], snapshot["traces"]) == (None, traces)

@@ -1,0 +1,28 @@
+"""What earlier versions stored in the gateway's database still opens."""
+
+import sqlite3
+from contextlib import closing
+
+import pytest
+from support.gateway import events
+from support.stored import read_json, versions_of
+from support.widget import message
+
+
+@pytest.mark.parametrize("folder", versions_of("gateway"), ids=lambda folder: folder.name)
+def test_a_stored_conversation_opens_whole_and_goes_on(start, model, tmp_path, folder):
+    with closing(sqlite3.connect(file := tmp_path / "old.db")) as database:
+        database.executescript((folder / "sqlite.sql").read_text(encoding="utf-8"))
+    client = start(database=f"sqlite:///{file}", user=lambda request: "用户-17")
+    context = read_json(folder / "shown.json")
+    conversation = context.pop("conversation")
+    assert client.get("/conversations").json() == {"conversations": [conversation]}
+    route = f"/conversations/{conversation['conversationId']}"
+    assert client.get(route).json() == {"conversation": conversation, "context": context}
+
+    model.will("好")
+    context["messages"].append(message("user", "More"))
+    answer = events(client.ask(*context["messages"], modelState=context["modelState"]))
+    assert answer[-1]["stopReason"] == "end-turn"
+    saved = client.put(route, json={"revision": conversation["revision"], "context": context})
+    assert saved.json()["conversation"]["revision"] == conversation["revision"] + 1

@@ -1,0 +1,20 @@
+"""Stores as earlier versions left them, in tests/stored. `record.py` there writes them."""
+
+import json
+from pathlib import Path
+
+STORED = Path(__file__).parents[1] / "stored"
+SCOPE = "stored"
+# What a provider wants back goes only to the host that sent it, so this one never changes.
+# A transport of the test answers for it.
+PROVIDER = {"url": "https://models.test/v1", "model": "small"}
+
+
+def versions_of(store):
+    folders = sorted(STORED.glob(f"{store}-*"))
+    assert folders, f"nothing is recorded for {store}"
+    return folders
+
+
+def read_json(path):
+    return json.loads(path.read_text(encoding="utf-8"))
