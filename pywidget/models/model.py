@@ -72,7 +72,7 @@ class ProviderModel:
             raise
         if not (finished or exchange.complete):
             raise protocol_error(
-                f"{provider.label} did not stream a complete reply. If this keeps happening, "
+                f"{provider.host} did not stream a complete reply. If this keeps happening, "
                 f"check that the URL is that of an API of the kind {provider.api!r}."
             )
         for event in exchange.end():
@@ -86,7 +86,7 @@ class ProviderModel:
                 raise Busy(error, {}) if Busy.is_reported_in(failure) else error
             return exchange.feed(chunk)
         except (ValueError, TypeError, AttributeError, LookupError) as cause:
-            problem = f"{self._provider.label} sent a malformed chunk: {data[:200]}"
+            problem = f"{self._provider.host} sent a malformed chunk: {data[:200]}"
             raise protocol_error(problem) from cause
 
 

@@ -26,11 +26,6 @@ class Provider:
     def host(self) -> str:
         return urlsplit(self.url.strip()).netloc.rpartition("@")[2]
 
-    @property
-    def label(self) -> str:
-        """A URL on a page can be only a path. Its query is left out, since that can hold a key."""
-        return self.host or self.url.strip().partition("?")[0]
-
     def route(self, path: str) -> str:
         """People paste the base URL with a trailing slash, or with some of the route on it."""
         parts = urlsplit(self.url.strip())
@@ -56,18 +51,18 @@ class Provider:
             problem = f"has no such route or model; check the URL and the name {self.model!r}"
         elif status == 413:
             code, problem = Code.REQUEST_TOO_LARGE, "found the request too large"
-        message = f"{self.label} {problem}. {detail}".strip()
+        message = f"{self.host} {problem}. {detail}".strip()
         return AgentError(code, message, retryable=retryable, status=status)
 
     def failure(self, error: Any) -> AgentError:
         """For an error that arrives inside a successful response."""
-        return AgentError(Code.MODEL_FAILED, f"{self.label} failed: {self._detail(error)}")
+        return AgentError(Code.MODEL_FAILED, f"{self.host} failed: {self._detail(error)}")
 
     def unreachable(self, cause: AgentError) -> AgentError:
         cors = ", and that it allows this page's origin (CORS)" if self.in_browser else ""
         return AgentError(
             Code.NETWORK_ERROR,
-            f"{self.label} could not be reached. Check the URL, and that the server is running"
+            f"{self.host} could not be reached. Check the URL, and that the server is running"
             f"{cors}. ({cause})",
         )
 
