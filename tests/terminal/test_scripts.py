@@ -154,3 +154,9 @@ def test_a_plain_question_loads_none_of_the_slow_libraries(chat, model):
     loaded = {line.rpartition("|")[2].strip() for line in lines}
     assert "httpx2" in loaded
     assert not loaded & {"builder.build", "jsonschema", "mcp", "prompt_toolkit", "rich"}
+
+
+def test_a_question_past_the_limit_is_not_sent(chat, model):
+    result = chat.run("Review this", piped="x" * 1_000_000)
+    assert (result.returncode, result.stdout, model.requests) == (2, "", [])
+    assert "past the limit of 1000000 characters" in result.stderr

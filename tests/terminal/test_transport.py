@@ -26,6 +26,11 @@ async def test_a_character_survives_being_split_between_chunks():
     assert (text, response.headers["retry-after"]) == ("你好", "3")
 
 
+async def test_a_byte_order_mark_does_not_hide_the_first_event():
+    with serving(lambda request: Response(200, b"\xef\xbb\xbfdata: a")) as url:
+        assert (await get(url))[1] == "data: a"
+
+
 async def test_a_redirect_is_not_followed():
     with serving(lambda request: Response(307, b"", {"Location": "/elsewhere"})) as url:
         response, _ = await get(url)
