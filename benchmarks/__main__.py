@@ -6,13 +6,13 @@ import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from . import gateway_streams, growth, table
+from . import features, gateway_streams, growth, table
 from .harness.machine import describe_machine
 from .harness.published import Published
 from .harness.report import tables
 from .harness.running import run_case
 
-PARTS = {"table": table.CASES, "growth": growth.CASES}
+PARTS = {"table": table.CASES, "growth": growth.CASES, "features": features.CASES}
 
 
 def main() -> None:

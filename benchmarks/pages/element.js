@@ -151,3 +151,65 @@ export async function search(word, title) {
 }
 
 export const isSummarised = () => agent.controller.getState().messages.some(isSummary);
+
+async function press(button) {
+  await until(() => one(button));
+  one(button).click();
+}
+
+async function choose(title, option) {
+  listed(title).closest("li").querySelector(".more").click();
+  await press(`.options .${option}`);
+}
+
+export async function rename(title, newTitle) {
+  await choose(title, "edit");
+  await until(() => one(".options input"));
+  return timed(() => {
+    type(one(".options input"), newTitle);
+    enter(one(".options input"));
+    return until(() => listed(newTitle));
+  });
+}
+
+export async function remove(title) {
+  await choose(title, "remove");
+  return timed(async () => {
+    await press(".options .danger");
+    await until(() => !listed(title));
+  });
+}
+
+/** Ends when the file is handed to the browser. */
+export async function exportMarkdown(title) {
+  const { createObjectURL } = URL;
+  let file;
+  const made = new Promise((resolve) => {
+    URL.createObjectURL = (blob) => {
+      URL.createObjectURL = createObjectURL;
+      file = blob;
+      resolve();
+      return createObjectURL(blob);
+    };
+  });
+  const ms = await timed(() => Promise.all([made, choose(title, "download")]));
+  return { ms, text: await file.text() };
+}
+
+export const regenerate = () => turn(() => all("[part=message-actions] .again").at(-1).click());
+
+/** Milliseconds since navigation. */
+export async function reopen(count) {
+  await start();
+  await until(() => showsLastOf(count));
+  return performance.now();
+}
+
+export const expandResult = () =>
+  timed(() => {
+    const card = all("[part~=tool-call-block]").at(-1);
+    card.querySelector("summary").click();
+    return until(() => card.querySelector("[part~=tool-result-block]")?.checkVisibility());
+  });
+
+export const shownRows = () => all("[part=tool-output]").at(-1).querySelectorAll("tr").length;

@@ -28,3 +28,55 @@ export const addTools = (names) =>
   timed(() => {
     for (const name of names) controller.registerTool(doubler(name));
   });
+
+const listed = (title) => controller.getState().conversations.find((each) => each.title === title);
+
+export const list = () => timed(() => controller.refreshConversations());
+
+function checkLength(count) {
+  check(controller.getState().messages.length === count, "Messages are missing.");
+}
+
+export async function open(title, count) {
+  const ms = await timed(() => controller.loadConversation(listed(title).conversationId));
+  checkLength(count);
+  return ms;
+}
+
+/** Milliseconds since navigation. */
+export async function reopen(count) {
+  await start();
+  checkLength(count);
+  return performance.now();
+}
+
+/** Only `title` has the word. */
+export const search = (word, title) =>
+  timed(async () => {
+    const ids = await controller.searchConversations(word);
+    check(ids.join() === listed(title).conversationId, `The search found ${ids.length}.`);
+  });
+
+export const rename = (title, newTitle) =>
+  timed(async () => {
+    await controller.renameConversation(listed(title).conversationId, newTitle);
+    check(listed(newTitle), "It was not renamed.");
+  });
+
+export const remove = (title) =>
+  timed(async () => {
+    await controller.deleteConversation(listed(title).conversationId);
+    check(!listed(title), "It was not deleted.");
+  });
+
+export async function exportMarkdown(title) {
+  let text;
+  const ms = await timed(async () => {
+    text = await controller.exportConversation(listed(title).conversationId);
+  });
+  return { ms, text };
+}
+
+export const regenerate = () => turn(() => controller.regenerate());
+
+export const isSummarised = () => controller.getState().messages.some(isSummary);

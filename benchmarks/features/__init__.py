@@ -1,0 +1,18 @@
+"""The other features, through each interface, on a small input and a large one."""
+
+from functools import partial
+
+from ..harness import Case
+from . import browser, gateway, terminal
+
+CASES = [
+    *(
+        Case(f"{interface}-{work.__name__}", partial(work, interface), "sizes", runs=1)
+        for interface in ("element", "headless")
+        for work in (browser.history, browser.results)
+    ),
+    Case("element-viewers", browser.viewers, "sizes", runs=1),
+    Case("gateway-routes", gateway.measure, "sizes", runs=3),
+    Case("terminal-files", terminal.files, "sizes", runs=3),
+    Case("terminal-text", terminal.text, "sizes", runs=1),
+]
