@@ -42,6 +42,7 @@ def _series(lab: Lab, total: int, unit: str, use: Callable[[Tab], None], uses: i
             for done in range(0, total + 1, step):
                 for _ in range(step // uses if done else 0):
                     use(tab)
+                tab.browser.settle()
                 memory, side = measure_memory(tab.page), f"{done} {unit}"
                 yield PAGE.of(side, memory.page_mb)
                 yield WORKER.of(side, memory.worker_mb)
