@@ -9,6 +9,8 @@
 """
 
 from dataclasses import is_dataclass
+from itertools import compress, count
+from operator import is_not
 from typing import Any
 
 from ..shapes import members
@@ -23,12 +25,10 @@ def diff(old: Any, new: Any) -> Patch | None:
     if type(old) is not kind:
         return "set", new
     if kind is tuple:
-        items = {
-            index: patch
-            for index, item in enumerate(new)
-            if index >= len(old) or item is not old[index]
-            if (patch := diff(old[index], item) if index < len(old) else ("set", item))
-        }
+        # Nearly all the items of a long tuple are the same objects, and this passes them quickly.
+        others = compress(count(), map(is_not, old, new))
+        items = {index: patch for index in others if (patch := diff(old[index], new[index]))}
+        items |= {index: ("set", new[index]) for index in range(len(old), len(new))}
         return ("items", len(new), items) if items or len(old) != len(new) else None
     # Things with different ids have too little in common to be worth comparing.
     if is_dataclass(kind) and getattr(old, "id", None) == getattr(new, "id", None):

@@ -10,8 +10,13 @@ from .bridge import Remote
 from .packs import Packs
 from .patches import diff
 
-# Painting is most of what streaming costs the page, and 25 frames a second still read as smooth.
-_FRAME_SECONDS = 0.04
+# Painting is most of what streaming costs the page, and 20 frames a second still read as smooth.
+_FRAME_SECONDS = 0.05
+# A browser lays out a whole paragraph or table again for each change. So that a long answer costs
+# no more for each character than a short one, its frames are further apart.
+_FRAME_SECONDS_PER_CHARACTER = _FRAME_SECONDS / 20_000
+# Lets the visitor's intents through, and the page draw, between slices of a long conversation.
+_SLICE_PAUSE_SECONDS = 0.005
 
 
 class Publisher:
@@ -24,6 +29,7 @@ class Publisher:
         self._view = View()
         self._next_frame = 0.0
         self._timer: asyncio.TimerHandle | None = None
+        self._slice_timer: asyncio.TimerHandle | None = None
 
     def __call__(self, state: AgentState) -> None:
         previous, self._latest = self._latest, state
@@ -37,6 +43,10 @@ class Publisher:
         elif self._timer is None:
             self._timer = asyncio.get_running_loop().call_later(wait, self._send)
 
+    def stop_rendering(self) -> None:
+        """For a controller that is gone, whose conversation may still have slices to come."""
+        self._renderer = None
+
     def _has_pack(self, name: str) -> bool:
         if not (has := self._packs.has(name)) and name not in self._asked_for:
             self._asked_for.add(name)
@@ -49,8 +59,17 @@ class Publisher:
         except Exception:
             logger.exception("Answers are shown without the %s pack", pack)
         else:
-            self._renderer = ViewRenderer(self._has_pack)
-            self._send()
+            if self._renderer:
+                self._renderer.use_new_pack()
+            self._send_slice()
+
+    def _send_slice(self) -> None:
+        if self._slice_timer:
+            self._slice_timer.cancel()
+            self._slice_timer = None
+        if self._renderer:
+            self._renderer.render_more()
+        self._send()
 
     def _send(self) -> None:
         if self._timer:
@@ -62,6 +81,12 @@ class Publisher:
         if any(patches):
             self._page.notify("publish", *patches)
         self._sent, self._view = self._latest, view
+        if self._renderer and self._renderer.unfinished and not self._slice_timer:
+            loop = asyncio.get_running_loop()
+            self._slice_timer = loop.call_later(_SLICE_PAUSE_SECONDS, self._send_slice)
+        reply = self._latest.streaming_assistant
+        length = len(reply.content or reply.reasoning) if reply and self._renderer else 0
+        interval = max(_FRAME_SECONDS, length * _FRAME_SECONDS_PER_CHARACTER)
         # A slow frame must leave time to read the stream.
         now = time.monotonic()
-        self._next_frame = now + max(_FRAME_SECONDS, now - started)
+        self._next_frame = max(started + interval, now + (now - started))

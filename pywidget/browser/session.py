@@ -79,7 +79,8 @@ class Session:
             on_event=partial(page.notify, "event"),
             image_title=config.image_title,
         )
-        self._controller.subscribe(Publisher(page, packs, with_view=config.with_view))
+        self._publisher = Publisher(page, packs, with_view=config.with_view)
+        self._controller.subscribe(self._publisher)
         self._traces.subscribe(self._publish_traces)
 
     def service(self) -> Service:
@@ -171,6 +172,7 @@ class Session:
             await self._controller.refresh_conversations()
 
     async def _release(self, disposed: Awaitable[None]) -> None:
+        self._publisher.stop_rendering()
         await disposed
         await self._traces.settled()
         del self._page.bridge.services[-self._page.ref]

@@ -2,8 +2,9 @@
 
 import re
 import time
+from collections.abc import Iterable
 from functools import cache, lru_cache
-from itertools import groupby
+from itertools import groupby, islice
 from typing import Any
 
 from pygments import token
@@ -28,7 +29,8 @@ from pygments.lexers import (
     sql,
 )
 
-from .nodes import Nodes, element
+from .listing import Spans, split_code
+from .nodes import element
 
 # By name, because the library's own look-up imports modules that the pack does not have.
 _LEXERS: dict[str, Any] = {
@@ -69,37 +71,44 @@ _MAX_SECONDS = 0.25
 _COSTLY = re.compile(r"^.{300}|\s{120}", re.MULTILINE)
 
 
-def highlight(code: str, language: str, *, growing: bool = False) -> Nodes:
+def highlight(code: str, language: str, *, growing: bool = False) -> tuple[Spans, ...]:
+    """For the first blocks of `split_code`."""
     if language not in _LEXERS:
-        return (code,)
+        return ()
     end = min(len(code), _MAX_CHARACTERS)
     if growing:
         # In whole lines and ever longer steps, so that all passes together take linear time.
         end = code.rfind("\n", 0, end - end % (1 << max(end.bit_length() - 4, 0))) + 1
-    if costly := _COSTLY.search(code, 0, end):
-        end = costly.start()
-    spans, length = _spans(code[:end], language)
-    return (*spans, code[length:]) if length < len(code) else spans
+    return _spans(code[:end], language)
 
 
 @lru_cache(maxsize=32)
-def _spans(code: str, language: str) -> tuple[Nodes, int]:
-    """Also how much of the code they cover."""
+def _spans(code: str, language: str) -> tuple[Spans, ...]:
+    if costly := _COSTLY.search(code):
+        code = code[: costly.start()]
     lexer = _lexer(language)
     deadline = time.monotonic() + _MAX_SECONDS
-    pieces: list[tuple[str | None, str]] = []
-    length = 0
+    classes: list[str | None] = []
     try:
         for _, kind, text in lexer.get_tokens_unprocessed(code):
             # What is shown, and copied, must be the code itself, whatever a lexer makes of it.
-            if time.monotonic() > deadline or not code.startswith(text, length):
+            if time.monotonic() > deadline or not code.startswith(text, len(classes)):
                 break
-            pieces.append((_class_of(kind), text))
-            length += len(text)
+            classes += [_class_of(kind)] * len(text)
     except Exception:  # Colour is not worth an answer.
-        return (), 0
-    runs = ((name, "".join(p[1] for p in run)) for name, run in groupby(pieces, lambda p: p[0]))
-    return tuple(element("span", t, class_=name) if name else t for name, t in runs), length
+        return ()
+    remaining = iter(classes)
+    blocks = split_code(code[: len(classes)])
+    return tuple(_coloured(block, islice(remaining, len(block))) for block in blocks)
+
+
+def _coloured(block: str, classes: Iterable[str | None]) -> Spans:
+    """`classes` has one for each character."""
+    spans, end = [], 0
+    for name, run in groupby(classes):
+        start, end = end, end + len(list(run))
+        spans.append(element("span", block[start:end], class_=name) if name else block[start:end])
+    return tuple(spans), end
 
 
 @cache

@@ -6,6 +6,7 @@ from importlib import import_module
 from markdown_it.token import Token
 from markdown_it.utils import EnvType
 
+from .listing import Spans, code_blocks
 from .nodes import Node, Nodes, element, scrolling_table
 from .syntax import MAX_DEPTH, parse_blocks, parse_inline
 
@@ -26,17 +27,20 @@ def normalised(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "\ufffd")
 
 
+def rendered(nodes: Nodes) -> Token:
+    """Stands for tokens that have been rendered before."""
+    return Token("rendered", "", 0, meta={"nodes": nodes})
+
+
 class Renderer:
-    """For one pass over a text. It can take over the inline nodes of the pass before."""
+    """With `growing`, the text is unfinished, and that function renders what is within blocks."""
 
     def __init__(
-        self, has_pack: HasPack, env: EnvType, earlier: dict[str, Nodes] | None = None
+        self, has_pack: HasPack, env: EnvType, growing: Callable[[str], Nodes] | None = None
     ) -> None:
         self._has_pack = has_pack
         self._env = env
-        self._growing = earlier is not None
-        self._earlier = earlier or {}
-        self.inlines: dict[str, Nodes] = {}
+        self._growing = growing
 
     def nodes(self, tokens: Iterable[Token]) -> Nodes:
         levels: list[list[Node]] = [[]]
@@ -55,17 +59,17 @@ class Renderer:
                 too_deep = len(openers) >= MAX_DEPTH
                 levels[-1] += children if too_deep else [_container(opener, children)]
             elif token.type == "inline":
-                levels[-1] += self._inline(token.content)
+                levels[-1] += (self._growing or self.inline)(token.content)
+            elif token.type == "rendered":
+                levels[-1] += token.meta["nodes"]
             elif token.type == "image":
                 levels[-1].append(_image(token, linked=any(each.tag == "a" for each in openers)))
             elif leaf := self._leaf(token):
                 levels[-1].append(leaf)
         return tuple(levels[0])
 
-    def _inline(self, text: str) -> Nodes:
-        nodes = self._earlier.get(text) or self.nodes(parse_inline(text, self._env))
-        self.inlines[text] = nodes
-        return nodes
+    def inline(self, text: str) -> Nodes:
+        return self.nodes(parse_inline(text, self._env))
 
     def _leaf(self, token: Token) -> Node:
         match token.type:
@@ -81,13 +85,13 @@ class Renderer:
 
     def _code(self, token: Token) -> Node:
         language, code = next(iter(token.info.split()), "")[:30], token.content
-        spans: Nodes = (code,)
+        coloured: tuple[Spans, ...] = ()
         if language not in ("", "text", "txt", "plaintext") and self._has_pack("highlighting"):
             first, last = token.map or (0, 0)
-            growing = self._growing and last - first < len(code.splitlines()) + 2
+            unclosed = last - first < code.count("\n", 0, -1) + 3
             highlight = import_module(".highlighting", __package__).highlight
-            spans = highlight(code, language.lower(), growing=growing)
-        listing = element("pre", element("code", *spans), tabindex="0")
+            coloured = highlight(code, language.lower(), growing=bool(self._growing) and unclosed)
+        listing = element("pre", element("code", *code_blocks(code, coloured)), tabindex="0")
         bar = element("div", element("span", language), element("#copy-code"), class_="bar")
         return element("div", bar, listing, class_="listing", part="code-block", dir="ltr")
 

@@ -1,4 +1,4 @@
-"""Markdown that is still being written. Only the blocks that can still change are parsed again."""
+"""Markdown that is still being written. Only what can still change is parsed again."""
 
 from itertools import chain
 from typing import Any
@@ -6,12 +6,11 @@ from typing import Any
 from markdown_it.common.utils import normalizeReference
 from markdown_it.token import Token
 
+from .abridgement import Abridgement
+from .inline_stream import InlineStream
 from .markdown import HasPack, Renderer, every_pack, normalised
 from .nodes import Nodes
-from .syntax import parse_blocks
-
-# It takes two lines to know that a table has begun, and one for any other block.
-_DECIDING_LINES = 2
+from .syntax import DECIDING_LINES, parse_blocks
 
 
 class MarkdownStream:
@@ -20,28 +19,46 @@ class MarkdownStream:
         self._restart()
 
     def _restart(self) -> None:
-        self._settled_text = ""
+        self._text = ""
+        self._settled_length = 0
         self._settled_sources: list[str] = []
         self._settled_nodes: list[Nodes] = []
         self._settled_links: dict[str, Any] = {}
         self._links: dict[str, Any] = {}
-        self._inlines: dict[str, Nodes] = {}
+        self._inlines = InlineStream(self._render_inline)
+        self._open = self._unabridged()
 
     def render(self, text: str) -> Nodes:
         """`text` is all that has been written so far."""
-        if not (text := normalised(text)).startswith(self._settled_text):
+        if not (text := normalised(text)).startswith(self._text):
             self._restart()
-        tail = text[len(self._settled_text) :]
-        tokens, links = self._parse(tail)
-        self._relink(links)
-        if lines := _settled_lines(tokens, tail.count("\n")):
-            rest = tail.split("\n", lines)[-1]
-            self._settle(tail[: len(tail) - len(rest)])
-            tokens, _ = self._parse(rest)
-        renderer = Renderer(self._has_pack, {"references": self._links}, self._inlines)
-        nodes = renderer.nodes(tokens)
-        self._inlines = renderer.inlines
+        self._text = text
+        self._inlines.next_frame()
+        nodes = self._render_tail()
         return (*chain.from_iterable(self._settled_nodes), *nodes)
+
+    def _render_tail(self) -> Nodes:
+        tail = self._text[self._settled_length :]
+        source = self._open.of(tail)
+        tokens, links = self._parse(source)
+        lines = _settled_lines(tokens, source.count("\n"))
+        restored = self._open.restore(tokens)
+        if restored is None or (len(source) < len(tail) and (lines or links != self._links)):
+            self._open = self._unabridged()
+            return self._render_tail()
+        self._relink(links)
+        if lines:
+            self._settle(tail[: len(tail) - len(tail.split("\n", lines)[-1])])
+            self._open = self._unabridged()
+            return self._render_open(self._parse(self._text[self._settled_length :])[0])
+        nodes = self._render_open(restored)
+        # A link's definition leaves no token, so it could be left out unseen.
+        if links == self._settled_links:
+            self._open.extend(tail, tokens)
+        return nodes
+
+    def _unabridged(self) -> Abridgement:
+        return Abridgement(lambda source: self._parse(source)[0], self._render_open)
 
     def _parse(self, source: str) -> tuple[list[Token], dict[str, Any]]:
         links = dict(self._settled_links)
@@ -52,9 +69,15 @@ class MarkdownStream:
     def _render(self, tokens: list[Token]) -> Nodes:
         return Renderer(self._has_pack, {"references": self._links}).nodes(tokens)
 
+    def _render_open(self, tokens: list[Token]) -> Nodes:
+        return Renderer(self._has_pack, {}, self._inlines.render).nodes(tokens)
+
+    def _render_inline(self, text: str) -> Nodes:
+        return Renderer(self._has_pack, {"references": self._links}).inline(text)
+
     def _settle(self, source: str) -> None:
         tokens, self._settled_links = self._parse(source)
-        self._settled_text += source
+        self._settled_length += len(source)
         self._settled_sources.append(source)
         self._settled_nodes.append(self._render(tokens))
 
@@ -64,7 +87,7 @@ class MarkdownStream:
         words = [name.split()[0] for name in old | links if old.get(name) != links.get(name)]
         if not words:
             return
-        self._inlines = {}
+        self._inlines = InlineStream(self._render_inline)
         for index, source in enumerate(self._settled_sources):
             if "]" in source and any(word in normalizeReference(source) for word in words):
                 self._settled_nodes[index] = self._render(self._parse(source)[0])
@@ -73,5 +96,5 @@ class MarkdownStream:
 def _settled_lines(tokens: list[Token], whole_lines: int) -> int:
     """Where the last block ends whose successor has certainly begun."""
     blocks = [token.map for token in tokens if token.level == 0 and token.map]
-    begun = [lines for lines in blocks if lines[0] + _DECIDING_LINES <= whole_lines]
+    begun = [lines for lines in blocks if lines[0] + DECIDING_LINES <= whole_lines]
     return begun[-2][1] if len(begun) > 1 else 0

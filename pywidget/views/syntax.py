@@ -20,6 +20,9 @@ from .tex import tex_plugin
 MAX_DEPTH = 20
 """Nodes are walked recursively."""
 
+DECIDING_LINES = 2
+"""It takes two lines to know that a table has begun, and one for any other block."""
+
 _SCHEME = re.compile(r"([a-z][a-z0-9+.-]*):", re.IGNORECASE)
 _SAFE_SCHEMES = ("http", "https", "mailto", "tel")
 _BREAK_TAG = re.compile(r"<br ?/?>", re.IGNORECASE)
@@ -28,7 +31,8 @@ _AFTER_A_LINK = re.compile(
     "[，。、；：！？（）【】《》「」『』“”]|(?<=[A-Za-z0-9])[\u3040-\u9fff\uac00-\ud7af]"
 )
 # The search for bare links takes more than linear time on a long run without a space.
-_LONG_WORD = re.compile(r"(?<!\S)[!-~]{2000}")
+_MAX_BARE_LINK = 2000
+_LONG_WORD = re.compile(rf"(?<!\S)[!-~]{{{_MAX_BARE_LINK}}}")
 # These two are how a short text can make a huge page: each use of a link definition repeats its
 # URL, and each short row of a table is padded to the header's width.
 _MAX_DEFINED_URL = 512
@@ -83,7 +87,8 @@ class _BareLinks(LinkifyIt):  # type: ignore[misc]
 
     def match_at_start(self, text: str) -> Any:
         # Chinese has no space after a link, so the rest of the sentence would become its path.
-        return super().match_at_start(_AFTER_A_LINK.split(text, maxsplit=1)[0])
+        word = text[:_MAX_BARE_LINK].split(maxsplit=1)[0]
+        return super().match_at_start(_AFTER_A_LINK.split(word, maxsplit=1)[0])
 
 
 class _InlineState(StateInline):

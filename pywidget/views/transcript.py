@@ -1,51 +1,43 @@
-"""The messages of a conversation, and the reply that is being written, as nodes."""
+"""A conversation as pages of fragments, rendered from its end, a slice at a time."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from functools import partial
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import TypeAlias
 
 from ..controller import AgentState
-from ..controller.state import StreamingAssistant
 from ..memory import is_summary
-from ..messages import ImageBlock, Message, ReasoningBlock, TextBlock, calls_in, results_in
-from ..tasks import logger
-from .cards import Card, render_card, render_result
+from ..messages import Message, calls_in, results_in
+from .cards import Card
 from .exact import exact_json
-from .markdown import HasPack, every_pack, render_markdown
-from .nodes import Node, Nodes, element, label
+from .fragments import Fragment, Source, render_message, render_reply
+from .markdown import HasPack, every_pack
+from .nodes import Nodes
 from .streaming import MarkdownStream
 
-_BLOCK = "message content-block"
-_BLOCK_TAGS = ("blockquote", "div", "li", "ol", "p", "pre", "table", "tbody", "td", "tr", "ul")
+PAGE_LENGTH = 20
+# A slice is a few screenfuls, which the page mounts well within one frame.
+_SLICE_CHARACTERS = 16_000
+_CHARACTERS_PER_BOX = 200
 
-
-@dataclass(frozen=True, slots=True)
-class Fragment:
-    """One message. It is named after its predecessor, so that a reply has the same id, and keeps
-    its DOM nodes, when it goes from being written to being finished."""
-
-    id: str
-    nodes: Nodes
-    question_id: str | None = None
-    """Set if it can be edited."""
-    answer_id: str | None = None
-    """Set if it ends a turn with some text."""
+Page: TypeAlias = tuple[Fragment | None, ...]
+"""None holds the place of a message that has not been rendered yet."""
 
 
 @dataclass(frozen=True, slots=True)
 class View:
-    fragments: tuple[Fragment, ...] = ()
+    pages: tuple[Page, ...] = ()
+    """So that a change to one message need not pass over all the others."""
     approval: Nodes = ()
     """What the call that waits for approval will do."""
 
 
-@dataclass(frozen=True, slots=True)
-class _Source:
-    """All that a fragment is made from."""
-
-    id: str
-    message: Message
-    cards: tuple[Card, ...]
+@dataclass(slots=True)
+class _Slot:
+    source: Source
+    page: int
+    fragment: Fragment | None = None
+    due: bool = True
+    lacks_pack: bool = False
 
 
 class ViewRenderer:
@@ -54,87 +46,89 @@ class ViewRenderer:
     def __init__(self, has_pack: HasPack = every_pack) -> None:
         self._has_pack = has_pack
         self._state = AgentState()
-        self._rendered: dict[str, tuple[_Source, Fragment]] = {}
+        self._slots: list[list[_Slot]] = []
+        self._due: list[_Slot] = []
+        self._reply_page = 0
         self._settled = View()
         self._stream = MarkdownStream(has_pack)
 
+    @property
+    def unfinished(self) -> bool:
+        """Whether `render_more` has anything to do."""
+        return bool(self._due)
+
     def render(self, state: AgentState) -> View:
+        """Of many new messages, it renders only the last."""
         old, self._state = self._state, state
         if (
             state.messages is not old.messages
             or state.tool_runs is not old.tool_runs
             or state.pending_confirmation is not old.pending_confirmation
         ):
-            self._render_settled(state)
-        if not state.streaming_assistant:
+            self._arrange(state)
+            self.render_more()
+        if not (reply := state.streaming_assistant):
             return self._settled
-        live = Fragment(
-            _fragment_id(state.messages, len(state.messages)), self._live(state.streaming_assistant)
-        )
-        return View((*self._settled.fragments, live), self._settled.approval)
+        name = _fragment_id(state.messages, len(state.messages))
+        live = Fragment(name, render_reply(reply, self._stream))
+        pages, number = self._settled.pages, self._reply_page
+        last = pages[number] if number < len(pages) else ()
+        return replace(self._settled, pages=(*pages[:number], (*last, live)))
 
-    def _render_settled(self, state: AgentState) -> None:
-        earlier, self._rendered = self._rendered, {}
+    def render_more(self) -> None:
+        """The next view has one more slice of earlier messages."""
+        budget, changed = _SLICE_CHARACTERS, set()
+        while self._due and budget > 0:
+            self._fill(slot := self._due.pop())
+            changed.add(slot.page)
+            source = slot.source
+            budget -= len(source.message.text) + _CHARACTERS_PER_BOX * (1 + len(source.cards))
+        pages = list(self._settled.pages)
+        for number in changed:
+            pages[number] = _page(self._slots[number])
+        self._settled = replace(self._settled, pages=tuple(pages))
+
+    def use_new_pack(self) -> None:
+        """What was rendered without a pack that it asked for is due again."""
+        self._stream = MarkdownStream(self._has_pack)
+        self._due = [slot for page in self._slots for slot in page if slot.due or slot.lacks_pack]
+        for slot in self._due:
+            slot.due = True
+
+    def _arrange(self, state: AgentState) -> None:
+        earlier = {slot.source.id: slot for page in self._slots for slot in page}
+        self._slots, count = [], 0
         for source in _sources(state):
-            known = earlier.get(source.id)
-            fresh = known and known[0] == source
-            self._rendered[source.id] = (
-                known if known and fresh else (source, self._fragment(source))
-            )
+            if (number := count // PAGE_LENGTH) == len(self._slots):
+                self._slots.append([])
+            slot = earlier.get(source.id)
+            if not slot or slot.source.message.id != source.message.id:
+                slot = _Slot(source, number)
+            slot.due |= slot.source != source
+            slot.source, slot.page = source, number
+            self._slots[number].append(slot)
+            # A summary must not push messages to another page, where they would get new DOM nodes.
+            count += not is_summary(source.message)
+        self._reply_page = count // PAGE_LENGTH
+        self._due = [slot for page in self._slots for slot in page if slot.due]
         pending = state.pending_confirmation
-        fragments = tuple(fragment for _, fragment in self._rendered.values())
-        self._settled = View(fragments, exact_json(pending.arguments) if pending else ())
+        approval = exact_json(pending.arguments) if pending else ()
+        self._settled = View(tuple(map(_page, self._slots)), approval)
 
-    def _fragment(self, source: _Source) -> Fragment:
-        message = source.message
-        if is_summary(message):
-            heading, notes = element("summary", label("summary")), element("div", message.text)
-            divider = element("details", heading, notes, class_="divider", part="summary")
-            return Fragment(source.id, (divider,))
-        is_answer = message.role == "assistant" and not source.cards and message.text.strip()
-        return Fragment(
-            source.id,
-            tuple(self._blocks(source)),
-            message.id if message.role == "user" else None,
-            message.id if is_answer else None,
-        )
+    def _fill(self, slot: _Slot) -> None:
+        def has_pack(name: str) -> bool:
+            slot.lacks_pack |= not (has := self._has_pack(name))
+            return has
 
-    def _blocks(self, source: _Source) -> Iterator[Node]:
-        role = source.message.role
-        for block in source.message.blocks:
-            match block:
-                case TextBlock(text) | ReasoningBlock(text) if not text.strip():
-                    # Models often write a few line breaks before a call.
-                    pass
-                case TextBlock(text) if role == "assistant":
-                    render = partial(render_markdown, has_pack=self._has_pack)
-                    yield _answer(render, text, f"{_BLOCK} text-block assistant-message")
-                case TextBlock(text):
-                    part = f"{_BLOCK} text-block {role if role == 'user' else 'assistant'}-message"
-                    yield element("div", text, class_="literal", part=part, dir="auto")
-                case ReasoningBlock(text):
-                    yield _reasoning(text, part=f"{_BLOCK} reasoning-block")
-                case ImageBlock(image):
-                    shown = element("#image", src=image.url)
-                    yield element("div", shown, part=f"{_BLOCK} image-block user-message")
-        for card in source.cards:
-            yield from render_card(card)
-        for result in source.message.results:
-            yield element("div", render_result(result), class_="step")
-
-    def _live(self, reply: StreamingAssistant) -> Nodes:
-        nodes = []
-        answering = bool(reply.content.strip())
-        if reply.reasoning.strip():
-            opened = {} if answering else {"open": "open"}
-            nodes.append(_reasoning(reply.reasoning, part="reasoning", **opened))
-        if answering:
-            part = "message assistant-message streaming-message"
-            nodes.append(_with_cursor(_answer(self._stream.render, reply.content, part)))
-        return tuple(nodes)
+        slot.due = slot.lacks_pack = False
+        slot.fragment = render_message(slot.source, has_pack)
 
 
-def _sources(state: AgentState) -> Iterator[_Source]:
+def _page(slots: list[_Slot]) -> Page:
+    return tuple(slot.fragment for slot in slots)
+
+
+def _sources(state: AgentState) -> Iterator[Source]:
     messages = state.messages
     results = {result.call_id: result for result in results_in(messages)}
     runs = {run.call_id: run for run in state.tool_runs}
@@ -149,7 +143,7 @@ def _sources(state: AgentState) -> Iterator[_Source]:
             Card(call, results.get(call.call_id), runs.get(call.call_id), call.call_id == asking)
             for call in message.calls
         )
-        yield _Source(_fragment_id(messages, index), message, cards)
+        yield Source(_fragment_id(messages, index), message, cards)
 
 
 def _fragment_id(messages: tuple[Message, ...], index: int) -> str:
@@ -159,29 +153,3 @@ def _fragment_id(messages: tuple[Message, ...], index: int) -> str:
     if index and is_summary(messages[index - 1]):
         index -= 1
     return f"after {messages[index - 1].id}" if index else "first"
-
-
-def _with_cursor(node: Node) -> Node:
-    """Marks the last block that holds text; after any other, the cursor would get its own line."""
-    if isinstance(node, str):
-        return node
-    tag, attributes, children = node
-    last = children[-1] if children else ""
-    if not isinstance(last, str) and (last[0] in _BLOCK_TAGS or last[0][1:].isdigit()):
-        return tag, attributes, (*children[:-1], _with_cursor(last))
-    return tag, {**attributes, "class": f"{attributes.get('class', '')} cursor".strip()}, children
-
-
-def _answer(render: Callable[[str], Nodes], text: str, part: str) -> Node:
-    try:
-        nodes = render(text)
-    except Exception:  # Or one odd message would keep its conversation from ever opening again.
-        logger.exception("An answer is shown without formatting")
-        nodes = (element("p", text, class_="verbatim"),)
-    return element("div", *nodes, class_="markdown", part=part, dir="auto")
-
-
-def _reasoning(text: str, **attributes: str) -> Node:
-    summary = element("summary", label("reasoning"))
-    notes = element("div", text.strip(), dir="auto")
-    return element("details", summary, notes, class_="reasoning", **attributes)

@@ -3,11 +3,15 @@
 import json
 import random
 import re
+from unittest.mock import patch
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from support.builds import REPOSITORY
 
-from pywidget.views import streaming
+from pywidget.browser.patches import diff
+from pywidget.views import abridgement, markdown, streaming
 from pywidget.views.markdown import render_markdown
 from pywidget.views.streaming import MarkdownStream
 
@@ -77,3 +81,91 @@ def test_late_pieces_of_a_long_answer_parse_no_more_than_early_ones(monkeypatch)
         nodes = stream.render(text[:end])
     assert max(lengths) < 3 * len(section)
     assert nodes[0] is first
+
+
+INDENTS = ["", "", "- ", "  ", "  - ", "1. ", "   ", "> ", "> - ", "    ", "* ", " - ", "\t"]
+LINES = ["a", "b *c*", "", "```", "~~~", "| a | b |", "|-|-|", "c | d", "===", "---", "# h", "-"]
+LINES += ["[x] t", "[x] ", "[r]", "[r]: /u", "'t", "t'", "$$", "[q", "q]: /v", "`x"]
+WORDS = ["word ", "**b** ", "*", "_", "a_b ", "`", "`c d` ", "[", "](/u)", "[1] ", "$5 ", "$x$ "]
+WORDS += ["\n", "库存，", "**货：**", "https://x.test/a ", "&amp;", "\\", "<br />", "~~", "🙂"]
+
+
+def runs_of(pieces, longest):
+    runs = st.builds(lambda piece, times: piece * times, pieces, st.sampled_from([1, 1, longest]))
+    return st.lists(runs, min_size=4, max_size=14).map("".join)
+
+
+lines = st.builds("{}{}\n".format, st.sampled_from(INDENTS), st.sampled_from(LINES))
+chances = st.integers(0, 999).map(random.Random)
+
+
+@settings(max_examples=150)
+@given(runs_of(lines, 6), chances, st.sampled_from([3, 12, 60]))
+def test_leaving_out_finished_items_rows_and_lines_changes_no_prefix(text, chance, longest_piece):
+    with patch.object(abridgement, "MIN_GAP_CHARACTERS", 1):
+        assert_streams_as_at_once(text, chance, longest_piece)
+
+
+@settings(max_examples=30)
+@given(st.lists(runs_of(st.sampled_from(WORDS), 2), min_size=2, max_size=4), chances)
+def test_settling_a_long_paragraph_in_runs_changes_no_prefix(phrases, chance):
+    text = "".join(f"Some {phrase} and {'plain words ' * 12}" * 8 for phrase in phrases)
+    assert_streams_as_at_once(text, chance, 500)
+
+
+SENTENCE = "Pump **K-9** costs $5 [1], so `order` two. "
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"*{'word ' * 1500}end* and more",
+        f"[{'word ' * 1500}](/a) and more",
+        "- item\n" * 200 + "\n- loose\n" + "- item\n" * 200,
+        "- ```\n  x\n" + "- item\n" * 200 + "\n- loose\n",
+        "- [late]\n" * 200 + "\n[late]: /a\n",
+        "line\n" * 300 + "===\n",
+    ],
+    ids=["emphasis", "link", "loose list", "loose list of code", "definition", "heading"],
+)
+def test_the_end_of_a_long_block_can_still_change_its_start(text):
+    assert_streams_as_at_once(text, random.Random(3), 300)
+
+
+@pytest.mark.parametrize(
+    ("start", "part"),
+    [
+        ("", SENTENCE),
+        ("*never closed ", SENTENCE),
+        ("", "库存不足，**请先**补货，然后再通知仓库的同事安排发货。"),
+        ("", f"{SENTENCE}\n"),
+        ("", f"- {SENTENCE}\n"),
+        ("1. a\n2. b\n3. c\n\n", f"4. {SENTENCE}\n"),
+        ("- a\n", f"  - {SENTENCE}\n"),
+        ("", f"> {SENTENCE}\n>\n"),
+        ("| a | b |\n|---|--:|\n", f"| {SENTENCE} | 12 |\n"),
+        ("```python\n", "def f(**kw):\n    return 'x'\n"),
+        ("1. a\n   ```\n", "   def f(**kw): pass\n"),
+    ],
+    ids=lambda text: text[:6],
+)
+def test_late_pieces_of_one_long_block_cost_no_more_than_early_ones(monkeypatch, start, part):
+    parsed = []
+    for module, name in (streaming, "parse_blocks"), (markdown, "parse_inline"):
+
+        def counted(text, env, parse=getattr(module, name), by_line=name == "parse_blocks"):  # noqa: B008
+            parsed.append(text.count("\n") if by_line else len(text))
+            return parse(text, env)
+
+        monkeypatch.setattr(module, name, counted)
+    text, stream = start + part * (45_000 // len(part)), MarkdownStream(no_packs)
+    nodes, costs = (), []
+    for third in range(3):
+        sent = 0
+        parsed.clear()
+        for end in range(third * 15_000 + 500, third * 15_000 + 15_001, 500):
+            old, nodes = nodes, stream.render(text[:end])
+            sent += len(json.dumps(diff(old, nodes)))
+        costs.append((sum(parsed), sent))
+    assert all(late < 1.2 * early for early, late in zip(costs[1], costs[2], strict=True))
+    assert nodes == render_markdown(text[:45_000], no_packs)

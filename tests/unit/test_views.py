@@ -3,12 +3,15 @@
 import json
 from dataclasses import replace
 from html import escape
+from operator import is_
 
 import pytest
 
+from pywidget.browser.patches import diff
 from pywidget.controller import AgentState
 from pywidget.controller.state import PendingConfirmation, StreamingAssistant
 from pywidget.messages import Message, ReasoningBlock, TextBlock, ToolCallBlock, ToolResultBlock
+from pywidget.shapes import dumps
 from pywidget.views import ViewRenderer
 from pywidget.views.markdown import render_markdown
 
@@ -39,6 +42,10 @@ def text_of(nodes):
 def links(text):
     nodes = elements(render_markdown(text))
     return [attributes for tag, attributes, _ in nodes if tag in ("#link", "#offer")]
+
+
+def fragments(view):
+    return [fragment for page in view.pages for fragment in page]
 
 
 def render(*messages, **state):
@@ -137,6 +144,7 @@ def test_a_formula_can_neither_link_nor_style():
 @pytest.mark.parametrize("language", ["python", "js", "html", "php", "yaml", "sh", "nosuch", ""])
 def test_highlighting_never_changes_the_code(language):
     code = "\n\tdef f(**kw): return '<b>' # é\n" + "x" * 400 + "\nif 1\n"
+    code = "s = '''\n" + "if 1:\n\n" * 50 + "'''\n" + code
     [listing] = (n for n in elements(render_markdown(f"```{language}\n{code}```")) if n[0] == "pre")
     assert text_of([listing]) == code
 
@@ -165,7 +173,7 @@ def test_nesting_is_bounded_and_loses_no_text(text):
 
 def test_only_the_models_text_is_markdown():
     messages = (replace(QUESTION, id=role, role=role) for role in ("user", "system", "assistant"))
-    assert [outline(fragment.nodes) for fragment in render(*messages).fragments] == [
+    assert [outline(fragment.nodes) for fragment in fragments(render(*messages))] == [
         "<div>**Stock?**</div>",
         "<div>**Stock?**</div>",
         "<div><p><strong>Stock?</strong></p></div>",
@@ -174,7 +182,7 @@ def test_only_the_models_text_is_markdown():
 
 def test_blank_text_around_a_call_makes_no_empty_bubble():
     reply = Message("a", "assistant", (ReasoningBlock("\n"), TextBlock("\n\n"), CALL))
-    finished, live = render(reply, streaming_assistant=StreamingAssistant("\n\n")).fragments
+    finished, live = fragments(render(reply, streaming_assistant=StreamingAssistant("\n\n")))
     [(_, attributes, _)] = finished.nodes
     assert "tool-call-block" in attributes["part"]
     assert live.nodes == ()
@@ -182,9 +190,9 @@ def test_blank_text_around_a_call_makes_no_empty_bubble():
 
 def card_with(text, is_error=False):
     result = ToolResultBlock.answering(CALL, text, is_error=is_error)
-    [fragment] = render(
-        Message("a", "assistant", (CALL,)), Message("t", "tool", (result,))
-    ).fragments
+    [fragment] = fragments(
+        render(Message("a", "assistant", (CALL,)), Message("t", "tool", (result,)))
+    )
     return fragment.nodes
 
 
@@ -204,7 +212,7 @@ def test_records_are_a_table_with_every_key_and_exact_numbers():
 
 @pytest.mark.parametrize(("content", "is_open"), [("", True), ("\n", True), ("Four", False)])
 def test_live_reasoning_is_open_until_there_is_an_answer(content, is_open):
-    [live] = render(streaming_assistant=StreamingAssistant(content, "Hm")).fragments
+    [live] = fragments(render(streaming_assistant=StreamingAssistant(content, "Hm")))
     assert ("open" in live.nodes[0][1]) is is_open
 
 
@@ -214,23 +222,85 @@ def test_live_reasoning_is_open_until_there_is_an_answer(content, is_open):
         ("a\n\n**b**", "<p><strong>b</strong></p>"),
         ("- a\n- b\n  - c", "<li>c</li>"),
         ("| a |\n|--:|\n| b |", "<td>b</td>"),
+        ("```\n" + "a\n" * 40 + "b", "<div>b</div>"),
     ],
 )
 def test_the_cursor_is_in_the_last_block_that_holds_text(text, marked):
-    [live] = render(streaming_assistant=StreamingAssistant(text)).fragments
+    [live] = fragments(render(streaming_assistant=StreamingAssistant(text)))
     assert outline(n for n in elements(live.nodes) if "cursor" in n[1].get("class", "")) == marked
 
 
 def test_a_reply_keeps_its_id_when_it_is_finished_and_earlier_messages_are_not_rendered_again():
     renderer = ViewRenderer()
     state = AgentState(messages=(QUESTION,), streaming_assistant=StreamingAssistant("Fo"))
-    question, live = renderer.render(state).fragments
+    question, live = fragments(renderer.render(state))
     reply = Message("a", "assistant", (TextBlock("Four"),))
-    kept, finished = renderer.render(AgentState(messages=(QUESTION, reply))).fragments
+    kept, finished = fragments(renderer.render(AgentState(messages=(QUESTION, reply))))
     assert kept is question
     assert finished.id == live.id != question.id
-    [other] = renderer.render(AgentState(messages=(reply,))).fragments
+    [other] = fragments(renderer.render(AgentState(messages=(reply,))))
     assert other.nodes == finished.nodes
+
+
+def conversation(length, text="**{}**"):
+    roles = ["user", "assistant"] * (length // 2)
+    return tuple(
+        Message(str(n), role, (TextBlock(text.format(n)),)) for n, role in enumerate(roles)
+    )
+
+
+def settled(renderer, state):
+    renderer.render(state)
+    while renderer.unfinished:
+        renderer.render_more()
+    return renderer.render(state)
+
+
+def test_a_long_conversation_is_rendered_from_its_end_in_small_slices_and_each_message_once():
+    renderer, state = ViewRenderer(), AgentState(messages=conversation(1000))
+    view = renderer.render(state)
+    first = fragments(view)
+    assert (first[900], text_of(first[-1].nodes)) == (None, "999")
+    while renderer.unfinished:
+        renderer.render_more()
+        old, view = view, renderer.render(state)
+        assert len(dumps(diff(old, view))) < 30_000
+    assert [text_of(each.nodes).strip("*") for each in fragments(view)] == [
+        str(n) for n in range(1000)
+    ]
+    assert fragments(view)[-1] is first[-1]
+
+
+def test_no_message_of_the_conversation_before_shows_while_a_long_one_is_rendered():
+    renderer = ViewRenderer()
+    renderer.render(AgentState(messages=(QUESTION,)))
+    assert fragments(renderer.render(AgentState(messages=conversation(1000))))[0] is None
+
+
+@pytest.mark.parametrize("length", [18, 20, 1000])
+def test_a_reply_touches_only_the_last_page_and_stays_on_it_when_it_is_finished(length):
+    renderer, messages = ViewRenderer(), conversation(length)
+    before = settled(renderer, AgentState(messages=messages))
+    live = renderer.render(
+        AgentState(messages=messages, streaming_assistant=StreamingAssistant("a"))
+    )
+    assert all(map(is_, live.pages[:-1], before.pages))
+    reply = Message("a", "assistant", (TextBlock("a"),))
+    finished = renderer.render(AgentState(messages=(*messages, reply)))
+    assert [each.id for each in finished.pages[-1]] == [each.id for each in live.pages[-1]]
+
+
+def test_a_pack_that_arrives_redraws_only_the_messages_that_asked_for_it():
+    packs = set()
+    renderer = ViewRenderer(packs.__contains__)
+    state = AgentState(messages=conversation(200, "$x^{}$"))
+    before = fragments(settled(renderer, state))
+    packs.add("mathml")
+    renderer.use_new_pack()
+    assert fragments(renderer.render(state)) == before
+    after = fragments(settled(renderer, state))
+    assert all(map(is_, after[::2], before[::2]))
+    assert all("<msup>" in outline(each.nodes) for each in after[1::2])
 
 
 def test_arguments_to_approve_are_written_exactly():

@@ -24,7 +24,8 @@ export interface Fragment {
 }
 
 export interface View {
-  fragments: Fragment[];
+  /** Null holds the place of a message that Python has not rendered yet. */
+  pages: (Fragment | null)[][];
   approval: ViewNode[];
 }
 

@@ -15,7 +15,7 @@ function spoken(node: ViewNode): string {
 
 export function Announcer({ chat }: Props) {
   const { runOutcome } = chat.controller.getState();
-  const last = chat.controller.view.fragments.at(-1);
+  const last = chat.controller.view.pages.at(-1)?.at(-1);
   const finished = runOutcome && runOutcome.type !== "cancelled" ? last?.answerId : null;
   const text = useMemo(() => finished && last?.nodes.map(spoken).join(""), [finished]);
   return (

@@ -1,5 +1,6 @@
 // The list of conversations, with search and what can be done to each.
 
+import { Fragment, h } from "preact";
 import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { AgentError, Conversation } from "../api/types";
 import { Glyph } from "../common/icon";
@@ -9,11 +10,13 @@ import type { Props } from "../widget/panel";
 import type { Texts } from "../widget/texts";
 import { IconButton, PATHS, takeFocus } from "./buttons";
 import { download } from "./download";
+import { once } from "./once";
 
 const reveal = (element: Element | null) => element?.scrollIntoView({ block: "nearest" });
 
 const MAX_TITLE_LENGTH = 256;
 const TYPING_PAUSE_MS = 150;
+const ROWS_PER_FRAME = 100;
 
 const saveMarkdown = (name: string, text: string) => download(`${name}.md`, text, "text/markdown");
 
@@ -153,25 +156,38 @@ function useSearch({ chat, texts }: Props, query: string) {
   return { ids: result.ids, note };
 }
 
+/** Reaches `total` over several frames, so that a long list makes no long task. */
+function useGrowingCount(total: number): number {
+  const [drawn, setDrawn] = useState(0);
+  const count = Math.min(total, drawn + ROWS_PER_FRAME);
+  useEffect(() => setDrawn(count), [count]);
+  return count;
+}
+
 export function Conversations(props: Props) {
   const { chat, texts } = props;
   const { conversations, conversation } = chat.controller.getState();
   const openId = conversation?.conversationId;
   const [query, setQuery] = useState("");
   const { ids, note } = useSearch(props, query.trim());
+  const row = useMemo(() => {
+    const draw = (current: boolean) =>
+      once((each: Conversation) => (
+        <Row key={each.conversationId} {...props} conversation={each} current={current} />
+      ));
+    return { open: draw(true), other: draw(false) };
+  }, [texts]);
+  const found = useMemo(
+    () => conversations.filter(({ conversationId }) => ids?.has(conversationId) ?? true),
+    [conversations, ids],
+  );
+  const count = useGrowingCount(found.length);
   // Not for each frame of an answer.
   const rows = useMemo(() => {
-    return conversations
-      .filter(({ conversationId }) => ids?.has(conversationId) ?? true)
-      .map((each) => (
-        <Row
-          key={each.conversationId}
-          {...props}
-          conversation={each}
-          current={each.conversationId === openId}
-        />
-      ));
-  }, [conversations, openId, ids, texts]);
+    const draw = (each: Conversation) =>
+      row[each.conversationId === openId ? "open" : "other"](each);
+    return h(Fragment, null, found.slice(0, count).map(draw));
+  }, [found, count, openId, row]);
   return (
     <>
       <input

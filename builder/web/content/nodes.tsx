@@ -1,6 +1,6 @@
 // Mounts the nodes that Python made. Those whose tag starts with # need something of the page's.
 
-import { type ComponentChild, h } from "preact";
+import { type ComponentChild, Fragment, h } from "preact";
 import { useState } from "preact/hooks";
 import type { ViewNode } from "../api/session";
 import { Icon } from "../common/icon";
@@ -9,6 +9,7 @@ import type { Props } from "../widget/panel";
 import type { Texts } from "../widget/texts";
 import { CopyButton } from "./buttons";
 import { DownloadButton } from "./download";
+import { once } from "./once";
 
 type Attributes = Record<string, string>;
 export type Mount = (node: ViewNode) => ComponentChild;
@@ -75,7 +76,14 @@ const duration = (ms: number) => (ms < 1000 ? `${ms} ms` : `${(ms / 1000).toFixe
 const codeBeside = (button: Element) =>
   button.closest(".listing")?.querySelector("code")?.textContent.replace(/\n$/, "") ?? "";
 
-/** Patches keep a node's identity, and Preact skips an element that it has been given before. */
+const WORTH_SKIPPING = /^(blockquote|div|li|math|ol|p|tr|ul)$/;
+const PIECE_LENGTH = 1000;
+const PIECES = new RegExp(`.{1,${PIECE_LENGTH}}\\S{0,100}`, "gsu");
+
+/** A text node loses the selection when it grows, so a long text is many, and only the last grows. */
+const inPieces = (node: ViewNode): ViewNode[] =>
+  typeof node === "string" && node.length > PIECE_LENGTH ? (node.match(PIECES) ?? []) : [node];
+
 export function mounter(props: Props, titleOf: (name: string) => string): Mount {
   const { texts } = props;
   const text = (name = "") => texts[name as keyof Texts];
@@ -101,15 +109,11 @@ export function mounter(props: Props, titleOf: (name: string) => string): Mount 
       ),
       "#duration": ({ ms }) => <bdi class="duration">{duration(Number(ms))}</bdi>,
     };
-  const mounted = new WeakMap<object, ComponentChild>();
-  const mount: Mount = (node) => {
-    if (typeof node === "string") return node;
-    if (!mounted.has(node)) {
-      const [tag, attributes, nodes] = node;
-      const children = nodes.map(mount);
-      mounted.set(node, special[tag]?.(attributes, children) ?? h(tag, attributes, children));
-    }
-    return mounted.get(node);
-  };
+  const element = once(([tag, attributes, nodes]: Exclude<ViewNode, string>) => {
+    const children = nodes.flatMap(inPieces).map(mount);
+    const drawn = special[tag]?.(attributes, children) ?? h(tag, attributes, children);
+    return WORTH_SKIPPING.test(tag) ? h(Fragment, null, drawn) : drawn;
+  });
+  const mount: Mount = (node) => (typeof node === "string" ? node : element(node));
   return mount;
 }

@@ -8,6 +8,7 @@ import { focusComposer, onEnter, onEscape } from "../widget/keys";
 import type { Props } from "../widget/panel";
 import { CopyButton, IconButton, takeFocus } from "./buttons";
 import { type Mount, mounter } from "./nodes";
+import { once } from "./once";
 import { useTitles } from "./titles";
 
 function textOf(chat: Chat, id: string | null): string {
@@ -91,17 +92,23 @@ function Turn({ fragment, mount, ...props }: Props & { fragment: Fragment; mount
   );
 }
 
+const Page = ({ awaited, children }: { awaited: boolean; children: ComponentChild[] }) => (
+  <div class={awaited ? "page awaited" : "page"}>{children}</div>
+);
+
 export function Transcript({ chat, texts }: Props) {
   const { controller } = chat;
   const titleOf = useTitles(chat);
-  const turn = useMemo(() => {
+  const page = useMemo(() => {
     const mount = mounter({ chat, texts }, titleOf);
-    const turns = new WeakMap<Fragment, ComponentChild>();
-    return (fragment: Fragment) => {
-      const props = { chat, texts, fragment, mount };
-      if (!turns.has(fragment)) turns.set(fragment, <Turn key={fragment.id} {...props} />);
-      return turns.get(fragment);
-    };
+    const turn = once((fragment: Fragment) => (
+      <Turn key={fragment.id} chat={chat} texts={texts} fragment={fragment} mount={mount} />
+    ));
+    return once((fragments: (Fragment | null)[]) => (
+      <Page awaited={fragments.includes(null)}>
+        {fragments.flatMap((fragment) => (fragment ? [turn(fragment)] : []))}
+      </Page>
+    ));
   }, [texts, titleOf]);
   const { runOutcome, error, messages } = controller.getState();
   // A reopened conversation has no outcome, but shows that it was cut off by how it ends.
@@ -114,9 +121,7 @@ export function Transcript({ chat, texts }: Props) {
   };
   return (
     <>
-      <div class={chat.busy ? "history busy" : "history"}>
-        {controller.view.fragments.map(turn)}
-      </div>
+      <div class={chat.busy ? "history busy" : "history"}>{controller.view.pages.map(page)}</div>
       {unfinished && (
         <button type="button" class="plain resume" onClick={resume}>
           {texts.continue}

@@ -2,6 +2,7 @@
 
 import json
 
+import pytest
 from playwright.sync_api import expect
 from support.http import Gate, Response
 from support.model import Call
@@ -14,6 +15,7 @@ RICH = (
 )
 LANGUAGES = "c cpp cs go rust java kotlin php py rb js ts css html xml json yaml sql toml ini"
 LANGUAGES += " docker diff sh ps1"
+FIND = "text => (getSelection().empty(), find(text))"
 
 
 def packs(site):
@@ -85,7 +87,7 @@ def test_a_new_turn_leaves_four_hundred_old_messages_untouched(mount, api):
     api.add_conversation("Long", [message(role, f"**{n}**") for n, role in enumerate(roles)])
     api.model.will(["One ", "more"])
     widget = mount()
-    expect(widget.texts.last).to_be_in_viewport()
+    expect(widget.texts).to_have_count(400)
     changes = widget.messages.evaluate_handle("""list => {
         const changes = [], observer = new MutationObserver(seen => changes.push(...seen));
         const all = {subtree: true, childList: true, attributes: true, characterData: true};
@@ -97,6 +99,53 @@ def test_a_new_turn_leaves_four_hundred_old_messages_untouched(mount, api):
     widget.ask("Go")
     expect(widget.texts.last).to_be_in_viewport()
     assert changes.evaluate("changes => changes.length") == 0
+
+
+def test_a_long_conversation_opens_at_its_end_and_then_holds_every_message(mount, api):
+    roles = ["user", "assistant"] * 500
+    api.add_conversation("Long", [message(role, f"Text {n}.") for n, role in enumerate(roles)])
+    widget = mount()
+    last = widget.messages.get_by_text("Text 999.")
+    expect(last).to_be_in_viewport()
+    place = last.bounding_box()
+    expect(widget.texts).to_have_count(1000)
+    assert last.bounding_box() == pytest.approx(place, abs=1)
+    expect(widget.button("Regenerate")).to_have_count(1)
+    assert widget.page.evaluate(FIND, "Text 3.")
+
+
+def test_a_list_of_a_thousand_conversations_is_drawn_to_its_end(mount, api):
+    for number in range(1000):
+        api.add_conversation(f"Talk {number}")
+    expect(mount().part("conversation-items").locator("li")).to_have_count(1000)
+
+
+@pytest.mark.parametrize(
+    ("start", "part"),
+    [("", "plain words "), ("", "- an item\n"), ("|a|\n|-|\n", "|a row|\n"), ("```\n", "a line\n")],
+    ids=["paragraph", "list", "table", "code"],
+)
+def test_a_selection_in_a_long_block_outlasts_the_rest_of_it(widget, api, start, part):
+    first = start + part.replace(" ", " chosen ") + part * 300 + "Middle"
+    api.model.will([first, gate := Gate(), " ", *[part * 50] * 10])
+    widget.send("Go")
+    answer = widget.part("assistant-message")
+    expect(answer).to_contain_text("Middle")
+    assert widget.page.evaluate(FIND, "chosen")
+    widget.until_turn_ends(gate.open)
+    assert widget.page.evaluate("getSelection().toString()") == "chosen"
+
+
+def test_code_of_many_lines_is_selected_as_it_was_written(widget, api):
+    code = "\n".join(f"x = {number}\n" * (number % 3) for number in range(90)).strip()
+    api.model.will(f"```\n{code}\n```")
+    widget.ask("Go")
+    selected = (
+        widget.part("code-block")
+        .locator("code")
+        .evaluate("code => (getSelection().selectAllChildren(code), getSelection().toString())")
+    )
+    assert selected.strip() == code
 
 
 def test_page_up_releases_the_view_from_the_stream(widget, api):
