@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from .archives import Files
-from .bundles import open_shell
+from .bundles import RUNTIME_BUNDLES, open_shell
 from .cache import digest
 from .config import Project, load_project
 from .notices import licence_notices
@@ -13,7 +13,7 @@ from .page import render_page, with_versions
 from .payload import build_payload
 from .toolchain import get_toolchain
 
-_SUFFIXES = {"worker": ".js", "pyodide": ".js", "content": ".js", "wasm": ".wasm"}
+_SUFFIXES = dict.fromkeys(RUNTIME_BUNDLES, ".js") | {"wasm": ".wasm"}
 
 
 @dataclass(frozen=True)

@@ -18,9 +18,10 @@ CLASSIC_BUNDLES = {
     "patchbridge-agent-tool-inspector": "tool-inspector/index.tsx",
     "patchbridge-agent-call-trace": "call-trace/index.tsx",
 }
-_RUNTIME_BUNDLES = {
+RUNTIME_BUNDLES = {
     "worker": "worker/index.ts",
     "pyodide": "worker/pyodide.ts",
+    "page": "page-tools/index.ts",
     "content": "content/index.tsx",
 }
 _COMMON = ["--bundle", "--minify", "--target=es2022", "--legal-comments=none", "--log-level=error"]
@@ -38,7 +39,7 @@ class Shell:
         # Pyodide imports these only when it finds itself under Node.
         options = ["--format=esm", "--external:node:*", "--external:ws"]
         return {
-            Path(name).stem: code for name, code in self._bundle(_RUNTIME_BUNDLES, options).items()
+            Path(name).stem: code for name, code in self._bundle(RUNTIME_BUNDLES, options).items()
         }
 
     def entries(self, project: Project, payload: Payload, files: Mapping[str, str]) -> Files:

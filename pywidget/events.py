@@ -1,13 +1,13 @@
 """What a run reports: progress for whoever shows it, and lifecycle events for hooks."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import ClassVar, Literal
 
 from .memory import Summary
 from .messages import Message, ModelState
-from .shapes import JsonObject, Text
+from .shapes import OMIT_NONE, JsonObject, Text
 from .stream import StopReason, Usage
-from .tools import ToolDefinition
+from .tools import PageStep, ToolDefinition
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +46,7 @@ class Interrupt:
     id: Text
     tool: ToolDefinition
     arguments: JsonObject
+    steps: tuple[PageStep, ...] | None = field(default=None, metadata=OMIT_NONE)
 
 
 @dataclass(frozen=True, slots=True)

@@ -41,3 +41,12 @@ class Limits:
         check_counts(self)
         if self.max_duration_ms > MAX_DURATION_MS:
             raise ConfigError(f"max_duration_ms must be at most {MAX_DURATION_MS}.")
+
+
+@dataclass(frozen=True, slots=True)
+class Spent:
+    """How much of the limits a turn used on earlier pages."""
+
+    model_calls: int = 0
+    tool_calls: int = 0
+    duration_ms: float = 0

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from .events import Interrupt, LifecycleEvent, Progress, RunResult
+from .limits import Spent
 from .memory import MemorySettings
 from .messages import Context, Conversation, ConversationDetail, ConversationSave
 from .shapes import JsonObject
@@ -49,6 +50,7 @@ class RunInput:
     host_context: str | None = None
     """What the host says about this moment, such as the record on screen. Never stored."""
     memory: MemorySettings | None = None
+    spent: Spent = field(default_factory=Spent)
 
 
 class Supervisor(Protocol):

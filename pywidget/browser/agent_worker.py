@@ -15,9 +15,11 @@ from ..wire import Endpoint, HttpConversations, HttpModel, HttpTools
 from .bridge import ROOT, Bridge, Remote
 from .local_conversations import LocalConversations
 from .packs import Packs
+from .page_link import PageLink
 from .remote import RemoteTransport
 from .runs import PageExecution, RuntimeConfig, check_when_loaded
 from .session import Session, SessionConfig
+from .shared import Shared
 from .timers import release_cancelled_timers
 
 Channel = Callable[[str], object]
@@ -27,13 +29,17 @@ def start(to_page: Channel, to_worker: Channel) -> tuple[Channel, Channel]:
     """Returns the functions that take messages from the page and from the worker's script."""
     release_cancelled_timers()
     page, worker = Bridge(to_page), Bridge(to_worker)
-    root = _Root(page, Remote(worker))
+    packs = Packs(Remote(worker))
+    page_link = PageLink(page, packs)
+    root = _Root(page, Shared(Remote(worker), packs, page_link, PendingSaves()))
     page.services[ROOT] = {
         "openController": root.open_controller,
         "execute": root.execute,
         "checkArguments": root.check_arguments,
         "streamModel": root.stream_model,
         "askEndpoint": root.ask_endpoint,
+        "openPageTools": page_link.open,
+        "usePageTool": page_link.use,
         "eraseScope": lambda scope: LocalConversations(Remote(worker), scope).erase(),
     }
     logger.addHandler(_PageConsole(Remote(page)))
@@ -53,20 +59,18 @@ class _Root:
     """An object made for the page's object `ref` is served as `-ref`, so the page can address it
     without waiting for an answer."""
 
-    def __init__(self, bridge: Bridge, worker: Remote) -> None:
+    def __init__(self, bridge: Bridge, shared: Shared) -> None:
         self._bridge = bridge
-        self._worker = worker
-        self._packs = Packs(worker)
-        self._saves = PendingSaves()
+        self._shared = shared
 
     def open_controller(self, ref: int, config: JsonObject) -> None:
         page = Remote(self._bridge, ref)
-        session = Session(page, read(SessionConfig, config), self._worker, self._packs, self._saves)
+        session = Session(page, read(SessionConfig, config), self._shared)
         self._bridge.services[-ref] = session.service()
 
     def execute(self, ref: int, config: JsonObject, given: JsonObject) -> Any:
         page = Remote(self._bridge, ref)
-        execution = PageExecution(page, read(RuntimeConfig, config), given, self._packs)
+        execution = PageExecution(page, read(RuntimeConfig, config), given, self._shared)
         self._bridge.services[-ref] = {"cancel": execution.cancel}
 
         async def finish() -> RunResult:
@@ -78,7 +82,8 @@ class _Root:
         return finish()
 
     async def check_arguments(self, tool: JsonObject, arguments: str) -> str | None:
-        return await check_when_loaded(self._packs, read(ToolDefinition, tool), loads(arguments))
+        packs = self._shared.packs
+        return await check_when_loaded(packs, read(ToolDefinition, tool), loads(arguments))
 
     def stream_model(
         self, ref: int, url: str, request: JsonObject, context: JsonObject

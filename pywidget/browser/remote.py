@@ -137,6 +137,7 @@ class RemoteEngine:
             "instructions": run.instructions,
             "context": run.host_context,
             "memory": run.memory,
+            "spent": run.spent,
         }
         with self.remote.bridge.lend(service) as ref:
             return read(RunResult, await self.remote.call("runEngine", given, ref))

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from functools import partial
 
 from ..events import Cancelled, Interrupt, MessagesAdded, Progress, RunResult
-from ..limits import Limits
+from ..limits import Limits, Spent
 from ..memory import MemorySettings
 from ..messages import Context
-from ..ports import Hook, Model, RunInput
+from ..ports import Hook, RunInput
 from ..runtime import Runtime, RuntimeOptions
 from ..runtime.options import check_arguments
 from ..shapes import JsonObject, read, reader
@@ -24,6 +24,7 @@ from .remote import (
     RemoteToolInterceptor,
     RemoteTools,
 )
+from .shared import Shared
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,15 +45,16 @@ async def check_when_loaded(packs: Packs, tool: ToolDefinition, given: JsonObjec
     return await check_arguments(tool, given)
 
 
-def build_runtime(
-    model: Model, page: Remote, config: RuntimeConfig, packs: Packs, *first_hooks: Hook
-) -> Runtime:
+def runtime_options(
+    page: Remote, config: RuntimeConfig, shared: Shared, *first_hooks: Hook
+) -> RuntimeOptions:
     default = RuntimeOptions()
-    options = RuntimeOptions(
+    return RuntimeOptions(
         limits=config.limits,
         now=partial(page.call, "now") if config.now else default.now,
         create_id=partial(page.call, "createId") if config.create_id else default.create_id,
-        check_arguments=partial(check_when_loaded, packs),
+        check_arguments=partial(check_when_loaded, shared.packs),
+        review=shared.page_link.review,
         hooks=[*first_hooks, *(RemoteHook(page, index) for index in range(config.hooks))],
         on_hook_error=partial(page.call, "hookError") if config.on_hook_error else None,
         model_interceptors=[
@@ -62,14 +64,13 @@ def build_runtime(
             RemoteToolInterceptor(page, index) for index in range(config.tool_interceptors)
         ],
     )
-    return Runtime(model, options)
 
 
 class PageExecution:
     """One run of a `DefaultAgentRuntime` that the page drives without a controller."""
 
     def __init__(
-        self, page: Remote, config: RuntimeConfig, given: JsonObject, packs: Packs
+        self, page: Remote, config: RuntimeConfig, given: JsonObject, shared: Shared
     ) -> None:
         self._page = page
         run = RunInput(
@@ -79,9 +80,11 @@ class PageExecution:
             given.get("instructions"),
             given.get("context"),
             reader(MemorySettings | None)(given.get("memory")),
+            read(Spent, given.get("spent") or {}),
         )
         self._added = MessagesAdded((), run.conversation.model_state)
-        self._task = spawn(build_runtime(RemoteModel(page), page, config, packs).run(run, self))
+        runtime = Runtime(RemoteModel(page), runtime_options(page, config, shared))
+        self._task = spawn(runtime.run(run, self))
 
     def cancel(self) -> None:
         # Not at once: a task that is cancelled before its first step could not tell the hooks.

@@ -2,23 +2,25 @@
 
 from collections.abc import Awaitable
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
-from ..controller import Controller, PendingSaves, Preparation
+from ..controller import Controller, HandoverChanged, Preparation, TurnEvent
 from ..controller.bookmark import Bookmark
+from ..controller.parts import ReadPage
 from ..errors import as_agent_error
 from ..memory import MemorySettings
 from ..messages import ImageBlock
 from ..models import Provider, ProviderModel
-from ..ports import ConversationStore, Engine, Model
+from ..ports import ConversationStore, Model
+from ..runtime import Invocation, Runtime
+from ..runtime.interceptors import intercepted
 from ..shapes import reader
-from ..tools import Attachment, ToolProgress
+from ..tools import Attachment, ToolCallContext, ToolProgress
+from ..tools.definition import PAGE_SOURCE, READ_PAGE
 from ..trace import TraceLog, TraceSnapshot, TraceStorage
 from ..wire import Endpoint, HttpConversations, HttpModel
 from .bridge import Remote, Service
 from .local_conversations import LocalConversations
-from .packs import Packs
 from .patches import diff
 from .publisher import Publisher
 from .remote import (
@@ -29,7 +31,8 @@ from .remote import (
     RemoteTools,
     RemoteTransport,
 )
-from .runs import RuntimeConfig, build_runtime
+from .runs import RuntimeConfig, runtime_options
+from .shared import Shared
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +49,7 @@ class SessionConfig:
     memory: MemorySettings | None
     scope: str
     bookmark_key: str
+    handover_key: str
     tracing: bool
     trace_prefix: str | None
     with_view: bool
@@ -53,33 +57,32 @@ class SessionConfig:
 
 
 class Session:
-    def __init__(
-        self, page: Remote, config: SessionConfig, worker: Remote, packs: Packs, saves: PendingSaves
-    ) -> None:
+    def __init__(self, page: Remote, config: SessionConfig, shared: Shared) -> None:
         self._page = page
-        self._worker = worker
-        self._packs = packs
+        self._shared = shared
         self._config = config
-        self._local = LocalConversations(worker, config.scope)
+        self._local = LocalConversations(shared.worker, config.scope)
         self._endpoint = Endpoint(config.endpoint or "", RemoteTransport(page))
         self._provider = config.provider
         storage = RemoteKeyValueStore(page)
         prefix = config.trace_prefix
         self._traces = TraceLog(TraceStorage(storage, prefix) if prefix else None)
         self._sent_traces = TraceSnapshot()
+        hooks = [self._traces] if config.tracing else []
+        self._options = config.runtime and runtime_options(page, config.runtime, shared, *hooks)
         self._controller = Controller(
-            engine=self._engine(),
+            engine=Runtime(self._model(), self._options) if self._options else RemoteEngine(page),
             prepare=self._prepare,
             conversations=self._conversations(),
             instructions=config.instructions,
             memory=config.memory,
             bookmark=Bookmark(storage, config.bookmark_key),
             traces=self._traces if config.tracing else None,
-            pending_saves=saves,
-            on_event=partial(page.notify, "event"),
+            pending_saves=shared.saves,
+            on_event=self._on_event,
             image_title=config.image_title,
         )
-        self._publisher = Publisher(page, packs, with_view=config.with_view)
+        self._publisher = Publisher(page, shared.packs, with_view=config.with_view)
         self._controller.subscribe(self._publisher)
         self._traces.subscribe(self._publish_traces)
 
@@ -87,6 +90,7 @@ class Session:
         controller = self._controller
         return {
             "initialize": controller.initialize,
+            "arrive": lambda preferred_id, note: controller.arrive(note, preferred_id),
             "recover": lambda conversation_id, cause: controller.recover(
                 conversation_id, as_agent_error(self._page.bridge.error_from(cause))
             ),
@@ -123,19 +127,13 @@ class Session:
             "dispose": lambda: self._release(controller.dispose()),
         }
 
-    def _engine(self) -> Engine:
-        if self._config.runtime is None:
-            return RemoteEngine(self._page)
-        hooks = [self._traces] if self._config.tracing else []
-        return build_runtime(self._model(), self._page, self._config.runtime, self._packs, *hooks)
-
     def _model(self) -> Model:
         if self._config.own_model:
             return RemoteModel(self._page)
         if self._provider is None:
             return HttpModel(self._endpoint)
         # The worker's own fetch spares the page every chunk of the stream.
-        fetcher = self._page if self._config.own_transport else self._worker
+        fetcher = self._page if self._config.own_transport else self._shared.worker
         return ProviderModel(self._provider, RemoteTransport(fetcher))
 
     def _conversations(self) -> ConversationStore:
@@ -147,9 +145,31 @@ class Session:
         prepared = await self._page.call("prepare")
         tools = RemoteTools.of(self._page, prepared)
         if tools.definitions:
-            self._packs.prefetch("validation")
+            self._shared.packs.prefetch("validation")
         failures = tuple(map(self._page.bridge.error_from, prepared["failures"]))
-        return Preparation(tools, failures, prepared["context"])
+        return Preparation(tools, failures, prepared["context"], self._page_reader(tools))
+
+    def _page_reader(self, tools: RemoteTools) -> ReadPage | None:
+        """None with a host's own engine, whose interceptors cannot be reached from here."""
+        reader = (t for t in tools.definitions if (t.name, t.source) == (READ_PAGE, PAGE_SOURCE))
+        if not (options := self._options) or not (tool := next(reader, None)):
+            return None
+
+        async def read_page(context: ToolCallContext) -> str:
+            await self._shared.page_link.settle()
+            chain = intercepted(
+                options.tool_interceptors,
+                lambda call: tools.invoke(call.tool.name, call.arguments, call.context),
+            )
+            return (await chain(Invocation(tool, {}, context))).content
+
+        return read_page
+
+    def _on_event(self, event: TurnEvent) -> None:
+        if isinstance(event, HandoverChanged):
+            self._shared.page_link.keep_note(self._config.handover_key, event.handover)
+        else:
+            self._page.notify("event", event)
 
     def _send_message(self, text: str, images: list[Any], queue: bool) -> Any:
         blocks = reader(tuple[ImageBlock, ...])([{**image, "type": "image"} for image in images])

@@ -17,11 +17,13 @@ from ..tasks import ended, spawn
 from ..tools import Attachment, ToolProgress
 from ..trace import TraceLog
 from .bookmark import Bookmark
+from .handover import read_note, take_over
 from .history import close_open_calls, rewound, with_new_ids, without_images
 from .navigation import Done, Navigator
+from .parts import Preparation, TurnEvent, TurnParts
 from .saving import PendingSaves, Thread
 from .state import BUSY, NAVIGATING, Status
-from .turn import Preparation, Turn, TurnEvent, TurnParts
+from .turn import Turn
 
 _GO_ON = "Continue from where you stopped."
 
@@ -61,6 +63,25 @@ class Controller(Navigator):
             self._queued_question = spawn(self._send_after_navigation(text, images))
             return ended(self._queued_question)
         return self._begin_turn(_question(text, images))
+
+    def arrive(self, note: str, preferred_id: str | None = None) -> Done:
+        """Like `initialize`, but goes on with the turn whose action loaded this page."""
+        handover = read_note(note)
+        if not handover or preferred_id not in (None, handover.conversation_id):
+            return self.initialize(preferred_id)
+
+        async def go_on(opened: Done, navigation: asyncio.Task[None] | None) -> None:
+            await opened
+            if self._navigation is not navigation or self._queued_question:
+                return
+            context = self._thread.context
+            if self._thread.id == handover.conversation_id and (
+                taken := take_over(context.messages, handover)
+            ):
+                context = replace(context, messages=taken[0])
+                await self._show_turn(Turn(self._parts, self._thread, context, arrival=taken[1]))
+
+        return spawn(go_on(self.initialize(handover.conversation_id), self._navigation))
 
     def show_on_card(
         self, call_id: str, progress: ToolProgress | None, attachments: tuple[Attachment, ...]
@@ -172,8 +193,11 @@ class Controller(Navigator):
             messages = rewound(messages, keep, reads)
         replaced = context if len(messages) < len(context.messages) else None
         context = Context(messages + question, context.model_state if messages else None)
-        self._turn = turn = Turn(self._parts, self._thread, context, replaced)
         self._redo = self._thread, lambda: self._begin_turn(*question, keep=keep)
+        return self._show_turn(Turn(self._parts, self._thread, context, replaced))
+
+    def _show_turn(self, turn: Turn) -> Done:
+        self._turn = turn
         turn.show()
         return ended(turn.finished)
 

@@ -9,7 +9,7 @@ from ..events import Outcome
 from ..messages import Conversation, Message, ModelState
 from ..observable import Observable
 from ..shapes import OMIT_NONE, JsonObject
-from ..tools import Attachment, ToolDefinition, ToolProgress
+from ..tools import Attachment, PageStep, ToolDefinition, ToolProgress
 
 
 class Status(StrEnum):
@@ -44,6 +44,7 @@ class PendingConfirmation:
     arguments: JsonObject
     can_allow: bool = False
     """Whether the tool may be allowed for the rest of the conversation."""
+    steps: tuple[PageStep, ...] | None = field(default=None, metadata=OMIT_NONE)
 
 
 @dataclass(frozen=True, slots=True)

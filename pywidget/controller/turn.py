@@ -7,9 +7,8 @@ never has a call without a result, and never claims that a call did not run when
 import asyncio
 import time
 from collections import defaultdict
-from collections.abc import Awaitable, Callable
-from dataclasses import dataclass, replace
-from typing import Any, ClassVar
+from dataclasses import replace
+from typing import Any
 
 from ..errors import AgentError, as_agent_error
 from ..events import (
@@ -25,21 +24,23 @@ from ..events import (
     ToolFinished,
     ToolStarted,
 )
-from ..memory import MemorySettings, Summary
+from ..limits import Spent
+from ..memory import Summary
 from ..messages import Context, Message, ReasoningBlock, TextBlock, new_id
-from ..ports import Engine, RunInput, Tools
+from ..ports import RunInput
 from ..stream import RunContext
 from ..tasks import logger, spawn
-from ..tools import ToolDefinition
-from ..trace import TraceLog
+from ..tools import ToolCallContext, ToolDefinition
+from ..tools.definition import PAGE_SOURCE
+from .handover import ARRIVED, Arrival, Handover, Origin, with_result
 from .history import close_open_calls
+from .parts import HandoverChanged, QuestionSaved, ReadPage, TurnEnded, TurnEvent, TurnParts
 from .saving import Save, Thread
 from .state import (
     FRESH_START,
     NO_TRANSIENTS,
     Notice,
     PendingConfirmation,
-    StateStore,
     Status,
     StreamingAssistant,
     ToolRun,
@@ -49,46 +50,14 @@ FIRST_PARTIAL_SAVE_SECONDS = 2.0
 _LONGEST_PARTIAL_SAVE_SECONDS = 16.0
 
 
-@dataclass(frozen=True, slots=True)
-class Preparation:
-    """What the host has ready for a turn."""
-
-    tools: Tools
-    failures: tuple[Exception, ...] = ()
-    """Why some sources of tools are left out."""
-    host_context: str | None = None
-
-
-@dataclass(frozen=True, slots=True)
-class QuestionSaved:
-    type: ClassVar = "question-saved"
-
-
-@dataclass(frozen=True, slots=True)
-class TurnEnded:
-    type: ClassVar = "turn-end"
-    conversation_id: str | None
-    outcome: Outcome | None
-    error: AgentError | None
-
-
-TurnEvent = QuestionSaved | ToolFinished | TurnEnded
-
-
-@dataclass(frozen=True, slots=True)
-class TurnParts:
-    state: StateStore
-    engine: Engine
-    prepare: Callable[[], Awaitable[Preparation]]
-    instructions: str | None
-    memory: MemorySettings | None
-    traces: TraceLog | None
-    on_event: Callable[[TurnEvent], None]
-
-
 class Turn:
     def __init__(
-        self, parts: TurnParts, thread: Thread, context: Context, replaced: Context | None = None
+        self,
+        parts: TurnParts,
+        thread: Thread,
+        context: Context,
+        replaced: Context | None = None,
+        arrival: Arrival | None = None,
     ) -> None:
         """Starts at once. `context` ends with what the model is to respond to. If it was rewound,
         `replaced` is what stays stored, and comes back, unless the model gives something for it."""
@@ -97,15 +66,18 @@ class Turn:
         self._thread = thread
         self._before = thread.context = context
         self._replaced = replaced
+        self._arrival = arrival
+        self._origin = arrival.handover.origin if arrival else Origin(context.messages[-1].id)
+        self._handover: Handover | None = None
         self._ids = RunContext(new_id("web"), thread.id)
         self._added = MessagesAdded((), context.model_state)
         self._summary: Summary | None = None
         self._partial: StreamingAssistant | None = None
         self._started_calls: set[str] = set()
-        self._read_only: set[str] = set()
+        self._tools: dict[str, ToolDefinition] = {}
         self._call_began = 0.0
         self._held_call: str | None = None
-        self._last_call: str | None = None
+        self._last_call: ToolStarted | None = None
         self._closing_ids: dict[str, str] = defaultdict(lambda: new_id("message"))
         self._unfinished_id = new_id("message")
         self._answer: asyncio.Future[bool] | None = None
@@ -176,12 +148,13 @@ class Turn:
                 self._state.warn(Notice("memory", message))
             case ToolStarted(call_id, name):
                 self._started_calls.add(call_id)
-                self._last_call = call_id
+                self._last_call = event
                 self._save()
                 self._call_began = time.monotonic()
                 # An id is free again once its call has been regenerated away.
                 others = (run for run in self._state.value.tool_runs if run.call_id != call_id)
-                self._state.update(tool_runs=(*others, ToolRun(call_id, name in self._read_only)))
+                read_only = name in self._tools and self._tools[name].read_only
+                self._state.update(tool_runs=(*others, ToolRun(call_id, read_only)))
             case ToolFinished(call_id):
                 self._time(call_id)
                 self._emit(event)
@@ -193,28 +166,38 @@ class Turn:
             return True
         answer: asyncio.Future[bool] = asyncio.get_running_loop().create_future()
         self._answer = answer
-        pending = PendingConfirmation(interrupt.id, interrupt.tool, interrupt.arguments, can_allow)
+        pending = PendingConfirmation(
+            interrupt.id, interrupt.tool, interrupt.arguments, can_allow, interrupt.steps
+        )
         self._state.update(status=Status.WAITING_CONFIRMATION, pending_confirmation=pending)
         return await answer
 
     async def before_write(self) -> None:
         self._require_running()
-        self._held_call = self._last_call
+        call = self._last_call
+        self._held_call = call.tool_call_id if call else None
         if error := await asyncio.shield(self._save()):
             raise error
         self._require_running()
         self._held_call = None
+        tool = call and self._tools.get(call.tool_name)
+        if call and tool and tool.source == PAGE_SOURCE and self._thread.id:
+            self._hand_over(Handover(self._thread.id, call.tool_call_id, self._origin))
+        else:
+            self._hand_over(None)
 
     async def _run(self) -> None:
         parts = self._parts
         try:
             prepared = await parts.prepare()
             self._require_running()
-            self._read_only = {tool.name for tool in prepared.tools.definitions if tool.read_only}
+            self._tools = {tool.name: tool for tool in prepared.tools.definitions}
             for error in map(as_agent_error, prepared.failures):
                 if error.locks_out:
                     raise error
                 self._state.warn(Notice("tools-unavailable", error.message))
+            if self._arrival and prepared.read_page:
+                await self._look_around(self._arrival.handover.call_id, prepared.read_page)
             if parts.traces:
                 if self._thread.id:
                     # It may have been created without any of its saves succeeding.
@@ -228,6 +211,7 @@ class Turn:
                 parts.instructions,
                 prepared.host_context,
                 parts.memory,
+                self._arrival.spent if self._arrival else Spent(),
             )
             result = await parts.engine.run(run, self)
         except asyncio.CancelledError:
@@ -240,6 +224,19 @@ class Turn:
             if (final := MessagesAdded(result.messages, result.model_state)) != self._added:
                 self.notify(final)
             self._end(result.outcome, None)
+
+    async def _look_around(self, call_id: str, read_page: ReadPage) -> None:
+        """The action's result is the page that it led to."""
+        outline = await read_page(ToolCallContext(self._ids.trace_id, self._thread.id, call_id))
+        self._require_running()
+        messages = with_result(self._before.messages, call_id, f"{ARRIVED} {outline}")
+        self._before = replace(self._before, messages=messages)
+        self._keep()
+
+    def _hand_over(self, handover: Handover | None) -> None:
+        if handover != self._handover:
+            self._handover = handover
+            self._emit(HandoverChanged(handover))
 
     def _time(self, call_id: str) -> None:
         runs = self._state.value.tool_runs
@@ -320,6 +317,7 @@ class Turn:
         if not self._running:
             return
         self._running = False
+        self._hand_over(None)
         if self._task is not asyncio.current_task():
             self._task.cancel()
         self._started_calls.discard(self._held_call)
@@ -355,4 +353,4 @@ class Turn:
 
 def _can_allow(tool: ToolDefinition) -> bool:
     # One page action can press any button, so no approval says anything about the next.
-    return not tool.destructive and tool.source != "PAGE"
+    return not tool.destructive and tool.source != PAGE_SOURCE

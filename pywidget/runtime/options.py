@@ -8,9 +8,12 @@ from ..limits import Limits
 from ..messages import new_id
 from ..ports import Hook
 from ..shapes import JsonObject
-from ..tools import ToolDefinition
+from ..tools import PageStep, ToolCallContext, ToolDefinition
 from .hooks import HookFailure
 from .interceptors import ModelInterceptor, ToolInterceptor
+
+Ask = Callable[[tuple[PageStep, ...]], Awaitable[bool]]
+Review = Callable[[ToolDefinition, JsonObject, ToolCallContext, Ask], Awaitable[bool]]
 
 
 async def _now() -> float:
@@ -34,6 +37,8 @@ class RuntimeOptions:
     """A monotonic clock in milliseconds."""
     create_id: Callable[[str], Awaitable[str]] = _create_id
     check_arguments: Callable[[ToolDefinition, JsonObject], Awaitable[str | None]] = check_arguments
+    review: Review = lambda _tool, _arguments, _context, ask: ask(())
+    """Asks about a call, perhaps with what it will do. A ToolError refuses it unasked."""
     hooks: Sequence[Hook] = ()
     on_hook_error: Callable[[HookFailure], Awaitable[None]] | None = None
     model_interceptors: Sequence[ModelInterceptor] = ()

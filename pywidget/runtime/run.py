@@ -20,6 +20,7 @@ class Run:
         """The whole history, with any new summary in its place."""
         self.added: tuple[Message, ...] = ()
         self.model_state = run.conversation.model_state
+        self.allowed_ms = options.limits.max_duration_ms - run.spent.duration_ms
         self.over = False
         self._caller = asyncio.current_task()
         self._earlier_cancels = self._cancels()
@@ -60,7 +61,7 @@ class Run:
             raise ValueError(f"now() returned {now_ms!r}; it must be finite and never go back.")
         self._last_ms = now_ms
         if self._deadline_ms is None:
-            self._deadline_ms = now_ms + self.options.limits.max_duration_ms
+            self._deadline_ms = now_ms + self.allowed_ms
         elif now_ms >= self._deadline_ms:
             raise self.timeout()
         return now_ms

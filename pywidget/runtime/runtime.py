@@ -53,7 +53,7 @@ class Runtime:
         # A task of its own, so that stopping never waits for a model or a tool to give way.
         loop = spawn(self._loop(run))
         try:
-            await asyncio.wait([loop], timeout=self._options.limits.max_duration_ms / 1000)
+            await asyncio.wait([loop], timeout=max(0, run.allowed_ms) / 1000)
             if not loop.done():
                 raise run.timeout()
             return loop.result()
@@ -72,9 +72,9 @@ class Runtime:
         await run.now()
         await run.announce(ExecutionStarted(len(history), run.input.tools.revision))
         used_call_ids = _call_ids(history)
-        earlier_calls = len(used_call_ids)
+        earlier_calls = len(used_call_ids) - run.input.spent.tool_calls
         model_calls = ModelCalls(run, self._model)
-        for index in count(1):
+        for index in count(run.input.spent.model_calls + 1):
             call = await model_calls.next(index, used_call_ids)
             message, stop = call.message, call.reply.stop
             if message.calls:

@@ -8,7 +8,7 @@ from copy import deepcopy
 from dataclasses import replace
 
 from .. import utf16
-from ..errors import AgentError, Code, protocol_error
+from ..errors import AgentError, Code, ToolError, protocol_error
 from ..events import (
     Interrupt,
     InterruptRequested,
@@ -19,7 +19,7 @@ from ..events import (
     ToolStarted,
 )
 from ..messages import Message, ToolCallBlock, ToolResultBlock
-from ..tools import ToolCallContext, ToolDefinition, ToolResult
+from ..tools import PageStep, ToolCallContext, ToolDefinition, ToolResult
 from .interceptors import Invocation, intercepted
 from .run import Run
 
@@ -36,8 +36,8 @@ async def call_tool(run: Run, call: ToolCallBlock, unreadable: str | None) -> No
         result = _refusal(call, f"The arguments for {call.name} cannot be read: {unreadable}.")
     elif fault := await run.options.check_arguments(tool, call.input):
         result = _refusal(call, fault)
-    elif tool.needs_confirmation and not await _confirm(run, tool, call):
-        result = _refusal(call, declined(call.name))
+    elif tool.needs_confirmation and (objection := await _objection(run, tool, call)):
+        result = _refusal(call, objection)
     else:
         result = await _execute(run, tool, call)
     block = ToolResultBlock.answering(call, result.content, is_error=result.is_error)
@@ -54,12 +54,24 @@ def _refusal(call: ToolCallBlock, reason: str) -> ToolResult:
     return ToolResult(call.call_id, reason, is_error=True)
 
 
-async def _confirm(run: Run, tool: ToolDefinition, call: ToolCallBlock) -> bool:
-    interrupt = Interrupt(await run.new_id("interrupt"), tool, call.input)
-    await run.announce(InterruptRequested(replace(interrupt, arguments=deepcopy(call.input))))
-    approved = await run.supervisor.confirm(interrupt)
-    await run.announce(InterruptResolved(interrupt.id, approved))
-    return approved
+def _context(run: Run, call: ToolCallBlock) -> ToolCallContext:
+    ids = run.input.context
+    return ToolCallContext(ids.trace_id, ids.conversation_id, call.call_id)
+
+
+async def _objection(run: Run, tool: ToolDefinition, call: ToolCallBlock) -> str | None:
+    async def ask(steps: tuple[PageStep, ...]) -> bool:
+        interrupt = Interrupt(await run.new_id("interrupt"), tool, call.input, steps or None)
+        await run.announce(InterruptRequested(replace(interrupt, arguments=deepcopy(call.input))))
+        approved = await run.supervisor.confirm(interrupt)
+        await run.announce(InterruptResolved(interrupt.id, approved))
+        return approved
+
+    try:
+        approved = await run.options.review(tool, call.input, _context(run, call), ask)
+    except ToolError as error:
+        return str(error)
+    return None if approved else declined(call.name)
 
 
 async def _execute(run: Run, tool: ToolDefinition, call: ToolCallBlock) -> ToolResult:
@@ -75,10 +87,8 @@ async def _execute(run: Run, tool: ToolDefinition, call: ToolCallBlock) -> ToolR
     if not tool.read_only:
         await run.supervisor.before_write()
     await run.now()
-    ids = run.input.context
-    context = ToolCallContext(ids.trace_id, ids.conversation_id, call.call_id)
     chain = intercepted(run.options.tool_interceptors, invoke)
-    result = await chain(Invocation(tool, deepcopy(call.input), context))
+    result = await chain(Invocation(tool, deepcopy(call.input), _context(run, call)))
     if result.tool_call_id != call.call_id:
         raise protocol_error(f"{call.name} answered {result.tool_call_id}, not {call.call_id}.")
     if utf16.length(result.content) > (limit := run.options.limits.max_tool_result_characters):

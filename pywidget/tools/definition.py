@@ -11,6 +11,9 @@ NAME_PATTERN = r"^[A-Za-z0-9_.-]{1,128}$"
 
 NO_RESULT = "The tool finished and returned nothing."
 
+PAGE_SOURCE = "PAGE"
+READ_PAGE = "page.read"
+
 SHOWN = "[Shown to the user: "
 """Opens what the model reads in place of an attachment, which is all that is saved of one."""
 MAX_SHOWN_ROWS = 200
@@ -68,6 +71,26 @@ class ToolResult:
     tool_call_id: str
     content: str
     is_error: bool
+
+
+PageAction = Literal[
+    "click", "fill", "check", "uncheck", "select", "press", "scroll", "reveal", "navigate"
+]
+
+
+@dataclass(frozen=True, slots=True)
+class PageStep:
+    """One thing that a call will do on the page, for the user who is asked about it."""
+
+    action: PageAction
+    role: str = ""
+    name: str = ""
+    context: str = ""
+    """The text of the control's row or line."""
+    value: str = ""
+    """The text, option, key, direction or path."""
+    site: str = ""
+    """The host that the control's form is sent to, if it is not the page's."""
 
 
 @dataclass(frozen=True, slots=True)

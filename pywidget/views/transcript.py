@@ -7,8 +7,8 @@ from typing import TypeAlias
 from ..controller import AgentState
 from ..memory import is_summary
 from ..messages import Message, calls_in, results_in
+from .approval import render_approval
 from .cards import Card
-from .exact import exact_json
 from .fragments import Fragment, Source, render_message, render_reply
 from .markdown import HasPack, every_pack
 from .nodes import Nodes
@@ -112,7 +112,7 @@ class ViewRenderer:
         self._reply_page = count // PAGE_LENGTH
         self._due = [slot for page in self._slots for slot in page if slot.due]
         pending = state.pending_confirmation
-        approval = exact_json(pending.arguments) if pending else ()
+        approval = render_approval(pending) if pending else ()
         self._settled = View(tuple(map(_page, self._slots)), approval)
 
     def _fill(self, slot: _Slot) -> None:

@@ -1,18 +1,16 @@
 """The widget in Chrome with a gateway: across origins, and in the example sites."""
 
 import os
-import shutil
-import subprocess
-import sys
 
 import pytest
 from playwright.sync_api import expect
-from support.builds import REPOSITORY
 from support.gateway import KEY, uvicorn_process, variables
 from support.http import Response, serving
 from support.model import Call
+from support.outline import click, fill, follow
 from support.provider import capture
 from support.site import Site
+from support.sites import copy_example, seed_django
 from support.widget import Widget, tag
 
 SEED = """
@@ -67,9 +65,7 @@ def example(model, plain_build, tmp_path):
     """Copies an example, and gives its folder and its variables."""
 
     def example(name, **more):
-        ignored = shutil.ignore_patterns(".*", "dist", "*.db")
-        folder = shutil.copytree(REPOSITORY / "examples" / name, tmp_path / name, ignore=ignored)
-        shutil.copytree(plain_build, folder / "dist")
+        folder = copy_example(name, tmp_path, plain_build)
         model.key = KEY
         given = {"BASE_URL": model.url, "MODEL": "small", "API_KEY": KEY}
         return folder, given | {"SECRET_KEY": os.urandom(32).hex()} | more
@@ -113,14 +109,46 @@ def test_the_fastapi_example_serves_whoever_its_login_names(example, model, page
 
 def test_the_django_example_serves_whoever_its_login_names(example, model, page):
     folder, given = example("django_site", DJANGO_SETTINGS_MODULE="shop.settings")
-    for command in (["migrate"], ["shell", "-c", SEED]):
-        django = [sys.executable, "-m", "django", *command]
-        subprocess.run(django, cwd=folder, env=variables(**given), check=True)
+    seed_django(folder, variables(**given), SEED)
     with uvicorn_process("shop.asgi:application", folder, **given) as server:
         assert page.request.get(f"{server.url}/ai/tools").status == 401
         cancel = Call("local.cancel_order", {"order_id": 2})
         results = use_as_two_people(page, model, f"{server.url}/accounts/login/", cancel)
     assert results == ['[{"id":1,"item":"Pump","cancelled":false}]', "Order 2 is cancelled."]
+
+
+def test_page_tools_finish_a_task_across_the_pages_of_djangos_admin(example, model, page):
+    def task():
+        index = yield Call("page.read", {"find": "orders"})
+        orders = yield click(index, "link Orders")
+        form = yield click(orders, "link Pump")
+        changed = yield fill(form, {"textbox Item:": "Pump, large", "checkbox Cancelled": True})
+        assert 'Item:="Pump, large"' in changed
+        saved = yield click(form, "button Save")
+        yield next(line for line in saved.splitlines() if "successfully" in line).split("]")[-1]
+
+    folder, given = example("django_site", DJANGO_SETTINGS_MODULE="shop.settings")
+    seed_django(folder, variables(**given), SEED)
+    follow(model, task())
+    with uvicorn_process("shop.asgi:application", folder, **given) as server:
+        page.goto(f"{server.url}/admin/")
+        page.get_by_label("Username").fill("manager")
+        page.get_by_label("Password").fill("pw")
+        page.get_by_role("button", name="Log in").click()
+        widget = Widget(page)
+        widget.part("launcher").click()
+        widget.send("Make the pump a large one, and cancel it")
+        for step in ("link Orders", "link Pump", "Tick the checkbox Cancelled", "button Save"):
+            expect(widget.part("approval")).to_contain_text(step)
+            widget.button("Approve").click()
+        expect(widget.texts.last).to_contain_text("was changed successfully")
+        expect(page.get_by_role("row", name="Pump, large").get_by_alt_text("True")).to_be_visible()
+        expect(widget.part("tool-call-block").locator(".state")).to_have_text(["Done"] * 5)
+        token = page.locator("[name=csrfmiddlewaretoken]").first.input_value()
+        page.goto(f"{server.url}/admin/shop/order/1/history/")
+        expect(page.get_by_role("row", name="Changed Item and Cancelled")).to_have_count(1)
+    assert len(model.requests) == 6
+    assert token.encode() not in model.requests[-1].body
 
 
 @pytest.mark.parametrize("moment", ["before a question", "before an approval"])

@@ -101,6 +101,12 @@ export class Controller implements Api.PatchBridgeAgentController {
     return Boolean(this.#session);
   }
 
+  /** Whether a turn waits to go on here. */
+  get arriving(): boolean {
+    const wanted = this.#link?.element.hasAttribute("page-tools") ?? true;
+    return wanted && Boolean(this.scope.handover.get());
+  }
+
   getState = () => this.#state.value;
   subscribe = (listener: (state: Api.AgentState) => void) => this.#state.subscribe(listener);
   getToolRegistry = () => this.#setup.registry;
@@ -112,7 +118,13 @@ export class Controller implements Api.PatchBridgeAgentController {
     return this.#setup.registry.register(tool);
   };
 
-  initialize = (preferredId?: string) => this.#navigate("initialize", preferredId ?? null);
+  initialize = (preferredId?: string) => {
+    const note = this.arriving && this.scope.handover.get();
+    if (!note) return this.#navigate("initialize", preferredId ?? null);
+    this.scope.handover.set(null);
+    return this.#navigate("arrive", preferredId ?? null, note);
+  };
+
   loadConversation = (id: string) => this.#navigate("loadConversation", id);
   refreshConversations = () => this.#intend("refreshConversations");
   retry = () => this.#intend("retry");
@@ -219,8 +231,8 @@ export class Controller implements Api.PatchBridgeAgentController {
     return (this.#open() as Session).ask(question, args, signal);
   }
 
-  #navigate(intent: string, id: string | null): Promise<void> {
-    const done = this.#intend(intent, id);
+  #navigate(intent: string, ...args: unknown[]): Promise<void> {
+    const done = this.#intend(intent, ...args);
     this.#stopRun();
     return done;
   }

@@ -4,5 +4,6 @@ export { DEFAULT_LIMITS as DEFAULT_AGENT_EXECUTION_LIMITS } from "../generated/c
 export { setRuntimeUrl } from "./build";
 export { createAgentController } from "./controller";
 export { FetchHttpTransport, HttpConversationClient, HttpModel, HttpToolClient } from "./http";
+export { PageToolProvider } from "./page-tools";
 export { BackendToolProvider, DefaultToolRegistry, ToolAlreadyRegisteredError } from "./registry";
 export { DefaultAgentRuntime } from "./runtime";

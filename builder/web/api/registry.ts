@@ -3,7 +3,7 @@
 import { deepFreeze, isObject, Observable } from "../common/values";
 import { TOOL_NAME_PATTERN } from "../generated/constants";
 import { argumentsText, findFault } from "./arguments";
-import { pageTool } from "./page-tool";
+import { functionTool } from "./function-tool";
 import type {
   BrowserTool,
   BrowserToolProvider,
@@ -90,7 +90,7 @@ export class DefaultToolRegistry implements ToolRegistry {
   }
 
   register(browserTool: BrowserTool): ToolRegistration {
-    const tool = admit(pageTool(browserTool));
+    const tool = admit(functionTool(browserTool));
     const source: Source = { tools: [tool], loads: 0 };
     const byName = index([...this.#lists(), source.tools]);
     this.#sources.add(source);

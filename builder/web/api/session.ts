@@ -134,6 +134,7 @@ export class Session {
       memory: options.memory || null,
       scope: scope.name,
       bookmarkKey: scope.bookmarkKey,
+      handoverKey: scope.handover.key,
       tracing: Boolean(callTrace),
       tracePrefix: callTrace?.mode === "persistent" ? scope.tracePrefix : null,
       withView,

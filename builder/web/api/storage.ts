@@ -1,5 +1,6 @@
 // The keys under which a controller's scope keeps things in the browser.
 
+import { setItem, unlessBlocked } from "../common/storage";
 import { DEFAULT_BOOKMARK_KEY, DEFAULT_TRACE_PREFIX } from "../generated/constants";
 import { defaultScope } from "./build";
 import type { CreateAgentControllerOptions } from "./types";
@@ -8,18 +9,22 @@ export class Scope {
   readonly name: string;
   readonly bookmarkKey: string;
   readonly tracePrefix: string;
+  /** The note of a turn that an action on the tab's last page has brought here. */
+  readonly handover;
 
   constructor({ storageKey, callTrace }: CreateAgentControllerOptions) {
     this.name = storageKey ?? defaultScope;
     this.bookmarkKey = storageKey ?? DEFAULT_BOOKMARK_KEY;
     this.tracePrefix =
       callTrace?.storageKey ?? (storageKey ? `${storageKey}:call-trace` : DEFAULT_TRACE_PREFIX);
+    this.handover = this.tabItem("handover");
   }
 
   /** A text that lasts as long as this tab. Where storage is blocked, it is simply not kept. */
   tabItem(name: string) {
     const key = `${this.#tabPrefix}${name}`;
     return {
+      key,
       get: () => unlessBlocked(() => sessionStorage.getItem(key)),
       set: (value: string | null) =>
         unlessBlocked(() => setItem(sessionStorage, key, value || null)),
@@ -35,19 +40,6 @@ export class Scope {
   get #tabPrefix(): string {
     return `${this.name}:tab-v1:`;
   }
-}
-
-function unlessBlocked<T>(use: () => T): T | null {
-  try {
-    return use();
-  } catch {
-    return null;
-  }
-}
-
-function setItem(storage: Storage, key: string, value: string | null): void {
-  if (value === null) storage.removeItem(key);
-  else storage.setItem(key, value);
 }
 
 function removeStartingWith(storage: Storage, prefix: string): void {

@@ -95,7 +95,8 @@ export interface ConversationClient {
 
 // Tools
 
-export type ToolSource = "LOCAL" | "MCP" | "OPENAPI" | "FRONTEND_LOCAL" | "WEBMCP" | "PYTHON";
+export type ToolSource =
+  "LOCAL" | "MCP" | "OPENAPI" | "FRONTEND_LOCAL" | "WEBMCP" | "PYTHON" | "PAGE";
 export interface ToolAnnotations {
   readonly readOnlyHint?: boolean;
   readonly destructiveHint?: boolean;
@@ -249,11 +250,33 @@ export type AgentRunOutcome =
   | { readonly type: "completed"; readonly stopReason: "end-turn" | "stop-sequence" | "other" }
   | { readonly type: "max-tokens" }
   | { readonly type: "cancelled" };
+/** One thing that a page tool will do. Texts that do not apply are empty. */
+export interface PageStep {
+  readonly action:
+    | "click"
+    | "fill"
+    | "check"
+    | "uncheck"
+    | "select"
+    | "press"
+    | "scroll"
+    | "reveal"
+    | "navigate";
+  readonly role: string;
+  readonly name: string;
+  /** The text of the control's row or line. */
+  readonly context: string;
+  /** The text, option, key, direction or path. */
+  readonly value: string;
+  /** The host that the control's form is sent to, if it is not the page's. */
+  readonly site: string;
+}
 export interface AgentInterrupt {
   readonly id: string;
   readonly type: "tool-confirmation";
   readonly tool: ToolDefinition;
   readonly arguments: JsonObject;
+  readonly steps?: readonly PageStep[];
 }
 export interface AgentInterruptResponse {
   readonly interruptId: string;
@@ -275,6 +298,12 @@ export interface AgentRunInput extends ModelCallContext {
   readonly context?: string | null;
   /** Without it, the run summarises nothing. */
   readonly memory?: Partial<MemorySettings> | null;
+  /** How much of the limits the turn used before a page tool brought it to this page. */
+  readonly spent?: {
+    readonly modelCalls: number;
+    readonly toolCalls: number;
+    readonly durationMs: number;
+  };
 }
 export interface AgentRunResult extends ConversationContext {
   readonly outcome: AgentRunOutcome;
@@ -492,6 +521,8 @@ export interface PendingConfirmation {
   readonly arguments: JsonObject;
   /** Whether `allowTool` is on offer. */
   readonly canAllow: boolean;
+  /** Only for a page tool. */
+  readonly steps?: readonly PageStep[];
 }
 /** A call that has started since its conversation was opened. None of this is stored. */
 export interface ToolRun {
@@ -649,6 +680,11 @@ export const HttpConversationClient: new (
 ) => ConversationClient;
 export const DefaultToolRegistry: new (providers?: readonly BrowserToolProvider[]) => ToolRegistry;
 export const BackendToolProvider: new (client: ToolClient) => BrowserToolProvider;
+/** Gives the tools that read and operate this page. */
+export class PageToolProvider implements BrowserToolProvider {
+  readonly id: string;
+  load(): Promise<readonly ExecutableTool[]>;
+}
 export class ToolAlreadyRegisteredError extends Error {
   constructor(toolName: string);
   readonly toolName: string;

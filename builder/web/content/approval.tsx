@@ -6,6 +6,7 @@ import { fill } from "../common/language";
 import { focusComposer } from "../widget/keys";
 import type { Props } from "../widget/panel";
 import { mounter } from "./nodes";
+import { WithinReach } from "./reach";
 import { useTitles } from "./titles";
 
 export function Approval({ chat, texts }: Props) {
@@ -14,27 +15,34 @@ export function Approval({ chat, texts }: Props) {
   const mount = useMemo(() => mounter({ chat, texts }, String), [texts]);
   if (!pending) return null;
   const { name, title, annotations } = pending.tool;
+  const onPage = Boolean(pending.steps);
+  const question = onPage ? texts.confirmOnPage : texts.confirm;
+  const details = controller.view.approval.map(mount);
   const answer = (intent: "approveTool" | "allowTool" | "rejectTool") => (event: MouseEvent) => {
     // The second click of a double click could land on the card of the next call.
     if (event.detail > 1) return;
     const card = (event.currentTarget as HTMLElement).closest("fieldset") as HTMLFieldSetElement;
+    if (!onPage || card.matches(":focus-within")) focusComposer(event);
     card.disabled = true;
-    focusComposer(event);
+    // Now, or it would cover what the action is aimed at.
+    card.closest("dialog")?.close();
     controller[intent](pending.interruptId);
   };
-  return (
-    <fieldset class="card" part="approval" key={pending.interruptId} aria-label={texts.confirm}>
+  const card = (
+    <fieldset class="card" part="approval" key={pending.interruptId} aria-label={question}>
       <div role="alert">
         <p class="question">
-          {texts.confirm} {annotations?.destructiveHint && texts.destructive}
+          {question} {annotations?.destructiveHint && texts.destructive}
         </p>
-        <p>
-          <bdi class="tool">{title || name}</bdi> {title && title !== name && <code>{name}</code>}
-        </p>
+        {onPage ? (
+          details
+        ) : (
+          <p>
+            <bdi class="tool">{title || name}</bdi> {title && title !== name && <code>{name}</code>}
+          </p>
+        )}
       </div>
-      <pre tabindex={0} dir="ltr">
-        {controller.view.approval.map(mount)}
-      </pre>
+      {!onPage && details}
       <div class="actions">
         <button type="button" class="primary" onClick={answer("approveTool")}>
           {texts.approve}
@@ -50,6 +58,7 @@ export function Approval({ chat, texts }: Props) {
       </div>
     </fieldset>
   );
+  return onPage ? <WithinReach key={pending.interruptId}>{card}</WithinReach> : card;
 }
 
 export function AllowedTools({ chat, texts }: Props) {

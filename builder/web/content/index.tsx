@@ -4,19 +4,22 @@ import { h, render } from "preact";
 import type { Props } from "../widget/panel";
 import { Announcer } from "./announcer";
 import { AllowedTools, Approval } from "./approval";
+import approval from "./approval.css";
 import { Conversations } from "./conversations";
 import conversations from "./conversations.css";
 import markdown from "./markdown.css";
+import { Notices } from "./problems";
 import { Transcript } from "./transcript";
 import transcript from "./transcript.css";
 
 export { readImages } from "./images";
+export { remedies } from "./problems";
 export { TEXTS } from "./texts";
 
-const ISLANDS = { AllowedTools, Announcer, Approval, Conversations, Transcript };
+const ISLANDS = { AllowedTools, Announcer, Approval, Conversations, Notices, Transcript };
 
 const sheet = new CSSStyleSheet();
-sheet.replaceSync([markdown, transcript, conversations].join("\n"));
+sheet.replaceSync([markdown, transcript, approval, conversations].join("\n"));
 
 export function draw(place: Element, name: keyof typeof ISLANDS, props: Props): void {
   const sheets = (place.getRootNode() as ShadowRoot).adoptedStyleSheets;

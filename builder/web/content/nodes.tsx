@@ -90,6 +90,10 @@ export function mounter(props: Props, titleOf: (name: string) => string): Mount 
   const special: Record<string, (given: Attributes, children: ComponentChild[]) => ComponentChild> =
     {
       "#label": (given) => fill(text(given.name), given),
+      "#sentence": ({ name }, parts) =>
+        text(name)
+          .split(/\{(\d)\}/)
+          .map((piece, at) => (at % 2 ? parts[Number(piece)] : piece)),
       "#link": link,
       "#image": ({ src }) => <img src={src} alt={texts.image} referrerpolicy="no-referrer" />,
       "#offer": ({ src = "", alt = "" }) => (

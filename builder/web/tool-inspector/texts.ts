@@ -18,6 +18,7 @@ const en = {
   sources: {
     PYTHON: "Python",
     FRONTEND_LOCAL: "Page",
+    PAGE: "Page tools",
     WEBMCP: "WebMCP",
     LOCAL: "Server",
     MCP: "MCP",
@@ -39,7 +40,7 @@ const zh: Texts = {
   unbound: "尚未连接到助手。",
   empty: "助手没有可用的工具。",
   noMatch: "没有符合条件的工具。",
-  sources: { ...en.sources, FRONTEND_LOCAL: "页面", LOCAL: "服务端" },
+  sources: { ...en.sources, FRONTEND_LOCAL: "页面", PAGE: "页面操作", LOCAL: "服务端" },
 };
 
 export const TEXTS: Record<Language, Texts> = { en, zh };

@@ -50,6 +50,8 @@ export class Publications {
     const chosen = tools.filter(
       (tool) =>
         tool.source !== "WEBMCP" &&
+        // Another agent would get them without the card that names the control.
+        tool.source !== "PAGE" &&
         (typeof publish === "function" ? publish(tool) : publish.includes(tool.name)),
     );
     const wanted = new Map(chosen.map((tool) => [tool.name, JSON.stringify(tool)]));

@@ -90,6 +90,12 @@ export class Chat {
     return this.#local && storageBlocked.value !== null;
   }
 
+  /** Whether the visitor is asked for a key, in place of the error. */
+  get wantsKey(): boolean {
+    const { error } = this.controller.getState();
+    return Boolean(error?.code === "API_KEY_REQUIRED" && this.modelHost && this.content);
+  }
+
   get busy(): boolean {
     return this.queued !== null || BUSY_STATUSES.includes(this.controller.getState().status);
   }

@@ -1,6 +1,7 @@
 // <patchbridge-agent>: its attributes, properties and events, and the controller's lifetime.
 
 import { checkChoice } from "../api/options";
+import { PageToolProvider } from "../api/page-tools";
 import type * as Api from "../api/types";
 import { ShellElement } from "../common/element";
 import { languageOf } from "../common/language";
@@ -133,6 +134,9 @@ export class PatchBridgeAgentElement extends ShellElement {
     if (this.#floats && chat.wasOpen.get()) this.open = true;
     if (this.open) chat.wasOpen.set("open");
     this.#chat = chat;
+    if (this.hasAttribute("page-tools")) {
+      chat.controller.getToolRegistry().addProvider(new PageToolProvider());
+    }
     chat.useHostKey(this.#keyForModel());
     chat.start();
     chat.controller.subscribe(({ error }) => {
@@ -179,7 +183,7 @@ export class PatchBridgeAgentElement extends ShellElement {
   }
 
   #wakeIfShown(): void {
-    if (this.open || !this.#floats) this.#chat?.wake();
+    if (this.open || !this.#floats || this.#chat?.controller.arriving) this.#chat?.wake();
   }
 
   #keyForModel(): string | undefined {

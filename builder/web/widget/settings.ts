@@ -15,6 +15,7 @@ export const CONTROLLER_ATTRIBUTES = [
   "storage-key",
   "history",
   "call-trace",
+  "page-tools",
 ];
 
 function providerFor(element: Element): ModelProvider | undefined {

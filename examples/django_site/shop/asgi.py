@@ -5,6 +5,7 @@ import os
 from django.core.asgi import get_asgi_application
 from starlette.applications import Starlette
 from starlette.routing import Mount
+from starlette.staticfiles import StaticFiles
 
 from pywidget.gateway import create_app
 from pywidget.gateway.django import session_user
@@ -20,6 +21,8 @@ gateway = create_app(
     tools=[my_orders, cancel_order],
     assets="dist/assets",
 )
+admin_files = StaticFiles(packages=[("django.contrib.admin", "static")])
 application = Starlette(
-    routes=[Mount("/ai", gateway), Mount("", django_app)], lifespan=gateway.lifespan
+    routes=[Mount("/ai", gateway), Mount("/static", admin_files), Mount("", django_app)],
+    lifespan=gateway.lifespan,
 )

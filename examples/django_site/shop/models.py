@@ -6,3 +6,6 @@ class Order(models.Model):
     customer = models.ForeignKey(settings.AUTH_USER_MODEL, on_delete=models.CASCADE)
     item = models.CharField(max_length=100)
     cancelled = models.BooleanField(default=False)
+
+    def __str__(self) -> str:
+        return str(self.item)

@@ -5,7 +5,7 @@ import { NO_RESULT } from "../generated/constants";
 import { checking } from "./arguments";
 import type { BrowserTool, ExecutableTool, ToolDefinition } from "./types";
 
-export function pageTool(tool: BrowserTool): ExecutableTool {
+export function functionTool(tool: BrowserTool): ExecutableTool {
   const { name, title = null, description, inputSchema, annotations = {} } = tool;
   if (typeof tool.execute !== "function") throw new Error(`${name} needs an execute function.`);
   if (!isObject(inputSchema) || ![inputSchema.type ?? "object"].flat().includes("object")) {

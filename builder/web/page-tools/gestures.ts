@@ -1,0 +1,134 @@
+// The events of a person's click, typing and keys, in their order.
+
+import { optionsOf, takesText } from "./controls";
+import { centreOf } from "./sight";
+import { windowOf } from "./tree";
+
+const SPREADS = { bubbles: true, cancelable: true, composed: true };
+const KEY_CODES: Record<string, number> = {
+  Backspace: 8,
+  Tab: 9,
+  Enter: 13,
+  Escape: 27,
+  Space: 32,
+  PageUp: 33,
+  PageDown: 34,
+  End: 35,
+  Home: 36,
+  ArrowLeft: 37,
+  ArrowUp: 38,
+  ArrowRight: 39,
+  ArrowDown: 40,
+  Delete: 46,
+};
+
+export function click(element: HTMLElement): void {
+  const view = windowOf(element);
+  const [clientX, clientY] = centreOf(element.getBoundingClientRect(), element);
+  // A component may listen on something inside the element that has the role.
+  const hit = (element.getRootNode() as Document).elementFromPoint(clientX, clientY);
+  const inner = element.contains(hit) && hit?.closest("a, button, input, label, select, [role]");
+  const target = hit && inner === element ? hit : element;
+  const fire = (type: string, buttons = 0) => {
+    const init = { ...SPREADS, bubbles: !type.endsWith("enter"), view, clientX, clientY, buttons };
+    const pointer = { pointerId: 1, pointerType: "mouse", isPrimary: true, detail: 1 };
+    const Kind = type.startsWith("mouse") ? view.MouseEvent : view.PointerEvent;
+    return target.dispatchEvent(new Kind(type, { ...init, ...pointer }));
+  };
+  for (const motion of ["over", "enter", "move"]) {
+    fire(`pointer${motion}`);
+    fire(`mouse${motion}`);
+  }
+  const asMouse = fire("pointerdown", 1);
+  if (asMouse && fire("mousedown", 1)) element.focus({ preventScroll: true });
+  fire("pointerup");
+  if (asMouse) fire("mouseup");
+  fire("click");
+}
+
+/** Whether a date, a number or a colour would be kept. One that is not would empty the field. */
+export function accepts(type: string, text: string): boolean {
+  const probe = Object.assign(document.createElement("input"), { type, value: text });
+  return type === "color" ? probe.value === text.toLowerCase() : !text || probe.value !== "";
+}
+
+/** It keeps the focus, since a list of suggestions would close without it. */
+export function type(element: HTMLElement, text: string): void {
+  const view = windowOf(element);
+  element.focus({ preventScroll: true });
+  if (element.isContentEditable) {
+    view.getSelection()?.selectAllChildren(element);
+    // Nothing else tells an editor of a change in a way that it understands.
+    element.ownerDocument.execCommand(text ? "insertText" : "delete", false, text);
+    return;
+  }
+  const key = { ...SPREADS, key: "Unidentified" };
+  element.dispatchEvent(new view.KeyboardEvent("keydown", key));
+  // React replaces the element's own setter, and ignores a change that was made through it.
+  const Kind = element.localName === "input" ? view.HTMLInputElement : view.HTMLTextAreaElement;
+  Reflect.set(Kind.prototype, "value", text, element);
+  const input = { ...SPREADS, inputType: "insertText", data: text };
+  element.dispatchEvent(new view.InputEvent("input", input));
+  element.dispatchEvent(new view.KeyboardEvent("keyup", key));
+  element.dispatchEvent(new view.Event("change", { bubbles: true }));
+}
+
+/** `places` are positions among the options that `inspect` listed. */
+export function choose(element: HTMLElement, places: number[]): void {
+  const offered = optionsOf(element);
+  element.focus({ preventScroll: true });
+  for (const option of (element as HTMLSelectElement).options) {
+    option.selected = places.some((place) => offered[place] === option);
+  }
+  for (const name of ["input", "change"]) {
+    element.dispatchEvent(new (windowOf(element).Event)(name, SPREADS));
+  }
+}
+
+export function press(element: HTMLElement, code: string): void {
+  const view = windowOf(element);
+  const keyCode = KEY_CODES[code] ?? 0;
+  const init = { ...SPREADS, view, code, key: code === "Space" ? " " : code, keyCode };
+  const fire = (name: string, charCode = 0) =>
+    element.dispatchEvent(new view.KeyboardEvent(name, { ...init, charCode }));
+  element.focus({ preventScroll: true });
+  const types = code === "Enter" || code === "Space";
+  if (fire("keydown") && (!types || fire("keypress", keyCode))) doAsTheBrowser(element, code);
+  fire("keyup");
+}
+
+/** A browser does nothing of its own for a key that a script pressed. */
+function doAsTheBrowser(element: HTMLElement, code: string): void {
+  const { form } = element as HTMLInputElement;
+  const button = "button, summary, input:is([type=button], [type=submit], [type=reset])";
+  if (code === "Tab") element.blur();
+  else if (code === "Escape") {
+    const popover = element.closest<HTMLElement>(":popover-open");
+    if (popover) popover.hidePopover();
+    else element.closest("dialog")?.requestClose();
+  } else if (code === "Space") {
+    if (element.matches(`${button}, [type=checkbox], [type=radio]`)) element.click();
+  } else if (code !== "Enter") return;
+  else if (element.matches(`${button}, a[href]`)) element.click();
+  else if (form && element.localName === "input" && takesText(element)) submit(form);
+}
+
+function submit(form: HTMLFormElement): void {
+  const buttons = (form.getRootNode() as ParentNode).querySelectorAll("button, input");
+  const first = ([...buttons] as HTMLButtonElement[]).find(
+    (each) => each.form === form && each.type === "submit",
+  );
+  if (first) first.click();
+  else HTMLFormElement.prototype.requestSubmit.call(form);
+}
+
+/** Returns how far down it now is, from 0 to 1, or null if it does not scroll. */
+export function scroll(area: HTMLElement, direction: string): number | null {
+  const page = area.localName === "html" ? document : (area as HTMLIFrameElement).contentDocument;
+  const box = page?.scrollingElement ?? area;
+  const range = box.scrollHeight - box.clientHeight;
+  const screen = box.clientHeight * 0.9;
+  const top = { up: -screen, down: screen, top: -range, bottom: range }[direction];
+  box.scrollBy({ top, behavior: "instant" });
+  return range > 1 ? box.scrollTop / range : null;
+}

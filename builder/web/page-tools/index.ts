@@ -1,0 +1,91 @@
+// The page's side of the page tools: a bundle of its own, which `PageToolProvider` loads.
+// It looks and acts when Python says so, and `pywidget/page_tools` decides when that is.
+
+import type { ExecutableTool, ToolDefinition } from "../api/types";
+import { type Bridge, ROOT, type Service } from "../common/bridge";
+import { accepts, choose, click, press, scroll, type } from "./gestures";
+import { asAction, keepNote } from "./handover";
+import { isPrivate } from "./privacy";
+import { elementOf } from "./refs";
+import { settled } from "./settling";
+import { bringIntoView, isSeen } from "./sight";
+import { type Line, Survey } from "./survey";
+import { highlight, inspect, unchanged } from "./targets";
+
+/** The page gets its thread back this often. */
+const SLICE_MS = 12;
+
+const navigate = (_: Element, url: string) => location.assign(url);
+const GESTURES = { click, type, choose, press, scroll, navigate, reveal: bringIntoView };
+type Gesture = keyof typeof GESTURES;
+
+/** In batches, so that Python can stop asking once it has enough. The last one says so. */
+async function* survey(ref: number | null, enough: number) {
+  const root = ref === null ? document.body : elementOf(ref);
+  const readable = root && !isPrivate(root) && (ref === null || isSeen(root));
+  const page = {
+    url: location.href,
+    title: readable ? document.title : "",
+    found: Boolean(readable),
+  };
+  let [lines, size, began]: [Line[], number, number] = [[], 0, performance.now()];
+  for (const line of readable ? new Survey().lines(root) : []) {
+    lines.push(line);
+    for (const part of line) size += typeof part === "string" ? part.trim().length : 3;
+    if (size < enough && performance.now() - began < SLICE_MS) continue;
+    yield { ...page, lines, last: false };
+    [lines, size, began] = [[], 0, performance.now()];
+  }
+  yield { ...page, lines, last: true };
+}
+
+/** `run` fires as soon as the visitor stops the turn, which Python hears of a little later. */
+function service(run: AbortSignal): Service {
+  return {
+    survey,
+    inspect,
+    accepts,
+    keepNote,
+    settled,
+    resolve: (url: string) => URL.parse(url, document.baseURI)?.href ?? null,
+    highlight: (refs: number[], call: AbortSignal) =>
+      new Promise(() => highlight(refs, AbortSignal.any([call, run]))),
+    act(name: Gesture, ref: number | null, given: never, settle: boolean, call: AbortSignal) {
+      run.throwIfAborted();
+      const element = ref === null ? document.documentElement : unchanged(ref);
+      if (!element) return null;
+      return asAction(async () => {
+        const settling = settle ? settled(call) : true;
+        return { value: GESTURES[name](element, given), settled: await settling };
+      });
+    },
+  };
+}
+
+const opened = new WeakMap<Bridge, Promise<ToolDefinition[]>>();
+
+function open(bridge: Bridge): Promise<ToolDefinition[]> {
+  const { ref, release } = bridge.lend(service(bridge.closed));
+  const definitions = bridge.call<ToolDefinition[]>(ROOT, "openPageTools", [ref]);
+  definitions.catch(() => {
+    release();
+    opened.delete(bridge);
+  });
+  opened.set(bridge, definitions);
+  return definitions;
+}
+
+/** `connect` gives the bridge to the agent's worker, which may have been replaced. */
+export async function loadTools(connect: () => Bridge): Promise<ExecutableTool[]> {
+  const ready = (bridge: Bridge) => opened.get(bridge) ?? open(bridge);
+  return (await ready(connect())).map((definition) => ({
+    definition,
+    async invoke(args, context, signal = new AbortController().signal) {
+      const bridge = connect();
+      await ready(bridge);
+      const { ref, release } = bridge.lend(service(signal));
+      const given = [ref, definition.name, args, context];
+      return bridge.call<never>(ROOT, "usePageTool", given, signal).finally(release);
+    },
+  }));
+}

@@ -1,0 +1,54 @@
+// What must not leave the page. It is judged here, so that Python never holds any of it.
+
+import { parentOf } from "./tree";
+
+/** The agent's own elements are here so that it can never approve its own calls. */
+const PRIVATE =
+  "[data-agent-private], patchbridge-agent, patchbridge-agent-tool-inspector, " +
+  "patchbridge-agent-call-trace";
+
+const SECRET_AUTOCOMPLETE = /password|one-time-code|cc-(number|csc|exp)/i;
+const SECRET_WORDS = new RegExp(
+  [
+    "pass ?(word|wort|wd|code|phrase)|mot de passe|contraseña|密码|口令|验证码|卡号|安全码",
+    "\\b(pwd?|pin|t?otp|[2m]fa|cv[cv]2?|csc|secret|api ?key)\\b",
+    "\\b(card|cc) ?(num|no\\b)|credit ?card",
+    "(one ?time|verification|security|confirmation|auth\\w*|recovery|backup|sms|login) ?code",
+  ].join("|"),
+  "i",
+);
+
+/** A "show password" button changes a field's type, and nothing else need say what it holds. */
+const knownSecrets = new WeakSet<Element>();
+
+export const isMarkedPrivate = (element: Element) => element.matches(PRIVATE);
+
+export function isPrivate(element: Element | null): boolean {
+  return element !== null && (isMarkedPrivate(element) || isPrivate(parentOf(element)));
+}
+
+export const isField = (element: Element) =>
+  element.matches(
+    "input, textarea, select, [contenteditable]:not([contenteditable=false]), [role=textbox]",
+  );
+
+/** Whether this field's value is a password, a card's number or a one-time code. */
+export function holdsSecret(element: Element): boolean {
+  if (looksSecret(element as HTMLInputElement)) knownSecrets.add(element);
+  return knownSecrets.has(element);
+}
+
+export const namesSecret = (words: string) =>
+  SECRET_WORDS.test(words.replace(/([a-z])([A-Z])/g, "$1 $2").replace(/[-_\s]+/g, " "));
+
+function looksSecret(field: HTMLInputElement): boolean {
+  const said = ["name", "id", "placeholder", "aria-label"].map((name) => field.getAttribute(name));
+  return (
+    field.type === "password" ||
+    // A code is often typed into a row of boxes, one for each character.
+    field.maxLength === 1 ||
+    SECRET_AUTOCOMPLETE.test(field.getAttribute("autocomplete") ?? "") ||
+    /disc|circle|square/.test(getComputedStyle(field).getPropertyValue("-webkit-text-security")) ||
+    namesSecret(said.join(" "))
+  );
+}

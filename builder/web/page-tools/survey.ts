@@ -1,0 +1,206 @@
+// Walks the page, and lists what a person can see on it. `page_tools/survey.py` describes the lines.
+
+import { AREA_ROLES, CONTROL_ROLES, type Control, describe, FIELDS, roleOf } from "./controls";
+import { Names } from "./names";
+import { isField, isMarkedPrivate } from "./privacy";
+import { refOf } from "./refs";
+import { isInvisible, surfaceOf } from "./sight";
+import { childrenOf } from "./tree";
+
+type Part = string | Control | null;
+export type Line = [kind: string, group: number, ...parts: Part[]];
+type Lines = Generator<Line, void, undefined>;
+
+/** What an element passes on to its children. */
+const TOP = {
+  kind: "",
+  group: 0,
+  /** The text here is already some control's name. */
+  named: false,
+  /** The text here is not drawn, though an element inside may be. */
+  blank: false,
+  /** Blocks begin no new lines, as in a table's row. */
+  inOneLine: false,
+  /** Blocks lie side by side. */
+  across: false,
+  pointing: false,
+  keepsBreaks: false,
+};
+type Place = typeof TOP;
+
+const INTERACTIVE = `${FIELDS}, a[href], button, [role=option], [role=treeitem], [role=menuitem]`;
+const NO_TEXT_INSIDE = /^(audio|canvas|embed|noscript|object|video)$/;
+const CELL = /^(cell|gridcell|columnheader|rowheader)$/;
+const INLINE = /^(inline|contents|ruby)/;
+/** A clickable box with more text than this is read like any other part of the page. */
+const LONGEST_CLICKABLE_NAME = 200;
+
+export class Survey {
+  readonly #names: Names;
+  /** Inside a control, only its text is wanted. */
+  readonly #textOnly: boolean;
+  #line: Line | undefined;
+  #groups = 0;
+
+  constructor(names = new Names(), textOnly = false) {
+    this.#names = names;
+    this.#textOnly = textOnly;
+  }
+
+  *lines(root: Element): Lines {
+    yield* root.localName === "body" ? this.#children(root, TOP) : this.#element(root, TOP);
+    yield* this.#end();
+  }
+
+  textOf = (element: Element): string => {
+    const inner = new Survey(this.#names, true);
+    const lines = [...inner.#children(element, TOP), ...inner.#end()];
+    return lines.map((line) => line.slice(2).join("")).join(" ");
+  };
+
+  #add(part: Part, { kind, group }: Place): void {
+    this.#line ??= [kind, group];
+    const last = this.#line.length - 1;
+    if (typeof part === "string" && typeof this.#line[last] === "string") this.#line[last] += part;
+    else this.#line.push(part);
+  }
+
+  #end(): Line[] {
+    const line = this.#line;
+    this.#line = undefined;
+    return line ? [line] : [];
+  }
+
+  *#children(element: Element, place: Place): Lines {
+    const folded = element.localName === "details" && !element.hasAttribute("open");
+    for (const child of childrenOf(element)) {
+      if (folded && (child as Element).localName !== "summary") continue;
+      if (child.nodeType === Node.ELEMENT_NODE) yield* this.#element(child as Element, place);
+      if (child.nodeType !== Node.TEXT_NODE || place.named || place.blank) continue;
+      const { data } = child as Text;
+      const [first = "", ...further] = place.keepsBreaks ? data.split("\n") : [data];
+      if (this.#line || first.trim()) this.#add(first, place);
+      for (const text of further) {
+        yield* this.#end();
+        if (text.trim()) this.#add(text, place);
+      }
+    }
+  }
+
+  *#element(element: Element, outer: Place): Lines {
+    const tag = element.localName;
+    if (NO_TEXT_INSIDE.test(tag) || isMarkedPrivate(element)) return;
+    const style = getComputedStyle(element);
+    const { display } = style;
+    const hidden = display === "none" || isInvisible(element, style);
+    if (hidden && !(tag === "input" && surfaceOf(element, this.#names))) return;
+    if (element.getAttribute("hidden") === "until-found") return;
+
+    const role = roleOf(element) ?? "";
+    const place = placeIn(element, style, outer);
+    if (!outer.inOneLine) this.#shape(element, role, place);
+    const ownLine = tag === "br" || place.kind !== outer.kind || place.group !== outer.group;
+    const breaks = !outer.inOneLine && (ownLine || !(outer.across || INLINE.test(display)));
+    const apart = display !== "inline" || tag === "br";
+
+    if (breaks) yield* this.#end();
+    else if (outer.inOneLine && CELL.test(role)) this.#add(null, outer);
+    else if (apart && this.#line) this.#add(" ", outer);
+
+    if (this.#textOnly) {
+      if (!isField(element)) yield* this.#children(element, place);
+    } else if (!hidden && style.visibility !== "visible") yield* this.#children(element, place);
+    else if (tag === "iframe") yield* this.#frame(element as HTMLIFrameElement, place);
+    else if (!this.#control(element, role, place, outer)) {
+      yield* this.#area(element, role, style, place);
+      yield* this.#children(element, place);
+    }
+
+    if (breaks) yield* this.#end();
+    else if (apart && this.#line) this.#add(" ", outer);
+  }
+
+  #shape(element: Element, role: string, place: Place): void {
+    if (role === "heading") {
+      place.kind = `h${element.ariaLevel ?? /\d/.exec(element.localName) ?? 2}`;
+    }
+    if (role === "listitem" || role === "article" || role === "row") place.group = ++this.#groups;
+    // A table that lays out a page holds other tables or headings, and is read as plain blocks.
+    if (role === "row" && !element.querySelector("table, h1, h2, h3")) {
+      place.kind = element.querySelector("td, [role=cell], [role=gridcell]") ? "row" : "head";
+      place.inOneLine = true;
+      place.keepsBreaks = false;
+    }
+  }
+
+  /** Adds the element if it is a control or a picture, and says whether that was all of it. */
+  #control(element: Element, role: string, place: Place, outer: Place): boolean {
+    if (role === "img") {
+      if (!place.named) this.#add(` ${this.#names.of(element)} `, place);
+      return true;
+    }
+    if (element.localName === "label") {
+      place.named ||= namesItsControl(element as HTMLLabelElement);
+      return false;
+    }
+    const known = CONTROL_ROLES.has(role) || element.localName === "input";
+    const inviting = (place.pointing && !outer.pointing) || element.hasAttribute("onclick");
+    if (!(known || (inviting && !place.named))) return false;
+    const whole =
+      role === "textbox" ||
+      element.localName === "select" ||
+      (!element.querySelector(INTERACTIVE) && (known || (role !== "row" && isShort(element))));
+    const textOf = whole ? this.textOf : () => "";
+    const control = describe(element, known ? role : "clickable", this.#names, textOf);
+    this.#add(control, place);
+    place.named ||= known && control.name !== "";
+    return whole;
+  }
+
+  *#area(element: Element, role: string, style: CSSStyleDeclaration, place: Place): Lines {
+    const scrolls =
+      /auto|scroll/.test(style.overflowY) && element.scrollHeight > element.clientHeight + 1;
+    if (place.inOneLine || !(scrolls || AREA_ROLES.has(role))) return;
+    const labelled = element.matches("[aria-label], [aria-labelledby]");
+    // A form with no name says nothing that its fields do not.
+    if (role === "form" && !labelled && !scrolls) return;
+    const states = scrolls ? ["scrolls"] : [];
+    if (role === "table" && "rows" in element) {
+      states.push(`${(element as HTMLTableElement).rows.length} rows`);
+    }
+    yield* this.#announce(element, role || "area", labelled ? this.#names.of(element) : "", states);
+  }
+
+  *#frame(frame: HTMLIFrameElement, place: Place): Lines {
+    const body = frame.contentDocument?.body;
+    yield* this.#announce(frame, "frame", this.#names.of(frame), body ? [] : ["cannot be read"]);
+    if (body) yield* this.#children(body, { ...TOP, group: place.group });
+    yield* this.#end();
+  }
+
+  *#announce(element: Element, role: string, name: string, states: string[]): Lines {
+    yield* this.#end();
+    yield ["area", 0, { ref: refOf(element), role, name, states }];
+  }
+}
+
+function placeIn(element: Element, style: CSSStyleDeclaration, outer: Place): Place {
+  const { display } = style;
+  return {
+    ...outer,
+    blank: style.visibility !== "visible" || style.fontSize === "0px",
+    across: display.endsWith("flex")
+      ? style.flexDirection.startsWith("row")
+      : outer.across && display === "contents",
+    pointing: style.cursor === "pointer",
+    keepsBreaks: outer.keepsBreaks || (element.localName === "pre" && !outer.inOneLine),
+  };
+}
+
+const isShort = ({ textContent }: Element) =>
+  textContent.replace(/\s+/g, " ").length <= LONGEST_CLICKABLE_NAME;
+
+const namesItsControl = ({ control }: HTMLLabelElement) =>
+  control !== null &&
+  !control.matches("[aria-label], [aria-labelledby], meter, output, progress") &&
+  (control.checkVisibility() || control.matches("[type=checkbox], [type=radio]"));

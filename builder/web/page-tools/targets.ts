@@ -1,0 +1,82 @@
+// An element that is about to be acted on: what stands in the way, and whether it stays the same.
+
+import { isDisabled, optionsOf, roleOf, takesText } from "./controls";
+import { Names } from "./names";
+import { isPrivate } from "./privacy";
+import { elementOf } from "./refs";
+import { bringIntoView, coverOf, surfaceOf } from "./sight";
+import { Survey } from "./survey";
+
+const GROUP = "tr, li, article, [role=row], [role=listitem], [role=article]";
+const HIGHLIGHT = {
+  outline: "3px solid #e8590c",
+  outlineOffset: "2px",
+  boxShadow: "0 0 0 8px rgb(232 89 12 / 0.25)",
+};
+
+/** How each inspected element looked. It may hold private text, so it stays in the page. */
+const inspected = new WeakMap<Element, string>();
+
+/** Where a click on it, or Enter in it, would take the visitor. */
+function destinationOf(element: Element): string | null {
+  const link = element.closest<HTMLAnchorElement>("a[href]");
+  if (link) return String(link.href);
+  const { form, formAction } = element as HTMLButtonElement;
+  if (!form) return null;
+  if (element.hasAttribute("formaction")) return formAction;
+  // A field that is named "action" hides the form's own property.
+  return URL.parse(form.getAttribute("action") ?? "", form.baseURI)?.href ?? null;
+}
+
+const appearance = (element: Element) =>
+  JSON.stringify([
+    new Names().of(element),
+    (element as HTMLInputElement).checked,
+    destinationOf(element),
+    (element.closest(GROUP) ?? element).textContent,
+  ]);
+
+/** `page_tools/targets.py` describes the answer. With `toOperate`, it scrolls to the element. */
+export function inspect(ref: number, toOperate: boolean) {
+  const element = elementOf(ref);
+  if (!element || isPrivate(element)) return { obstacle: "gone" };
+  const names = new Names();
+  const surface = surfaceOf(element, names);
+  if (!surface) return { obstacle: "hidden" };
+  if (toOperate && isDisabled(element)) return { obstacle: "disabled" };
+  const cover = toOperate && coverOf(surface, [element, ...names.labelsOf(element)]);
+  if (cover) {
+    const text = isPrivate(cover) ? "" : new Survey(names).textOf(cover);
+    return { obstacle: "covered", cover: `${roleOf(cover) ?? ""} ${text}`.slice(0, 100) };
+  }
+  inspected.set(element, appearance(element));
+  const { type, maxLength } = element as HTMLInputElement;
+  const native = element.localName === "select";
+  return {
+    name: names.of(element),
+    destination: destinationOf(element),
+    isLink: element.closest("a[href]") !== null,
+    holds: native ? "options" : takesText(element) ? "text" : null,
+    inputType: element.localName === "input" ? type : null,
+    maxLength: maxLength >= 0 ? maxLength : null,
+    options: native ? optionsOf(element).map((option) => option.label) : [],
+  };
+}
+
+/** The element, if it is as it was last inspected. Act on it in the same task. */
+export function unchanged(ref: number): HTMLElement | undefined {
+  const element = elementOf(ref);
+  return element && inspected.get(element) === appearance(element) ? element : undefined;
+}
+
+/** An animation changes nothing in the page's DOM, and no content security policy forbids it. */
+export function highlight(refs: number[], signal: AbortSignal): void {
+  const names = new Names();
+  for (const element of refs.map(elementOf).toReversed()) {
+    const surface = element && surfaceOf(element, names);
+    if (!surface) continue;
+    if (refs.length > 1) bringIntoView(surface);
+    const animation = surface.animate([HIGHLIGHT, HIGHLIGHT], { fill: "forwards" });
+    signal.addEventListener("abort", () => animation.cancel());
+  }
+}

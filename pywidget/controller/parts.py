@@ -1,0 +1,68 @@
+"""What a host gives a turn, and what it hears back."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import ClassVar
+
+from ..errors import AgentError
+from ..events import (
+    Outcome,
+    ToolFinished,
+)
+from ..memory import MemorySettings
+from ..ports import Engine, Tools
+from ..tools import ToolCallContext
+from ..trace import TraceLog
+from .handover import Handover
+from .state import (
+    StateStore,
+)
+
+ReadPage = Callable[[ToolCallContext], Awaitable[str]]
+
+
+@dataclass(frozen=True, slots=True)
+class Preparation:
+    """What the host has ready for a turn."""
+
+    tools: Tools
+    failures: tuple[Exception, ...] = ()
+    """Why some sources of tools are left out."""
+    host_context: str | None = None
+    read_page: ReadPage | None = None
+    """For a turn that has just arrived on this page."""
+
+
+@dataclass(frozen=True, slots=True)
+class QuestionSaved:
+    type: ClassVar = "question-saved"
+
+
+@dataclass(frozen=True, slots=True)
+class TurnEnded:
+    type: ClassVar = "turn-end"
+    conversation_id: str | None
+    outcome: Outcome | None
+    error: AgentError | None
+
+
+@dataclass(frozen=True, slots=True)
+class HandoverChanged:
+    """What the next page needs to go on, should an action load one. None if it must not."""
+
+    type: ClassVar = "handover"
+    handover: Handover | None
+
+
+TurnEvent = QuestionSaved | ToolFinished | HandoverChanged | TurnEnded
+
+
+@dataclass(frozen=True, slots=True)
+class TurnParts:
+    state: StateStore
+    engine: Engine
+    prepare: Callable[[], Awaitable[Preparation]]
+    instructions: str | None
+    memory: MemorySettings | None
+    traces: TraceLog | None
+    on_event: Callable[[TurnEvent], None]

@@ -1,0 +1,10 @@
+"""Tools that read and operate the page that the agent sits in.
+
+The page only reports facts and fires events; `builder/web/page-tools` is that side.
+"""
+
+from .definitions import DEFINITIONS
+from .survey import Page
+from .tools import PageTools
+
+__all__ = ["DEFINITIONS", "Page", "PageTools"]

@@ -1,0 +1,132 @@
+"""The page's facts as lines of an outline.
+
+# A heading
+Some text, with a [4 link to the terms].
+[5 textbox Name="Ada" (required)]
+|a cell|another|[6 button Delete]
+"""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, NotRequired, TypedDict
+
+from .card_numbers import without_card_numbers
+
+_LONGEST_LINE = 1_000
+_LONGEST_NAME = 300
+_LONGEST_VALUE = 500
+_LONGEST_CONTEXT = 80
+_OPTIONS_SHOWN = 12
+_HEADINGS = {f"h{level}": "#" * level + " " for level in range(1, 7)}
+_LIKE_A_CONTROL = re.compile(r"\[(?=\d+ )")
+
+
+class Control(TypedDict):
+    ref: int
+    role: str
+    name: str
+    states: list[str]
+    value: NotRequired[str]
+    options: NotRequired[list[str]]
+
+
+@dataclass(slots=True)
+class Line:
+    number: int
+    kind: str
+    group: int
+    text: str
+    controls: list[Control]
+    words: str
+    """The text of its row or list item so far, or else its own, with no controls but links."""
+
+    @property
+    def is_heading(self) -> bool:
+        return self.kind in _HEADINGS
+
+    @property
+    def context(self) -> str:
+        """What tells one row's Delete button from the next row's."""
+        return clipped(self.words, _LONGEST_CONTEXT)
+
+
+def clipped(text: str, length: int) -> str:
+    text = " ".join(text.split())
+    # Card numbers go first: one that is cut short would no longer be known for one.
+    return text if len(text) <= length else without_card_numbers(text)[:length] + "…"
+
+
+def written(control: Control) -> str:
+    name = _escaped(clipped(control["name"], _LONGEST_NAME)).replace("]", "\\]")
+    text = f"[{control['ref']} {control['role']} {name}".rstrip()
+    if value := control.get("value"):
+        if len(value) > _LONGEST_VALUE:
+            value = f"{clipped(value, _LONGEST_VALUE)} (cut short)"
+        text += "=" + _escaped(json.dumps(value, ensure_ascii=False))
+    notes = control["states"]
+    if options := control.get("options"):
+        shown = [clipped(option, 60) for option in options[:_OPTIONS_SHOWN]]
+        more = f", and {len(options) - len(shown)} more" if len(options) > len(shown) else ""
+        notes = [*notes, f"options: {'; '.join(shown)}{more}"]
+    return f"{text} ({_escaped(', '.join(notes))})]" if notes else text + "]"
+
+
+def _escaped(text: str) -> str:
+    """So that a page's text cannot pass for a control."""
+    return _LIKE_A_CONTROL.sub(r"\\[", text) if "[" in text else text
+
+
+class LineWriter:
+    def __init__(self) -> None:
+        self.count = 0
+        self._group_words: dict[int, str] = {}
+
+    def write(self, facts: list[list[Any]]) -> list[Line]:
+        lines = []
+        for kind, group, *parts in facts:
+            pieces, words, controls = [], [], []
+            for part in parts:
+                if type(part) is str:
+                    words.append(part)
+                    pieces.append(_escaped(part.replace("|", "\\|") if group else part))
+                elif part is None:
+                    words.append(" ")
+                    pieces.append("|")
+                else:
+                    controls.append(part)
+                    pieces.append(written(part))
+                    if part["role"] == "link":
+                        words.append(part["name"])
+            text = without_card_numbers(" ".join("".join(pieces).split()))
+            if kind in ("row", "head"):
+                text = text.replace(" |", "|").replace("| ", "|")
+            if text.strip("|"):
+                said = self._with_earlier_words(group, "".join(words))
+                for piece in _wrapped(_HEADINGS.get(kind, "") + text):
+                    self.count += 1
+                    its_own = [each for each in controls if f"[{each['ref']} " in piece]
+                    lines.append(Line(self.count, kind, group, piece, its_own, said))
+        return lines
+
+    def _with_earlier_words(self, group: int, words: str) -> str:
+        if not group:
+            return words
+        earlier = self._group_words.get(group, "")
+        if len(earlier) < _LONGEST_LINE:
+            earlier = self._group_words[group] = f"{earlier} {words}"
+        return earlier
+
+
+def _wrapped(text: str) -> Iterator[str]:
+    """Any line fits a result. It is cut at a space, and not inside a control, where it can be."""
+    start = 0
+    while len(text) - start > _LONGEST_LINE:
+        end = start + _LONGEST_LINE
+        cut = text.rfind(" ", start + _LONGEST_LINE // 2, end) + 1 or end
+        if (opening := text.rfind("[", start + 1, cut)) > text.rfind("]", start, cut):
+            cut = opening
+        yield text[start:cut]
+        start = cut
+    yield text[start:]

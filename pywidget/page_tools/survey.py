@@ -1,0 +1,64 @@
+"""Asks the page what is on it.
+
+It answers with batches of lines, each `[kind, group, *parts]`:
+
+    kind     "h1" to "h6", "row", "head" (of a table), "area", or "" for anything else
+    group    numbers the row, list item or article that the line is in; 0 outside any
+    part     text, a `Control`, or null where a table's cell begins
+"""
+
+from collections.abc import AsyncGenerator
+from contextlib import aclosing
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from ..errors import ToolError
+from .lines import Line, LineWriter
+
+MAX_LINES = 100_000
+
+
+class Page(Protocol):
+    """The methods are those of `page-tools/index.ts`."""
+
+    async def call(self, method: str, *args: Any) -> Any: ...
+
+    def stream(self, method: str, *args: Any) -> AsyncGenerator[Any, None]: ...
+
+
+@dataclass(slots=True)
+class Survey:
+    """One walk through the page. Its fields fill in as the walk goes."""
+
+    page: Page
+    ref: int | None = None
+    url: str = ""
+    title: str = ""
+
+    async def batches(self, characters: int) -> AsyncGenerator[list[Line], None]:
+        """The page ends a batch once it has that much text, and walks on only when asked."""
+        writer = LineWriter()
+        async with aclosing(self.page.stream("survey", self.ref, characters)) as batches:
+            async for batch in batches:
+                if not batch["found"]:
+                    what = "This page" if self.ref is None else f"Element {self.ref}"
+                    raise ToolError(f"{what} cannot be read: it is gone, hidden or private.")
+                self.url, self.title = batch["url"], batch["title"]
+                yield writer.write(batch["lines"])
+                if batch["last"]:
+                    return
+                if writer.count > MAX_LINES:
+                    raise ToolError(f"The page has more than the limit of {MAX_LINES} lines.")
+
+
+@dataclass(frozen=True, slots=True)
+class Snapshot:
+    url: str
+    title: str
+    lines: list[Line]
+
+    @classmethod
+    async def of(cls, page: Page) -> "Snapshot":
+        survey = Survey(page)
+        lines = [line async for batch in survey.batches(50_000) for line in batch]
+        return cls(survey.url, survey.title, lines)
