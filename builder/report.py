@@ -10,7 +10,7 @@ _LOADED = {
     **dict.fromkeys(["worker", "pyodide", "wasm", "agent", "content"], "at start"),
     "validation": "first message",
     "highlighting": "first code block",
-    **dict.fromkeys(["page", "page_tools"], "with page-tools"),
+    **dict.fromkeys(["page", "pagetools"], "with page-tools"),
     "mathml": "first formula",
     **dict.fromkeys(["tools", "project", "requirements"], "first keystroke"),
 }

@@ -19,7 +19,7 @@ AGENT_PACKS: dict[str, tuple[str, ...]] = {
     ),
     "validation": ("pywidget.tools.validation",),
     "highlighting": ("pywidget.views.highlighting",),
-    "page_tools": ("pywidget.page_tools",),
+    "pagetools": ("pywidget.page_tools",),
     "mathml": ("pywidget.views.mathml",),
 }
 """What the build imports to find each pack's contents. The first pack starts the worker, and is

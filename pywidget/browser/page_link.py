@@ -23,7 +23,7 @@ class PageLink:
         self._page: Remote | None = None
 
     async def open(self, ref: int) -> tuple[ToolDefinition, ...]:
-        await self._packs.require("page_tools")
+        await self._packs.require("pagetools")
         from ..page_tools import DEFINITIONS, PageTools  # noqa: PLC0415 (it has only now arrived)
 
         self._page, self._tools = Remote(self._bridge, ref), PageTools()

@@ -154,5 +154,5 @@ function shared(role: Startup["role"], packs: string[]): () => PythonWorker {
   };
 }
 
-export const agentWorker = shared("agent", ["validation", "highlighting", "mathml", "page_tools"]);
+export const agentWorker = shared("agent", ["validation", "highlighting", "mathml", "pagetools"]);
 export const toolsWorker = shared("tools", ["project", "requirements"]);
