@@ -18,6 +18,7 @@ _LONGEST_LINE = 1_000
 _LONGEST_NAME = 300
 _LONGEST_VALUE = 500
 _LONGEST_CONTEXT = 80
+LONGEST_OPTION = 100
 _OPTIONS_SHOWN = 12
 _HEADINGS = {f"h{level}": "#" * level + " " for level in range(1, 7)}
 _LIKE_A_CONTROL = re.compile(r"\[(?=\d+ )")
@@ -61,13 +62,14 @@ def clipped(text: str, length: int) -> str:
 def written(control: Control) -> str:
     name = _escaped(clipped(control["name"], _LONGEST_NAME)).replace("]", "\\]")
     text = f"[{control['ref']} {control['role']} {name}".rstrip()
-    if value := control.get("value"):
+    # MUI holds an empty list open with a zero-width space.
+    if value := control.get("value", "").strip("\u200b"):
         if len(value) > _LONGEST_VALUE:
             value = f"{clipped(value, _LONGEST_VALUE)} (cut short)"
         text += "=" + _escaped(json.dumps(value, ensure_ascii=False))
     notes = control["states"]
     if options := control.get("options"):
-        shown = [clipped(option, 60) for option in options[:_OPTIONS_SHOWN]]
+        shown = [clipped(option, LONGEST_OPTION) for option in options[:_OPTIONS_SHOWN]]
         more = f", and {len(options) - len(shown)} more" if len(options) > len(shown) else ""
         notes = [*notes, f"options: {'; '.join(shown)}{more}"]
     return f"{text} ({_escaped(', '.join(notes))})]" if notes else text + "]"

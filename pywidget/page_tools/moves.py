@@ -7,6 +7,13 @@ from .survey import Page, Snapshot
 from .targets import inspect
 
 _CHANGED = "Element {} changed at the last moment, so it was left alone."
+_NOTES = {
+    "busy": "The page is still changing or loading.",
+    "leaving": "Another page was asked for and has not come: it is slow, it is a download, or "
+    "the user chose to stay. Do not repeat the action.",
+    "tab": "The link opens in another tab, which you cannot read.",
+    "download": "The link is a download.",
+}
 
 
 async def make(page: Page, moves: list[Move], before: Snapshot) -> Report:
@@ -36,7 +43,10 @@ async def _make(page: Page, move: Move, before: Snapshot, *, settle: bool) -> li
     if move.gesture == "pick":
         await _act(page, "click", ref)
         return await _act(page, "click", await _option(page, move.given, before))
-    return await _act(page, move.gesture, ref, move.given, settle=settle)
+    notes = await _act(page, move.gesture, ref, move.given, settle=settle)
+    if move.gesture == "click" and move.target and (opens := move.target.facts.opens):
+        notes.append(_NOTES[opens])
+    return notes
 
 
 async def _act(
@@ -45,7 +55,7 @@ async def _act(
     outcome = await page.call("act", gesture, ref, given, settle)
     if outcome is None:
         raise ToolError(_CHANGED.format(ref))
-    notes = [] if outcome["settled"] else ["The page is still changing or loading."]
+    notes = [] if outcome["page"] == "settled" else [_NOTES[outcome["page"]]]
     if gesture == "scroll":
         if (fraction := outcome["value"]) is None:
             raise ToolError("That does not scroll. Give the ref of an area that says it does.")

@@ -12,7 +12,8 @@ from ..errors import ToolError
 from ..shapes import JsonObject
 from ..tools import PageStep
 from ..tools.definition import PageAction
-from .lines import clipped
+from .card_numbers import without_card_numbers
+from .lines import LONGEST_OPTION, clipped
 from .reports import address, quoting
 from .survey import Page, Snapshot
 from .targets import Target, Targets
@@ -127,8 +128,8 @@ def _choice(target: Target, wanted: list[str]) -> Move:
 
 
 def place_of(wanted: str, options: tuple[str, ...]) -> int:
-    """Only case and spacing are forgiven. Anything more would be a guess."""
-    for normal in (str, lambda text: " ".join(text.casefold().split())):
+    """Only case, spacing and the outline's own cut are forgiven. More would be a guess."""
+    for normal in (str, _as_shown):
         places = [at for at, option in enumerate(options) if normal(option) == normal(wanted)]
         if len(places) == 1:
             return places[0]
@@ -138,7 +139,11 @@ def place_of(wanted: str, options: tuple[str, ...]) -> int:
     alike += get_close_matches(wanted, options, 5)
     suggested = list(dict.fromkeys([*alike, *options]))[:_OPTIONS_SUGGESTED]
     problem = f"None of the {len(options)} options has that text."
-    raise ToolError(quoting(problem, *(clipped(option, 100) for option in suggested)))
+    raise ToolError(quoting(problem, *(clipped(option, LONGEST_OPTION) for option in suggested)))
+
+
+def _as_shown(option: str) -> str:
+    return without_card_numbers(clipped(option, LONGEST_OPTION)).casefold()
 
 
 def _scrolling(target: Target | None, direction: str | None) -> Move:

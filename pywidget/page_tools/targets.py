@@ -24,6 +24,8 @@ class Facts:
     destination: str | None
     """Of its link, or else of its form."""
     is_link: bool
+    opens: str | None
+    """"tab" or "download"."""
     holds: str | None
     """"text" or "options"."""
     input_type: str | None

@@ -8,16 +8,26 @@ const keepFromPage = (event: Event) => {
   event.stopPropagation();
   if (event.type === "mousedown") event.preventDefault();
 };
-const UNNOTICED = Object.fromEntries(
-  ["PointerDown", "PointerUp", "MouseDown", "MouseUp", "Click"].map((name) => [
-    `on${name}`,
-    keepFromPage,
-  ]),
-);
+const unnoticed = (...names: string[]) =>
+  Object.fromEntries(names.map((name) => [`on${name}`, keepFromPage]));
+const CLICKS = unnoticed("PointerDown", "PointerUp", "MouseDown", "MouseUp", "Click");
+/** A page's menu or dialog would take Tab and Escape for its own. */
+const KEYS = unnoticed("KeyDown", "KeyUp");
 
-function isReachable(place: Element): boolean {
+/** Whether the visitor answered the last card without a pointer. */
+let byKeyboard = false;
+const noteAnswer = (event: MouseEvent) => {
+  byKeyboard = event.detail === 0;
+};
+
+/** Whether the card can stay in the chat. */
+function suits(place: Element): boolean {
   const { x, y, width, height } = (place.querySelector("button") ?? place).getBoundingClientRect();
   const root = place.getRootNode() as ShadowRoot;
+  // On a phone, the chat would hide the highlighted control.
+  if (matchMedia("(width <= 480px)").matches && place.closest("[role=dialog]")) return false;
+  // The last action took the focus, perhaps into a menu or a dialog that will not give it back.
+  if (byKeyboard && !root.activeElement) return false;
   return place.contains(root.elementFromPoint(x + width / 2, y + height / 2));
 }
 
@@ -31,9 +41,7 @@ export function WithinReach({ children }: { children: ComponentChildren }) {
   useLayoutEffect(() => {
     const card = place.current as Element;
     // A frame later, when the rest of the widget has made room for it.
-    const frame = requestAnimationFrame(() =>
-      setFloats(card.checkVisibility() && !isReachable(card)),
-    );
+    const frame = requestAnimationFrame(() => setFloats(card.checkVisibility() && !suits(card)));
     return () => cancelAnimationFrame(frame);
   }, []);
   useLayoutEffect(() => {
@@ -42,12 +50,13 @@ export function WithinReach({ children }: { children: ComponentChildren }) {
     // Not on Approve, which a key that was meant for the page would press.
     place.current?.focus();
   }, [floats]);
+  const given = { ...CLICKS, onClickCapture: noteAnswer };
   return floats ? (
-    <dialog ref={place} tabindex={-1} onCancel={() => setFloats(false)} {...UNNOTICED}>
+    <dialog ref={place} tabindex={-1} onCancel={() => setFloats(false)} {...given} {...KEYS}>
       {children}
     </dialog>
   ) : (
-    <div ref={place} {...UNNOTICED}>
+    <div ref={place} {...given}>
       {children}
     </div>
   );

@@ -2,8 +2,9 @@
 
 import { getRole } from "dom-accessibility-api";
 import type { Names } from "./names";
-import { holdsSecret, isPrivate, namesSecret } from "./privacy";
+import { holdsSecret, isMarkedPrivate, isPrivate } from "./privacy";
 import { refOf } from "./refs";
+import { someInside } from "./tree";
 
 export interface Control {
   ref: number;
@@ -17,8 +18,8 @@ export interface Control {
 const words = (text: string) => new Set(text.split(" "));
 
 export const CONTROL_ROLES = words(
-  "button checkbox combobox link listbox menuitem menuitemcheckbox menuitemradio option radio " +
-    "searchbox slider spinbutton switch tab textbox treeitem",
+  "button checkbox combobox link listbox menuitem menuitemcheckbox menuitemradio option " +
+    "progressbar radio searchbox slider spinbutton switch tab textbox treeitem",
 );
 export const AREA_ROLES = words("alertdialog dialog form grid main navigation table treegrid");
 export const FIELDS = "input, select, textarea";
@@ -45,30 +46,39 @@ export const takesText = (element: Element) =>
     ? !NOT_TYPED_IN.has((element as HTMLInputElement).type)
     : element.localName === "textarea" || (element as HTMLElement).isContentEditable;
 
+const isPublic = (option: Element) => !isPrivate(option) && !someInside(option, isMarkedPrivate);
+
 export const optionsOf = (select: Element) =>
   [...(select as HTMLSelectElement).options].filter(
-    (option) => !option.matches(":disabled, [hidden]") && !isPrivate(option),
+    (option) => !option.matches(":disabled, [hidden]") && isPublic(option),
   );
 
-/** `textOf` gives what a person sees inside an element. */
+/** `textOf` gives what a person sees inside an element, and `before` is the text just before it. */
 export function describe(
   element: Element,
   role: string,
   names: Names,
   textOf: (element: Element) => string,
+  before: string,
 ): Control {
   const native = element.matches(FIELDS);
   const field = element as HTMLInputElement;
   const holdsValue = native || role === "textbox" || role === "combobox";
+  const label = names.of(element);
   const name =
-    names.of(element) ||
-    (holdsValue ? (element.getAttribute("placeholder") ?? "") : textOf(element));
+    label ||
+    (holdsValue ? element.getAttribute("placeholder") : textOf(element).trim() || tipIn(element)) ||
+    "";
   const control: Control = { ref: refOf(element), role, name, states: statesOf(element) };
   if (!holdsValue || (element.localName === "input" && !takesText(element))) {
-    const value = element.getAttribute("aria-valuetext") ?? element.getAttribute("aria-valuenow");
+    const { position = -1 } = element as Partial<HTMLProgressElement>;
+    const value =
+      position >= 0
+        ? `${Math.round(position * 100)}%`
+        : (element.ariaValueText ?? element.ariaValueNow);
     return value ? { ...control, value } : control;
   }
-  if (holdsSecret(element) || namesSecret(name)) {
+  if (holdsSecret(element, label || before)) {
     const filled = native ? field.value : element.textContent;
     control.states.push("private", filled ? "filled" : "empty");
     return control;
@@ -77,9 +87,15 @@ export function describe(
   if (element.localName !== "select") {
     return { ...control, value: native ? field.value : textOf(element) };
   }
-  const chosen = [...(element as HTMLSelectElement).selectedOptions].filter((o) => !isPrivate(o));
+  const chosen = [...(element as HTMLSelectElement).selectedOptions].filter(isPublic);
   const options = optionsOf(element).map((option) => option.label);
   return { ...control, value: chosen.map((option) => option.label).join(", "), options };
+}
+
+/** The tooltip of an icon, which is all that some links say. */
+function tipIn(element: Element): string | undefined {
+  const icon = element.querySelector<HTMLElement>("[title]");
+  return icon && !isPrivate(icon) ? icon.title : undefined;
 }
 
 function statesOf(element: Element): string[] {

@@ -44,8 +44,8 @@ for (const name of ["pointerdown", "keydown"]) {
 // The address bar and the Reload button fire no such event.
 globalThis.navigation?.addEventListener("navigate", (event) => {
   if (event.destination.sameDocument) return;
-  // Chrome calls a form's submission user-initiated, whoever clicked.
-  const byVisitor = event.userInitiated && (touched || event.navigationType === "traverse");
+  // Chrome calls a form's submission user-initiated, whoever clicked, and never a script's.
+  const byVisitor = touched || (event.userInitiated && event.navigationType === "traverse");
   followed = !byVisitor && (acting > 0 || performance.now() - actedAt < LATE_MS);
 });
 

@@ -19,6 +19,14 @@ const navigate = (_: Element, url: string) => location.assign(url);
 const GESTURES = { click, type, choose, press, scroll, navigate, reveal: bringIntoView };
 type Gesture = keyof typeof GESTURES;
 
+/** About what it takes up in the outline. */
+const lengthOf = (part: Line[number]) =>
+  typeof part === "string"
+    ? part.trim().length
+    : part && typeof part === "object"
+      ? part.role.length + part.name.length + 4
+      : 1;
+
 /** In batches, so that Python can stop asking once it has enough. The last one says so. */
 async function* survey(ref: number | null, enough: number) {
   const root = ref === null ? document.body : elementOf(ref);
@@ -31,7 +39,7 @@ async function* survey(ref: number | null, enough: number) {
   let [lines, size, began]: [Line[], number, number] = [[], 0, performance.now()];
   for (const line of readable ? new Survey().lines(root) : []) {
     lines.push(line);
-    for (const part of line) size += typeof part === "string" ? part.trim().length : 3;
+    for (const part of line) size += lengthOf(part);
     if (size < enough && performance.now() - began < SLICE_MS) continue;
     yield { ...page, lines, last: false };
     [lines, size, began] = [[], 0, performance.now()];
@@ -55,8 +63,8 @@ function service(run: AbortSignal): Service {
       const element = ref === null ? document.documentElement : unchanged(ref);
       if (!element) return null;
       return asAction(async () => {
-        const settling = settle ? settled(call) : true;
-        return { value: GESTURES[name](element, given), settled: await settling };
+        const settling = settle ? settled(call) : "settled";
+        return { value: GESTURES[name](element, given), page: await settling };
       });
     },
   };

@@ -2,6 +2,7 @@
 
 import { computeAccessibleName } from "dom-accessibility-api";
 import { isField, isPrivate } from "./privacy";
+import { someInside } from "./tree";
 
 const HIDDEN = { getPropertyValue: () => "none" } as unknown as CSSStyleDeclaration;
 /** A name includes the values of fields in its label, and only a field's own line may give those. */
@@ -39,15 +40,12 @@ export class Names {
   }
 }
 
-/** The library reads what `aria-labelledby` points to even if that is hidden. */
+/** The library reads an SVG's title, and what `aria-labelledby` points to, even if that is hidden. */
 function refersToWithheld(element: Element): boolean {
-  const root = element.getRootNode() as Document;
-  const inside = element.firstElementChild ? element.querySelectorAll("[aria-labelledby]") : [];
-  return [element, ...inside].some((part) =>
-    part
-      .getAttribute("aria-labelledby")
-      ?.split(/\s+/)
-      .map((id) => root.getElementById(id))
-      .some((label) => label && isWithheld(label)),
-  );
+  const refers = (part: Element) =>
+    (part.localName === "title" && isPrivate(part)) ||
+    (part.getAttribute("aria-labelledby")?.split(/\s+/) ?? [])
+      .map((id) => (part.getRootNode() as Document).getElementById(id))
+      .some((label) => label && isWithheld(label));
+  return refers(element) || someInside(element, refers);
 }

@@ -32,13 +32,13 @@ export const isField = (element: Element) =>
     "input, textarea, select, [contenteditable]:not([contenteditable=false]), [role=textbox]",
   );
 
-/** Whether this field's value is a password, a card's number or a one-time code. */
-export function holdsSecret(element: Element): boolean {
-  if (looksSecret(element as HTMLInputElement)) knownSecrets.add(element);
+/** Whether a field with this caption holds a password, a card's number or a one-time code. */
+export function holdsSecret(element: Element, caption: string): boolean {
+  if (namesSecret(caption) || looksSecret(element as HTMLInputElement)) knownSecrets.add(element);
   return knownSecrets.has(element);
 }
 
-export const namesSecret = (words: string) =>
+const namesSecret = (words: string) =>
   SECRET_WORDS.test(words.replace(/([a-z])([A-Z])/g, "$1 $2").replace(/[-_\s]+/g, " "));
 
 function looksSecret(field: HTMLInputElement): boolean {

@@ -9,15 +9,17 @@ const QUIET_MS = 350;
 const LONGEST_RESTLESS_MS = 3_000;
 const LONGEST_LOADING_MS = 15_000;
 
+/** How the wait ended. `page_tools/moves.py` has the words for each. */
+type Outcome = "settled" | "busy" | "leaving";
 type View = Window & typeof globalThis;
 type Track = (work: Promise<unknown>) => void;
 
-/** Begin this before the action. It resolves to whether the page did settle. */
-export function settled(stop: AbortSignal): Promise<boolean> {
+/** Begin this before the action. */
+export function settled(stop: AbortSignal): Promise<Outcome> {
   const over = new AbortController();
   const signal = AbortSignal.any([stop, over.signal]);
   const roots = [...rootsIn(document, (host) => !isMarkedPrivate(host))];
-  return new Promise<boolean>((resolve) => {
+  return new Promise<Outcome>((resolve) => {
     const began = performance.now();
     let [changed, answered, loading] = [began, began, 0];
     const track: Track = (work) => {
@@ -28,6 +30,11 @@ export function settled(stop: AbortSignal): Promise<boolean> {
       };
       work.then(done, done);
     };
+    let unfinished: Outcome = "busy";
+    const leaving = () => {
+      unfinished = "leaving";
+    };
+    addEventListener("beforeunload", leaving, { signal });
     const observer = new MutationObserver(() => {
       changed = performance.now();
     });
@@ -42,15 +49,15 @@ export function settled(stop: AbortSignal): Promise<boolean> {
     }
     const timer = setInterval(() => {
       const now = performance.now();
-      if (now - began > LONGEST_LOADING_MS) resolve(false);
+      if (now - began > LONGEST_LOADING_MS) resolve(unfinished);
       else if (loading) return;
-      else if (now - answered > LONGEST_RESTLESS_MS) resolve(false);
-      else if (now - changed > QUIET_MS && !roots.some(isMoving)) resolve(true);
+      else if (now - answered > LONGEST_RESTLESS_MS) resolve("busy");
+      else if (now - changed > QUIET_MS && !roots.some(isMoving)) resolve("settled");
     }, 25);
     signal.addEventListener("abort", () => {
       clearInterval(timer);
       observer.disconnect();
-      resolve(false);
+      resolve("busy");
     });
   }).finally(() => over.abort());
 }

@@ -12,6 +12,7 @@ export function isInvisible(element: Element, style: CSSStyleDeclaration): boole
   if ((width <= 1 || height <= 1) && style.overflow !== "visible") return true;
   if (!lifted) return false;
   if (/^rect\((\dpx,? ?){4}\)$/.test(style.clip) || style.clipPath === "inset(50%)") return true;
+  if (width === 0 && style.transform.startsWith("matrix(0, 0,")) return true;
   if (right > 0 && bottom > 0) return false;
   // What has only been scrolled past is not off the page.
   let [x, y] = [right, bottom];
@@ -34,7 +35,9 @@ export function isSeen(element: Element): boolean {
 /** What a person aims at. A styled checkbox is an invisible one with a visible label or box. */
 export function surfaceOf(element: Element, names: Names): Element | undefined {
   if (isSeen(element)) return element;
-  if (!element.matches("input:is([type=checkbox], [type=radio])")) return undefined;
+  // One that is hidden from screen readers too only mirrors another control, for its form.
+  const styled = "input:is([type=checkbox], [type=radio], [type=range]):not([aria-hidden=true])";
+  if (!element.matches(styled)) return undefined;
   const box = element.checkVisibility({ visibilityProperty: true }) && element.parentElement;
   return (
     [...names.labelsOf(element), box || null].find((each) => each && isSeen(each)) ?? undefined

@@ -5,7 +5,7 @@ import { Names } from "./names";
 import { isField, isMarkedPrivate } from "./privacy";
 import { refOf } from "./refs";
 import { isInvisible, surfaceOf } from "./sight";
-import { childrenOf } from "./tree";
+import { childrenOf, someInside } from "./tree";
 
 type Part = string | Control | null;
 export type Line = [kind: string, group: number, ...parts: Part[]];
@@ -29,7 +29,7 @@ const TOP = {
 type Place = typeof TOP;
 
 const INTERACTIVE = `${FIELDS}, a[href], button, [role=option], [role=treeitem], [role=menuitem]`;
-const NO_TEXT_INSIDE = /^(audio|canvas|embed|noscript|object|video)$/;
+const NO_TEXT_INSIDE = /^(audio|canvas|defs|desc|embed|metadata|noscript|object|video)$/;
 const CELL = /^(cell|gridcell|columnheader|rowheader)$/;
 const INLINE = /^(inline|contents|ruby)/;
 /** A clickable box with more text than this is read like any other part of the page. */
@@ -41,6 +41,8 @@ export class Survey {
   readonly #textOnly: boolean;
   #line: Line | undefined;
   #groups = 0;
+  /** The last words so far, which may be the caption of a field that has no label. */
+  #words = "";
 
   constructor(names = new Names(), textOnly = false) {
     this.#names = names;
@@ -76,8 +78,10 @@ export class Survey {
     for (const child of childrenOf(element)) {
       if (folded && (child as Element).localName !== "summary") continue;
       if (child.nodeType === Node.ELEMENT_NODE) yield* this.#element(child as Element, place);
-      if (child.nodeType !== Node.TEXT_NODE || place.named || place.blank) continue;
+      if (child.nodeType !== Node.TEXT_NODE || place.blank) continue;
       const { data } = child as Text;
+      if (/\p{L}/u.test(data)) this.#words = data;
+      if (place.named) continue;
       const [first = "", ...further] = place.keepsBreaks ? data.split("\n") : [data];
       if (this.#line || first.trim()) this.#add(first, place);
       for (const text of further) {
@@ -108,7 +112,9 @@ export class Survey {
     else if (apart && this.#line) this.#add(" ", outer);
 
     if (this.#textOnly) {
-      if (!isField(element)) yield* this.#children(element, place);
+      // Select2 shows its choice in a text box that nobody can type in.
+      const shown = element.localName === "span" && element.ariaReadOnly === "true";
+      if (shown || !isField(element)) yield* this.#children(element, place);
     } else if (!hidden && style.visibility !== "visible") yield* this.#children(element, place);
     else if (tag === "iframe") yield* this.#frame(element as HTMLIFrameElement, place);
     else if (!this.#control(element, role, place, outer)) {
@@ -140,18 +146,21 @@ export class Survey {
       return true;
     }
     if (element.localName === "label") {
-      place.named ||= namesItsControl(element as HTMLLabelElement);
+      place.named ||= namesItsControl(element as HTMLLabelElement, this.#names);
       return false;
     }
     const known = CONTROL_ROLES.has(role) || element.localName === "input";
     const inviting = (place.pointing && !outer.pointing) || element.hasAttribute("onclick");
     if (!(known || (inviting && !place.named))) return false;
-    const whole =
-      role === "textbox" ||
-      element.localName === "select" ||
-      (!element.querySelector(INTERACTIVE) && (known || (role !== "row" && isShort(element))));
+    const wraps =
+      role !== "textbox" &&
+      element.localName !== "select" &&
+      someInside(element, (inner) => inner.matches(INTERACTIVE));
+    // It is only the casing of the control inside.
+    if (wraps && !known && (element.shadowRoot || !element.textContent.trim())) return false;
+    const whole = !wraps && (known || (role !== "row" && isShort(element)));
     const textOf = whole ? this.textOf : () => "";
-    const control = describe(element, known ? role : "clickable", this.#names, textOf);
+    const control = describe(element, known ? role : "clickable", this.#names, textOf, this.#words);
     this.#add(control, place);
     place.named ||= known && control.name !== "";
     return whole;
@@ -200,7 +209,7 @@ function placeIn(element: Element, style: CSSStyleDeclaration, outer: Place): Pl
 const isShort = ({ textContent }: Element) =>
   textContent.replace(/\s+/g, " ").length <= LONGEST_CLICKABLE_NAME;
 
-const namesItsControl = ({ control }: HTMLLabelElement) =>
+const namesItsControl = ({ control }: HTMLLabelElement, names: Names) =>
   control !== null &&
-  !control.matches("[aria-label], [aria-labelledby], meter, output, progress") &&
-  (control.checkVisibility() || control.matches("[type=checkbox], [type=radio]"));
+  !control.matches("[aria-label], [aria-labelledby], meter, output") &&
+  surfaceOf(control, names) !== undefined;

@@ -2,7 +2,7 @@
 
 import { isDisabled, optionsOf, roleOf, takesText } from "./controls";
 import { Names } from "./names";
-import { isPrivate } from "./privacy";
+import { isField, isPrivate } from "./privacy";
 import { elementOf } from "./refs";
 import { bringIntoView, coverOf, surfaceOf } from "./sight";
 import { Survey } from "./survey";
@@ -10,8 +10,9 @@ import { Survey } from "./survey";
 const GROUP = "tr, li, article, [role=row], [role=listitem], [role=article]";
 const HIGHLIGHT = {
   outline: "3px solid #e8590c",
-  outlineOffset: "2px",
-  boxShadow: "0 0 0 8px rgb(232 89 12 / 0.25)",
+  // Inside, since a menu or a dialog clips what is outside its items.
+  outlineOffset: "-3px",
+  boxShadow: "0 0 0 6px rgb(232 89 12 / 0.25)",
 };
 
 /** How each inspected element looked. It may hold private text, so it stays in the page. */
@@ -46,8 +47,8 @@ export function inspect(ref: number, toOperate: boolean) {
   if (toOperate && isDisabled(element)) return { obstacle: "disabled" };
   const cover = toOperate && coverOf(surface, [element, ...names.labelsOf(element)]);
   if (cover) {
-    const text = isPrivate(cover) ? "" : new Survey(names).textOf(cover);
-    return { obstacle: "covered", cover: `${roleOf(cover) ?? ""} ${text}`.slice(0, 100) };
+    const text = isPrivate(cover) || isField(cover) ? "" : new Survey(names).textOf(cover);
+    return { obstacle: "covered", cover: `${roleOf(cover) ?? ""} ${text}` };
   }
   inspected.set(element, appearance(element));
   const { type, maxLength } = element as HTMLInputElement;
@@ -56,6 +57,9 @@ export function inspect(ref: number, toOperate: boolean) {
     name: names.of(element),
     destination: destinationOf(element),
     isLink: element.closest("a[href]") !== null,
+    opens: element.closest("a[href][download]")
+      ? "download"
+      : element.closest("a[href][target=_blank]") && "tab",
     holds: native ? "options" : takesText(element) ? "text" : null,
     inputType: element.localName === "input" ? type : null,
     maxLength: maxLength >= 0 ? maxLength : null,
@@ -76,6 +80,8 @@ export function highlight(refs: number[], signal: AbortSignal): void {
     const surface = element && surfaceOf(element, names);
     if (!surface) continue;
     if (refs.length > 1) bringIntoView(surface);
+    // On a phone, the card lies across the bottom of the page.
+    if (innerWidth <= 480) surface.scrollIntoView({ block: "center", behavior: "instant" });
     const animation = surface.animate([HIGHLIGHT, HIGHLIGHT], { fill: "forwards" });
     signal.addEventListener("abort", () => animation.cancel());
   }

@@ -24,6 +24,15 @@ export function childrenOf(element: Element): Node[] {
   return children;
 }
 
+/** Whether anything that is drawn inside the element passes the test. */
+export function someInside(element: Element, test: (inner: Element) => boolean): boolean {
+  return childrenOf(element).some(
+    (child) =>
+      child.nodeType === Node.ELEMENT_NODE &&
+      (test(child as Element) || someInside(child as Element, test)),
+  );
+}
+
 /** The document, and every shadow root and frame inside it that `admit` lets through. */
 export function* rootsIn(
   root: Document | ShadowRoot,

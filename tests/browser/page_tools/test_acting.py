@@ -166,6 +166,57 @@ def test_select_opens_a_custom_combobox_and_picks_from_it(tools):
     assert tools.log == []
 
 
+def test_the_options_of_a_web_component_can_be_chosen(tools):
+    outline = tools.show("""<div><template shadowrootmode="open">
+        <input role="combobox" aria-label="Size" onclick="this.nextSibling.hidden = false"><div
+        role="listbox" hidden><slot></slot></div></template>
+        <div role="option" onclick="log.push('large')">Large</div></div>""")
+    tools("select", ref=ref(outline, "combobox Size"), options=["Large"])
+    assert tools.log == ["large"]
+
+
+def test_a_long_option_can_be_chosen_by_the_text_that_the_outline_gave(tools):
+    outline = tools.show(f"<select><option>None<option>{'Long ' * 40}</select>")
+    shown = outline.split("None; ")[1].removesuffix(")]")
+    tools("select", ref=ref(outline, "combobox"), options=[shown])
+    assert tools.page.evaluate("document.querySelector('select').selectedIndex") == 1
+
+
+@pytest.mark.parametrize(
+    ("attribute", "note"), [("target=_blank", "another tab"), ("download", "is a download")]
+)
+def test_a_link_that_leaves_the_page_as_it_is_says_why(tools, attribute, note):
+    outline = tools.show(f'<a href="/report" {attribute} onclick="return false">Report</a>')
+    assert note in tools("click", ref=ref(outline, "link Report"))
+
+
+def test_a_page_that_never_comes_is_not_to_be_asked_for_again(tools, site):
+    site.overrides["/nothing"] = Response(204)
+    # The page's clock leaps past the limit once it has been asked to leave.
+    outline = tools.show(
+        '<a href="/nothing">Export</a>',
+        "onbeforeunload = () => { performance.now = () => Infinity }",
+    )
+    result = tools("click", ref=ref(outline, "link Export"))
+    tools.page.evaluate("onbeforeunload = null; delete performance.now")
+    assert "Do not repeat the action" in result
+
+
+@pytest.mark.parametrize(
+    "cover",
+    [
+        f"<div>{'a' * 85} 4242 4242 4242 4242</div>",
+        '<div contenteditable aria-label="PIN">4242</div>',
+    ],
+)
+def test_what_covers_a_target_is_named_without_its_secrets(tools, cover):
+    style = "<style>div { position: fixed; inset: 0 }</style>"
+    outline = tools.show(f"{style}<button>Under</button>{cover}")
+    refusal = tools.refusal("click", ref=ref(outline, "button Under"))
+    assert "is covered" in refusal
+    assert "4242" not in refusal
+
+
 def test_keys_do_what_they_would_for_a_person(tools):
     outline = tools.show(
         """<dialog><form onsubmit="log.push(event.submitter.name); return false">

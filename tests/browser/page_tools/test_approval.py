@@ -126,6 +126,44 @@ def test_the_card_comes_forward_when_the_chat_is_out_of_reach(
     assert tools.log == [1]
 
 
+def test_the_keyboard_reaches_the_card_after_an_action_has_trapped_the_focus(tools, beside, model):
+    widget = beside(
+        """<button onclick="trap.hidden = false; trap.focus()">Edit</button>
+        <button id="trap" hidden onclick="log.push(1)">Save</button>""",
+        """document.onkeydown = ({key}) => trap.hidden || key !== "Tab" """,
+    )
+
+    def task():
+        opened = yield click((yield Call("page.read")), "button Edit")
+        yield click(opened, "button Save")
+        yield "Saved."
+
+    follow(model, task())
+    widget.send("Save it")
+    widget.button("Approve").press("Enter")
+    expect(widget.root.locator("dialog:modal")).to_be_focused()
+    for key in ("Tab", "Tab", "Enter"):
+        tools.page.keyboard.press(key)
+    expect(widget.texts.last).to_have_text("Saved.")
+    tools.page.evaluate("document.onkeydown = null")
+    assert tools.log == [1]
+
+
+def test_on_a_phone_the_chat_gives_way_to_the_highlighted_control(tools, beside, model, request):
+    size = tools.page.viewport_size
+    request.addfinalizer(lambda: tools.page.set_viewport_size(size))
+    tools.page.set_viewport_size({"width": 375, "height": 660})
+    widget = beside(f"<div style='padding: 900px 0'>{ROWS}</div>")
+    click_on(model, "button Delete")
+    widget.send("Delete Ada")
+    expect(widget.part("panel")).to_be_hidden()
+    target, card = tools.page.locator("#target"), widget.part("approval")
+    assert 0 < target.bounding_box()["y"] < card.bounding_box()["y"] - 30
+    widget.until_turn_ends(widget.button("Approve").click)
+    expect(widget.part("panel")).to_be_visible()
+    assert tools.log == [1]
+
+
 def test_approving_does_not_close_the_pages_open_menu(tools, beside, model):
     widget = beside(
         """<button id="opener" onclick="menu.hidden = false" onblur="menu.hidden = true">

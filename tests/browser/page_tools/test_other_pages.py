@@ -75,18 +75,21 @@ def test_a_page_that_moves_on_later_takes_the_turn_along_to_a_closed_popup(
     gate.open()
 
 
-def test_a_page_that_the_visitor_opens_goes_on_with_nothing(tab, with_agent, model):
+@pytest.mark.parametrize(
+    "way", ['<a href="{}">Leave</a>', "<b onclick=\"location = '{}'\">Leave</b>"]
+)
+def test_a_page_that_the_visitor_opens_goes_on_with_nothing(tab, with_agent, model, way):
     def task():
         yield click((yield Call("page.read")), "button Save")
         yield [gate, "Saved."]
 
     gate, elsewhere = Gate(), with_agent("<p>Elsewhere</p>")
-    tab.goto(with_agent(f'<button>Save</button><a href="{elsewhere}">Leave</a>'))
+    tab.goto(with_agent("<button>Save</button>" + way.format(elsewhere)))
     follow(model, task())
     (widget := Widget(tab)).send("Save")
     widget.button("Approve").click()
     gate.wait_until_reached()
-    tab.get_by_role("link", name="Leave").click()
+    tab.get_by_text("Leave", exact=True).click()
     tab.wait_for_url(elsewhere)
     expect(widget.until_idle().button("Continue")).to_be_visible()
     assert len(model.requests) == 3

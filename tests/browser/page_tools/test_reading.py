@@ -48,6 +48,28 @@ def test_the_outline_has_headings_text_tables_and_controls(tools):
     ]
 
 
+def test_controls_that_libraries_dress_up_read_as_they_look(tools):
+    outline = tools.show("""
+        <style>.clipped { position: absolute; clip: rect(0 0 0 0) }</style>
+        <p><label for="s">Customer</label><select id="s" class="clipped"></select>
+        <span role="combobox"><span role="textbox" aria-readonly="true">Ada</span></span>
+        <p><span role="combobox" aria-label="Size">&#x200b;</span>
+        <p style="cursor: pointer"><input type="range" aria-label="Volume" class="clipped">&nbsp;
+        <div style="cursor: pointer"><template shadowrootmode="open">
+            <button disabled><slot></slot></button></template>Pay</div>
+        <p><a href="#"><span title="Choose a date"></span></a>
+        <p><label>Upload <progress value="3" max="10"></progress></label>
+    """)
+    assert content(outline) == [
+        'Customer [combobox="Ada"]',
+        "[combobox Size]",
+        '[slider Volume="50"]',
+        "[button Pay (disabled)]",
+        "[link Choose a date]",
+        '[progressbar Upload="30%"]',
+    ]
+
+
 def test_a_ref_stays_with_its_element(tools):
     before = tools.show("<button>Keep</button>")
     tools.page.evaluate("document.body.insertAdjacentHTML('afterbegin', '<button>New</button>')")
@@ -62,6 +84,9 @@ def test_what_nobody_can_see_is_left_out(tools):
         <p style="position: absolute; left: -9999px">x</p><p style="font-size: 0">x</p>
         <p style="position: absolute; width: 1px; height: 1px; overflow: hidden">x</p>
         <div style="height: 0; overflow: hidden"><button>x</button></div>
+        <p style="position: absolute; transform: scale(0)">x</p>
+        <svg><desc>x</desc><defs><text>x</text></defs></svg>
+        <input type="checkbox" aria-hidden="true" style="opacity: 0">
         <dialog>x</dialog><template>x</template><style>x {}</style><canvas>x</canvas>
         <p aria-hidden="true">Drawn</p><p style="margin-top: 3000px">Further down</p>
     """)
@@ -102,6 +127,13 @@ def test_open_shadow_roots_and_frames_of_the_same_origin_are_read(tools, site):
         '<label>Verification code <input value="s3cret"></label>',
         '<label>短信验证码 <input value="s3cret"></label>',
         '<input style="-webkit-text-security: disc" value="s3cret">',
+        '<label>Password <b>*</b></label><input value="s3cret">',
+        '<table><tr><td>Card number<td><input value="4"> - <input value="s3cret"></table>',
+        '<svg role="img"><title data-agent-private>s3cret</title></svg>',
+        "<select><option>Visa <b data-agent-private>s3cret</b></select>",
+        '<a href="/"><i data-agent-private title="s3cret">x</i></a>',
+        """<div><template shadowrootmode="open"><button><slot></slot></button></template>
+           <b aria-labelledby="n"></b></div><p id="n" data-agent-private>s3cret</p>""",
         '<div contenteditable aria-label="Password">s3cret</div>',
         "<div data-agent-private>s3cret <input value='s3cret'> <a href='/'>s3cret</a></div>",
         "<button>Pay <span data-agent-private>s3cret</span></button>",
