@@ -1,7 +1,17 @@
 """Ours beside its peers. To add a row, write a function like these and list it here."""
 
 from ..harness import Case
-from . import opening, python_tool, rebuild, size, startup, streaming, terminal, tool_rounds
+from . import (
+    opening,
+    page_read,
+    python_tool,
+    rebuild,
+    size,
+    startup,
+    streaming,
+    terminal,
+    tool_rounds,
+)
 
 CASES = [
     Case("entry-size", size.measure, runs=1),
@@ -14,6 +24,7 @@ CASES = [
     Case("streaming", streaming.measure, runs=3),
     Case("open", opening.measure, runs=3),
     Case("tool-rounds", tool_rounds.measure, runs=9),
+    Case("page-read", page_read.measure, runs=3),
     Case("terminal", terminal.measure, runs=9),
     Case("rebuild", rebuild.measure, runs=1, patience_seconds=180),
 ]
