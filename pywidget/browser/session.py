@@ -34,6 +34,9 @@ from .remote import (
 from .runs import RuntimeConfig, runtime_options
 from .shared import Shared
 
+_SERVER_LIST_LIMIT = 500
+"""The gateway's default. The wire has no way to say that a list is cut."""
+
 
 @dataclass(frozen=True, slots=True)
 class SessionConfig:
@@ -70,10 +73,11 @@ class Session:
         self._sent_traces = TraceSnapshot()
         hooks = [self._traces] if config.tracing else []
         self._options = config.runtime and runtime_options(page, config.runtime, shared, *hooks)
+        conversations = self._conversations()
         self._controller = Controller(
             engine=Runtime(self._model(), self._options) if self._options else RemoteEngine(page),
             prepare=self._prepare,
-            conversations=self._conversations(),
+            conversations=conversations,
             instructions=config.instructions,
             memory=config.memory,
             bookmark=Bookmark(storage, config.bookmark_key),
@@ -81,6 +85,7 @@ class Session:
             pending_saves=shared.saves,
             on_event=self._on_event,
             image_title=config.image_title,
+            list_limit=_SERVER_LIST_LIMIT if isinstance(conversations, HttpConversations) else None,
         )
         self._publisher = Publisher(page, shared.packs, with_view=config.with_view)
         self._controller.subscribe(self._publisher)

@@ -45,8 +45,9 @@ class Controller(Navigator):
         pending_saves: PendingSaves | None = None,
         on_event: Callable[[TurnEvent], None] = lambda _: None,
         image_title: str = "[Image]",
+        list_limit: int | None = None,
     ) -> None:
-        super().__init__(conversations, bookmark, traces, pending_saves, image_title)
+        super().__init__(conversations, bookmark, traces, pending_saves, image_title, list_limit)
         self._parts = TurnParts(
             self._state, engine, prepare, instructions, memory, traces, on_event
         )
@@ -203,8 +204,7 @@ class Controller(Navigator):
 
     def _rewrite(self, thread: Thread, context: Context) -> Done:
         async def save() -> None:
-            if error := await asyncio.shield(thread.save(thread.context)):
-                raise error
+            await thread.flush()
             self._require_current()
             self._open(thread, Status.DONE)
 

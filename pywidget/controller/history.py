@@ -24,7 +24,13 @@ OUTCOME_UNKNOWN = (
     "It may have taken effect, so check before repeating it."
 )
 IMAGE_REMOVED = "[An image was removed to save space.]"
+UNFINISHED_ID_KIND = "unfinished"
+"""A stored message has no other place to say that it was cut off."""
 _TITLE_LENGTH = 30
+
+
+def is_unfinished(message: Message) -> bool:
+    return message.id.startswith(f"{UNFINISHED_ID_KIND}-")
 
 
 def title_for(messages: tuple[Message, ...], image_title: str) -> str:
@@ -81,7 +87,7 @@ def rewound(messages: tuple[Message, ...], keep: int, reads: Container[str]) -> 
 
 def with_new_ids(context: Context) -> Context:
     """A copy for another conversation. To a server, a message id is a key across all of them."""
-    ids = {m.id: new_id(SUMMARY_ID_KIND if is_summary(m) else "message") for m in context.messages}
+    ids = {m.id: new_id(_id_kind(m)) for m in context.messages}
 
     def rename(value: Any) -> Any:
         if isinstance(value, dict):
@@ -94,6 +100,12 @@ def with_new_ids(context: Context) -> Context:
         tuple(replace(message, id=ids[message.id]) for message in context.messages),
         state and replace(state, data=rename(state.data)),
     )
+
+
+def _id_kind(message: Message) -> str:
+    if is_summary(message):
+        return SUMMARY_ID_KIND
+    return UNFINISHED_ID_KIND if is_unfinished(message) else "message"
 
 
 def without_images(context: Context) -> Context:

@@ -10,12 +10,14 @@ from typing import Any
 
 from .. import utf16
 from ..errors import AgentError, Code, as_agent_error
+from ..events import Cancelled
 from ..messages import Conversation, ConversationDetail
 from ..ports import ConversationStore
 from ..tasks import ended, spawn
 from ..trace import TraceLog
 from .bookmark import Bookmark
 from .export import HEADINGS, as_markdown
+from .history import is_unfinished
 from .saving import PendingSaves, Thread
 from .search import Search
 from .state import BUSY, FRESH_START, NAVIGATING, RUNNING, AgentState, Notice, StateStore, Status
@@ -34,6 +36,7 @@ class Navigator:
         traces: TraceLog | None,
         pending_saves: PendingSaves | None,
         image_title: str,
+        list_limit: int | None,
     ) -> None:
         self._state = StateStore()
         self._store = conversations
@@ -42,6 +45,7 @@ class Navigator:
         self._traces = traces
         self._pending_saves = pending_saves or PendingSaves()
         self._image_title = image_title
+        self._list_limit = list_limit
         self._thread = self._new_thread()
         self._turn: Turn | None = None
         self._navigation: asyncio.Task[None] | None = None
@@ -189,17 +193,25 @@ class Navigator:
             self._show_traces()
 
     def _new_thread(self, detail: ConversationDetail | None = None) -> Thread:
-        return Thread(self._store, self._pending_saves, self._stored, self._image_title, detail)
+        return Thread(
+            self._store,
+            self._pending_saves,
+            self._stored,
+            lambda: self.state.conversations,
+            self._image_title,
+            detail,
+        )
 
     def _open(self, thread: Thread, status: Status, **changes: Any) -> None:
         if thread is not self._thread:
             changes |= {"allowed_tools": (), "tool_runs": ()}
+        if any(map(is_unfinished, thread.context.messages[-1:])):
+            changes["run_outcome"] = Cancelled()
         self._thread = thread
         self._bookmark.set(thread.id)
         self._show_traces()
         self._state.update(
-            **FRESH_START,
-            **changes,
+            **FRESH_START | changes,
             status=status,
             conversation=thread.conversation,
             messages=thread.context.messages,
@@ -233,12 +245,19 @@ class Navigator:
             return
         if generation == self._list_generation or asyncio.current_task() is self._navigation:
             self._state.update(conversations=conversations)
+            if len(conversations) == self._list_limit:
+                limit = f"The server lists the newest {self._list_limit}."
+                self._state.warn(Notice("list-full", limit))
 
     def _relist(self) -> Done:
         async def relist() -> None:
             await self._list()
+            thread = self._thread
+            # The list's failure may have taken the place of a save's.
+            if thread.context.messages:
+                await thread.flush()
             self._require_current()
-            self._open(self._thread, Status.DONE if self._thread.context.messages else Status.IDLE)
+            self._open(thread, Status.DONE if thread.context.messages else Status.IDLE)
 
         return self._navigate(Status.LOADING_CONVERSATIONS, relist)
 

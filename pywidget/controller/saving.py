@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
+from contextlib import suppress
 
 from ..errors import AgentError, Code, as_agent_error
 from ..messages import EMPTY_CONTEXT, Context, Conversation, ConversationDetail, ConversationSave
@@ -40,12 +41,14 @@ class Thread:
         store: ConversationStore,
         pending: PendingSaves,
         on_stored: Callable[["Thread", Conversation], None],
+        listed: Callable[[], tuple[Conversation, ...]],
         image_title: str,
         detail: ConversationDetail | None = None,
     ) -> None:
         self._store = store
         self._pending = pending
         self._on_stored = on_stored
+        self._listed = listed
         self._image_title = image_title
         self.conversation = detail.conversation if detail else None
         self.context = detail.context if detail else EMPTY_CONTEXT
@@ -53,6 +56,7 @@ class Thread:
         self._new_title: str | None = None
         self._stored = self._wanted = self.context
         self._unconfirmed: list[Context] = []
+        self._tried_to_create = False
         self._conflict: AgentError | None = None
         self._queued: Save | None = None
         self.last_save: Save | None = None
@@ -67,6 +71,11 @@ class Thread:
             self._queued = self.last_save = spawn(self._save_after(self.last_save))
             self._pending.add(self._queued, self)
         return self._queued
+
+    async def flush(self) -> None:
+        """Raises unless the context is stored. Writes only if it was not yet."""
+        if error := await asyncio.shield(self.save(self.context)):
+            raise error
 
     async def rename(self, title: str) -> None:
         self._new_title = title
@@ -92,7 +101,22 @@ class Thread:
         return self._conflict
 
     async def _create(self) -> Conversation:
-        return await self._store.create(title_for(self._wanted.messages, self._image_title))
+        title = title_for(self._wanted.messages, self._image_title)
+        with suppress(Exception):
+            if left_empty := await self._find_left_empty(title):
+                return left_empty
+        self._tried_to_create = True
+        return await self._store.create(title)
+
+    async def _find_left_empty(self, title: str) -> Conversation | None:
+        """A lost response, a crash or a reload can come between creating and the first save."""
+        for each in await self._store.list() if self._tried_to_create else self._listed():
+            if (each.title, each.revision) == (title, 0):
+                await self._pending.settled(each.conversation_id)
+                found = await self._store.get(each.conversation_id)
+                if not found.context.messages:
+                    return found.conversation
+        return None
 
     async def _write(self, conversation: Conversation, context: Context) -> None:
         body = ConversationSave(

@@ -10,7 +10,7 @@ from collections import defaultdict
 from dataclasses import replace
 from typing import Any
 
-from ..errors import AgentError, as_agent_error
+from ..errors import AgentError, Code, as_agent_error
 from ..events import (
     Cancelled,
     Interrupt,
@@ -33,7 +33,7 @@ from ..tasks import logger, spawn
 from ..tools import ToolCallContext, ToolDefinition
 from ..tools.definition import PAGE_SOURCE
 from .handover import ARRIVED, Arrival, Handover, Origin, with_result
-from .history import close_open_calls
+from .history import UNFINISHED_ID_KIND, close_open_calls
 from .parts import HandoverChanged, QuestionSaved, ReadPage, TurnEnded, TurnEvent, TurnParts
 from .saving import Save, Thread
 from .state import (
@@ -79,7 +79,7 @@ class Turn:
         self._held_call: str | None = None
         self._last_call: ToolStarted | None = None
         self._closing_ids: dict[str, str] = defaultdict(lambda: new_id("message"))
-        self._unfinished_id = new_id("message")
+        self._unfinished_id = new_id(UNFINISHED_ID_KIND)
         self._answer: asyncio.Future[bool] | None = None
         self._question_saved = False
         self._partial_timer: asyncio.TimerHandle | None = None
@@ -321,6 +321,9 @@ class Turn:
         if self._task is not asyncio.current_task():
             self._task.cancel()
         self._started_calls.discard(self._held_call)
+        if self._last_call and error and error.code == Code.RUNTIME_UNAVAILABLE:
+            # The tool's own code could not be loaded.
+            self._started_calls.discard(self._last_call.tool_call_id)
         if self._partial_timer:
             self._partial_timer.cancel()
         self.unfinished = self._partial_message()

@@ -52,6 +52,8 @@ class Runtime:
     async def _within_deadline(self, run: Run) -> Outcome:
         # A task of its own, so that stopping never waits for a model or a tool to give way.
         loop = spawn(self._loop(run))
+        # A failure that crosses with a stop is no news, but asyncio would log it.
+        loop.add_done_callback(lambda _: loop.cancelled() or loop.exception())
         try:
             await asyncio.wait([loop], timeout=max(0, run.allowed_ms) / 1000)
             if not loop.done():

@@ -104,8 +104,12 @@ export function runService(
     ) {
       const run = currentRun();
       const signal = signalFor(run, call, modelInterceptors);
-      const next: Api.ModelCallNext = (changed, changedContext = context, stop = signal) =>
-        bridge.stream(ref, "next", [changed, changedContext], stop);
+      let calls = 0;
+      const next: Api.ModelCallNext = (changed, changedContext = context, stop = signal) => {
+        // Python checks too, but hears of a stream only once it is read.
+        if (calls++) throw new Error("An interceptor called next() twice.");
+        return bridge.stream(ref, "next", [changed, changedContext], stop);
+      };
       const interceptor = modelInterceptors[index] as Api.ModelInterceptor;
       return streamUnlessStopped(run, () =>
         interceptor.intercept(deepFreeze(request), deepFreeze(context), signal, next),

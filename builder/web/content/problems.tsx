@@ -65,6 +65,11 @@ export function Notices(props: Props) {
           <b>{texts[kind]}</b> <small dir="ltr">{message}</small>
         </p>
       ))}
+      {chat.imagesLost && (
+        <p class="notice" role="status">
+          {texts.imagesLost}
+        </p>
+      )}
       {error && chat.wantsKey && <KeyForm {...props} error={error} />}
     </>
   );

@@ -15,6 +15,9 @@ import { BUSY_STATUSES, FIRST_STATE } from "../generated/constants";
 import { type Content, loadContent } from "./island";
 import type { Texts } from "./texts";
 
+// A page has about five million characters of session storage, and needs some for itself.
+const MAX_KEPT_CHARACTERS = 2e6;
+
 const joined = (...texts: (string | null)[]) => texts.filter(Boolean).join("\n\n");
 
 /** Tells apart the widgets of one storage scope, and is the same after a reload. */
@@ -31,6 +34,8 @@ export class Chat {
   /** The registry has these only from the first turn on. */
   readonly projectTools = BUILD.tools;
   images: ImageAttachment[] = [];
+  /** Whether the draft had images on the page before, and they could not be kept. */
+  imagesLost = false;
   /** A question that waits for Python to take it. */
   queued: string | null = null;
   /** Why the last thing that the visitor tried was refused. */
@@ -48,6 +53,10 @@ export class Chat {
   readonly #redraw: () => void;
   readonly #draft;
   readonly #unsaved;
+  #unsavedImages: ImageAttachment[] = [];
+  /** Those of the draft and of the unsaved question. */
+  readonly #keptImages;
+  #heldImages: string | null = null;
   readonly #visitorKey;
   /** The user who wrote the drafts, and the drafts that wait for the server to name them again. */
   readonly #author;
@@ -56,7 +65,7 @@ export class Chat {
   constructor(element: Element, redraw: () => void, options: CreateAgentControllerOptions) {
     this.controller = new Controller(options, {
       element,
-      onQuestionSaved: () => this.#unsaved.set(null),
+      onQuestionSaved: () => this.#setUnsaved(null),
       onUser: (tag) => this.#meet(tag),
       onErased: () => this.forgetDrafts(),
     });
@@ -68,6 +77,7 @@ export class Chat {
     this.#redraw = redraw;
     this.#draft = scope.tabItem(`draft:${placeOf(element)}`);
     this.#unsaved = scope.tabItem(`unsaved:${placeOf(element)}`);
+    this.#keptImages = scope.tabItem(`images:${placeOf(element)}`);
     // With local history the server is not asked until a message is sent.
     this.#author =
       options.history || !options.endpoint
@@ -104,13 +114,18 @@ export class Chat {
     const written = joined(this.#held.get(), this.#unsaved.get(), this.#draft.get());
     const mayBeAnothers = Boolean(this.#author?.get());
     this.#held.set(mayBeAnothers ? written : null);
-    this.#takeBack(mayBeAnothers ? null : written);
+    this.#heldImages = this.#keptImages.get();
+    this.#unsaved.set(null);
+    this.edit({});
+    if (!mayBeAnothers) this.#restore(written);
     this.#unwatchStorage = storageBlocked.subscribe(this.#redraw);
     let before: AgentStatus | undefined;
-    this.controller.subscribe(({ status }) => {
+    this.controller.subscribe(({ status, error }) => {
       if (status === "loading-tools") this.queued = null;
       // A remedy saves the question outside any turn.
-      if (before === "saving" && status === "done") this.#unsaved.set(null);
+      if (before === "saving" && status === "done") this.#setUnsaved(null);
+      // The next worker knows only what was saved.
+      if (error?.code === "WORKER_STOPPED" && this.queued === null) this.#takeBack();
       before = status;
       this.#redraw();
     });
@@ -164,7 +179,11 @@ export class Chat {
 
   edit({ text = this.#text, images = this.images, hint = null as string | null }): void {
     this.#text = text;
-    this.images = images;
+    if (images !== this.images) {
+      this.images = images;
+      this.imagesLost = false;
+      this.#keepImages();
+    }
     this.hint = hint;
     this.#draft.set(text);
     this.#redraw();
@@ -176,27 +195,27 @@ export class Chat {
     const [text, images] = suggestion ? [suggestion, []] : [this.#text.trim(), this.images];
     if (!(text || images.length)) return;
     // Until it is saved, a question that a reload or a login page interrupts comes back as a draft.
-    const earlier = this.#unsaved.get();
+    const [earlier, earlierImages] = [this.#unsaved.get(), this.#unsavedImages];
     this.#unsaved.set(joined(earlier, text));
+    this.#unsavedImages = [...earlierImages, ...images];
     this.queued = text;
     this.edit(suggestion ? {} : { text: "", images: [] });
     await this.controller.sendMessage(text, images);
     if (this.queued !== text) return;
     this.queued = null;
-    this.images = [...images, ...this.images];
-    this.#takeBack(text, this.#text);
-    this.#unsaved.set(earlier);
+    this.#setUnsaved(earlier, earlierImages);
+    this.#prepend(text, images);
   }
 
   /** Gives up what is on screen. A question that was never saved returns to the composer. */
   async loadSaved(conversationId: string): Promise<void> {
-    this.#takeBack(this.#unsaved.get(), this.#text);
+    this.#takeBack();
     await this.controller.loadConversation(conversationId);
   }
 
   forgetDrafts(): void {
-    this.queued = null;
-    this.#unsaved.set(null);
+    this.queued = this.#heldImages = null;
+    this.#setUnsaved(null);
     this.edit({ text: "", images: [] });
   }
 
@@ -211,14 +230,46 @@ export class Chat {
   }
 
   #meet(user: string): void {
-    const own = user === this.#author?.get() && this.#held.get();
+    if (user === this.#author?.get()) this.#restore(this.#held.get());
+    else if (this.#heldImages) this.#keepImages();
+    this.#heldImages = null;
     this.#author?.set(user);
     this.#held.set(null);
-    if (own) this.edit({ text: joined(own, this.#text), hint: this.hint });
   }
 
-  #takeBack(...texts: (string | null)[]): void {
-    this.#unsaved.set(null);
-    this.edit({ text: joined(...texts) });
+  /** Puts back what was being written on the page before. */
+  #restore(text: string | null): void {
+    const kept = this.#heldImages;
+    this.#heldImages = null;
+    this.#prepend(text, JSON.parse(kept ?? "[]"));
+    if (kept !== "[]") return;
+    this.imagesLost = true;
+    this.#keepImages();
+  }
+
+  #takeBack(): void {
+    const [text, images] = [this.#unsaved.get(), this.#unsavedImages];
+    this.#setUnsaved(null);
+    this.#prepend(text, images);
+  }
+
+  #prepend(text: string | null, images: ImageAttachment[]): void {
+    if (!(text || images.length)) return;
+    const { hint } = this;
+    this.edit({ text: joined(text, this.#text), images: [...images, ...this.images], hint });
+  }
+
+  #setUnsaved(text: string | null, images: ImageAttachment[] = []): void {
+    this.#unsaved.set(text);
+    this.#unsavedImages = images;
+    this.#keepImages();
+  }
+
+  #keepImages(): void {
+    const images = [...this.#unsavedImages, ...this.images];
+    const text = JSON.stringify(images);
+    // An empty array stays to say that there were some, but no room for them.
+    this.#keptImages.set(images.length ? "[]" : null);
+    if (images.length && text.length <= MAX_KEPT_CHARACTERS) this.#keptImages.set(text);
   }
 }

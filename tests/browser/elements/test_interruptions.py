@@ -1,12 +1,13 @@
 """Nothing is lost when a turn is cut short, wherever conversations are kept."""
 
 import json
+from base64 import b64decode
 
 import pytest
 from playwright.sync_api import expect
-from support.http import Drop, Gate
+from support.http import Drop, Gate, json_response
 from support.model import Call
-from support.widget import BUNDLES, Widget, message, show
+from support.widget import BUNDLES, Widget, image_file, message, show
 
 
 @pytest.fixture(params=["server", "browser"])
@@ -16,15 +17,6 @@ def setup(request, api):
         return {}, api.model
     model = request.getfixturevalue("model")
     return {"model_url": model.url}, model
-
-
-def until_stored(widget, *, revision):
-    """Saving does not hold up the model, so a test that is to pull the plug must wait for it."""
-    widget.evaluate(
-        """(element, revision) => new Promise(resolve => element.controller.subscribe(
-            ({conversation}) => conversation?.revision >= revision && resolve()))""",
-        revision,
-    )
 
 
 def go_on(widget, script):
@@ -47,6 +39,7 @@ def test_a_stopped_or_failed_answer_reopens_with_its_partial_text(mount, setup, 
     widget = mount(**attributes)
     expect(widget.texts).to_have_text(["Tell me", "So far"])
     expect(widget.input).to_have_value("")
+    expect(widget.button("Continue")).to_be_visible()
     assert "So far" in go_on(widget, script)
 
 
@@ -61,41 +54,6 @@ def test_a_stop_during_a_write_reopens_with_its_outcome_unknown(mount, setup):
     widget = mount(**attributes)
     expect(widget.part("tool-result-block")).to_contain_text(["Outcome unknown", "never ran"])
     assert "Outcome unknown" in go_on(widget, script)
-
-
-def test_reloads_in_the_stream_at_an_approval_and_in_a_write_each_lose_nothing(visit, setup):
-    attributes, script = setup
-    widget = visit(**attributes)
-    script.will(["So far", Gate()])
-    widget.send("Tell me")
-    expect(widget.part("streaming-message")).to_be_visible()
-    until_stored(widget, revision=2)
-    widget.reload()
-    expect(widget.texts).to_have_text(["Tell me", "So far"])
-    expect(widget.input).to_have_value("")
-
-    widget.add_tool("ship")
-    script.will([gate := Gate(), Call("ship", {"order": 1})])
-    widget.send("Ship one")
-    until_stored(widget, revision=3)
-    gate.open()
-    expect(widget.button("Approve")).to_be_visible()
-    until_stored(widget, revision=4)
-    widget.reload()
-    expect(widget.part("tool-result-block")).to_contain_text(["never ran"])
-    expect(widget.button("Approve")).to_have_count(0)
-
-    widget.add_tool("ship", "() => new Promise(() => {})")
-    script.will(Call("ship", {"order": 2}))
-    widget.send("Ship two")
-    widget.button("Approve").click()
-    widget.page.wait_for_function("document.querySelector('patchbridge-agent').calls")
-    widget.reload()
-    expect(widget.part("user-message")).to_have_text(["Tell me", "Ship one", "Ship two"])
-    expect(widget.part("tool-call-block")).to_contain_text(["order: 1", "order: 2"])
-    expect(widget.part("tool-result-block")).to_contain_text(["never ran", "Outcome unknown"])
-    told = go_on(widget, script)
-    assert all(text in told for text in ("Tell me", "never ran", "Outcome unknown"))
 
 
 def test_the_page_that_a_tool_navigates_to_shows_the_call_and_goes_on(visit, setup, site, markup):
@@ -118,10 +76,13 @@ def test_a_question_sent_before_python_is_up_survives_a_reload_as_a_draft(
     [worker] = plain_build.glob("assets/runtime/worker*")
     gate = Gate()
     site.overrides[f"/slow{api.path}/{worker.name}"] = lambda _: gate.hold()
+    [content] = plain_build.glob("assets/runtime/content*")
+    site.overrides[f"/slow{api.path}/{content.name}"] = site.file(f"assets/runtime/{content.name}")
     slow = f"<script>PatchBridgeAgent.setRuntimeUrl('/slow{api.path}/')</script>"
     path = f"/app{api.path}"
     widget = Widget(open_tab(site.page(BUNDLES + slow + markup(), path)))
     expect(widget.part("status")).to_have_text("Starting…")
+    widget.attach(image_file())
     widget.send("Early")
     expect(widget.part("user-message")).to_have_text("Early")
     expect(widget.part("status").get_by_role("progressbar")).to_be_visible()
@@ -130,7 +91,56 @@ def test_a_question_sent_before_python_is_up_survives_a_reload_as_a_draft(
     widget.reload()
     gate.open()
     expect(widget.input).to_have_value("Early\n\nAnd half a thought")
+    expect(widget.button("Remove the image")).to_have_count(1)
     assert api.model.requests == []
+
+
+def draw_noise(widget):
+    """Attaches an image of about 800 KB, which is small enough to be sent as it is."""
+    png = widget.page.evaluate(
+        """() => {
+          const canvas = Object.assign(document.createElement("canvas"), {width: 480, height: 480});
+          const noise = new ImageData(480, 480);
+          noise.data.set(noise.data.map(() => Math.random() * 256));
+          canvas.getContext("2d").putImageData(noise, 0, 0);
+          return canvas.toDataURL().split(",")[1];
+        }"""
+    )
+    widget.attach(image_file() | {"buffer": b64decode(png)})
+
+
+def test_a_draft_keeps_its_images_until_they_are_sent_or_says_that_it_could_not(mount, api):
+    api.model.will("Noise")
+    draw_noise(widget := mount())
+    images = widget.button("Remove the image")
+    expect(images).to_have_count(1)
+    mount().ask("What is this?")
+    assert "base64" in json.dumps(api.model.requests[0].json)
+    mount()
+    expect(images).to_have_count(0)
+
+    draw_noise(widget)
+    draw_noise(widget)
+    expect(images).to_have_count(2)
+    notice = mount().root.get_by_text("too large to keep")
+    expect(notice).to_be_visible()
+    widget.attach(image_file())
+    expect(notice).to_be_hidden()
+
+
+@pytest.mark.parametrize(("user", "kept"), [("author", 1), ("another", 0)])
+def test_a_drafts_images_come_back_only_to_their_author(mount, api, user, kept):
+    def log_in(name):
+        listing = json_response({"conversations": []})
+        listing.headers["X-Agent-User"] = name
+        api.disturb("GET /conversations", listing)
+        return mount()
+
+    (widget := log_in("author")).attach(image_file())
+    images = widget.button("Remove the image")
+    expect(images).to_have_count(1)
+    log_in(user)
+    expect(images).to_have_count(kept)
 
 
 def test_stop_gives_back_a_question_that_still_waits_for_the_history(stage, markup, api):

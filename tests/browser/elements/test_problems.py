@@ -3,9 +3,11 @@
 import pytest
 from playwright.sync_api import expect
 from support.endpoint import failure
-from support.http import Drop, Gate, Response
+from support.http import Drop, Gate, Response, json_response
 from support.model import Call
 from support.widget import BUNDLES, Widget, image_file, message
+
+from pywidget.gateway import GatewayLimits
 
 SAVE = "PUT /conversations/{id}"
 TOO_LARGE = Response(413, b"<h1>Request Entity Too Large</h1>")
@@ -44,6 +46,19 @@ def test_a_list_that_failed_to_load_can_be_tried_again(api, mount):
     expect(widget.part("error")).to_contain_text("[NETWORK_ERROR]")
     widget.button("Try again").click()
     expect(widget.texts).to_have_text(["About pumps"])
+
+
+def test_a_list_as_long_as_the_gateways_limit_says_that_older_ones_may_be_missing(api, mount):
+    newest = api.add_conversation("Pumps", [message("user", "About pumps")])
+    older = [
+        newest | {"conversationId": str(n)}
+        for n in range(1, GatewayLimits().max_listed_conversations)
+    ]
+    api.disturb("GET /conversations", json_response({"conversations": [newest, *older]}))
+    notice = mount().root.get_by_text("Older conversations may be missing")
+    expect(notice).to_be_visible()
+    mount()
+    expect(notice).to_be_hidden()
 
 
 def test_an_answer_that_failed_to_save_can_be_saved_again(mount, api):
