@@ -1,0 +1,170 @@
+"""Controllers on one store, in a world where a test decides when and how each port call ends."""
+
+import asyncio
+import selectors
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from itertools import count
+
+from pywidget.controller import Controller, PendingSaves, Preparation
+from pywidget.controller.bookmark import Bookmark
+from pywidget.messages import TextBlock
+from pywidget.runtime import Runtime, RuntimeOptions
+from pywidget.shapes import dumps
+from pywidget.stream import BlockDelta, BlockStop
+from pywidget.tools import ToolDefinition, ToolResult
+from pywidget.tools.definition import PAGE_SOURCE
+
+from .agent import FakeKeys, FakeStore, FakeTools, call_events, stop, text_events
+
+STALE = "STALE"
+"""In whatever a model or a tool gives after its turn was stopped."""
+TOOLS = (*FakeTools().definitions, ToolDefinition("click", "A tool.", {}, source=PAGE_SOURCE))
+_BATCHES = [[], [], [], ["look"], ["write"], ["reboot"], ["click"], ["click"], ["missing"]]
+_BATCHES += [["click", "look"], ["reboot", "reboot"], ["look", "write", "click"]]
+
+
+class SteppedLoop(asyncio.SelectorEventLoop):
+    """Its clock stands still, and it stops when it would have to wait."""
+
+    now = 0
+
+    def __init__(self):
+        selector = selectors.SelectSelector()
+        selector.select = self._select
+        super().__init__(selector)
+
+    def time(self):
+        return self.now
+
+    def _select(self, timeout):
+        self._ticks_left -= 1
+        self.idle = timeout != 0
+        if self.idle or self._ticks_left == 0:
+            self.stop()
+        return []
+
+    def run(self, ticks=10_000):
+        self._ticks_left = ticks
+        self.run_forever()
+
+
+@dataclass
+class PortCall:
+    tab: "Tab"
+    port: str
+    end: asyncio.Future
+
+
+class World:
+    def __init__(self):
+        self.loop = SteppedLoop()
+        self.store = FakeStore()
+        self.keys = FakeKeys()
+        self.numbers = count(1)
+        self.calls = []
+
+    def open_calls(self):
+        """Of a closed tab, only a request that is on its way to the store can still do anything."""
+        self.calls = [
+            call
+            for call in self.calls
+            if not call.end.done() and (not call.tab.closed or call.port in ("create", "save"))
+        ]
+        return self.calls
+
+    def close(self):
+        while tasks := asyncio.all_tasks(self.loop):
+            for task in tasks:
+                task.cancel()
+            self.loop.run()
+        self.loop.close()
+
+
+class Tab:
+    """A controller with its ports. `witness` hears of all that they are asked to do."""
+
+    def __init__(self, world, witness, pending_saves=None):
+        self.world, self.witness = world, witness
+        self.closed = False
+        self.stops = 0
+        self.pending_saves = pending_saves or PendingSaves()
+        self.controller = Controller(
+            engine=Runtime(self, RuntimeOptions(check_arguments=self._check)),
+            prepare=self._prepare,
+            conversations=_Delayed(self, world.store, witness.used_store),
+            bookmark=Bookmark(_Delayed(self, world.keys, lambda *_: None), "last"),
+            pending_saves=self.pending_saves,
+            on_event=witness.heard,
+        )
+
+    async def wait(self, port, *, stubborn=False):
+        """Returns a random number, or raises, when the test says so."""
+        end = self.world.loop.create_future()
+        if not self.closed:
+            self.world.calls.append(PortCall(self, port, end))
+        if stubborn:
+            with suppress(asyncio.CancelledError):
+                return await end
+            return await self.wait(port)
+        return await end
+
+    revision, definitions = 1, TOOLS
+
+    async def invoke(self, name, arguments, context):
+        stops = self.stops
+        self.witness.ran(name, context.tool_call_id)
+        await self.wait("tool", stubborn=next(self.world.numbers) % 2)
+        return ToolResult(context.tool_call_id, "ok" if stops == self.stops else STALE, False)
+
+    async def stream(self, request, context):
+        """Each text names the question that it answers."""
+        stops = self.stops
+        self.witness.asked_model(request)
+        question = next(m for m in reversed(request.messages) if m.role == "user").blocks[0].text
+        choice = await self.wait("model")
+        for event in text_events(f"{question} "):
+            yield event
+        await self.wait("model", stubborn=choice % 5 < 2)
+        yield BlockDelta(0, TextBlock("answered" if stops == self.stops else STALE))
+        yield BlockStop(0)
+        batch = _BATCHES[choice % len(_BATCHES)]
+        for index, name in enumerate(batch, 1):
+            call_id = f"call-{next(self.world.numbers)}"
+            for event in call_events(name, dumps({"id": call_id}), call_id=call_id, index=index):
+                yield event
+        yield stop("tool-use" if batch else "end-turn" if choice % 7 else "max-tokens")
+
+    async def _prepare(self):
+        await self.wait("prepare")
+        return Preparation(self, read_page=self._read_page)
+
+    async def _read_page(self, context):
+        await self.wait("page")
+        return "A page."
+
+    async def _check(self, tool, arguments):
+        await self.wait("check")
+
+
+class _Delayed:
+    """A store whose requests and responses each travel, and can each be lost."""
+
+    def __init__(self, tab, store, report):
+        self._tab, self._store, self._report = tab, store, report
+
+    def __getattr__(self, method):
+        return partial(self._request, method)
+
+    async def _request(self, method, *arguments):
+        try:
+            await self._tab.wait(method)
+            try:
+                return await getattr(self._store, method)(*arguments)
+            finally:
+                self._report(method, None)
+                await self._tab.wait("response")
+        except Exception as error:
+            self._report(method, error)
+            raise

@@ -1,0 +1,456 @@
+"""The controller under random intents, with its ports answering in any order, or failing."""
+
+import asyncio
+import json
+import time
+from collections import defaultdict
+from contextlib import suppress
+from inspect import isawaitable
+from random import Random
+
+from hypothesis import settings
+from hypothesis import strategies as st
+from hypothesis.stateful import (
+    RuleBasedStateMachine,
+    initialize,
+    invariant,
+    rule,
+    run_state_machine_as_test,
+)
+from support.agent import PHOTO, failure, message
+from support.disorder import STALE, Tab, World
+
+from pywidget import AgentError
+from pywidget.browser.patches import diff
+from pywidget.controller import AgentState, HandoverChanged
+from pywidget.controller.history import NEVER_RAN
+from pywidget.controller.state import BUSY, NAVIGATING, RUNNING
+from pywidget.messages import results_in
+from pywidget.shapes import dumps, members
+
+FAILURES = [
+    *[("NETWORK_ERROR", None)] * 4,
+    ("SERVER_FAILED", 500),
+    ("SERVER_FAILED", 504),
+    ("REQUEST_TOO_LARGE", 413),
+    ("AUTH_REQUIRED", 401),
+]
+ANY = object()
+
+
+def questions(messages):
+    return [each.blocks[0].text for each in messages if each.role == "user"]
+
+
+def assert_sound(messages, *, may_be_open=False):
+    """Each answer follows its own question, and each call has one result, straight after it."""
+    assert len({each.id for each in messages}) == len(messages)
+    question, owed = None, []
+    for each in messages:
+        assert STALE not in each.text + "".join(result.text for result in each.results)
+        if each.role == "tool":
+            assert [result.call_id for result in each.results] == owed[:1]
+            del owed[0]
+            continue
+        assert not owed
+        owed = [call.call_id for call in each.calls]
+        if each.role == "user":
+            question = each.blocks[0].text
+        else:
+            assert each.text.split()[0] == question
+    assert may_be_open or not owed
+
+
+def over_the_bridge(value):
+    def encode(item):
+        return vars(item) if isinstance(item, AgentError) else members(item)
+
+    return json.loads(dumps(value, encode))
+
+
+def patched(old, patch):
+    match patch:
+        case ["set", value]:
+            return value
+        case ["append", text]:
+            return old + text
+        case ["fields", changes]:
+            return old | {key: patched(old[key], change) for key, change in changes.items()}
+        case ["items", length, changes]:
+            items = dict(enumerate(old))
+            items |= {int(at): patched(items.get(int(at)), each) for at, each in changes.items()}
+            return [items[at] for at in range(length)]
+
+
+class Visitor:
+    """Sits at one tab, and knows from what they did there what it may show and do."""
+
+    def __init__(self, machine, pending_saves=None):
+        self.machine, self.store = machine, machine.world.store
+        self.disposed = self.had_conflict = self.load_failed = False
+        self.wanted = ANY
+        """The conversation that was last asked for. None is a new one."""
+        self.asked_here = set()
+        self.deleted = set()
+        self.approved, self.allowed = set(), set()
+        self.unsaved = {}
+        """The accepted questions that no save has had, and what has happened since."""
+        self.asked_in = {}
+        self.work = []
+        self.handover = None
+        self.state = AgentState()
+        self.copy = over_the_bridge(self.state)
+        self.tab = Tab(machine.world, self, pending_saves)
+        self.controller = self.tab.controller
+        self.controller.subscribe(self.saw)
+
+    def check(self, condition, *given):
+        """The controller would catch an AssertionError, as it does any failure of its host."""
+        try:
+            if not self.tab.closed:
+                condition(*given)
+        except Exception as error:
+            self.machine.faults.append(error)
+
+    def saw(self, state):
+        self.check(self._saw, state)
+
+    def _saw(self, state):
+        before, self.state = self.state, state
+        assert not self.disposed
+        if patch := diff(before, state):
+            self.copy = patched(self.copy, over_the_bridge(patch))
+        if state.messages is not before.messages:
+            assert_sound(state.messages, may_be_open=True)
+        if reply := state.streaming_assistant:
+            assert state.status in RUNNING
+            assert reply.content.split()[0] == questions(state.messages)[-1]
+            assert STALE not in reply.content
+        assert bool(state.pending_confirmation) == (state.status == "waiting-confirmation")
+        assert not self.deleted & {each.conversation_id for each in state.conversations}
+        shown = state.conversation and state.conversation.conversation_id
+        if self.wanted is None:
+            assert set(questions(state.messages)) <= self.asked_here
+        elif self.wanted is not ANY and state.status == "done" and not self.load_failed:
+            assert shown == self.wanted
+        self.load_failed |= bool(state.error)
+        warned = any(notice.kind == "not-saved" for notice in state.notices)
+        for question, since in self.unsaved.items():
+            if warned or (state.error and question in questions(before.messages + state.messages)):
+                since.add("told")
+        if not state.messages or (
+            before.conversation and shown != before.conversation.conversation_id
+        ):
+            self.allowed.clear()
+        if state.status == "loading-tools" and before.status != state.status:
+            self._accept(questions(state.messages)[-1])
+
+    def _accept(self, question):
+        if question in self.machine.sent:
+            self.machine.sent.remove(question)
+            # After a conflict, later saves fail without asking the store.
+            self.unsaved[question] = {"refused"} if self.had_conflict else set()
+            self.asked_in[question] = self.state.conversation
+
+    def heard(self, event):
+        if isinstance(event, HandoverChanged):
+            self.handover = event.handover
+
+    def used_store(self, method, error):
+        if error:
+            self.had_conflict |= error.code == "CONVERSATION_CONFLICT"
+            for since in self.unsaved.values():
+                since.add("refused")
+        elif method == "save":
+            self.check(self.machine.look_at_store)
+
+    def asked_model(self, request):
+        self.check(assert_sound, [each for each in request.messages if each.role != "system"])
+
+    def ran(self, name, call_id):
+        self.check(self._ran, name, call_id)
+
+    def _ran(self, name, call_id):
+        assert call_id not in self.machine.ran
+        self.machine.ran.add(call_id)
+        assert self.state.status == "calling-tool" and not self.disposed
+        if name in ("reboot", "click"):
+            assert call_id in self.approved or name in self.allowed
+        if name != "look":
+            self.machine.writes[self.state.conversation.conversation_id].add(call_id)
+            self.machine.look_at_store()
+
+    def new_question(self):
+        self.asked_here.add(question := f"q{next(self.machine.world.numbers)}")
+        return question
+
+    def navigate(self, wanted, intent):
+        self.tab.stops += 1
+        # A turn that this stops shows its last state first.
+        self.wanted = ANY
+        done = intent()
+        self.wanted, self.asked_here, self.load_failed = wanted, set(), False
+        return done
+
+    def pick_listed(self, random):
+        listed = [each.conversation_id for each in self.state.conversations]
+        return random.choice(listed or ["a"])
+
+    def send(self, random):
+        self.machine.sent.add(question := self.new_question())
+        free = self.state.status not in BUSY
+        images = [PHOTO] * random.randrange(2)
+        done = self.controller.send_message(question, images, queue=random.random() < 0.7)
+        assert (question in self.unsaved) == free
+        return done
+
+    def stop(self, _):
+        self.tab.stops += 1
+        self.controller.abort()
+        assert self.state.status not in RUNNING
+
+    def answer(self, random):
+        if not (pending := self.state.pending_confirmation):
+            return self.controller.approve_tool("an earlier one")
+        choice = random.choice(["approve", "approve", "allow", "reject"])
+        if choice != "reject":
+            self.approved.add(pending.arguments["id"])
+        if choice == "allow" and pending.tool.name != "click":
+            self.allowed.add(pending.tool.name)
+        getattr(self.controller, f"{choice}_tool")(pending.interrupt_id)
+        return self.controller.approve_tool(pending.interrupt_id)
+
+    def edit(self, random):
+        if not (asked := [each for each in self.state.messages if each.role == "user"]):
+            return None
+        at = random.randrange(len(asked))
+        if self.state.status not in BUSY:
+            self.machine.given_up.update(questions(asked[at:]))
+        return self.controller.edit_message(asked[at].id, self.new_question())
+
+    def regenerate(self, _):
+        return self.controller.regenerate()
+
+    def go_on(self, _):
+        self.machine.sent.add(question := self.new_question())
+        return self.controller.continue_answer(question)
+
+    def retry(self, _):
+        if self.state.status not in BUSY and not self.state.messages:
+            self.wanted = ANY
+        return self.controller.retry()
+
+    def load(self, random):
+        wanted = self.pick_listed(random)
+        return self.navigate(wanted, lambda: self.controller.load_conversation(wanted))
+
+    def start_new(self, _):
+        self.navigate(None, self.controller.start_new_conversation)
+
+    async def delete(self, random):
+        doomed = self.pick_listed(random)
+        with suppress(AgentError):
+            await self.controller.delete_conversation(doomed)
+            if self.wanted == doomed:
+                self.wanted = ANY
+            self.deleted.add(doomed)
+            for question, conversation in self.asked_in.items():
+                if conversation is None or conversation.conversation_id == doomed:
+                    self.unsaved.pop(question, None)
+
+    async def rename(self, random):
+        with suppress(AgentError):
+            await self.controller.rename_conversation(self.pick_listed(random), "Renamed")
+
+    def refresh(self, _):
+        return self.controller.refresh_conversations()
+
+    def save_as_new(self, random):
+        if self.state.status not in BUSY:
+            self.wanted = ANY
+        return self.controller.save_as_new_conversation(last_turn_only=random.random() < 0.3)
+
+    def drop_images(self, _):
+        return self.controller.drop_images()
+
+    def remount(self, _):
+        self.tab.stops += 1
+        self.disposed = True
+        self.work.append(self.controller.dispose())
+        self.machine.replace(self, self.tab.pending_saves).open(None)
+
+    def reload(self, _):
+        self.tab.closed = True
+        self.machine.replace(self, None).open(self.handover)
+
+    def open(self, handover):
+        note = dumps([handover, time.time() * 1000])
+        self.work.append(self.controller.arrive(note) if handover else self.controller.initialize())
+
+    def likely_intents(self):
+        if self.state.pending_confirmation:
+            return ["answer"]
+        if self.handover:
+            return ["reload"]
+        if self.state.status in NAVIGATING:
+            return ["send", "load"]
+        if self.state.status in BUSY:
+            return ["stop", "refresh", "rename"]
+        return ["retry", "retry", "save_as_new"] if self.state.error else ["send"]
+
+    def assert_at_rest(self):
+        """For when no port call is open and nobody is being asked."""
+        assert all(work.done() for work in self.work)
+        for work in self.work:
+            work.result()
+        self.work.clear()
+        for question, since in self.unsaved.items():
+            excused = "refused" in since and ("told" in since or self.disposed)
+            assert excused or question in self.machine.ever_stored | self.machine.given_up
+        self.unsaved.clear()
+        if self.disposed:
+            return
+        state = self.state
+        assert state.status not in BUSY
+        assert_sound(state.messages)
+        if state.messages and not (state.error or state.notices):
+            stored = self.store.details.get(state.conversation.conversation_id)
+            if stored and stored.conversation.revision == state.conversation.revision:
+                assert stored.context.messages == state.messages
+
+
+INTENTS = [
+    "send",
+    "stop",
+    "answer",
+    "edit",
+    "regenerate",
+    "go_on",
+    "retry",
+    "load",
+    "start_new",
+    "delete",
+    "rename",
+    "refresh",
+    "save_as_new",
+    "drop_images",
+    "remount",
+    "reload",
+]
+seeds = st.integers(0, 2**16)
+
+
+class Machine(RuleBasedStateMachine):
+    def __init__(self):
+        super().__init__()
+        self.world = World()
+        self.loop = self.world.loop
+        self.faults = []
+        self.loop.set_exception_handler(lambda _, context: self.faults.append(Exception(context)))
+        self.sent, self.ever_stored, self.given_up, self.ran = set(), set(), set(), set()
+        self.writes, self.kept = defaultdict(set), defaultdict(set)
+        self.seats, self.visitors = [], []
+        for name in "ab":
+            self.world.store.seed(name, message("user", name), message("assistant", f"{name} ok"))
+
+    def replace(self, old, pending_saves):
+        self.seats[self.seats.index(old)] = new = Visitor(self, pending_saves)
+        self.visitors.append(new)
+        return new
+
+    def look_at_store(self):
+        for name, detail in self.world.store.details.items():
+            messages = detail.context.messages
+            assert_sound(messages)
+            asked = set(questions(messages))
+            assert self.kept[name] - self.given_up <= asked
+            self.kept[name] = asked
+            self.ever_stored |= asked
+            on_record = {r.call_id for r in results_in(messages) if r.text != NEVER_RAN}
+            assert self.writes[name] <= on_record
+
+    def do(self, visitor, intent, random):
+        def now():
+            if isawaitable(work := getattr(visitor, intent)(random)):
+                visitor.work.append(asyncio.ensure_future(work))
+
+        self.loop.call_soon(visitor.check, now)
+        self.loop.run(1)
+
+    def end_calls(self, random, how_many, failure_rate, broken=()):
+        for _ in range(how_many):
+            self.loop.run()
+            if not (calls := self.world.open_calls()):
+                break
+            # Favouring the newest lets an old call stay open for long.
+            call = random.choice(calls[-random.choice([1, len(calls)]) :])
+            if call.port in broken or random.random() < failure_rate:
+                call.end.set_exception(failure(*random.choice(FAILURES)))
+            else:
+                call.end.set_result(random.randrange(10_000))
+        # The next intent may come before the last answer has had all its effects.
+        self.loop.run(random.choice([1, 2, 3, 5, 10_000, 10_000]))
+
+    @initialize(tabs=st.integers(1, 2), failure_rate=st.sampled_from([0.05, 0, 0.2]))
+    def open_tabs(self, tabs, failure_rate):
+        self.failure_rate = failure_rate
+        self.seats += [Visitor(self) for _ in range(tabs)]
+        self.visitors += self.seats
+        for visitor in self.seats:
+            self.loop.call_soon(visitor.open, None)
+        self.loop.run()
+
+    @rule(intent=st.sampled_from(INTENTS), seed=seeds)
+    def anything(self, intent, seed):
+        random = Random(seed)
+        self.do(random.choice(self.seats), intent, random)
+        self.end_calls(random, random.choice([0, 1, 3, 8]), self.failure_rate)
+
+    @rule(seed=seeds)
+    def carry_on(self, seed):
+        """Intents picked blindly would seldom get far into a turn."""
+        random = Random(seed)
+        for _ in range(3):
+            visitor = random.choice(self.seats)
+            self.do(visitor, random.choice(visitor.likely_intents()), random)
+            self.end_calls(random, random.randrange(25), self.failure_rate)
+            self.loop.now += random.choice([0] * 20 + [3] * 4 + [400])
+
+    @rule(intent=st.sampled_from(INTENTS), seed=seeds)
+    def ask_while_nothing_can_be_saved(self, intent, seed):
+        """Failures that strike one by one would seldom take every save of a turn."""
+        random = Random(seed)
+        visitor = random.choice(self.seats)
+        self.end_calls(random, 10, 0)
+        for each, calls in (("send", random.randrange(6)), (intent, 15)):
+            self.do(visitor, each, random)
+            self.end_calls(random, calls, 0, broken=("create", "save"))
+
+    @invariant()
+    def holds(self):
+        if self.faults:
+            raise self.faults[0]
+        for visitor in self.seats:
+            assert visitor.copy == over_the_bridge(visitor.controller.state)
+        waiting = self.world.open_calls() or any(v.state.pending_confirmation for v in self.seats)
+        if self.loop.idle and not waiting:
+            for visitor in self.visitors:
+                if not visitor.tab.closed:
+                    visitor.assert_at_rest()
+
+    def teardown(self):
+        try:
+            random = Random(0)
+            for visitor in self.seats:
+                self.end_calls(random, 1000, 0)
+                self.do(visitor, "stop", random)
+            self.end_calls(random, 1000, 0)
+            assert not self.world.open_calls()
+            self.holds()
+        finally:
+            self.world.close()
+
+
+def test_the_controller_keeps_its_promises_whatever_happens_in_whatever_order(caplog):
+    run_state_machine_as_test(Machine, settings=settings(max_examples=120, stateful_step_count=30))
+    assert caplog.messages == []
