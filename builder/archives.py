@@ -31,8 +31,12 @@ def as_zip(files: Mapping[str, bytes]) -> bytes:
 
 
 def as_pack(files: Mapping[str, bytes]) -> bytes:
+    return gzipped(as_zip(files))
+
+
+def gzipped(content: bytes) -> bytes:
     buffer = io.BytesIO()
     # GzipFile, unlike gzip.compress, writes the same header on every Python version.
     with gzip.GzipFile(fileobj=buffer, mode="wb", mtime=0) as pack:
-        pack.write(as_zip(files))
+        pack.write(content)
     return buffer.getvalue()

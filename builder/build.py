@@ -12,8 +12,9 @@ from .output import write_output
 from .page import render_page, with_versions
 from .payload import build_payload
 from .toolchain import get_toolchain
+from .wasm import wasm_files
 
-_SUFFIXES = dict.fromkeys(RUNTIME_BUNDLES, ".js") | {"wasm": ".wasm"}
+_SUFFIXES = dict.fromkeys(RUNTIME_BUNDLES, ".js") | {"wasm": ".wasm", "probe": ".wasm"}
 
 
 @dataclass(frozen=True)
@@ -30,8 +31,7 @@ def build(folder: Path, out: Path) -> Built:
     toolchain = get_toolchain()
     payload = build_payload(toolchain, project)
     with open_shell(toolchain) as shell:
-        wasm = (toolchain.package("pyodide") / "pyodide.asm.wasm").read_bytes()
-        runtime = shell.runtime() | {"wasm": wasm} | payload.packs
+        runtime = shell.runtime() | wasm_files(toolchain) | payload.packs
         # Named by their contents, so a host can cache them for ever and a browser never mixes two
         # builds. Not ".gz", which some hosts would serve as already unzipped.
         names = {

@@ -21,14 +21,19 @@ _NOT_INSTALLED = re.compile(r"\.dist-info/RECORD$|__pycache__/|^[^/]+\.data/(scr
 
 def recipe_key(toolchain: Toolchain) -> str:
     """Changes with the tools, or with the code that decides what they make."""
-    sources = [(HERE / name).read_bytes() for name in ("archives.py", "libraries.py", "payload.py")]
+    recipes = ("archives.py", "libraries.py", "payload.py", "start_pack.py")
+    sources = [(HERE / name).read_bytes() for name in recipes]
     return digest(toolchain.key, *sources, *read_folder(HERE, "inside/*.py").values())
+
+
+def standard_sources(toolchain: Toolchain) -> Files:
+    return read_zip(toolchain.package("pyodide") / "python_stdlib.zip")
 
 
 def standard_library(toolchain: Toolchain) -> Path:
     def fill(folder: Path) -> None:
         with step("Compiling the standard library (first build only)"):
-            sources = read_zip(toolchain.package("pyodide") / "python_stdlib.zip")
+            sources = standard_sources(toolchain)
             (folder / "library.zip").write_bytes(as_zip(compiled(toolchain, sources)))
 
     return cached("stdlib", recipe_key(toolchain), fill) / "library.zip"
@@ -70,9 +75,9 @@ def _install(toolchain: Toolchain, packages: Sequence[Package], folder: Path) ->
     (folder / "library.zip").write_bytes(as_zip(compiled(toolchain, files)))
 
 
-def compiled(toolchain: Toolchain, files: Files) -> Files:
+def compiled(toolchain: Toolchain, files: Files, script: str = "compile.py") -> Files:
     with TemporaryDirectory() as scratch:
         archive = Path(scratch, "files.zip")
         archive.write_bytes(as_zip(files))
-        toolchain.run_in_pyodide("compile.py", archive.parent, None)
+        toolchain.run_in_pyodide(script, archive.parent, None)
         return read_zip(archive)

@@ -17,9 +17,17 @@ from .archives import Files, as_pack, as_zip, read_folder, read_zip
 from .cache import cached, digest
 from .config import Project
 from .errors import BuildError
-from .libraries import compiled, libraries, own_libraries, recipe_key, standard_library
+from .libraries import (
+    compiled,
+    libraries,
+    own_libraries,
+    recipe_key,
+    standard_library,
+    standard_sources,
+)
 from .progress import step
 from .requirements import locked_packages
+from .start_pack import for_quick_start
 from .toolchain import Toolchain
 
 _CPYTHON_ONLY = ("pywidget/host/", "pywidget/terminal/", "pywidget/gateway/")
@@ -74,7 +82,10 @@ def _own_packs(toolchain: Toolchain, site: Path, tools_site: Path) -> Files:
             everything = own | standard | third_party
             for role, names in imported.items():
                 files = {name: everything[name] for name in names}
-                (folder / role).write_bytes(as_pack(files | _data_files(third_party, names)))
+                files |= _data_files(third_party, names)
+                if role == first:
+                    files = for_quick_start(toolchain, files, standard_sources(toolchain) | sources)
+                (folder / role).write_bytes(as_pack(files))
             typed = {f"{OWN_LIBRARIES}/{name}": code for name, code in read_zip(tools_site).items()}
             (folder / "tools").write_bytes(as_pack(standard | own | typed))
 

@@ -7,7 +7,8 @@ from rich.table import Column, Table
 from .build import Built
 
 _LOADED = {
-    **dict.fromkeys(["worker", "pyodide", "wasm", "agent", "content"], "at start"),
+    **dict.fromkeys(["worker", "pyodide", "probe", "agent", "content"], "at start"),
+    **dict.fromkeys(["wasm", "zipped"], "at start, one of two"),
     "validation": "first message",
     "highlighting": "first code block",
     **dict.fromkeys(["page", "pagetools"], "with page-tools"),

@@ -23,7 +23,7 @@ def stock(published: Published) -> Path:
         theirs, ours = PACKAGES / "pyodide", get_toolchain().package("pyodide")
         require(_version(theirs) == _version(ours), "the peers' Pyodide is not our version")
         # Without our own start-up files, so that a request for one shows.
-        ignored = shutil.ignore_patterns("*.gz", "wasm-*", "pyodide-*", "agent-*")
+        ignored = shutil.ignore_patterns("*.gz", "wasm-*", "zipped-*", "pyodide-*", "agent-*")
         shutil.copytree(plain, out, ignore=ignored, dirs_exist_ok=True)
         runtime = out / "assets/runtime"
         shutil.copytree(theirs, runtime / "stock")

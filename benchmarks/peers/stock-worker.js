@@ -7,7 +7,7 @@ import { loadPyodide } from "./stock/pyodide.mjs";
 
 const bytes = (body) => new Response(body).bytes();
 
-async function start({ packs }) {
+async function start({ files }) {
   const [python, source] = await Promise.all([
     loadPyodide(),
     fetch("stock/source.zip").then(({ body }) => bytes(body)),
@@ -19,7 +19,7 @@ async function start({ packs }) {
       exchange({ request: (...given) => fetch(...given) }, request, signal),
     // What comes after start-up is ours as it is.
     async download(name) {
-      const { body } = await fetch(packs[name]);
+      const { body } = await fetch(files[name]);
       const path = `/tmp/${name}.zip`;
       python.FS.writeFile(path, await bytes(body.pipeThrough(new DecompressionStream("gzip"))));
       return path;

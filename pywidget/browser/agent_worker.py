@@ -1,5 +1,6 @@
 """The agent's worker: what the page can ask of it."""
 
+import gc
 import logging
 from collections.abc import AsyncGenerator, Callable
 from typing import Any
@@ -27,6 +28,8 @@ Channel = Callable[[str], object]
 
 def start(to_page: Channel, to_worker: Channel) -> tuple[Channel, Channel]:
     """Returns the functions that take messages from the page and from the worker's script."""
+    gc.freeze()
+    gc.enable()
     release_cancelled_timers()
     page, worker = Bridge(to_page), Bridge(to_worker)
     packs = Packs(Remote(worker))

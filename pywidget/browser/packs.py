@@ -7,11 +7,13 @@ import zipfile
 from pathlib import Path
 
 from ..tasks import spawn
+from ..views.answers import RENDERER
 from .bridge import Remote
 
 AGENT_PACKS: dict[str, tuple[str, ...]] = {
     "agent": (
         "pywidget.browser.agent_worker",
+        RENDERER,
         # These are imported inside functions of the standard library, which the build never runs.
         "encodings.cp437",
         "encodings.punycode",

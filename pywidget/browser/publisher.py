@@ -6,6 +6,7 @@ import time
 from ..controller import AgentState
 from ..tasks import logger, spawn
 from ..views import View, ViewRenderer
+from ..views.answers import import_renderer
 from .bridge import Remote
 from .packs import Packs
 from .patches import diff
@@ -17,6 +18,8 @@ _FRAME_SECONDS = 0.05
 _FRAME_SECONDS_PER_CHARACTER = _FRAME_SECONDS / 20_000
 # Lets the visitor's intents through, and the page draw, between slices of a long conversation.
 _SLICE_PAUSE_SECONDS = 0.005
+# A question that waited for Python is on its way by then, and its answer is still to come.
+_RENDERER_DELAY_SECONDS = 0.2
 
 
 class Publisher:
@@ -30,6 +33,8 @@ class Publisher:
         self._next_frame = 0.0
         self._timer: asyncio.TimerHandle | None = None
         self._slice_timer: asyncio.TimerHandle | None = None
+        if with_view:
+            asyncio.get_event_loop().call_later(_RENDERER_DELAY_SECONDS, import_renderer)
 
     def __call__(self, state: AgentState) -> None:
         previous, self._latest = self._latest, state

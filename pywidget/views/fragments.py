@@ -2,16 +2,14 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import partial
 
 from ..controller.state import StreamingAssistant
 from ..memory import is_summary
 from ..messages import ImageBlock, Message, ReasoningBlock, TextBlock
 from ..tasks import logger
+from .answers import Answers
 from .cards import Card, render_card, render_result
-from .markdown import HasPack, render_markdown
 from .nodes import Node, Nodes, element, label
-from .streaming import MarkdownStream
 
 _BLOCK = "message content-block"
 _BLOCK_TAGS = ("blockquote", "div", "li", "ol", "p", "pre", "table", "tbody", "td", "tr", "ul")
@@ -39,7 +37,7 @@ class Source:
     cards: tuple[Card, ...]
 
 
-def render_message(source: Source, has_pack: HasPack) -> Fragment:
+def render_message(source: Source, answers: Answers) -> Fragment:
     message = source.message
     if is_summary(message):
         heading, notes = element("summary", label("summary")), element("div", message.text)
@@ -48,13 +46,13 @@ def render_message(source: Source, has_pack: HasPack) -> Fragment:
     is_answer = message.role == "assistant" and not source.cards and message.text.strip()
     return Fragment(
         source.id,
-        tuple(_blocks(source, has_pack)),
+        tuple(_blocks(source, answers)),
         message.id if message.role == "user" else None,
         message.id if is_answer else None,
     )
 
 
-def _blocks(source: Source, has_pack: HasPack) -> Iterator[Node]:
+def _blocks(source: Source, answers: Answers) -> Iterator[Node]:
     role = source.message.role
     for block in source.message.blocks:
         match block:
@@ -62,8 +60,7 @@ def _blocks(source: Source, has_pack: HasPack) -> Iterator[Node]:
                 # Models often write a few line breaks before a call.
                 pass
             case TextBlock(text) if role == "assistant":
-                render = partial(render_markdown, has_pack=has_pack)
-                yield _answer(render, text, f"{_BLOCK} text-block assistant-message")
+                yield _answer(answers.finished, text, f"{_BLOCK} text-block assistant-message")
             case TextBlock(text):
                 part = f"{_BLOCK} text-block {role if role == 'user' else 'assistant'}-message"
                 yield element("div", text, class_="literal", part=part, dir="auto")
@@ -78,7 +75,7 @@ def _blocks(source: Source, has_pack: HasPack) -> Iterator[Node]:
         yield element("div", render_result(result), class_="step")
 
 
-def render_reply(reply: StreamingAssistant, stream: MarkdownStream) -> Nodes:
+def render_reply(reply: StreamingAssistant, answers: Answers) -> Nodes:
     nodes = []
     answering = bool(reply.content.strip())
     if reply.reasoning.strip():
@@ -86,7 +83,7 @@ def render_reply(reply: StreamingAssistant, stream: MarkdownStream) -> Nodes:
         nodes.append(_reasoning(reply.reasoning, part="reasoning", **opened))
     if answering:
         part = "message assistant-message streaming-message"
-        nodes.append(_with_cursor(_answer(stream.render, reply.content, part)))
+        nodes.append(_with_cursor(_answer(answers.growing, reply.content, part)))
     return tuple(nodes)
 
 

@@ -6,16 +6,10 @@ from importlib import import_module
 from markdown_it.token import Token
 from markdown_it.utils import EnvType
 
+from .answers import HasPack, every_pack
 from .listing import Spans, code_blocks
 from .nodes import Node, Nodes, element, scrolling_table
 from .syntax import MAX_DEPTH, parse_blocks, parse_inline
-
-HasPack = Callable[[str], bool]
-"""Whether "highlighting" or "mathml" can be imported yet. Asking is what gets it fetched."""
-
-
-def every_pack(_: str) -> bool:
-    return True
 
 
 def render_markdown(text: str, has_pack: HasPack = every_pack) -> Nodes:

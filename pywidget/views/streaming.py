@@ -7,8 +7,9 @@ from markdown_it.common.utils import normalizeReference
 from markdown_it.token import Token
 
 from .abridgement import Abridgement
+from .answers import HasPack, every_pack
 from .inline_stream import InlineStream
-from .markdown import HasPack, Renderer, every_pack, normalised
+from .markdown import Renderer, normalised
 from .nodes import Nodes
 from .syntax import DECIDING_LINES, parse_blocks
 

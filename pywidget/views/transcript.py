@@ -7,12 +7,11 @@ from typing import TypeAlias
 from ..controller import AgentState
 from ..memory import is_summary
 from ..messages import Message, calls_in, results_in
+from .answers import Answers, HasPack, every_pack
 from .approval import render_approval
 from .cards import Card
 from .fragments import Fragment, Source, render_message, render_reply
-from .markdown import HasPack, every_pack
 from .nodes import Nodes
-from .streaming import MarkdownStream
 
 PAGE_LENGTH = 20
 # A slice is a few screenfuls, which the page mounts well within one frame.
@@ -50,7 +49,7 @@ class ViewRenderer:
         self._due: list[_Slot] = []
         self._reply_page = 0
         self._settled = View()
-        self._stream = MarkdownStream(has_pack)
+        self._answers = Answers(has_pack)
 
     @property
     def unfinished(self) -> bool:
@@ -70,7 +69,7 @@ class ViewRenderer:
         if not (reply := state.streaming_assistant):
             return self._settled
         name = _fragment_id(state.messages, len(state.messages))
-        live = Fragment(name, render_reply(reply, self._stream))
+        live = Fragment(name, render_reply(reply, self._answers))
         pages, number = self._settled.pages, self._reply_page
         last = pages[number] if number < len(pages) else ()
         return replace(self._settled, pages=(*pages[:number], (*last, live)))
@@ -90,7 +89,7 @@ class ViewRenderer:
 
     def use_new_pack(self) -> None:
         """What was rendered without a pack that it asked for is due again."""
-        self._stream = MarkdownStream(self._has_pack)
+        self._answers = Answers(self._has_pack)
         self._due = [slot for page in self._slots for slot in page if slot.due or slot.lacks_pack]
         for slot in self._due:
             slot.due = True
@@ -121,7 +120,7 @@ class ViewRenderer:
             return has
 
         slot.due = slot.lacks_pack = False
-        slot.fragment = render_message(slot.source, has_pack)
+        slot.fragment = render_message(slot.source, Answers(has_pack))
 
 
 def _page(slots: list[_Slot]) -> Page:

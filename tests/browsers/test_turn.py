@@ -54,7 +54,7 @@ def test_another_origin_with_wrong_types_works_once_a_missing_file_is_back(
     driver, model, toolkit_build
 ):
     model.will(Call("stock", {"sku": "K-9"}), "**Four** are left.")
-    [wasm] = (f"/ai/assets/runtime/{file.name}" for file in toolkit_build.rglob("*.wasm"))
+    [wasm] = (f"/ai/assets/runtime/{file.name}" for file in toolkit_build.rglob("zipped-*"))
     site, cdn = Site(toolkit_build), Site(toolkit_build)
     cdn.headers = {"Access-Control-Allow-Origin": "*", "Content-Type": "text/plain"}
     cached = {**cdn.headers, "Cache-Control": "max-age=3600"}

@@ -48,7 +48,7 @@ def test_the_start_up_stays_within_its_byte_budget(plain_build):
     entry = (plain_build / "assets/patchbridge-agent.js").read_bytes()
     [agent] = plain_build.glob("assets/runtime/agent-*")
     assert len(gzip.compress(entry)) < 30_000
-    assert agent.stat().st_size < 1_800_000
+    assert agent.stat().st_size < 1_700_000
     for role in ("highlighting", "mathml"):
         [later] = plain_build.glob(f"assets/runtime/{role}-*")
         assert later.stat().st_size < 400_000

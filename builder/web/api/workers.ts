@@ -52,21 +52,15 @@ export class PythonWorker {
   #timer: number | undefined;
   readonly #early: string[] = [];
 
-  constructor(role: Startup["role"], packs: string[]) {
+  constructor(role: Startup["role"]) {
     const root: Service = {
       report: (message: string, cause: WireError | null) =>
         console.error(`pywidget: ${message}`, cause && this.bridge.fromWire(cause)),
     };
     const send = (text: string) => (this.#ready ? this.#post(text) : this.#early.push(text));
     this.bridge = new Bridge(send, root);
-    const startup: Startup = {
-      role,
-      entry: entryUrl,
-      pyodide: urlOf("pyodide"),
-      wasm: urlOf("wasm"),
-      library: urlOf(role),
-      packs: Object.fromEntries(packs.filter((p) => p in BUILD.files).map((p) => [p, urlOf(p)])),
-    };
+    const files = Object.fromEntries(Object.keys(BUILD.files).map((each) => [each, urlOf(each)]));
+    const startup: Startup = { role, entry: entryUrl, files };
     const source = { url: urlOf("worker"), entry: entryUrl, signal: this.bridge.closed };
     this.#watch(source.url);
     runScript(source, (script) => this.#start(script, startup)).catch((error: AgentError) =>
@@ -146,13 +140,13 @@ export class PythonWorker {
 }
 
 /** A function that gives the page's one worker of a role, and replaces it if it has stopped. */
-function shared(role: Startup["role"], packs: string[]): () => PythonWorker {
+function shared(role: Startup["role"]): () => PythonWorker {
   let worker: PythonWorker | undefined;
   return () => {
-    if (!worker || worker.stopped) worker = new PythonWorker(role, packs);
+    if (!worker || worker.stopped) worker = new PythonWorker(role);
     return worker;
   };
 }
 
-export const agentWorker = shared("agent", ["validation", "highlighting", "mathml", "pagetools"]);
-export const toolsWorker = shared("tools", ["project", "requirements"]);
+export const agentWorker = shared("agent");
+export const toolsWorker = shared("tools");

@@ -4,10 +4,8 @@
 export interface Startup {
   role: "agent" | "tools";
   entry: string;
-  pyodide: string;
-  wasm: string;
-  library: string;
-  packs: Record<string, string>;
+  /** By role. */
+  files: Record<string, string>;
 }
 
 /** Everything else that the page posts is a string for the bridge. */

@@ -2,17 +2,26 @@
 
 import type { AgentError } from "../api/types";
 import { download, runScript } from "../common/download";
+import type { Startup } from "../common/startup";
 import { messageOf } from "../common/values";
 import { post } from "./page";
 
 const EMPTY_MODULE = new Uint8Array([0, 0x61, 0x73, 0x6d, 1, 0, 0, 0]);
+const WASM_TYPE = "application/wasm";
+
+const unzipped = ({ body }: Response) =>
+  new Response(body?.pipeThrough(new DecompressionStream("gzip")), {
+    headers: { "Content-Type": WASM_TYPE },
+  });
 
 export class Downloads {
   readonly #entry: string;
+  readonly #files: Startup["files"];
   readonly #pending = new Map<AbortController, string>();
 
-  constructor(entry: string) {
+  constructor({ entry, files }: Startup) {
     this.#entry = entry;
+    this.#files = files;
   }
 
   abort(reason: string): void {
@@ -20,30 +29,36 @@ export class Downloads {
   }
 
   /** Packs are gzipped by the build, because many static hosts compress only text. */
-  pack(url: string): Promise<Uint8Array<ArrayBuffer>> {
-    return this.#get(url, async ({ body }) => {
-      const unzipped = body?.pipeThrough(new DecompressionStream("gzip"));
-      return new Uint8Array(await new Response(unzipped).arrayBuffer());
-    });
+  pack(role: string): Promise<Uint8Array<ArrayBuffer>> {
+    return this.#get(role, async (file) => new Uint8Array(await unzipped(file).arrayBuffer()));
   }
 
-  async wasm(url: string): Promise<WebAssembly.Module> {
+  /** `builder/wasm.py` says why there are two. */
+  async wasm(): Promise<WebAssembly.Module> {
     requireWebAssembly();
-    // Streaming lets the browser reuse its compiled code, but needs the right content type.
-    return this.#get(url, async (response) =>
-      response.headers.get("Content-Type") === "application/wasm"
-        ? WebAssembly.compileStreaming(response)
-        : WebAssembly.compile(await response.arrayBuffer()),
-    );
+    const compresses = await this.#get("probe", async (file) => {
+      const { byteLength } = await file.arrayBuffer();
+      // Not Content-Encoding, which another origin hides.
+      const asIs = Number(file.headers.get("Content-Length")) === byteLength;
+      return !asIs && file.headers.get("Content-Type") === WASM_TYPE;
+    });
+    return compresses
+      ? this.#get("wasm", (file) => WebAssembly.compileStreaming(file))
+      : this.#get("zipped", (file) => WebAssembly.compileStreaming(unzipped(file)));
   }
 
-  async module<T>(url: string): Promise<T> {
+  async module<T>(role: string): Promise<T> {
     // An import shows no progress, so this brings the file into the cache first.
-    await this.#get(url, (response) => response.arrayBuffer());
-    return runScript({ url, entry: this.#entry }, (script) => import(script));
+    await this.#get(role, (response) => response.arrayBuffer());
+    return runScript({ url: this.urlOf(role), entry: this.#entry }, (script) => import(script));
   }
 
-  async #get<T>(url: string, read: (file: Response) => Promise<T>): Promise<T> {
+  urlOf(role: string): string {
+    return this.#files[role] ?? role;
+  }
+
+  async #get<T>(role: string, read: (file: Response) => Promise<T>): Promise<T> {
+    const url = this.urlOf(role);
     const abort = new AbortController();
     const onProgress = () => post({ awaiting: [...this.#pending.values()][0] ?? null });
     this.#pending.set(abort, url);

@@ -37,12 +37,12 @@ function store(python: PyodideAPI, name: string, pack: Uint8Array): string {
 async function loadPython(startup: Startup): Promise<PyodideAPI> {
   // Pyodide tries this to learn what kind of worker it is in, which Trusted Types would report.
   Object.defineProperty(self, "importScripts", { value: undefined });
-  const [{ startPyodide }, wasm, library] = await Promise.all([
-    downloads.module<typeof import("./pyodide")>(startup.pyodide),
-    downloads.wasm(startup.wasm),
-    downloads.pack(startup.library),
+  const [wasm, { startPyodide }, library] = await Promise.all([
+    downloads.wasm(),
+    downloads.module<typeof import("./pyodide")>("pyodide"),
+    downloads.pack(startup.role),
   ]);
-  const python = await startPyodide(wasm, library, new URL(".", startup.wasm).href);
+  const python = await startPyodide(wasm, library, new URL(".", downloads.urlOf("wasm")).href);
   (python as unknown as { _api: { on_fatal: typeof fail } })._api.on_fatal = (cause) => {
     // Pyodide goes on to throw it, into whichever promise was running.
     self.addEventListener("unhandledrejection", (event) => event.preventDefault());
@@ -57,8 +57,7 @@ async function startAgent(startup: Startup): Promise<Channel> {
   const bridge: Bridge = new Bridge((text) => queueMicrotask(() => fromWorker(text)), {
     ...records,
     exchange: (request: WireRequest, signal: AbortSignal) => exchange(direct, request, signal),
-    download: async (name: string) =>
-      store(python, name, await downloads.pack(startup.packs[name] ?? name)),
+    download: async (name: string) => store(python, name, await downloads.pack(name)),
   });
   const [fromPage, fromWorker]: [Channel, Channel] = python
     .pyimport("pywidget.browser.agent_worker")
@@ -67,11 +66,10 @@ async function startAgent(startup: Startup): Promise<Channel> {
 }
 
 async function startTools(startup: Startup): Promise<Channel> {
-  const { project = "", requirements } = startup.packs;
   const [python, projectPack, requirementsPack] = await Promise.all([
     loadPython(startup),
-    downloads.pack(project),
-    requirements ? downloads.pack(requirements) : undefined,
+    downloads.pack("project"),
+    startup.files.requirements ? downloads.pack("requirements") : undefined,
   ]);
   return python
     .pyimport("pywidget.browser.tools_worker")
@@ -85,7 +83,7 @@ async function startTools(startup: Startup): Promise<Channel> {
 self.onmessage = ({ data }: MessageEvent<PageNews | string>) => {
   if (typeof data === "string") return deliver(data);
   if ("abortDownloads" in data) return downloads.abort(data.abortDownloads);
-  downloads = new Downloads(data.entry);
+  downloads = new Downloads(data);
   (data.role === "agent" ? startAgent : startTools)(data).then((receive) => {
     deliver = receive;
     post({ ready: true });

@@ -1,5 +1,7 @@
 """Files that are missing, cut short, slow or stuck."""
 
+import gzip
+
 import pytest
 from playwright.sync_api import expect
 from support.hosting import (
@@ -91,8 +93,25 @@ def let_time_run_out(page):
         page.clock.fast_forward(PATIENCE_MS)
 
 
-@pytest.mark.parametrize("role", ["worker", "content", "pyodide", "wasm", "agent"])
+def compress(site):
+    """Makes it look like a host that compresses WebAssembly."""
+    probe = File(site, "probe")
+    headers = {**probe.good.headers, "Content-Encoding": "gzip"}
+    site.overrides[probe.path] = Response(200, gzip.compress(probe.good.body), headers)
+
+
+def test_a_host_that_compresses_nothing_sends_under_seven_megabytes(page, site, api, plain_build):
+    site.dist = plain_build
+    page.goto(site.page(SCRIPT + ELEMENT))
+    assert_it_answers(page, api)
+    files = (site.dist / path.removeprefix("/ai/") for path in site.paths if "/assets/" in path)
+    assert 5_000_000 < sum(file.stat().st_size for file in files) < 6_700_000
+
+
+@pytest.mark.parametrize("role", ["worker", "content", "pyodide", "wasm", "zipped", "agent"])
 def test_each_fault_of_a_file_is_named_and_none_outlives_a_retry(page, site, api, role):
+    if role == "wasm":
+        compress(site)
     file = File(site, role)
     first, *others = file.missing, file.index_page, file.broken_off, file.half_uploaded
     cause = first()
@@ -131,7 +150,7 @@ def test_when_the_tools_download_breaks_a_retry_finishes_the_turn(page, site, ap
     expect_result(page, "emscripten")
 
 
-@pytest.mark.parametrize("role", ["worker", "content", "wasm"])
+@pytest.mark.parametrize("role", ["worker", "content", "zipped"])
 def test_a_download_that_stalls_is_named_and_a_retry_recovers(page, site, api, role):
     gate = (file := File(site, role)).stall()
     page.clock.install()
@@ -142,7 +161,7 @@ def test_a_download_that_stalls_is_named_and_a_retry_recovers(page, site, api, r
         page.evaluate(
             "document.querySelector('patchbridge-agent').controller.refreshConversations()"
         )
-    if role == "wasm":
+    if role == "zipped":
         page.wait_for_function("url => news.at(-1) === url", arg=file.url)
     let_time_run_out(page)
     expect_error(page, f"{file.url} could not be loaded: nothing has arrived for 60 seconds")

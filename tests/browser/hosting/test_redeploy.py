@@ -77,7 +77,7 @@ def test_with_the_manuals_nginx_and_policy_an_ordinary_reload_runs_the_new_build
         page.goto(f"{url}/assistant/")
         run_the_tool("First.")
         expect_result(page, "emscripten")
-        [wasm] = (each for path, each in headers.items() if path.endswith(".wasm"))
+        [wasm] = (each for path, each in headers.items() if "/wasm-" in path)
         deploy(next_build, 1_100_000_000)
         page.reload()
         run_the_tool("Second.")

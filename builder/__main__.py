@@ -1,0 +1,15 @@
+"""Starts the `pywidget` command."""
+
+import gc
+
+
+def main() -> None:
+    # Importing makes many objects and no garbage, so the default of 700 only slows the start.
+    gc.set_threshold(50_000)
+    from . import cli  # noqa: PLC0415
+
+    cli.main(prog_name="pywidget")
+
+
+if __name__ == "__main__":
+    main()

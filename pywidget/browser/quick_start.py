@@ -1,0 +1,71 @@
+"""Makes importing quick. The agent's pack has this as `sitecustomize`, which runs before Pyodide's
+own imports, so it can use little but the modules that are built in.
+
+It leans on the insides of `zipimport` and `dataclasses`, which is safe only because the build pins
+the interpreter and starts it with this file once.
+"""
+
+import gc
+import marshal
+import os
+import sys
+from _frozen_importlib import ModuleSpec
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import CodeType
+    from typing import Any
+
+METHODS_FILE = "dataclass-methods.marshal"
+methods: "dict[str, CodeType]" = {}
+"""By their source, the methods that `dataclasses` would compile again on every visit."""
+
+_ZIP_HEADER_BYTES = 30
+_PYC_HEADER_BYTES = 16
+
+
+class _Pack:
+    """Imports from the zip with one read, where `zipimport` loads each module twice."""
+
+    def __init__(self, importer: "Any") -> None:
+        self._archive: str = importer.archive
+        self._entries: dict[str, Any] = importer._get_files()
+        self._descriptor = os.open(self._archive, os.O_RDONLY)
+
+    def find_spec(self, name: str, *_: object) -> "ModuleSpec | None":
+        stem = name.replace(".", "/")
+        for file in (f"{stem}.pyc", f"{stem}/__init__.pyc"):
+            if file in self._entries:
+                origin = f"{self._archive}/{file}"
+                spec = ModuleSpec(name, self, origin=origin, loader_state=file)  # type: ignore[arg-type]
+                spec.has_location = True
+                if file != f"{stem}.pyc":
+                    spec.submodule_search_locations = [f"{self._archive}/{stem}"]
+                return spec
+        return None
+
+    def create_module(self, _: object) -> None:
+        pass
+
+    def exec_module(self, module: "Any") -> None:
+        bytecode = memoryview(self.read(module.__spec__.loader_state))[_PYC_HEADER_BYTES:]
+        exec(marshal.loads(bytecode), module.__dict__)
+
+    def read(self, file: str) -> bytes:
+        _, _, size, _, offset, *_ = self._entries[file]
+        return os.pread(self._descriptor, size, offset + _ZIP_HEADER_BYTES + len(file.encode()))
+
+
+def _run_methods(source: str, *namespaces: "dict[str, Any]") -> None:
+    if source not in methods:
+        methods[source] = compile(source, "<string>", "exec")
+    exec(methods[source], *namespaces)
+
+
+if __name__ == "sitecustomize":
+    # Nothing that importing makes is garbage. `agent_worker.start` turns it on again.
+    gc.disable()
+    _pack = _Pack(__loader__)  # type: ignore[name-defined]
+    sys.meta_path.insert(len(sys.meta_path) - 1, _pack)
+    methods |= marshal.loads(_pack.read(METHODS_FILE))
+    vars(__import__("dataclasses"))["exec"] = _run_methods
