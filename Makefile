@@ -41,6 +41,7 @@ lint: $(WEB)/node_modules
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache --no-logo
 	$(BIN)/python -m builder.generated
 	$(NPM) run check
 	$(BENCH_BIOME) ci --colors=off
