@@ -4,8 +4,8 @@ import gc
 
 
 def main() -> None:
-    # Importing makes many objects and no garbage, so the default of 700 only slows the start.
-    gc.set_threshold(50_000)
+    # Importing makes many objects and no garbage, so the default threshold only slows the start.
+    gc.set_threshold(200_000)
     from . import cli  # noqa: PLC0415
 
     cli.main(prog_name="pywidget")

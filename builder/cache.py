@@ -19,6 +19,10 @@ def cache_root() -> Path:
     return root
 
 
+def sha256(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
 def digest(*parts: bytes | str) -> str:
     hashes = (hashlib.sha256(p.encode() if isinstance(p, str) else p).digest() for p in parts)
     return hashlib.sha256(b"".join(hashes)).hexdigest()[:16]

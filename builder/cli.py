@@ -123,6 +123,13 @@ def chat(prompt: tuple[str, ...], yes: bool, no_chrome: bool) -> None:
 
         return server_command(say)
 
+    def importable(file: str) -> bool:
+        from .clashes import name_clash
+
+        if clash := name_clash(project.folder, file):
+            click.echo(f"Warning: Going on without some tools. {clash}", err=True)
+        return not clash
+
     try:
         project = load_project(Path.cwd(), out=Path.cwd())
     except BuildError as error:
@@ -136,7 +143,7 @@ def chat(prompt: tuple[str, ...], yes: bool, no_chrome: bool) -> None:
         instructions=project.instructions,
         model=project.model,
         memory=project.memory,
-        tool_files=[*project.server.tools, *project.tools],
+        tool_files=list(filter(importable, [*project.server.tools, *project.tools])),
         mcp_servers=project.server.mcp,
     )
     sys.exit(terminal.chat(options))

@@ -12,10 +12,11 @@ import httpx2
 
 from pywidget.host.provider import is_http_url
 
+from .cache import sha256
 from .config import Project
 from .errors import BuildError
 from .toolchain import Toolchain
-from .wheels import Package, canonical, is_kept, keep, sha256
+from .wheels import Package, canonical, is_kept, keep
 
 _LISTING = "pyodide-lock.json"
 _TIMEOUT_SECONDS = 60

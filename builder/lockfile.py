@@ -5,7 +5,7 @@ import re
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from pywidget.shapes import ShapeError, read
+from pywidget.shapes import read
 
 from .errors import BuildError
 from .wheels import Package
@@ -31,7 +31,7 @@ def read_lock(folder: Path) -> Lock | None:
     )
     try:
         lock = read(Lock, written := json.loads(path.read_bytes()))
-    except (ValueError, ShapeError) as error:
+    except ValueError as error:
         raise damaged from error
     # A hash names a folder of the cache.
     hashed = all(re.fullmatch("[0-9a-f]{64}", each.sha256) for each in lock.packages)

@@ -4,7 +4,6 @@ A record in the folder lists what builds wrote, with checksums. Only a file that
 its checksum is ever replaced or deleted.
 """
 
-import hashlib
 import json
 import shutil
 import signal
@@ -16,7 +15,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from .archives import Files
-from .cache import cache_root, digest
+from .cache import cache_root, digest, sha256
 from .errors import BuildError
 
 _RECORD = ".pywidget-build.json"
@@ -31,7 +30,7 @@ def write_output(out: Path, files: Files) -> None:
     out = out.resolve()
     with FileLock(cache_root() / f"output-{digest(str(out))}.lock"):
         written = _read_record(out)
-        new = {name: [_checksum(content)] for name, content in files.items()}
+        new = {name: [sha256(content)] for name, content in files.items()}
         either = {name: [*written.get(name, []), *new.get(name, [])] for name in written | new}
         present = {name: _checksum_at(out, name) for name in either}
         if foreign := [name for name in new if present[name] not in [None, *either[name]]]:
@@ -55,17 +54,13 @@ def write_output(out: Path, files: Files) -> None:
                 _write_record(out, new)
 
 
-def _checksum(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()
-
-
 def _checksum_at(out: Path, name: str) -> str | None:
     path = out / name
     if path.resolve() != path or ".." in path.parts or not path.is_relative_to(out):
         return "a link, or a path that leaves the folder"
     if path.is_dir() or any(parent.is_file() for parent in path.parents):
         return "something else is in the way"
-    return _checksum(path.read_bytes()) if path.exists() else None
+    return sha256(path.read_bytes()) if path.exists() else None
 
 
 def _read_record(out: Path) -> Checksums:

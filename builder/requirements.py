@@ -4,13 +4,14 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 
+from .cache import sha256
 from .config import CONFIG_FILE, Project
 from .distribution import Distribution, official_listing, official_setting
 from .errors import BuildError
 from .lockfile import LOCK_FILE, Lock, read_lock, write_lock
 from .progress import console, step
 from .toolchain import Toolchain
-from .wheels import Package, UnresolvedError, fetch_from_index, keep, resolve, sha256
+from .wheels import Package, UnresolvedError, fetch_from_index, keep, resolve
 
 
 def locked_packages(toolchain: Toolchain, project: Project) -> Sequence[Package]:

@@ -1,6 +1,5 @@
 """The files of packages for the browser: chosen by micropip, and kept in the cache by hash."""
 
-import hashlib
 import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -10,7 +9,7 @@ from tempfile import TemporaryDirectory
 from typing import Any, Literal
 
 from .archives import Files
-from .cache import cached, is_cached
+from .cache import cached, is_cached, sha256
 from .errors import BuildError
 from .toolchain import Toolchain
 
@@ -33,10 +32,6 @@ class UnresolvedError(BuildError):
 
 def canonical(name: str) -> str:
     return re.sub(r"[-_.]+", "-", name).lower()
-
-
-def sha256(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()
 
 
 def resolve(

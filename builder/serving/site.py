@@ -12,13 +12,15 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Mount, Route
 
+from pywidget.errors import ConfigError
 from pywidget.gateway import Gateway, GatewayLimits, Provider, User, create_app
-from pywidget.gateway.app import assets_route
+from pywidget.gateway.assets import assets_route
 from pywidget.host.environment import Environment
 from pywidget.host.provider import NoModelError, find_provider
 from pywidget.project import load_function, load_tools
 from pywidget.tools import LOCAL_USER
 
+from ..clashes import name_clash
 from ..config import Project, Server
 from ..templating import render
 from .address import Address, is_loopback
@@ -70,6 +72,9 @@ def _gateway(
     address: Address,
 ) -> Gateway:
     server, summary_model = project.server, project.memory.summary_model
+    for file in server.modules:
+        if clash := name_clash(project.folder, file):
+            raise ConfigError(clash)
     user = load_function(project.folder, *server.user) if server.user else _local_user
     return create_app(
         user=None if server.public else user,

@@ -6,13 +6,12 @@ from pathlib import Path
 
 from starlette.applications import Starlette
 from starlette.middleware.cors import CORSMiddleware
-from starlette.routing import BaseRoute, Mount, Route, Router
+from starlette.routing import Mount, Route, Router
 from starlette.types import Receive, Scope, Send
 
-from ..errors import ConfigError
 from ..host.threads import in_thread
 from ..wire import USER_HEADER
-from .assets import Assets
+from .assets import assets_route
 from .conversations import Conversations
 from .database import Database
 from .door import Door
@@ -40,7 +39,7 @@ class Gateway:
     ) -> None:
         """Without `find_user` it is public."""
         self.tools = tools
-        self.conversations = Conversations(database)
+        self.conversations = Conversations(database, limits.max_conversations_per_user)
         self._relay = relay
         self._database = database
         stored = conversation_routes(self.conversations, database)
@@ -80,10 +79,3 @@ class Gateway:
             if isinstance(self._relay, Relay):
                 await self._relay.aclose()
             await in_thread(self._database.close)
-
-
-def assets_route(folder: Path) -> BaseRoute:
-    """They are public, and a page on another origin has to fetch the runtime."""
-    if not (folder / "patchbridge-agent.js").is_file():
-        raise ConfigError(f"{folder} has no bundles; run `pywidget build`, and name dist/assets.")
-    return Mount("/assets", CORSMiddleware(Assets(directory=folder), allow_origins=("*",)))

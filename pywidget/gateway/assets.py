@@ -3,15 +3,19 @@
 import os
 from pathlib import Path
 
+from starlette.middleware.cors import CORSMiddleware
 from starlette.responses import Response
+from starlette.routing import BaseRoute, Mount
 from starlette.staticfiles import StaticFiles
 from starlette.types import Scope
+
+from ..errors import ConfigError
 
 # Stated, because on Windows the registry often says that JavaScript is plain text.
 _TYPES = {".js": "text/javascript", ".mjs": "text/javascript", ".wasm": "application/wasm"}
 
 
-class Assets(StaticFiles):
+class _Assets(StaticFiles):
     def file_response(
         self,
         full_path: str | os.PathLike[str],
@@ -27,3 +31,10 @@ class Assets(StaticFiles):
         lasting = path.parent.name == "runtime"
         response.headers["Cache-Control"] = "max-age=31536000, immutable" if lasting else "no-cache"
         return response
+
+
+def assets_route(folder: Path) -> BaseRoute:
+    """They are public, and a page on another origin has to fetch the runtime."""
+    if not (folder / "patchbridge-agent.js").is_file():
+        raise ConfigError(f"{folder} has no bundles; run `pywidget build`, and name dist/assets.")
+    return Mount("/assets", CORSMiddleware(_Assets(directory=folder), allow_origins=("*",)))

@@ -3,7 +3,7 @@
 from typing import Any
 from uuid import uuid4
 
-from sqlalchemy import ColumnElement, Row, false, select
+from sqlalchemy import ColumnElement, Row, false, func, select
 
 from ..errors import Code
 from ..messages import EMPTY_CONTEXT, Conversation
@@ -17,7 +17,8 @@ _SUMMARY = (table.c.id, table.c.title, table.c.revision, table.c.created_at, tab
 
 
 class Conversations:
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, max_per_user: int) -> None:
+        self._max_per_user = max_per_user
         self._transaction = database.transaction
 
     def newest(self, owner: str, limit: int) -> list[Conversation]:
@@ -26,6 +27,8 @@ class Conversations:
             return list(map(_conversation, connection.execute(query.limit(limit))))
 
     def create(self, owner: str, title: str | None) -> Conversation:
+        """Requests that arrive together on several connections can pass the limit by a few."""
+        count = select(func.count()).where(table.c.owner == owner)
         created_at = now()
         insert = table.insert().values(
             id=uuid4().hex,
@@ -37,6 +40,9 @@ class Conversations:
             context=dumps(EMPTY_CONTEXT),
         )
         with self._transaction() as connection:
+            if connection.execute(count).scalar_one() >= (limit := self._max_per_user):
+                message = f"This server keeps at most {limit} of your conversations. Delete some."
+                raise RefusedError(429, Code.QUOTA_EXCEEDED, message)
             return _conversation(connection.execute(insert.returning(*_SUMMARY)).one())
 
     def get(self, owner: str, conversation_id: str) -> tuple[Conversation, str]:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from ..limits import check_counts
+from ..wire import LISTED_CONVERSATIONS
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,7 +19,8 @@ class GatewayLimits:
     max_daily_tokens: int = 20_000_000
     max_call_seconds: int = 600
     """Of one call to the model or to a tool."""
-    max_listed_conversations: int = 500
+    max_conversations_per_user: int = 10_000
+    max_listed_conversations: int = LISTED_CONVERSATIONS
     heartbeat_seconds: int = 15
     shutdown_seconds: int = 20
     """How long answers may go on once the server has been told to stop."""

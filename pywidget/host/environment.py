@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from dotenv import dotenv_values
 
 from ..errors import ConfigError
+from .text import as_text
 
 if TYPE_CHECKING:
     from _typeshed import DataclassInstance
@@ -75,19 +76,6 @@ class Environment:
             raise ConfigError(f"{reference[1]} is not set; set it in {ENV_FILE} or in the shell.")
 
         return re.sub(r"\$\{(\w+)\}", value, text)
-
-
-def as_text(content: bytes, name: str) -> str:
-    """The text of a file that a person wrote."""
-    mistake = ConfigError(f"{name} is not UTF-8 text; save it as UTF-8.")
-    try:
-        text = content.decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise mistake from error
-    # PowerShell's >> appends UTF-16, which in ASCII is valid UTF-8 with a NUL after each letter.
-    if "\0" in text:
-        raise mistake
-    return text
 
 
 def _filled(variables: Mapping[str, str | None]) -> dict[str, str]:

@@ -1,6 +1,6 @@
 """Clients for an /ai endpoint: its model stream, its tools and its conversations."""
 
-from .conversations import HttpConversations
+from .conversations import LISTED_CONVERSATIONS, HttpConversations
 from .endpoint import Endpoint
 from .model import HttpModel
 from .tools import HttpTools
@@ -8,4 +8,11 @@ from .tools import HttpTools
 USER_HEADER = "X-Agent-User"
 """An opaque tag for the logged-in user, which the gateway sends and a controller repeats."""
 
-__all__ = ["USER_HEADER", "Endpoint", "HttpConversations", "HttpModel", "HttpTools"]
+__all__ = [
+    "LISTED_CONVERSATIONS",
+    "USER_HEADER",
+    "Endpoint",
+    "HttpConversations",
+    "HttpModel",
+    "HttpTools",
+]

@@ -63,6 +63,19 @@ def test_the_list_has_the_most_recently_saved_first(start, database):
     assert client.titles() == ["1", "2"]
 
 
+def test_a_user_at_the_limit_keeps_every_conversation_and_can_make_room(start, database):
+    client = start({"max_conversations_per_user": 2}, database=database)
+    first, _ = map(client.create, "12")
+    third = client.post("/conversations", json={"title": "3"})
+    assert refused(third) == (429, "QUOTA_EXCEEDED")
+    assert "at most 2 of your conversations" in third.json()["error"]["message"]
+    assert client.put(first, json={"revision": 0, "context": context()}).is_success
+    assert client.as_user("b").post("/conversations", json={}).is_success
+    client.delete(first)
+    client.create("3")
+    assert client.titles() == ["3", "2"]
+
+
 def test_the_host_can_delete_one_users_conversations(client):
     other = client.as_user("b")
     for each in (client, client, other):

@@ -110,6 +110,14 @@ def test_a_host_name_that_could_never_match_is_refused(project, name):
     assert "no scheme or port" in refusal("serve", project, "--allow-host", name, **options)
 
 
+def test_a_server_tool_in_a_folder_named_like_pywidgets_builder_is_refused(project):
+    (project / "pywidget.toml").write_text('[server]\ntools = ["builder/own.py"]')
+    (project / "builder").mkdir()
+    (project / "builder/own.py").write_text(A_TOOL)
+    message = refusal("serve", project, "--port", "0", env=variables(), timeout=120)
+    assert "`builder` belongs to pywidget's own package; rename yours" in message
+
+
 def test_a_restart_in_mid_answer_is_quiet_and_gives_the_streams_place_back(project, model):
     settings = f"BASE_URL={model.url}\nMODEL=small\nMAX_STREAMS=1\n"
     (project / ".env").write_text(settings)
