@@ -3,7 +3,7 @@
 import asyncio
 import json
 from collections.abc import AsyncGenerator, AsyncIterator
-from contextlib import aclosing, asynccontextmanager
+from contextlib import aclosing, asynccontextmanager, closing, suppress
 from dataclasses import replace
 from typing import Any
 
@@ -12,7 +12,6 @@ from starlette.responses import Response
 
 from ..errors import AgentError, Code
 from ..host.transport import HttpTransport
-from ..memory.keeper import is_overflow
 from ..memory.tokens import IMAGE_TOKENS
 from ..messages import ImageBlock
 from ..models import Provider, ProviderModel
@@ -21,6 +20,8 @@ from ..stream import BlockDelta, MessageStop, ModelRequest, RunContext
 from ..tools import User
 from .audit import audited, logger
 from .bodies import StreamBody
+from .deadline import Deadline
+from .failures import explain
 from .limits import GatewayLimits
 from .policy import Policy
 from .quota import Quota, Reservation
@@ -28,6 +29,8 @@ from .quota import Quota, Reservation
 # More tokens than English has, and about as many as Chinese. Unlike the memory's estimate, it
 # counts spaces, which a client could otherwise send for nothing.
 _BYTES_PER_TOKEN = 3
+# For the last frames to leave, before a client that has stopped reading is cut off.
+_GRACE_SECONDS = 2
 
 
 class Relay:
@@ -35,7 +38,7 @@ class Relay:
         self, provider: Provider, policy: Policy, quota: Quota, limits: GatewayLimits, debug: bool
     ) -> None:
         self._provider = provider
-        self._transport = HttpTransport()
+        self._transport = HttpTransport(has_deadline=True)
         self._policy = policy
         self._quota = quota
         self._limits = limits
@@ -49,22 +52,24 @@ class Relay:
             request = self._policy.apply(body.request)
             most = _input_tokens(request) + (request.max_tokens or 0)
             async with self._quota.reserve(user.id, most) as reservation:
+                response = EventSourceResponse(
+                    self._frames(request, reservation, line),
+                    # Keeps compressing proxies from holding frames back.
+                    headers={"Cache-Control": "no-cache, no-store, no-transform"},
+                    ping=self._limits.heartbeat_seconds,
+                    ping_message_factory=lambda: ServerSentEvent(comment="", sep="\n"),
+                    shutdown_grace_period=self._limits.shutdown_seconds,
+                )
                 try:
-                    yield EventSourceResponse(
-                        self._frames(request, reservation, line),
-                        # Keeps compressing proxies from holding frames back.
-                        headers={"Cache-Control": "no-cache, no-store, no-transform"},
-                        ping=self._limits.heartbeat_seconds,
-                        ping_message_factory=lambda: ServerSentEvent(comment="", sep="\n"),
-                        send_timeout=self._limits.max_call_seconds,
-                        shutdown_grace_period=self._limits.shutdown_seconds,
-                    )
+                    with suppress(TimeoutError):
+                        async with asyncio.timeout(self._limits.max_call_seconds + _GRACE_SECONDS):
+                            yield response
                 finally:
                     line["charged_tokens"] = reservation.spent_tokens
 
     async def aclose(self) -> None:
         # A host's tests start and stop one app many times.
-        used, self._transport = self._transport, HttpTransport()
+        used, self._transport = self._transport, HttpTransport(has_deadline=True)
         await used.aclose()
 
     async def _frames(
@@ -72,19 +77,17 @@ class Relay:
     ) -> AsyncGenerator[bytes, None]:
         # A call that breaks off reports no usage, and may have spent it all on unseen reasoning.
         reservation.spent_tokens = reservation.reserved_tokens
-        deadline = asyncio.get_running_loop().time() + self._limits.max_call_seconds
         context = RunContext(line["trace_id"], line["conversation_id"])
         model, output_bytes = ProviderModel(self._provider, self._transport), 0
         try:
-            async with aclosing(model.stream(request, context)) as events:
-                while True:
-                    async with asyncio.timeout_at(deadline):
-                        event = await anext(events)
-                    if isinstance(event, MessageStop):
-                        break
-                    if isinstance(event, BlockDelta):
-                        output_bytes += _size(event.delta.text)
-                    yield _frame(event)
+            with closing(Deadline(self._limits.max_call_seconds)) as deadline:
+                async with aclosing(model.stream(request, context)) as events:
+                    while not isinstance(
+                        event := await deadline.within(anext(events)), MessageStop
+                    ):
+                        if isinstance(event, BlockDelta):
+                            output_bytes += _size(event.delta.text)
+                        yield _frame(event)
         except Exception as error:
             if isinstance(error, AgentError) and not output_bytes:
                 line["provider_status"] = error.status
@@ -104,33 +107,17 @@ class Relay:
         yield _frame(replace(event, model_state=self._policy.seal(event.model_state)))
 
     def _for_visitor(self, error: Exception) -> AgentError:
-        """A provider's own words can name the account, an inner address or a part of the key."""
         if isinstance(error, TimeoutError):
             seconds = self._limits.max_call_seconds
             return AgentError(Code.MODEL_FAILED, f"The model took more than {seconds} seconds.")
         if not isinstance(error, AgentError):
             logger.error("A model call failed", exc_info=error)
             return AgentError(Code.MODEL_FAILED, "The server failed to call the model.")
-        code, message = _explain(error)
+        code, message = explain(error)
         if self._debug:
             key = self._provider.api_key
             message += f" {error.message.replace(key, '[key]') if key else error.message}"
         return AgentError(code, message, retryable=error.retryable and code == Code.MODEL_FAILED)
-
-
-def _explain(error: AgentError) -> tuple[Code, str]:
-    if is_overflow(error):
-        return Code.CONTEXT_WINDOW_EXCEEDED, "The request does not fit the model's context."
-    if error.code == Code.REQUEST_TOO_LARGE:
-        return Code.REQUEST_TOO_LARGE, "The model's provider found the request too large."
-    # Under its own code, the widget would ask the visitor for a key.
-    if error.code == Code.API_KEY_REQUIRED:
-        return Code.MODEL_FAILED, "The model's provider refused this site's key. Tell its owner."
-    if error.status:
-        return Code.MODEL_FAILED, f"The model's provider answered with status {error.status}."
-    if error.connection_failed:
-        return Code.MODEL_FAILED, "The server's connection to the model failed."
-    return Code.MODEL_FAILED, "The model's provider did not complete its reply."
 
 
 def _frame(event: Any) -> bytes:

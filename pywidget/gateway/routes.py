@@ -22,7 +22,7 @@ from .tools import ServerTools
 T = TypeVar("T")
 
 # Arguments are checked against a schema, which costs far more than reading them.
-MAX_CALL_BYTES = 2_000_000
+_MAX_CALL_BYTES = 2_000_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,7 +60,7 @@ def tool_routes(tools: ServerTools) -> Routes:
         return json_response({"tools": await tools.listing(visit.user)})
 
     async def call(visit: Visit) -> Response:
-        body = await visit.body(CallBody, MAX_CALL_BYTES)
+        body = await visit.body(CallBody, _MAX_CALL_BYTES)
         return json_response(await tools.call(visit.user, body))
 
     return {"/tools": {"GET": listing}, "/tools/call": {"POST": call}}

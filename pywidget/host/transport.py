@@ -1,5 +1,6 @@
 """The transport port, over httpx2."""
 
+import ssl
 from collections.abc import AsyncIterator, Iterator
 from contextlib import aclosing, asynccontextmanager, contextmanager
 
@@ -10,15 +11,19 @@ from ..ports import HttpRequest, HttpResponse
 
 # A local model can be silent for minutes while it loads, or while it reads a long prompt.
 TIMEOUT = httpx2.Timeout(600, connect=15)
+_CONNECT_TIMEOUT = httpx2.Timeout(None, connect=TIMEOUT.connect)
 
 
 class HttpTransport:
     """One pool of connections. Redirects are not followed, so a key reaches one origin only."""
 
-    def __init__(self) -> None:
-        # A stream holds its connection to the end, so a cap would queue users behind each other.
+    def __init__(self, *, https: bool = True, has_deadline: bool = False) -> None:
+        """Without `https` it trusts no server, and saves loading the system's certificates.
+        A caller that `has_deadline` of its own saves a timer for each read."""
         self._client = httpx2.AsyncClient(
-            timeout=TIMEOUT,
+            verify=https or ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT),
+            timeout=_CONNECT_TIMEOUT if has_deadline else TIMEOUT,
+            # A stream holds its connection to the end, so a cap would make users queue.
             limits=httpx2.Limits(max_connections=None, max_keepalive_connections=20),
         )
 

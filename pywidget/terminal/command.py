@@ -2,6 +2,7 @@
 
 import asyncio
 from contextlib import AsyncExitStack
+from urllib.parse import urlsplit
 
 from ..controller import RUNNING, Controller
 from ..errors import ConfigError
@@ -72,7 +73,7 @@ def _assemble(options: Options, screen: Screen, resources: AsyncExitStack) -> Co
     provider = find_provider(environment, options.model)
     memory = environment.override(options.memory)
     limits = environment.override(DEFAULT_LIMITS)
-    transport = HttpTransport()
+    transport = HttpTransport(https=urlsplit(provider.url).scheme == "https")
     resources.push_async_callback(transport.aclose)
     model = ProviderModel(provider, transport)
     sources = Sources(options, environment, model, screen)

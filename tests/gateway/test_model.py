@@ -1,8 +1,10 @@
 """POST /model/stream."""
 
+import asyncio
 import json
 import logging
 
+import httpx2
 import pytest
 from support.debian import free_port
 from support.gateway import KEY, Client, events, question, refused, serving_asgi, until
@@ -141,6 +143,22 @@ def test_a_reply_that_breaks_off_or_stalls_ends_with_an_error_frame(start, model
     client = start({"max_call_seconds": 1})
     assert events(client.ask())[-1]["error"]["retryable"]
     assert "more than 1 seconds" in events(client.ask())[-1]["error"]["message"]
+
+
+def test_a_client_that_stops_reading_is_cut_off(start, model):
+    gateway = start({"max_call_seconds": 1}).gateway
+
+    async def congested(scope, receive, send):
+        async def stall(message):
+            await (asyncio.Event().wait() if message.get("body") else send(message))
+
+        await gateway(scope, receive, stall)
+
+    model.will(["So far", Gate()])
+    with serving_asgi(congested) as url, Client(url, "a") as client:
+        with pytest.raises(httpx2.RemoteProtocolError):
+            client.ask()
+        assert model.requests[0].hung_up.wait(TIMEOUT_SECONDS)
 
 
 def test_closing_the_stream_cancels_the_providers_call(client, model):

@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack
 from functools import partial
 from typing import TextIO
@@ -17,7 +16,8 @@ from ...tasks import ended, spawn
 from ..servers import McpServer, StdioServer
 from ..threads import in_thread
 from ..transport import TIMEOUT
-from .process import TOO_LONG, process_client
+from .bodies import limit_body
+from .process import process_client
 
 _LAST_WORDS_BYTES = 2_000
 
@@ -79,7 +79,7 @@ class Connection:
             http = httpx2.AsyncClient(
                 headers=server.headers,
                 timeout=TIMEOUT,
-                event_hooks={"response": [self._note_status, _limit_body]},
+                event_hooks={"response": [self._note_status, limit_body]},
             )
             transport = streamable_http_client(
                 server.url,
@@ -103,27 +103,3 @@ def _keep_tail(pipe: int, tail: bytearray) -> None:
     with os.fdopen(pipe, "rb", buffering=0) as file:
         while chunk := file.read(65_536):
             tail[:] = (tail + chunk)[-_LAST_WORDS_BYTES:]
-
-
-async def _limit_body(response: httpx2.Response) -> None:
-    """The SDK limits each event of a stream, and reads any other body whole."""
-    is_stream = response.headers.get("content-type", "").lower().startswith("text/event-stream")
-    if isinstance(response.stream, httpx2.AsyncByteStream) and not (
-        response.is_success and is_stream
-    ):
-        response.stream = _LimitedBody(response.stream)
-
-
-class _LimitedBody(httpx2.AsyncByteStream):
-    def __init__(self, body: httpx2.AsyncByteStream) -> None:
-        self._body = body
-
-    async def __aiter__(self) -> AsyncIterator[bytes]:
-        size = 0
-        async for chunk in self._body:
-            if (size := size + len(chunk)) > MAX_MESSAGE_CHARACTERS:
-                raise httpx2.ReadError(TOO_LONG)
-            yield chunk
-
-    async def aclose(self) -> None:
-        await self._body.aclose()
