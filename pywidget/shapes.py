@@ -9,7 +9,7 @@ import json
 import math
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import MISSING, dataclass, fields, is_dataclass
+from dataclasses import MISSING, dataclass, fields
 from functools import cache
 from itertools import accumulate
 from types import NoneType, UnionType
@@ -56,21 +56,13 @@ NOT_EMPTY = Rule(len, "must not be empty")
 
 def members(value: Any) -> JsonObject:
     """One level of a dataclass as a JSON object; its values are left as they are."""
-    kind: type = type(value)
-    if not is_dataclass(kind):
-        raise TypeError(f"{kind.__name__} cannot be written as JSON")
-    tag = getattr(kind, "type", None)
-    result = {"type": tag} if tag else {}
-    for key, field in _keys(kind):
-        item = getattr(value, field.name)
-        if item is not None or not field.metadata:
-            result[key] = item
-    return result
+    kind: Any = type(value)
+    return _writer(kind)(value)
 
 
 def dumps(value: Any, default: Callable[[Any], Any] = members) -> str:
     # ASCII output keeps half a surrogate pair, which a stream can end on, encodable.
-    return json.dumps(value, default=default, separators=(",", ":"), allow_nan=False)
+    return _encoder(default).encode(value)
 
 
 def loads(text: str, max_depth: int = MAX_JSON_DEPTH) -> Any:
@@ -114,6 +106,11 @@ def reader(kind: Any, exact: bool = False) -> Reader[Any]:
     return _record(kind, exact)
 
 
+@cache
+def _encoder(default: Callable[[Any], Any]) -> json.JSONEncoder:
+    return json.JSONEncoder(default=default, separators=(",", ":"), allow_nan=False)
+
+
 def _finite(text: str) -> float:
     if not math.isfinite(number := float(text)):
         raise ValueError(f"{text} is not a finite number")
@@ -139,6 +136,24 @@ def _keys(kind: Any) -> tuple[tuple[str, Any], ...]:
         return first + "".join(word.title() for word in rest)
 
     return tuple((camel_case(field.name), field) for field in fields(kind))
+
+
+@cache
+def _writer(kind: Any) -> Callable[[Any], JsonObject]:
+    if not hasattr(kind, "__dataclass_fields__"):
+        raise TypeError(f"{kind.__name__} cannot be written as JSON")
+    tag = getattr(kind, "type", None)
+    start = {"type": tag} if tag else {}
+    plan = [(key, field.name, not field.metadata) for key, field in _keys(kind)]
+
+    def write(value: Any) -> JsonObject:
+        result = start.copy()
+        for key, name, keeps_none in plan:
+            if (item := getattr(value, name)) is not None or keeps_none:
+                result[key] = item
+        return result
+
+    return write
 
 
 def _refuse(problem: str, path: str = "") -> NoReturn:

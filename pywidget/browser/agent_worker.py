@@ -15,13 +15,13 @@ from ..tools import ToolCallContext, ToolDefinition
 from ..wire import Endpoint, HttpConversations, HttpModel, HttpTools
 from .bridge import ROOT, Bridge, Remote
 from .local_conversations import LocalConversations
+from .loop import Scheduler
 from .packs import Packs
 from .page_link import PageLink
 from .remote import RemoteTransport
 from .runs import PageExecution, RuntimeConfig, check_when_loaded
 from .session import Session, SessionConfig
 from .shared import Shared
-from .timers import release_cancelled_timers
 
 Channel = Callable[[str], object]
 
@@ -30,12 +30,13 @@ def start(to_page: Channel, to_worker: Channel) -> tuple[Channel, Channel]:
     """Returns the functions that take messages from the page and from the worker's script."""
     gc.freeze()
     gc.enable()
-    release_cancelled_timers()
+    scheduler = Scheduler()
     page, worker = Bridge(to_page), Bridge(to_worker)
     packs = Packs(Remote(worker))
     page_link = PageLink(page, packs)
     root = _Root(page, Shared(Remote(worker), packs, page_link, PendingSaves()))
     page.services[ROOT] = {
+        "ping": lambda: None,
         "openController": root.open_controller,
         "execute": root.execute,
         "checkArguments": root.check_arguments,
@@ -46,7 +47,7 @@ def start(to_page: Channel, to_worker: Channel) -> tuple[Channel, Channel]:
         "eraseScope": lambda scope: LocalConversations(Remote(worker), scope).erase(),
     }
     logger.addHandler(_PageConsole(Remote(page)))
-    return page.receive, worker.receive
+    return scheduler.running_after(page.receive), scheduler.running_after(worker.receive)
 
 
 class _PageConsole(logging.Handler):

@@ -17,6 +17,7 @@ import weakref
 from collections.abc import AsyncGenerator, Callable, Iterator, Mapping
 from contextlib import aclosing, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from itertools import count
 from typing import Any
 
@@ -26,6 +27,7 @@ from ..tasks import logger, spawn
 
 Service = Mapping[str, Callable[..., Any]]
 ROOT = 0
+_MOMENT_SECONDS = 0.001
 
 
 class JavaScriptError(Exception):
@@ -41,6 +43,8 @@ class Bridge:
         self._send = send
         self.services: dict[int, Service] = {}
         self._ids = count(1)
+        self._deferred: list[Callable[[], object]] = []
+        self._reminder: asyncio.TimerHandle | None = None
         self._waiting: dict[int, asyncio.Future[list[Any]]] = {}
         self._serving: dict[int, asyncio.Task[None]] = {}
         self._pulls: dict[int, asyncio.Event] = {}
@@ -53,6 +57,13 @@ class Bridge:
             yield ref
         finally:
             del self.services[ref]
+
+    def defer(self, work: Callable[[], object]) -> None:
+        """Runs it in a moment, while a request is on its way, or before the next message that
+        anyone waits for. Notifications keep their place behind it."""
+        if not self._reminder:
+            self._reminder = asyncio.get_event_loop().call_later(_MOMENT_SECONDS, self._remind)
+        self._deferred.append(work)
 
     def receive(self, text: str) -> None:
         kind, key, *rest = message = json.loads(text)
@@ -81,7 +92,24 @@ class Bridge:
         return error
 
     def _post(self, *message: Any) -> None:
-        self._send(dumps(message, self._encode))
+        text = dumps(message, self._encode)
+        if self._deferred and message[:2] == ("call", None):
+            self._deferred.append(partial(self._send, text))
+        else:
+            self._catch_up()
+            self._send(text)
+
+    def _remind(self) -> None:
+        self._reminder = None
+        self._catch_up()
+
+    def _catch_up(self) -> None:
+        deferred, self._deferred = self._deferred, []
+        for work in deferred:
+            try:
+                work()
+            except Exception as error:
+                self._fail(None, error)
 
     def _encode(self, value: Any) -> Any:
         if not isinstance(value, BaseException):

@@ -7,8 +7,11 @@
 Every value is JSON text. The database's version, in `database.ts`, is this format's version.
 """
 
+import json
 from dataclasses import replace
 from datetime import UTC, datetime
+from itertools import compress, count
+from operator import is_not
 from typing import Any
 from uuid import uuid4
 
@@ -18,12 +21,15 @@ from ..shapes import dumps, loads, read
 from ..wire.conversations import read_detail
 from .bridge import JavaScriptError, Remote
 
+_Stored = tuple[Conversation, str, tuple[Message, ...] | None]
+"""A conversation, the text of its head, and its messages."""
+
 
 class LocalConversations:
     def __init__(self, records: Remote, scope: str) -> None:
         self._records = records
         self._scope = scope
-        self._last_seen: tuple[Conversation, tuple[Message, ...]] | None = None
+        self._last_seen: _Stored | None = None
 
     async def list(self) -> tuple[Conversation, ...]:
         [heads] = await self._call("read", [[self._scope, "head"]])
@@ -33,43 +39,51 @@ class LocalConversations:
     async def create(self, title: str | None) -> Conversation:
         conversation = Conversation(uuid4().hex, title, 0, "ACTIVE", now := _now(), now)
         head, body = self._keys(conversation.conversation_id)
-        put = [[head, dumps(conversation)], [[*body, "state"], "null"]]
+        put = [[head, text := dumps(conversation)], [[*body, "state"], "null"]]
         await self._call("write", {"remove": [], "put": put})
-        self._last_seen = conversation, ()
+        self._last_seen = conversation, text, ()
         return conversation
 
     async def get(self, conversation_id: str) -> ConversationDetail:
         heads, body = await self._call("read", self._keys(conversation_id))
         # IndexedDB sorts numbers before strings, so the model state comes last.
-        context = {"messages": [*map(loads, body[:-1])], "modelState": body and loads(body[-1])}
+        *messages, state = json.loads(f"[{','.join(body) or 'null'}]")
+        context = {"messages": messages, "modelState": state}
         detail = read_detail({"conversation": loads(_found(heads)), "context": context})
-        self._last_seen = detail.conversation, detail.context.messages
+        self._last_seen = detail.conversation, heads[0], detail.context.messages
         return detail
 
     async def save(self, conversation_id: str, body: ConversationSave) -> Conversation:
         head_key, body_key = self._keys(conversation_id)
-        [heads] = await self._call("read", [head_key])
-        old = read(Conversation, loads(old_head := _found(heads)))
+        old, old_head, stored = await self._as_stored(conversation_id, body.revision)
         title = old.title if body.title is None else body.title
         new = replace(old, title=title, revision=old.revision + 1, updated_at=_now())
         messages = body.context.messages
-        stored = self._last_seen[1] if self._last_seen and self._last_seen[0] == old else None
         if stored is None:
             stored, remove = (), [body_key]
         else:
             remove = [(*body_key, position) for position in range(len(messages), len(stored))]
-        put = [(head_key, dumps(new)), ((*body_key, "state"), dumps(body.context.model_state))]
-        put += [
-            ((*body_key, position), dumps(message))
-            for position, message in enumerate(messages)
-            if position >= len(stored) or message is not stored[position]
-        ]
+        new_head = dumps(new)
+        put = [(head_key, new_head), ((*body_key, "state"), dumps(body.context.model_state))]
+        replaced = compress(count(), map(is_not, messages, stored))
+        for position in (*replaced, *range(len(stored), len(messages))):
+            put.append(((*body_key, position), dumps(messages[position])))
         # The guard is checked inside the transaction: another tab may have saved since the read.
         change = {"guard": [head_key, old_head], "remove": remove, "put": put}
         if old.revision != body.revision or not await self._call("write", change):
+            self._last_seen = None
+            _found((await self._call("read", [head_key]))[0])
             raise AgentError(Code.CONVERSATION_CONFLICT, "Another tab changed this conversation.")
-        self._last_seen = new, messages
+        self._last_seen = new, new_head, messages
         return new
+
+    async def _as_stored(self, conversation_id: str, revision: int) -> _Stored:
+        """From memory if this is the revision last seen here. Otherwise its messages are unknown."""
+        last = self._last_seen
+        if last and (last[0].conversation_id, last[0].revision) == (conversation_id, revision):
+            return last
+        [heads] = await self._call("read", self._keys(conversation_id)[:1])
+        return read(Conversation, loads(head := _found(heads))), head, None
 
     async def delete(self, conversation_id: str) -> None:
         await self._call("write", {"remove": self._keys(conversation_id), "put": []})

@@ -45,5 +45,6 @@ def diff(old: Any, new: Any) -> Patch | None:
 def _fields(old: dict[str, Any], new: dict[str, Any]) -> Patch | None:
     if list(old) != list(new):
         return "set", new
-    changes = {key: patch for key, item in new.items() if (patch := diff(old[key], item))}
+    others = compress(new, map(is_not, old.values(), new.values()))
+    changes = {key: patch for key in others if (patch := diff(old[key], new[key]))}
     return ("fields", changes) if changes else None

@@ -22,6 +22,11 @@ _SLICE_PAUSE_SECONDS = 0.005
 _RENDERER_DELAY_SECONDS = 0.2
 
 
+def _stage(state: AgentState) -> tuple[object, ...]:
+    """Subscribers see every stage. Of the states that one step makes within it, only the last."""
+    return state.status, state.error, state.pending_confirmation, not state.streaming_assistant
+
+
 class Publisher:
     def __init__(self, page: Remote, packs: Packs, *, with_view: bool) -> None:
         self._page = page
@@ -29,6 +34,7 @@ class Publisher:
         self._asked_for: set[str] = set()
         self._renderer = ViewRenderer(self._has_pack) if with_view else None
         self._sent = self._latest = AgentState()
+        self._due: list[AgentState] = []
         self._view = View()
         self._next_frame = 0.0
         self._timer: asyncio.TimerHandle | None = None
@@ -37,6 +43,13 @@ class Publisher:
             asyncio.get_event_loop().call_later(_RENDERER_DELAY_SECONDS, import_renderer)
 
     def __call__(self, state: AgentState) -> None:
+        if self._due and _stage(self._due[-1]) == _stage(state):
+            self._due[-1] = state
+        else:
+            self._due.append(state)
+            self._page.bridge.defer(lambda: self._show(self._due.pop(0)))
+
+    def _show(self, state: AgentState) -> None:
         previous, self._latest = self._latest, state
         only_more_text = (
             state.streaming_assistant
@@ -74,9 +87,10 @@ class Publisher:
             self._slice_timer = None
         if self._renderer:
             self._renderer.render_more()
-        self._send()
+        self._send(_SLICE_PAUSE_SECONDS)
 
-    def _send(self) -> None:
+    def _send(self, until_next_slice: float = _FRAME_SECONDS) -> None:
+        """By default the page has a frame to itself, to draw what the visitor is waiting for."""
         if self._timer:
             self._timer.cancel()
             self._timer = None
@@ -88,7 +102,7 @@ class Publisher:
         self._sent, self._view = self._latest, view
         if self._renderer and self._renderer.unfinished and not self._slice_timer:
             loop = asyncio.get_running_loop()
-            self._slice_timer = loop.call_later(_SLICE_PAUSE_SECONDS, self._send_slice)
+            self._slice_timer = loop.call_later(until_next_slice, self._send_slice)
         reply = self._latest.streaming_assistant
         length = len(reply.content or reply.reasoning) if reply and self._renderer else 0
         interval = max(_FRAME_SECONDS, length * _FRAME_SECONDS_PER_CHARACTER)

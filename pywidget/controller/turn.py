@@ -46,6 +46,7 @@ from .state import (
     ToolRun,
 )
 
+STEP_SAVE_SECONDS = 0.1
 FIRST_PARTIAL_SAVE_SECONDS = 2.0
 _LONGEST_PARTIAL_SAVE_SECONDS = 16.0
 
@@ -82,6 +83,8 @@ class Turn:
         self._unfinished_id = new_id(UNFINISHED_ID_KIND)
         self._answer: asyncio.Future[bool] | None = None
         self._question_saved = False
+        self._wrote = False
+        self._step_timer: asyncio.TimerHandle | None = None
         self._partial_timer: asyncio.TimerHandle | None = None
         self._partial_delay = FIRST_PARTIAL_SAVE_SECONDS
         self._running = self._on_screen = True
@@ -149,7 +152,7 @@ class Turn:
             case ToolStarted(call_id, name):
                 self._started_calls.add(call_id)
                 self._last_call = event
-                self._save()
+                self._save_soon()
                 self._call_began = time.monotonic()
                 # An id is free again once its call has been regenerated away.
                 others = (run for run in self._state.value.tool_runs if run.call_id != call_id)
@@ -179,7 +182,7 @@ class Turn:
         if error := await asyncio.shield(self._save()):
             raise error
         self._require_running()
-        self._held_call = None
+        self._held_call, self._wrote = None, True
         tool = call and self._tools.get(call.tool_name)
         if call and tool and tool.source == PAGE_SOURCE and self._thread.id:
             self._hand_over(Handover(self._thread.id, call.tool_call_id, self._origin))
@@ -277,7 +280,11 @@ class Turn:
         if self._added.messages:
             self._replaced = None
         self._thread.context = self._context(self._added.messages)
-        self._save()
+        if self._wrote:
+            self._save()
+        else:
+            self._save_soon()
+        self._wrote = False
         self._show(streaming_assistant=self._partial)
 
     def _context(self, added: tuple[Message, ...]) -> Context:
@@ -300,7 +307,15 @@ class Turn:
         blocks = tuple(block for block in written if block.text)
         return Message(self._unfinished_id, "assistant", blocks) if blocks else None
 
+    def _save_soon(self) -> None:
+        """For a step that changed nothing elsewhere. Quick ones then share a save."""
+        if not self._step_timer:
+            self._step_timer = asyncio.get_running_loop().call_later(STEP_SAVE_SECONDS, self._save)
+
     def _save(self) -> Save:
+        if self._step_timer:
+            self._step_timer.cancel()
+            self._step_timer = None
         save = self._thread.save(self._closed())
         save.add_done_callback(self._after_save)
         return save

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Awaitable, Callable, Sequence
+from itertools import accumulate
 from typing import Protocol
 
 from ..errors import AgentError, Code
@@ -116,8 +117,9 @@ class Keeper:
         """In parts that fit `room`, each kept as soon as it is done."""
         limit = self._settings.max_memory_tokens
         notes, start = window.summary.text if window.summary else "", 0
+        up_to = [0, *accumulate(self._sizes.tokens([message]) for message in window.recent)]
         for cut, following in zip(cuts, [*cuts[1:], None], strict=True):
-            if following and self._sizes.tokens(window.recent[start:following]) <= room:
+            if following and up_to[following] - up_to[start] <= room:
                 continue
             # Pinned questions go in too: the current one stops being pinned with the next turn.
             part = [self._sizes.clipped(m) for m in window.recent[start:cut] if m.role != "system"]

@@ -47,14 +47,14 @@ class Window:
         first = next((message for message in history if message.role == "user"), None)
         self._questions = first, history[last_question_index(history)]
         self.summary = history[cut] if cut >= 0 else None
-        self.pinned = [message for message in history[: max(cut, 0)] if self.is_pinned(message)]
+        self.pinned = list(filter(self.is_pinned, history[: max(cut, 0)]))
         self.recent = history[cut + 1 :]
 
     def is_pinned(self, message: Message) -> bool:
         """Whether the model gets this message however old it is."""
         if message.role == "system":
             return not is_summary(message)
-        return any(message is question for question in self._questions)
+        return message is self._questions[0] or message is self._questions[1]
 
     def messages(self) -> list[Message]:
         if self.summary is None:

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import compress, count, zip_longest
+from operator import is_not
 from typing import TypeAlias
 
 from ..controller import AgentState
 from ..memory import is_summary
-from ..messages import Message, calls_in, results_in
+from ..messages import Message, calls_in, last_question_index, results_in
 from .answers import Answers, HasPack, every_pack
 from .approval import render_approval
 from .cards import Card
@@ -16,6 +18,7 @@ from .nodes import Nodes
 PAGE_LENGTH = 20
 # A slice is a few screenfuls, which the page mounts well within one frame.
 _SLICE_CHARACTERS = 16_000
+_FIRST_SLICE_CHARACTERS = 5_000
 _CHARACTERS_PER_BOX = 200
 
 Page: TypeAlias = tuple[Fragment | None, ...]
@@ -34,6 +37,8 @@ class View:
 class _Slot:
     source: Source
     page: int
+    index: int
+    """Of its message."""
     fragment: Fragment | None = None
     due: bool = True
     lacks_pack: bool = False
@@ -64,8 +69,8 @@ class ViewRenderer:
             or state.tool_runs is not old.tool_runs
             or state.pending_confirmation is not old.pending_confirmation
         ):
-            self._arrange(state)
-            self.render_more()
+            self._arrange(state, _unchanged(old, state))
+            self.render_more(_FIRST_SLICE_CHARACTERS)
         if not (reply := state.streaming_assistant):
             return self._settled
         name = _fragment_id(state.messages, len(state.messages))
@@ -74,9 +79,9 @@ class ViewRenderer:
         last = pages[number] if number < len(pages) else ()
         return replace(self._settled, pages=(*pages[:number], (*last, live)))
 
-    def render_more(self) -> None:
+    def render_more(self, budget: int = _SLICE_CHARACTERS) -> None:
         """The next view has one more slice of earlier messages."""
-        budget, changed = _SLICE_CHARACTERS, set()
+        changed = set()
         while self._due and budget > 0:
             self._fill(slot := self._due.pop())
             changed.add(slot.page)
@@ -94,25 +99,34 @@ class ViewRenderer:
         for slot in self._due:
             slot.due = True
 
-    def _arrange(self, state: AgentState) -> None:
-        earlier = {slot.source.id: slot for page in self._slots for slot in page}
-        self._slots, count = [], 0
-        for source in _sources(state):
-            if (number := count // PAGE_LENGTH) == len(self._slots):
+    def _arrange(self, state: AgentState, start: int) -> None:
+        """The messages before `start` keep their slots."""
+        earlier: dict[str, _Slot] = {}
+        while self._slots and self._slots[-1][-1].index >= start:
+            slot = self._slots[-1].pop()
+            earlier[slot.source.id] = slot
+            if not self._slots[-1]:
+                self._slots.pop()
+        first_page = max(len(self._slots) - 1, 0)
+        placed = first_page * PAGE_LENGTH
+        placed += sum(_counts(slot.source) for page in self._slots[-1:] for slot in page)
+        self._due = [slot for slot in self._due if slot.index < start]
+        for index, source in _sources(state, start):
+            if (number := placed // PAGE_LENGTH) == len(self._slots):
                 self._slots.append([])
-            slot = earlier.get(source.id)
-            if not slot or slot.source.message.id != source.message.id:
-                slot = _Slot(source, number)
+            known = earlier.get(source.id)
+            same_message = known and known.source.message.id == source.message.id
+            slot = known if known and same_message else _Slot(source, number, index)
             slot.due |= slot.source != source
-            slot.source, slot.page = source, number
+            slot.source, slot.page, slot.index = source, number, index
             self._slots[number].append(slot)
-            # A summary must not push messages to another page, where they would get new DOM nodes.
-            count += not is_summary(source.message)
-        self._reply_page = count // PAGE_LENGTH
-        self._due = [slot for page in self._slots for slot in page if slot.due]
+            if slot.due:
+                self._due.append(slot)
+            placed += _counts(source)
+        self._reply_page = placed // PAGE_LENGTH
         pending = state.pending_confirmation
-        approval = render_approval(pending) if pending else ()
-        self._settled = View(tuple(map(_page, self._slots)), approval)
+        pages = (*self._settled.pages[:first_page], *map(_page, self._slots[first_page:]))
+        self._settled = View(pages, render_approval(pending) if pending else ())
 
     def _fill(self, slot: _Slot) -> None:
         def has_pack(name: str) -> bool:
@@ -127,22 +141,40 @@ def _page(slots: list[_Slot]) -> Page:
     return tuple(slot.fragment for slot in slots)
 
 
-def _sources(state: AgentState) -> Iterator[Source]:
-    messages = state.messages
+def _counts(source: Source) -> bool:
+    """A summary must not push messages to another page, where they would get new DOM nodes."""
+    return not is_summary(source.message)
+
+
+def _unchanged(old: AgentState, new: AgentState) -> int:
+    """How many messages, in whole turns, certainly look as they did."""
+    shared = min(len(old.messages), len(new.messages))
+    same = next(compress(count(), map(is_not, old.messages, new.messages)), shared)
+    start = last_question_index(new.messages[:same])
+    # A card shows a call with its result and its run, so none of those may reach further back.
+    runs = zip_longest(old.tool_runs, new.tool_runs)
+    touched = {run.call_id for pair in runs if pair[0] is not pair[1] for run in pair if run}
+    later = new.messages[start:] + old.messages[start:]
+    touched |= {result.call_id for result in results_in(later)}
+    return start if touched <= {call.call_id for call in calls_in(later)} else 0
+
+
+def _sources(state: AgentState, start: int) -> Iterator[tuple[int, Source]]:
+    messages = state.messages[start:]
     results = {result.call_id: result for result in results_in(messages)}
     runs = {run.call_id: run for run in state.tool_runs}
     call_ids = [call.call_id for call in calls_in(messages)]
     # Calls run one by one, so the one that asks is the first without a result.
     asking = state.pending_confirmation and next((i for i in call_ids if i not in results), None)
     on_cards = set(call_ids)
-    for index, message in enumerate(messages):
+    for index, message in enumerate(messages, start):
         if message.role == "tool" and all(r.call_id in on_cards for r in message.results):
             continue
         cards = tuple(
             Card(call, results.get(call.call_id), runs.get(call.call_id), call.call_id == asking)
             for call in message.calls
         )
-        yield Source(_fragment_id(messages, index), message, cards)
+        yield index, Source(_fragment_id(state.messages, index), message, cards)
 
 
 def _fragment_id(messages: tuple[Message, ...], index: int) -> str:

@@ -8,7 +8,7 @@ import { argumentsText, checking } from "./arguments";
 import { type Caller, callers } from "./caller";
 import { FetchHttpTransport } from "./http";
 import type * as Api from "./types";
-import { toolsWorker } from "./workers";
+import { agentWorker, toolsWorker } from "./workers";
 
 let previousCall: Promise<unknown> = Promise.resolve();
 
@@ -86,5 +86,9 @@ export const scriptedModel: Api.Model = {
 
 /** Call this when the visitor starts to chat, so that the first tool call need not wait. */
 export function warmTools(): void {
-  if (BUILD.tools.length) toolsWorker();
+  if (!BUILD.tools.length) return;
+  // After the agent's worker, which the first answer needs the line and the processor for.
+  agentWorker()
+    .bridge.call(ROOT, "ping", [])
+    .then(toolsWorker, () => {});
 }

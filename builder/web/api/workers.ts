@@ -111,7 +111,7 @@ export class PythonWorker {
   }
 
   #hear(news: string | WorkerNews): void {
-    if (typeof news === "string") this.bridge.receive(news);
+    if (typeof news === "string") for (const text of news.split("\n")) this.bridge.receive(text);
     else if ("awaiting" in news) this.#watch(news.awaiting);
     else if ("failed" in news) this.stop(news.failed, news.retryable);
     else if ("outdated" in news) {

@@ -11,7 +11,7 @@ export interface Startup {
 /** Everything else that the page posts is a string for the bridge. */
 export type PageNews = Startup | { abortDownloads: string };
 
-/** Everything else that a worker posts is a string for the bridge. */
+/** Everything else that a worker posts is a string for the bridge, with a message on each line. */
 export type WorkerNews =
   | { ready: true }
   | { failed: string; retryable: boolean }

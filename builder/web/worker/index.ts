@@ -6,7 +6,7 @@ import { exchange, type WireRequest } from "../common/exchange";
 import type { PageNews, Startup } from "../common/startup";
 import { messageOf } from "../common/values";
 import { Downloads } from "./download";
-import { post } from "./page";
+import { post, postTogether } from "./page";
 import { records } from "./records";
 
 type Channel = (text: string) => void;
@@ -53,15 +53,16 @@ async function loadPython(startup: Startup): Promise<PyodideAPI> {
 
 async function startAgent(startup: Startup): Promise<Channel> {
   const python = await loadPython(startup);
-  // Not at once: Python may be in the middle of the call that this answers.
-  const bridge: Bridge = new Bridge((text) => queueMicrotask(() => fromWorker(text)), {
+  const bridge: Bridge = new Bridge((text) => fromWorker(text), {
     ...records,
     exchange: (request: WireRequest, signal: AbortSignal) => exchange(direct, request, signal),
     download: async (name: string) => store(python, name, await downloads.pack(name)),
   });
+  // Not at once, or the answer could arrive while Python is in the middle of asking.
+  const toWorker = (text: string) => queueMicrotask(() => bridge.receive(text));
   const [fromPage, fromWorker]: [Channel, Channel] = python
     .pyimport("pywidget.browser.agent_worker")
-    .start(post, (text: string) => bridge.receive(text));
+    .start(postTogether, toWorker);
   return fromPage;
 }
 

@@ -15,6 +15,8 @@ from .extras import Extras
 
 # Their reasoning models refuse `max_tokens`, which is the only name that many other servers know.
 _NEW_LIMIT_NAME_HOSTS = ("api.openai.com", ".azure.com")
+_NO_EXTRAS = Extras()
+_as_json = json.JSONEncoder(ensure_ascii=False).encode
 
 
 def request_body(
@@ -51,7 +53,7 @@ def request_body(
 def _merged(messages: tuple[Message, ...]) -> list[Message]:
     """Many local models' templates refuse two user messages in a row."""
     # A turn stopped during its reasoning leaves a message that the API has no form for.
-    sent = (m for m in messages if m.role != "assistant" or m.text or m.calls)
+    sent = (m for m in messages if m.role != "assistant" or m.calls or m.text)
     merged: list[Message] = []
     for role, group in groupby(sent, lambda message: message.role):
         run = list(group)
@@ -68,7 +70,8 @@ def _entries(message: Message, names: ToolNames, replay: Replay) -> Iterator[Jso
             text = f"Error: {result.text}" if result.status == "error" else result.text
             yield {"role": "tool", "tool_call_id": result.call_id, "content": text}
     elif message.role == "assistant":
-        yield _assistant(message, names, read(Extras, replay.of(message.id)))
+        kept = replay.of(message.id)
+        yield _assistant(message, names, read(Extras, kept) if kept else _NO_EXTRAS)
     elif message.images:
         yield {"role": message.role, "content": list(_parts(message))}
     else:
@@ -84,7 +87,7 @@ def _assistant(message: Message, names: ToolNames, extras: Extras) -> JsonObject
     for position, call in enumerate(message.calls):
         function = {
             "name": names.to_model(call.name),
-            "arguments": json.dumps(call.input, ensure_ascii=False),
+            "arguments": _as_json(call.input),
         }
         opaque = extras.calls[position] if position < len(extras.calls) else {}
         entry.setdefault("tool_calls", []).append(
