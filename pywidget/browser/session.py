@@ -18,7 +18,7 @@ from ..shapes import reader
 from ..tools import Attachment, ToolCallContext, ToolProgress
 from ..tools.definition import PAGE_SOURCE, READ_PAGE
 from ..trace import TraceLog, TraceSnapshot, TraceStorage
-from ..wire import Endpoint, HttpConversations, HttpModel
+from ..wire import LISTED_CONVERSATIONS, Endpoint, HttpConversations, HttpModel
 from .bridge import Remote, Service
 from .local_conversations import LocalConversations
 from .patches import diff
@@ -33,9 +33,6 @@ from .remote import (
 )
 from .runs import RuntimeConfig, runtime_options
 from .shared import Shared
-
-_SERVER_LIST_LIMIT = 500
-"""The gateway's default. The wire has no way to say that a list is cut."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,7 +82,9 @@ class Session:
             pending_saves=shared.saves,
             on_event=self._on_event,
             image_title=config.image_title,
-            list_limit=_SERVER_LIST_LIMIT if isinstance(conversations, HttpConversations) else None,
+            list_limit=LISTED_CONVERSATIONS
+            if isinstance(conversations, HttpConversations)
+            else None,
         )
         self._publisher = Publisher(page, shared.packs, with_view=config.with_view)
         self._controller.subscribe(self._publisher)

@@ -5,8 +5,6 @@ never has a call without a result, and never claims that a call did not run when
 """
 
 import asyncio
-import time
-from collections import defaultdict
 from dataclasses import replace
 from typing import Any
 
@@ -26,14 +24,15 @@ from ..events import (
 )
 from ..limits import Spent
 from ..memory import Summary
-from ..messages import Context, Message, ReasoningBlock, TextBlock, new_id
+from ..messages import Context, Message, new_id
 from ..ports import RunInput
 from ..stream import RunContext
 from ..tasks import logger, spawn
 from ..tools import ToolCallContext, ToolDefinition
 from ..tools.definition import PAGE_SOURCE
+from .calls import Calls
 from .handover import ARRIVED, Arrival, Handover, Origin, with_result
-from .history import UNFINISHED_ID_KIND, close_open_calls
+from .partial import PartialReply
 from .parts import HandoverChanged, QuestionSaved, ReadPage, TurnEnded, TurnEvent, TurnParts
 from .saving import Save, Thread
 from .state import (
@@ -42,13 +41,9 @@ from .state import (
     Notice,
     PendingConfirmation,
     Status,
-    StreamingAssistant,
-    ToolRun,
 )
 
 STEP_SAVE_SECONDS = 0.1
-FIRST_PARTIAL_SAVE_SECONDS = 2.0
-_LONGEST_PARTIAL_SAVE_SECONDS = 16.0
 
 
 class Turn:
@@ -73,20 +68,13 @@ class Turn:
         self._ids = RunContext(new_id("web"), thread.id)
         self._added = MessagesAdded((), context.model_state)
         self._summary: Summary | None = None
-        self._partial: StreamingAssistant | None = None
-        self._started_calls: set[str] = set()
-        self._tools: dict[str, ToolDefinition] = {}
-        self._call_began = 0.0
-        self._held_call: str | None = None
-        self._last_call: ToolStarted | None = None
-        self._closing_ids: dict[str, str] = defaultdict(lambda: new_id("message"))
-        self._unfinished_id = new_id(UNFINISHED_ID_KIND)
+        self._partial = PartialReply(self._state, self._save)
+        self._calls = Calls(self._state)
+        self._holding_call = False
         self._answer: asyncio.Future[bool] | None = None
         self._question_saved = False
         self._wrote = False
         self._step_timer: asyncio.TimerHandle | None = None
-        self._partial_timer: asyncio.TimerHandle | None = None
-        self._partial_delay = FIRST_PARTIAL_SAVE_SECONDS
         self._running = self._on_screen = True
         self.unfinished: Message | None = None
         """What the model had written when the turn was stopped or failed."""
@@ -130,17 +118,20 @@ class Turn:
             )
 
     def notify(self, event: Progress) -> None:
+        if not isinstance(event, TextStreamed | ReasoningStreamed):
+            self._partial.show()
         if not self._running:
             return
         match event:
             case TextStreamed(text):
-                self._stream(text, "")
+                self._partial.add(content=text)
             case ReasoningStreamed(text):
-                self._stream("", text)
+                self._partial.add(reasoning=text)
             case PhaseChanged(status):
                 self._state.update(status=Status(status))
             case MessagesAdded(messages):
-                self._added, self._partial = event, None
+                self._added = event
+                self._partial.clear()
                 if self._parts.traces:
                     self._parts.traces.note_messages(self._ids.trace_id, messages)
                 self._keep()
@@ -149,17 +140,11 @@ class Turn:
                 self._keep()
             case MemoryStrained(message):
                 self._state.warn(Notice("memory", message))
-            case ToolStarted(call_id, name):
-                self._started_calls.add(call_id)
-                self._last_call = event
+            case ToolStarted():
                 self._save_soon()
-                self._call_began = time.monotonic()
-                # An id is free again once its call has been regenerated away.
-                others = (run for run in self._state.value.tool_runs if run.call_id != call_id)
-                read_only = name in self._tools and self._tools[name].read_only
-                self._state.update(tool_runs=(*others, ToolRun(call_id, read_only)))
+                self._calls.start(event)
             case ToolFinished(call_id):
-                self._time(call_id)
+                self._calls.finish(call_id)
                 self._emit(event)
 
     async def confirm(self, interrupt: Interrupt) -> bool:
@@ -177,13 +162,12 @@ class Turn:
 
     async def before_write(self) -> None:
         self._require_running()
-        call = self._last_call
-        self._held_call = call.tool_call_id if call else None
+        self._holding_call = True
         if error := await asyncio.shield(self._save()):
             raise error
         self._require_running()
-        self._held_call, self._wrote = None, True
-        tool = call and self._tools.get(call.tool_name)
+        self._holding_call, self._wrote = False, True
+        call, tool = self._calls.last, self._calls.last_tool
         if call and tool and tool.source == PAGE_SOURCE and self._thread.id:
             self._hand_over(Handover(self._thread.id, call.tool_call_id, self._origin))
         else:
@@ -194,7 +178,7 @@ class Turn:
         try:
             prepared = await parts.prepare()
             self._require_running()
-            self._tools = {tool.name: tool for tool in prepared.tools.definitions}
+            self._calls.tools = {tool.name: tool for tool in prepared.tools.definitions}
             for error in map(as_agent_error, prepared.failures):
                 if error.locks_out:
                     raise error
@@ -241,13 +225,6 @@ class Turn:
             self._handover = handover
             self._emit(HandoverChanged(handover))
 
-    def _time(self, call_id: str) -> None:
-        runs = self._state.value.tool_runs
-        if call_id in self._started_calls and runs and runs[-1].call_id == call_id:
-            duration_ms = round((time.monotonic() - self._call_began) * 1000)
-            run = replace(runs[-1], duration_ms=duration_ms, progress=None)
-            self._state.update(tool_runs=(*runs[:-1], run))
-
     def _emit(self, event: TurnEvent) -> None:
         try:
             self._parts.on_event(event)
@@ -257,20 +234,6 @@ class Turn:
     def _require_running(self) -> None:
         if not self._running:
             raise asyncio.CancelledError
-
-    def _stream(self, content: str, reasoning: str) -> None:
-        so_far = self._partial or StreamingAssistant()
-        self._partial = StreamingAssistant(so_far.content + content, so_far.reasoning + reasoning)
-        self._state.update(streaming_assistant=self._partial)
-        if self._running and not self._partial_timer:
-            loop = asyncio.get_running_loop()
-            self._partial_timer = loop.call_later(self._partial_delay, self._save_partial)
-
-    def _save_partial(self) -> None:
-        """A page can close at any time. Each save sends everything, so they grow further apart."""
-        self._partial_timer = None
-        self._partial_delay = min(2 * self._partial_delay, _LONGEST_PARTIAL_SAVE_SECONDS)
-        self._save()
 
     def _show(self, **changes: Any) -> None:
         context = self._thread.context
@@ -285,7 +248,7 @@ class Turn:
         else:
             self._save_soon()
         self._wrote = False
-        self._show(streaming_assistant=self._partial)
+        self._show(streaming_assistant=self._partial.value)
 
     def _context(self, added: tuple[Message, ...]) -> Context:
         messages = self._before.messages + added
@@ -293,19 +256,9 @@ class Turn:
         return Context(placed, self._added.model_state)
 
     def _closed(self) -> Context:
-        added = close_open_calls(
-            self._added.messages,
-            lambda call: call.call_id in self._started_calls,
-            self._closing_ids.__getitem__,
-        )
-        unfinished = self.unfinished or self._partial_message()
+        added = self._calls.closed(self._added.messages)
+        unfinished = self.unfinished or self._partial.message
         return self._replaced or self._context(added + ((unfinished,) if unfinished else ()))
-
-    def _partial_message(self) -> Message | None:
-        partial = self._partial or StreamingAssistant()
-        written = ReasoningBlock(partial.reasoning), TextBlock(partial.content)
-        blocks = tuple(block for block in written if block.text)
-        return Message(self._unfinished_id, "assistant", blocks) if blocks else None
 
     def _save_soon(self) -> None:
         """For a step that changed nothing elsewhere. Quick ones then share a save."""
@@ -335,13 +288,11 @@ class Turn:
         self._hand_over(None)
         if self._task is not asyncio.current_task():
             self._task.cancel()
-        self._started_calls.discard(self._held_call)
-        if self._last_call and error and error.code == Code.RUNTIME_UNAVAILABLE:
-            # The tool's own code could not be loaded.
-            self._started_calls.discard(self._last_call.tool_call_id)
-        if self._partial_timer:
-            self._partial_timer.cancel()
-        self.unfinished = self._partial_message()
+        # In the second case, the tool's own code could not be loaded.
+        if self._holding_call or (error and error.code == Code.RUNTIME_UNAVAILABLE):
+            self._calls.take_back_last()
+        self.unfinished = self._partial.message
+        self._partial.clear()
         # Whoever stops a new answer has seen it, and can continue it.
         if self.unfinished and not error:
             self._replaced = None

@@ -1,0 +1,64 @@
+"""The reply that the model is writing: shown as it grows, and saved now and then."""
+
+import asyncio
+from collections.abc import Callable
+
+from ..messages import Message, ReasoningBlock, TextBlock, new_id
+from .history import UNFINISHED_ID_KIND
+from .state import StateStore, StreamingAssistant
+
+FIRST_SAVE_SECONDS = 2.0
+_LONGEST_SAVE_SECONDS = 16.0
+
+
+class PartialReply:
+    def __init__(self, state: StateStore, save: Callable[[], object]) -> None:
+        self._state = state
+        self._save = save
+        self._id = new_id(UNFINISHED_ID_KIND)
+        self._shown: StreamingAssistant | None = None
+        self._new: list[tuple[str, str]] = []
+        self._timer: asyncio.TimerHandle | None = None
+        self._delay = FIRST_SAVE_SECONDS
+
+    @property
+    def value(self) -> StreamingAssistant | None:
+        if not self._new:
+            return self._shown
+        old = self._shown or StreamingAssistant()
+        content, reasoning = map("".join, zip(*self._new, strict=True))
+        return StreamingAssistant(old.content + content, old.reasoning + reasoning)
+
+    @property
+    def message(self) -> Message | None:
+        so_far = self.value or StreamingAssistant()
+        written = ReasoningBlock(so_far.reasoning), TextBlock(so_far.content)
+        blocks = tuple(block for block in written if block.text)
+        return Message(self._id, "assistant", blocks) if blocks else None
+
+    def add(self, content: str = "", reasoning: str = "") -> None:
+        """Pieces that arrive together are shown together, since each showing copies all the text."""
+        loop = asyncio.get_running_loop()
+        self._timer = self._timer or loop.call_later(self._delay, self._save_now)
+        self._new.append((content, reasoning))
+        if not self._shown:
+            self.show()
+        elif len(self._new) == 1:
+            loop.call_soon(self.show)
+
+    def show(self) -> None:
+        if self._new:
+            self._shown, self._new = self.value, []
+            self._state.update(streaming_assistant=self._shown)
+
+    def clear(self) -> None:
+        self._shown, self._new = None, []
+        if self._timer:
+            self._timer.cancel()
+            self._timer = None
+
+    def _save_now(self) -> None:
+        """A page can close at any time. Each save sends everything, so they grow further apart."""
+        self._timer = None
+        self._delay = min(2 * self._delay, _LONGEST_SAVE_SECONDS)
+        self._save()
