@@ -66,8 +66,8 @@ class LocalConversations:
         new_head = dumps(new)
         put = [(head_key, new_head), ((*body_key, "state"), dumps(body.context.model_state))]
         replaced = compress(count(), map(is_not, messages, stored))
-        for position in (*replaced, *range(len(stored), len(messages))):
-            put.append(((*body_key, position), dumps(messages[position])))
+        changed = (*replaced, *range(len(stored), len(messages)))
+        put += [((*body_key, position), dumps(messages[position])) for position in changed]
         # The guard is checked inside the transaction: another tab may have saved since the read.
         change = {"guard": [head_key, old_head], "remove": remove, "put": put}
         if old.revision != body.revision or not await self._call("write", change):
@@ -78,7 +78,7 @@ class LocalConversations:
         return new
 
     async def _as_stored(self, conversation_id: str, revision: int) -> _Stored:
-        """From memory if this is the revision last seen here. Otherwise its messages are unknown."""
+        """From memory if this revision is the last seen. Otherwise its messages are unknown."""
         last = self._last_seen
         if last and (last[0].conversation_id, last[0].revision) == (conversation_id, revision):
             return last

@@ -71,6 +71,7 @@ class Session:
         hooks = [self._traces] if config.tracing else []
         self._options = config.runtime and runtime_options(page, config.runtime, shared, *hooks)
         conversations = self._conversations()
+        on_server = isinstance(conversations, HttpConversations)
         self._controller = Controller(
             engine=Runtime(self._model(), self._options) if self._options else RemoteEngine(page),
             prepare=self._prepare,
@@ -82,9 +83,7 @@ class Session:
             pending_saves=shared.saves,
             on_event=self._on_event,
             image_title=config.image_title,
-            list_limit=LISTED_CONVERSATIONS
-            if isinstance(conversations, HttpConversations)
-            else None,
+            list_limit=LISTED_CONVERSATIONS if on_server else None,
         )
         self._publisher = Publisher(page, shared.packs, with_view=config.with_view)
         self._controller.subscribe(self._publisher)

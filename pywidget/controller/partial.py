@@ -37,7 +37,7 @@ class PartialReply:
         return Message(self._id, "assistant", blocks) if blocks else None
 
     def add(self, content: str = "", reasoning: str = "") -> None:
-        """Pieces that arrive together are shown together, since each showing copies all the text."""
+        """Pieces that arrive together are shown together, since showing copies all the text."""
         loop = asyncio.get_running_loop()
         self._timer = self._timer or loop.call_later(self._delay, self._save_now)
         self._new.append((content, reasoning))

@@ -3,7 +3,7 @@
 import pytest
 from support.agent import Agent, Gate, failure, message, soon, text_events, texts
 
-from pywidget.controller import turn
+from pywidget.controller import partial
 from pywidget.testing import says
 
 OLD = ["Q1", "A1", "Q2", "A2"]
@@ -48,7 +48,7 @@ async def test_a_stopped_replacement_stands_only_if_it_had_begun(written, left):
 
 
 async def test_an_answer_is_saved_while_it_is_written_in_case_the_page_closes(monkeypatch):
-    monkeypatch.setattr(turn, "FIRST_PARTIAL_SAVE_SECONDS", 0.001)
+    monkeypatch.setattr(partial, "FIRST_SAVE_SECONDS", 0.001)
     agent = await opened([*text_events("Half"), Gate()])
     asking = agent.send_message("Q3")
     await agent.until(lambda _: texts(agent.store.messages())[-2:] == ["Q3", "Half"])
