@@ -1,19 +1,17 @@
 """A new build takes the place of one that a browser has seen."""
 
 import os
-import re
 import shutil
 
 import pytest
 from playwright.sync_api import expect
-from support.builds import A_TOOL, REPOSITORY, build
+from support.builds import A_TOOL, build
 from support.debian import nginx
 from support.hosting import SCRIPT, expect_answer, expect_result
 from support.http import Response
+from support.manual import example
 from support.model import Call
 from support.static import ask
-
-MANUAL = (REPOSITORY / "docs/deployment.md").read_text(encoding="utf-8")
 
 
 @pytest.fixture(scope="module")
@@ -66,9 +64,9 @@ def test_with_the_manuals_nginx_and_policy_an_ordinary_reload_runs_the_new_build
         expect_answer(page, answer)
 
     folder = tmp_path / "assistant"
-    settings = "".join(re.findall(r"^```nginx\n(.*?)^```", MANUAL, re.M | re.S))
-    settings = settings.replace("/srv/www", str(tmp_path))
-    settings = settings.replace("https://ai.example.com", model.url.removesuffix("/v1"))
+    origin = model.url.removesuffix("/v1")
+    settings = example("deployment", "gzip on", {"/srv/www": str(tmp_path)})
+    settings += example("deployment", "add_header", {"https://ai.example.com": origin})
     headers, complaints = {}, []
     page.on("response", lambda response: headers.update({response.url: response.headers}))
     page.on("console", lambda message: complaints.append(message.text))
