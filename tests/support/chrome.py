@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+from platform import freedesktop_os_release
 
 NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
 
@@ -24,8 +25,8 @@ def find():
 
 
 def install():
-    # Debian's package needs no download from outside its own mirrors. Ubuntu has none.
-    if shutil.which("apt-get") and os.geteuid() == 0:
+    # Debian's package needs no download from outside its own mirrors. Ubuntu's is only a snap.
+    if shutil.which("apt-get") and os.geteuid() == 0 and freedesktop_os_release()["ID"] == "debian":
         subprocess.run(["apt-get", "update", "-qq"], check=False)
         subprocess.run(["apt-get", "install", "-qq", "--yes", "chromium"], check=False)
     if not find():

@@ -88,11 +88,14 @@ def _running(command, **options):
 def install(packages):
     """`packages` names, for each program, the package that has it."""
     if missing := [package for program, package in packages.items() if not find(program)]:
-        if not (shutil.which("apt-get") and os.geteuid() == 0):
+        sudo = [] if os.geteuid() == 0 else ["sudo"]
+        if not all(map(shutil.which, [*sudo, "apt-get"])):
             sys.exit(f"The tests need these packages; install them: {' '.join(missing)}")
-        subprocess.run(["apt-get", "update", "-qq"], check=False)
-        command = ["apt-get", "install", "-qq", "--yes", "--no-install-recommends", *missing]
-        subprocess.run(command, check=True, env=os.environ | {"DEBIAN_FRONTEND": "noninteractive"})
+        print(f"Installing for the tests: {' '.join(missing)}", flush=True)
+        # By `env`, because sudo does not pass variables on.
+        apt = [*sudo, "env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq", "--yes"]
+        subprocess.run([*apt, "update"], check=False)
+        subprocess.run([*apt, "install", "--no-install-recommends", *missing], check=True)
 
 
 if __name__ == "__main__":
