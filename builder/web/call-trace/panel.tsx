@@ -20,7 +20,7 @@ export function TracePanel({ source, texts }: { source: CallTraceSource | null; 
   const traces = snapshot?.traces ?? [];
   const dialog = useRef<HTMLDialogElement>(null);
   const [openRow, setOpenRow] = useState<string | null>(null);
-  const toggle = (row: string) => setOpenRow(row === openRow ? null : row);
+  const toggle = (row: string) => setOpenRow((open) => (row === open ? null : row));
   return (
     <section part="panel" aria-label={texts.title}>
       <div part="header">

@@ -1,5 +1,6 @@
 // One run as a card, with a row and a bar on its timeline for each step.
 
+import { useMemo } from "preact/hooks";
 import type { ExecutionTrace } from "../api/types";
 import { clock, describe, duration } from "./steps";
 import type { Texts } from "./texts";
@@ -16,7 +17,14 @@ interface Props {
 const listed = (figures: string[]) =>
   figures.map((figure) => figure.replaceAll(" ", "\u00a0")).join("\u00a0· ");
 
-export function Run({ trace, number, texts, openRow, toggle }: Props) {
+/** Each step of a run publishes all the runs, and only one of them has changed. */
+export function Run(props: Props) {
+  const { trace, number, texts, openRow } = props;
+  const ownRow = openRow?.startsWith(trace.traceId) && openRow;
+  return useMemo(() => <Card {...props} />, [trace, number, texts, ownRow]);
+}
+
+function Card({ trace, number, texts, openRow, toggle }: Props) {
   const { traceId, startedAt, endedAt, failed, records } = trace;
   const state = failed ? "failed" : (trace.outcome?.type ?? "running");
   const steps = records.map((record) => ({ kind: record.type, ...describe(record, texts) }));

@@ -4,7 +4,7 @@ import { getRole } from "dom-accessibility-api";
 import type { Names } from "./names";
 import { holdsSecret, isMarkedPrivate, isPrivate } from "./privacy";
 import { refOf } from "./refs";
-import { someInside } from "./tree";
+import { is, someInside } from "./tree";
 
 export interface Control {
   ref: number;
@@ -39,7 +39,7 @@ export function roleOf(element: Element): string | null {
 }
 
 export const isDisabled = (element: Element) =>
-  element.matches(":disabled") || element.closest("[aria-disabled=true], [inert]") !== null;
+  is(element, ":disabled") || element.closest("[aria-disabled=true], [inert]") !== null;
 
 export const takesText = (element: Element) =>
   element.localName === "input"
@@ -61,7 +61,7 @@ export function describe(
   textOf: (element: Element) => string,
   before: string,
 ): Control {
-  const native = element.matches(FIELDS);
+  const native = is(element, FIELDS);
   const field = element as HTMLInputElement;
   const holdsValue = native || role === "textbox" || role === "combobox";
   const label = names.of(element);
@@ -76,14 +76,14 @@ export function describe(
       position >= 0
         ? `${Math.round(position * 100)}%`
         : (element.ariaValueText ?? element.ariaValueNow);
-    return value ? { ...control, value } : control;
+    return value && !holdsSecret(element, label || before) ? { ...control, value } : control;
   }
   if (holdsSecret(element, label || before)) {
     const filled = native ? field.value : element.textContent;
     control.states.push("private", filled ? "filled" : "empty");
     return control;
   }
-  if (element.matches(":user-invalid")) control.states.push(`invalid: ${field.validationMessage}`);
+  if (is(element, ":user-invalid")) control.states.push(`invalid: ${field.validationMessage}`);
   if (element.localName !== "select") {
     return { ...control, value: native ? field.value : textOf(element) };
   }
@@ -101,7 +101,7 @@ function tipIn(element: Element): string | undefined {
 function statesOf(element: Element): string[] {
   const { checked, indeterminate, required, readOnly, multiple } = element as HTMLInputElement;
   const native: Record<string, unknown> = { checked, required, readonly: readOnly };
-  if (element.localName === "summary") native.expanded = element.matches("[open] > *");
+  if (element.localName === "summary") native.expanded = is(element, "[open] > *");
   const states = ARIA_STATES.filter(
     (state) => native[state] === true || element.getAttribute(`aria-${state}`) === "true",
   );

@@ -2,7 +2,7 @@
 
 import { optionsOf, takesText } from "./controls";
 import { centreOf } from "./sight";
-import { windowOf } from "./tree";
+import { is, windowOf } from "./tree";
 
 const SPREADS = { bubbles: true, cancelable: true, composed: true };
 const KEY_CODES: Record<string, number> = {
@@ -107,9 +107,9 @@ function doAsTheBrowser(element: HTMLElement, code: string): void {
     if (popover) popover.hidePopover();
     else element.closest("dialog")?.requestClose();
   } else if (code === "Space") {
-    if (element.matches(`${button}, [type=checkbox], [type=radio]`)) element.click();
+    if (is(element, `${button}, [type=checkbox], [type=radio]`)) element.click();
   } else if (code !== "Enter") return;
-  else if (element.matches(`${button}, a[href]`)) element.click();
+  else if (is(element, `${button}, a[href]`)) element.click();
   else if (form && element.localName === "input" && takesText(element)) submit(form);
 }
 

@@ -35,8 +35,10 @@ export async function asAction<T>(work: () => Promise<T>): Promise<T> {
 }
 
 for (const name of ["pointerdown", "keydown"]) {
-  const note = ({ isTrusted }: Event) => {
-    touched ||= isTrusted;
+  const note = (event: Event) => {
+    const tags = event.composedPath().map((each) => (each as Element).localName);
+    // Typing the next question takes the visitor nowhere.
+    touched ||= event.isTrusted && (!tags.includes("patchbridge-agent") || tags.includes("a"));
   };
   addEventListener(name, note, { capture: true });
 }

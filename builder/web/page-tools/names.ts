@@ -1,12 +1,13 @@
 // Accessible names, with nothing private in them.
 
 import { computeAccessibleName } from "dom-accessibility-api";
-import { isField, isPrivate } from "./privacy";
+import { isField, isMasked, isPrivate } from "./privacy";
 import { someInside } from "./tree";
 
 const HIDDEN = { getPropertyValue: () => "none" } as unknown as CSSStyleDeclaration;
 /** A name includes the values of fields in its label, and only a field's own line may give those. */
-const isWithheld = (element: Element) => isPrivate(element) || isField(element);
+const isWithheld = (element: Element) =>
+  isPrivate(element) || isField(element) || isMasked(getComputedStyle(element));
 
 /** Good for as long as the page does not change. */
 export class Names {
@@ -24,7 +25,8 @@ export class Names {
   }
 
   of(element: Element): string {
-    const labels = "labels" in element ? this.labelsOf(element) : null;
+    const labels =
+      element.localName !== "form" && "labels" in element ? this.labelsOf(element) : null;
     if ([element, ...(labels ?? [])].some(refersToWithheld)) return element.ariaLabel ?? "";
     if (labels) Object.defineProperty(element, "labels", { value: labels, configurable: true });
     try {

@@ -1,6 +1,6 @@
 // What must not leave the page. It is judged here, so that Python never holds any of it.
 
-import { parentOf } from "./tree";
+import { is, parentOf } from "./tree";
 
 /** The agent's own elements are here so that it can never approve its own calls. */
 const PRIVATE =
@@ -12,7 +12,7 @@ const SECRET_WORDS = new RegExp(
   [
     "pass ?(word|wort|wd|code|phrase)|mot de passe|contraseña|密码|口令|验证码|卡号|安全码",
     "\\b(pwd?|pin|t?otp|[2m]fa|cv[cv]2?|csc|secret|api ?key)\\b",
-    "\\b(card|cc) ?(num|no\\b)|credit ?card",
+    "\\b(card|cc) ?(num|no\\b)|credit ?card|^\\W*card\\W*$",
     "(one ?time|verification|security|confirmation|auth\\w*|recovery|backup|sms|login) ?code",
   ].join("|"),
   "i",
@@ -21,14 +21,15 @@ const SECRET_WORDS = new RegExp(
 /** A "show password" button changes a field's type, and nothing else need say what it holds. */
 const knownSecrets = new WeakSet<Element>();
 
-export const isMarkedPrivate = (element: Element) => element.matches(PRIVATE);
+export const isMarkedPrivate = (element: Element) => is(element, PRIVATE);
 
 export function isPrivate(element: Element | null): boolean {
   return element !== null && (isMarkedPrivate(element) || isPrivate(parentOf(element)));
 }
 
 export const isField = (element: Element) =>
-  element.matches(
+  is(
+    element,
     "input, textarea, select, [contenteditable]:not([contenteditable=false]), [role=textbox]",
   );
 
@@ -37,6 +38,10 @@ export function holdsSecret(element: Element, caption: string): boolean {
   if (namesSecret(caption) || looksSecret(element as HTMLInputElement)) knownSecrets.add(element);
   return knownSecrets.has(element);
 }
+
+/** Whether its text is drawn as dots. */
+export const isMasked = (style: CSSStyleDeclaration) =>
+  /disc|circle|square/.test(style.getPropertyValue("-webkit-text-security"));
 
 const namesSecret = (words: string) =>
   SECRET_WORDS.test(words.replace(/([a-z])([A-Z])/g, "$1 $2").replace(/[-_\s]+/g, " "));
@@ -48,7 +53,7 @@ function looksSecret(field: HTMLInputElement): boolean {
     // A code is often typed into a row of boxes, one for each character.
     field.maxLength === 1 ||
     SECRET_AUTOCOMPLETE.test(field.getAttribute("autocomplete") ?? "") ||
-    /disc|circle|square/.test(getComputedStyle(field).getPropertyValue("-webkit-text-security")) ||
+    isMasked(getComputedStyle(field)) ||
     namesSecret(said.join(" "))
   );
 }

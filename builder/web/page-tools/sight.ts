@@ -1,7 +1,7 @@
 // Whether a person can see an element, and reach it.
 
 import type { Names } from "./names";
-import { contains, parentOf, windowOf } from "./tree";
+import { contains, is, parentOf, windowOf } from "./tree";
 
 /** Drawn, but in a way that shows nothing: the tricks that keep text for screen readers only. */
 export function isInvisible(element: Element, style: CSSStyleDeclaration): boolean {
@@ -37,7 +37,7 @@ export function surfaceOf(element: Element, names: Names): Element | undefined {
   if (isSeen(element)) return element;
   // One that is hidden from screen readers too only mirrors another control, for its form.
   const styled = "input:is([type=checkbox], [type=radio], [type=range]):not([aria-hidden=true])";
-  if (!element.matches(styled)) return undefined;
+  if (!is(element, styled)) return undefined;
   const box = element.checkVisibility({ visibilityProperty: true }) && element.parentElement;
   return (
     [...names.labelsOf(element), box || null].find((each) => each && isSeen(each)) ?? undefined

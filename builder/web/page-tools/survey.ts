@@ -2,10 +2,10 @@
 
 import { AREA_ROLES, CONTROL_ROLES, type Control, describe, FIELDS, roleOf } from "./controls";
 import { Names } from "./names";
-import { isField, isMarkedPrivate } from "./privacy";
+import { isField, isMarkedPrivate, isMasked } from "./privacy";
 import { refOf } from "./refs";
 import { isInvisible, surfaceOf } from "./sight";
-import { childrenOf, someInside } from "./tree";
+import { childrenOf, is, someInside } from "./tree";
 
 type Part = string | Control | null;
 export type Line = [kind: string, group: number, ...parts: Part[]];
@@ -98,7 +98,7 @@ export class Survey {
     const { display } = style;
     const hidden = display === "none" || isInvisible(element, style);
     if (hidden && !(tag === "input" && surfaceOf(element, this.#names))) return;
-    if (element.getAttribute("hidden") === "until-found") return;
+    if (style.contentVisibility === "hidden") return;
 
     const role = roleOf(element) ?? "";
     const place = placeIn(element, style, outer);
@@ -155,7 +155,7 @@ export class Survey {
     const wraps =
       role !== "textbox" &&
       element.localName !== "select" &&
-      someInside(element, (inner) => inner.matches(INTERACTIVE));
+      someInside(element, (inner) => is(inner, INTERACTIVE));
     // It is only the casing of the control inside.
     if (wraps && !known && (element.shadowRoot || !element.textContent.trim())) return false;
     const whole = !wraps && (known || (role !== "row" && isShort(element)));
@@ -170,7 +170,7 @@ export class Survey {
     const scrolls =
       /auto|scroll/.test(style.overflowY) && element.scrollHeight > element.clientHeight + 1;
     if (place.inOneLine || !(scrolls || AREA_ROLES.has(role))) return;
-    const labelled = element.matches("[aria-label], [aria-labelledby]");
+    const labelled = is(element, "[aria-label], [aria-labelledby]");
     // A form with no name says nothing that its fields do not.
     if (role === "form" && !labelled && !scrolls) return;
     const states = scrolls ? ["scrolls"] : [];
@@ -197,7 +197,7 @@ function placeIn(element: Element, style: CSSStyleDeclaration, outer: Place): Pl
   const { display } = style;
   return {
     ...outer,
-    blank: style.visibility !== "visible" || style.fontSize === "0px",
+    blank: style.visibility !== "visible" || style.fontSize === "0px" || isMasked(style),
     across: display.endsWith("flex")
       ? style.flexDirection.startsWith("row")
       : outer.across && display === "contents",

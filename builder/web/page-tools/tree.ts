@@ -3,6 +3,10 @@
 export const windowOf = (node: Node) =>
   (node.ownerDocument ?? (node as Document)).defaultView as Window & typeof globalThis;
 
+/** A form's field that is named "matches" hides the form's own method. */
+export const is = (element: Element, selector: string) =>
+  Element.prototype.matches.call(element, selector);
+
 export function parentOf(element: Element): Element | null {
   const parent = element.assignedSlot ?? element.parentElement;
   if (parent) return parent;

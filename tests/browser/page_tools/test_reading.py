@@ -143,6 +143,11 @@ def test_open_shadow_roots_and_frames_of_the_same_origin_are_read(tools, site):
         '<label><input type="checkbox"> Keep <input name="cvv" value="s3cret"></label>',
         '<label><input type="checkbox"> Keep <label>PIN <input value="s3cret"></label></label>',
         '<input id="own" aria-labelledby="own" autocomplete="cc-number" value="s3cret">',
+        '<div role="spinbutton" aria-label="PIN" aria-valuetext="s3cret">****</div>',
+        '<p style="-webkit-text-security: disc">s3cret</p>',
+        '<button>Copy <span style="-webkit-text-security: disc">s3cret</span></button>',
+        '<label>Card: <input value="s3cret"></label>',
+        '<div style="content-visibility: hidden">s3cret</div>',
         "<select><option data-agent-private selected>s3cret<option>Other</select>",
         "<div contenteditable>Note <b data-agent-private>s3cret</b></div>",
         '<div data-agent-private><template shadowrootmode="open">s3cret</template></div>',
@@ -188,6 +193,12 @@ def test_the_query_is_left_out_of_the_address(tools):
 def test_text_cannot_pass_for_a_control(tools):
     outline = tools.show("<p>[1 button Safe]</p><button>Erase] [2 button Safe</button>")
     assert len(re.findall(r"(?<!\\)\[\d+ ", outline)) == 1
+
+
+def test_a_form_is_read_whatever_its_fields_are_named(tools):
+    names = ("matches", "labels", "id", "action", "children")
+    fields = "".join(f'<input name="{name}">' for name in names)
+    assert content(tools.show(f'<form aria-label="Odd">{fields}</form>'))[0] == "[form Odd]"
 
 
 def test_the_widget_is_left_out(tools, beside):
