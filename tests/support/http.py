@@ -47,10 +47,12 @@ class Gate:
 
     def __init__(self):
         self._reached, self._opened = threading.Event(), threading.Event()
+        self.passed = False
 
     def hold(self):
         self._reached.set()
         self._opened.wait(TIMEOUT_SECONDS)
+        self.passed = True
 
     def wait_until_reached(self):
         assert self._reached.wait(TIMEOUT_SECONDS), "no request reached the gate"

@@ -23,6 +23,7 @@ interface Policy {
 }
 
 let policy: Policy | undefined;
+let afterStall = false;
 
 function createPolicy(): Policy {
   const rules: Policy = { createScriptURL: (url) => url };
@@ -60,7 +61,7 @@ export class PythonWorker {
     const send = (text: string) => (this.#ready ? this.#post(text) : this.#early.push(text));
     this.bridge = new Bridge(send, root);
     const files = Object.fromEntries(Object.keys(BUILD.files).map((each) => [each, urlOf(each)]));
-    const startup: Startup = { role, entry: entryUrl, files };
+    const startup: Startup = { role, entry: entryUrl, files, afterStall };
     const source = { url: urlOf("worker"), entry: entryUrl, signal: this.bridge.closed };
     this.#watch(source.url);
     runScript(source, (script) => this.#start(script, startup)).catch((error: AgentError) =>
@@ -132,6 +133,7 @@ export class PythonWorker {
     clearTimeout(this.#timer);
     if (this.#ready && !url) return;
     this.#timer = setTimeout(() => {
+      if (url) afterStall = true;
       if (this.#ready) this.#post({ abortDownloads: STALLED });
       else if (url) this.stop(notLoaded(url, STALLED).message);
       else this.stop(`it was not ready ${PATIENCE_MS / 1000} seconds after its files arrived.`);

@@ -8,6 +8,8 @@ export interface Source {
   url: string;
   /** The entry bundle, which names the files of the build that is deployed. */
   entry: string;
+  /** Chrome's cache joins a request to one that is still open, even if that one has stalled. */
+  afterStall?: boolean;
   signal?: AbortSignal;
   onProgress?(): void;
 }
@@ -59,7 +61,7 @@ async function attempt<T>(source: Source, read: (file: Response) => Promise<T>, 
 
 /** The second attempt replaces what is cached, where a bad copy would otherwise stay for good. */
 export function download<T>(source: Source, read: (file: Response) => Promise<T>): Promise<T> {
-  return attempt(source, read, false).catch(() => attempt(source, read, true));
+  return attempt(source, read, source.afterStall ?? false).catch(() => attempt(source, read, true));
 }
 
 export const scriptUrl = (code: BlobPart) =>

@@ -6,6 +6,8 @@ export interface Startup {
   entry: string;
   /** By role. */
   files: Record<string, string>;
+  /** Whether an earlier worker was given up because a download had stalled. */
+  afterStall: boolean;
 }
 
 /** Everything else that the page posts is a string for the bridge. */

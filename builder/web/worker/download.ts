@@ -18,13 +18,17 @@ export class Downloads {
   readonly #entry: string;
   readonly #files: Startup["files"];
   readonly #pending = new Map<AbortController, string>();
+  #afterStall: boolean;
 
-  constructor({ entry, files }: Startup) {
+  constructor({ entry, files, afterStall }: Startup) {
     this.#entry = entry;
     this.#files = files;
+    this.#afterStall = afterStall;
   }
 
+  /** Gives up the downloads that have stalled. */
   abort(reason: string): void {
+    this.#afterStall = true;
     for (const each of this.#pending.keys()) each.abort(reason);
   }
 
@@ -64,7 +68,8 @@ export class Downloads {
     this.#pending.set(abort, url);
     onProgress();
     try {
-      return await download({ url, entry: this.#entry, signal: abort.signal, onProgress }, read);
+      const source = { url, entry: this.#entry, afterStall: this.#afterStall };
+      return await download({ ...source, signal: abort.signal, onProgress }, read);
     } catch (error) {
       if (!(error as AgentError).retryable) post({ outdated: true });
       throw error;

@@ -170,6 +170,22 @@ def test_a_download_that_stalls_is_named_and_a_retry_recovers(page, site, api, r
     assert_it_answers(page, api)
 
 
+def test_a_retry_does_not_join_a_stalled_download_that_is_still_open(page, site, api):
+    gate = (file := File(site, "zipped")).stall()
+    page.clock.install()
+    page.add_init_script(NOTE_NEWS)
+    page.goto(site.page(SCRIPT + ELEMENT))
+    gate.wait_until_reached()
+    page.wait_for_function("url => news.at(-1) === url", arg=file.url)
+    # As another tab would, or a busy worker that takes a while to end.
+    page.evaluate("async url => { window.held = await fetch(url) }", file.url)
+    let_time_run_out(page)
+    file.mend()
+    retry(page)
+    assert_it_answers(page, api)
+    assert not gate.passed
+
+
 def test_a_pack_that_stalls_in_a_turn_fails_it_and_a_retry_finishes_it(page, site, api):
     gate = (file := File(site, "validation")).stall()
     api.model.will(Call("platform"), Call("platform"), "It ran.")
