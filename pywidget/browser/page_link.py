@@ -3,10 +3,14 @@
 from typing import TYPE_CHECKING
 
 from ..controller import Handover
+from ..controller.parts import ReadPage
+from ..ports import Tools
+from ..runtime import Invocation, RuntimeOptions
+from ..runtime.interceptors import intercepted
 from ..runtime.options import Ask
 from ..shapes import JsonObject, read
 from ..tools import ToolCallContext, ToolDefinition, ToolResult
-from ..tools.definition import PAGE_SOURCE
+from ..tools.definition import PAGE_SOURCE, READ_PAGE
 from .bridge import Bridge, Remote
 from .packs import Packs
 
@@ -41,9 +45,21 @@ class PageLink:
             return await self._tools.review(self._page, tool.name, arguments, context, ask)
         return await ask(())
 
-    async def settle(self) -> None:
-        if self._page:
-            await self._page.call("settled")
+    def reader(self, tools: Tools, options: RuntimeOptions) -> ReadPage | None:
+        """Reads a page that has just loaded, as a call by the model would."""
+        found = (t for t in tools.definitions if (t.name, t.source) == (READ_PAGE, PAGE_SOURCE))
+        if not (page := self._page) or not (tool := next(found, None)):
+            return None
+
+        async def read_page(context: ToolCallContext) -> str:
+            await page.call("settled")
+            chain = intercepted(
+                options.tool_interceptors,
+                lambda call: tools.invoke(call.tool.name, call.arguments, call.context),
+            )
+            return (await chain(Invocation(tool, {}, context))).content
+
+        return read_page
 
     def keep_note(self, key: str, handover: Handover | None) -> None:
         if self._page:

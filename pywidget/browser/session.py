@@ -6,17 +6,14 @@ from typing import Any
 
 from ..controller import Controller, HandoverChanged, Preparation, TurnEvent
 from ..controller.bookmark import Bookmark
-from ..controller.parts import ReadPage
 from ..errors import as_agent_error
 from ..memory import MemorySettings
 from ..messages import ImageBlock
 from ..models import Provider, ProviderModel
 from ..ports import ConversationStore, Model
-from ..runtime import Invocation, Runtime
-from ..runtime.interceptors import intercepted
+from ..runtime import Runtime
 from ..shapes import reader
-from ..tools import Attachment, ToolCallContext, ToolProgress
-from ..tools.definition import PAGE_SOURCE, READ_PAGE
+from ..tools import Attachment, ToolProgress
 from ..trace import TraceLog, TraceSnapshot, TraceStorage
 from ..wire import LISTED_CONVERSATIONS, Endpoint, HttpConversations, HttpModel
 from .bridge import Remote, Service
@@ -150,23 +147,9 @@ class Session:
         if tools.definitions:
             self._shared.packs.prefetch("validation")
         failures = tuple(map(self._page.bridge.error_from, prepared["failures"]))
-        return Preparation(tools, failures, prepared["context"], self._page_reader(tools))
-
-    def _page_reader(self, tools: RemoteTools) -> ReadPage | None:
-        """None with a host's own engine, whose interceptors cannot be reached from here."""
-        reader = (t for t in tools.definitions if (t.name, t.source) == (READ_PAGE, PAGE_SOURCE))
-        if not (options := self._options) or not (tool := next(reader, None)):
-            return None
-
-        async def read_page(context: ToolCallContext) -> str:
-            await self._shared.page_link.settle()
-            chain = intercepted(
-                options.tool_interceptors,
-                lambda call: tools.invoke(call.tool.name, call.arguments, call.context),
-            )
-            return (await chain(Invocation(tool, {}, context))).content
-
-        return read_page
+        # A host's own engine may have interceptors too, which cannot be reached from here.
+        read_page = self._shared.page_link.reader(tools, self._options) if self._options else None
+        return Preparation(tools, failures, prepared["context"], read_page)
 
     def _on_event(self, event: TurnEvent) -> None:
         if isinstance(event, HandoverChanged):

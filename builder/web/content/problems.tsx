@@ -65,7 +65,7 @@ export function Notices(props: Props) {
           <b>{texts[kind]}</b> <small dir="ltr">{message}</small>
         </p>
       ))}
-      {chat.imagesLost && (
+      {chat.draft.imagesLost && (
         <p class="notice" role="status">
           {texts.imagesLost}
         </p>

@@ -1,24 +1,15 @@
-// A controller, with what the visitor has typed and that the controller does not hold yet.
+// A controller, with what the widget adds to it: a draft, a key and the code that draws it.
 
 import { Controller } from "../api/controller";
 import { scriptedModel } from "../api/project";
-import type {
-  AgentError,
-  AgentStatus,
-  CreateAgentControllerOptions,
-  ImageAttachment,
-} from "../api/types";
+import type { AgentError, AgentStatus, CreateAgentControllerOptions } from "../api/types";
 import { storageBlocked } from "../api/workers";
 import { messageOf } from "../common/values";
 import { BUILD } from "../generated/build";
 import { BUSY_STATUSES, FIRST_STATE } from "../generated/constants";
+import { Draft } from "./draft";
 import { type Content, loadContent } from "./island";
 import type { Texts } from "./texts";
-
-// A page has about five million characters of session storage, and needs some for itself.
-const MAX_KEPT_CHARACTERS = 2e6;
-
-const joined = (...texts: (string | null)[]) => texts.filter(Boolean).join("\n\n");
 
 /** Tells apart the widgets of one storage scope, and is the same after a reload. */
 function placeOf(element: Element): string | number {
@@ -33,13 +24,9 @@ export class Chat {
   readonly modelHost: string | undefined;
   /** The registry has these only from the first turn on. */
   readonly projectTools = BUILD.tools;
-  images: ImageAttachment[] = [];
-  /** Whether the draft had images on the page before, and they could not be kept. */
-  imagesLost = false;
+  readonly draft: Draft;
   /** A question that waits for Python to take it. */
   queued: string | null = null;
-  /** Why the last thing that the visitor tried was refused. */
-  hint: string | null = null;
   /** The code that draws what Python sends, or why it is missing. */
   content: Content | undefined;
   contentError: AgentError | null = null;
@@ -49,24 +36,14 @@ export class Chat {
   #unwatchStorage: (() => void) | undefined;
   readonly #local: boolean;
   #attaching: Promise<void> | undefined;
-  #text = "";
   readonly #redraw: () => void;
-  readonly #draft;
-  readonly #unsaved;
-  #unsavedImages: ImageAttachment[] = [];
-  /** Those of the draft and of the unsaved question. */
-  readonly #keptImages;
-  #heldImages: string | null = null;
   readonly #visitorKey;
-  /** The user who wrote the drafts, and the drafts that wait for the server to name them again. */
-  readonly #author;
-  readonly #held;
 
   constructor(element: Element, redraw: () => void, options: CreateAgentControllerOptions) {
     this.controller = new Controller(options, {
       element,
-      onQuestionSaved: () => this.#setUnsaved(null),
-      onUser: (tag) => this.#meet(tag),
+      onQuestionSaved: () => this.draft.saved(),
+      onUser: (tag) => this.draft.meet(tag),
       onErased: () => this.forgetDrafts(),
     });
     const { scope } = this.controller;
@@ -75,21 +52,10 @@ export class Chat {
     this.modelHost = modelUrl?.host;
     this.#local = options.history === "local" || options.endpoint === undefined;
     this.#redraw = redraw;
-    this.#draft = scope.tabItem(`draft:${placeOf(element)}`);
-    this.#unsaved = scope.tabItem(`unsaved:${placeOf(element)}`);
-    this.#keptImages = scope.tabItem(`images:${placeOf(element)}`);
     // With local history the server is not asked until a message is sent.
-    this.#author =
-      options.history || !options.endpoint
-        ? undefined
-        : scope.tabItem(`author:${placeOf(element)}`);
-    this.#held = scope.tabItem(`held:${placeOf(element)}`);
+    this.draft = new Draft(scope, placeOf(element), !this.#local, redraw);
     this.wasOpen = scope.tabItem(`open:${placeOf(element)}`);
     this.#visitorKey = scope.tabItem(`key:${modelUrl?.origin}`);
-  }
-
-  get text(): string {
-    return this.#text;
   }
 
   get starting(): boolean {
@@ -111,21 +77,15 @@ export class Chat {
   }
 
   start(): void {
-    const written = joined(this.#held.get(), this.#unsaved.get(), this.#draft.get());
-    const mayBeAnothers = Boolean(this.#author?.get());
-    this.#held.set(mayBeAnothers ? written : null);
-    this.#heldImages = this.#keptImages.get();
-    this.#unsaved.set(null);
-    this.edit({});
-    if (!mayBeAnothers) this.#restore(written);
+    this.draft.start();
     this.#unwatchStorage = storageBlocked.subscribe(this.#redraw);
     let before: AgentStatus | undefined;
     this.controller.subscribe(({ status, error }) => {
       if (status === "loading-tools") this.queued = null;
       // A remedy saves the question outside any turn.
-      if (before === "saving" && status === "done") this.#setUnsaved(null);
+      if (before === "saving" && status === "done") this.draft.saved();
       // The next worker knows only what was saved.
-      if (error?.code === "WORKER_STOPPED" && this.queued === null) this.#takeBack();
+      if (error?.code === "WORKER_STOPPED" && this.queued === null) this.draft.takeBack();
       before = status;
       this.#redraw();
     });
@@ -155,8 +115,8 @@ export class Chat {
   attach(files: File[], texts: Texts): void {
     const read = async () => {
       const { readImages } = await loadContent();
-      const { images, hint } = await readImages(files, this.images.length, texts);
-      this.edit({ images: [...this.images, ...images], hint });
+      const { images, hint } = await readImages(files, this.draft.images.length, texts);
+      this.draft.edit({ images: [...this.draft.images, ...images], hint });
     };
     const attaching = Promise.resolve(this.#attaching).then(async () => {
       await this.attempt(read());
@@ -167,7 +127,7 @@ export class Chat {
 
   /** For work whose failure is not part of the state. */
   async attempt(work: Promise<unknown>): Promise<void> {
-    await work.catch((cause) => this.edit({ hint: messageOf(cause) }));
+    await work.catch((cause) => this.draft.edit({ hint: messageOf(cause) }));
   }
 
   /** A question that still waits is left in storage, for the next chat to take back. */
@@ -177,46 +137,30 @@ export class Chat {
     this.controller.dispose();
   }
 
-  edit({ text = this.#text, images = this.images, hint = null as string | null }): void {
-    this.#text = text;
-    if (images !== this.images) {
-      this.images = images;
-      this.imagesLost = false;
-      this.#keepImages();
-    }
-    this.hint = hint;
-    this.#draft.set(text);
-    this.#redraw();
-  }
-
   /** Sends the composer's contents, or else `suggestion`. */
   async send(suggestion?: string): Promise<void> {
     if (this.#attaching) await this.#attaching;
-    const [text, images] = suggestion ? [suggestion, []] : [this.#text.trim(), this.images];
+    const { draft } = this;
+    const [text, images] = suggestion ? [suggestion, []] : [draft.text.trim(), draft.images];
     if (!(text || images.length)) return;
-    // Until it is saved, a question that a reload or a login page interrupts comes back as a draft.
-    const [earlier, earlierImages] = [this.#unsaved.get(), this.#unsavedImages];
-    this.#unsaved.set(joined(earlier, text));
-    this.#unsavedImages = [...earlierImages, ...images];
+    const giveBack = draft.holdUntilSaved(text, images);
     this.queued = text;
-    this.edit(suggestion ? {} : { text: "", images: [] });
+    draft.edit(suggestion ? {} : { text: "", images: [] });
     await this.controller.sendMessage(text, images);
     if (this.queued !== text) return;
     this.queued = null;
-    this.#setUnsaved(earlier, earlierImages);
-    this.#prepend(text, images);
+    giveBack();
   }
 
   /** Gives up what is on screen. A question that was never saved returns to the composer. */
   async loadSaved(conversationId: string): Promise<void> {
-    this.#takeBack();
+    this.draft.takeBack();
     await this.controller.loadConversation(conversationId);
   }
 
   forgetDrafts(): void {
-    this.queued = this.#heldImages = null;
-    this.#setUnsaved(null);
-    this.edit({ text: "", images: [] });
+    this.queued = null;
+    this.draft.forget();
   }
 
   useHostKey(key: string | undefined): void {
@@ -227,49 +171,5 @@ export class Chat {
     this.#visitorKey.set(key);
     this.controller.setApiKey(key);
     void this.controller.retry();
-  }
-
-  #meet(user: string): void {
-    if (user === this.#author?.get()) this.#restore(this.#held.get());
-    else if (this.#heldImages) this.#keepImages();
-    this.#heldImages = null;
-    this.#author?.set(user);
-    this.#held.set(null);
-  }
-
-  /** Puts back what was being written on the page before. */
-  #restore(text: string | null): void {
-    const kept = this.#heldImages;
-    this.#heldImages = null;
-    this.#prepend(text, JSON.parse(kept ?? "[]"));
-    if (kept !== "[]") return;
-    this.imagesLost = true;
-    this.#keepImages();
-  }
-
-  #takeBack(): void {
-    const [text, images] = [this.#unsaved.get(), this.#unsavedImages];
-    this.#setUnsaved(null);
-    this.#prepend(text, images);
-  }
-
-  #prepend(text: string | null, images: ImageAttachment[]): void {
-    if (!(text || images.length)) return;
-    const { hint } = this;
-    this.edit({ text: joined(text, this.#text), images: [...images, ...this.images], hint });
-  }
-
-  #setUnsaved(text: string | null, images: ImageAttachment[] = []): void {
-    this.#unsaved.set(text);
-    this.#unsavedImages = images;
-    this.#keepImages();
-  }
-
-  #keepImages(): void {
-    const images = [...this.#unsavedImages, ...this.images];
-    const text = JSON.stringify(images);
-    // An empty array stays to say that there were some, but no room for them.
-    this.#keptImages.set(images.length ? "[]" : null);
-    if (images.length && text.length <= MAX_KEPT_CHARACTERS) this.#keptImages.set(text);
   }
 }

@@ -11,7 +11,7 @@ import type { Props } from "./panel";
 export function Composer({ chat, texts, disabled }: Props & { disabled: boolean }) {
   const { status } = chat.controller.getState();
   const picker = useRef<HTMLInputElement>(null);
-  const thumbnails = useMemo(() => chat.images.map(imageUrl), [chat.images]);
+  const thumbnails = useMemo(() => chat.draft.images.map(imageUrl), [chat.draft.images]);
   const stoppable = RUNNING_STATUSES.includes(status) || chat.queued !== null;
   const saving = status === "saving";
   const send = () => {
@@ -30,18 +30,20 @@ export function Composer({ chat, texts, disabled }: Props & { disabled: boolean 
   };
   return (
     <fieldset part="composer" disabled={disabled}>
-      <p class="hint" role="alert" hidden={!chat.hint}>
-        {chat.hint}
+      <p class="hint" role="alert" hidden={!chat.draft.hint}>
+        {chat.draft.hint}
       </p>
       <div class="box">
         <div class="thumbnails" hidden={!thumbnails.length}>
-          {chat.images.map((image, at) => (
+          {chat.draft.images.map((image, at) => (
             <span key={image}>
               <img src={thumbnails[at]} alt={texts.image} />
               <button
                 type="button"
                 aria-label={texts.removeImage}
-                onClick={() => chat.edit({ images: chat.images.filter((each) => each !== image) })}
+                onClick={() =>
+                  chat.draft.edit({ images: chat.draft.images.filter((each) => each !== image) })
+                }
               >
                 <Icon name="close" />
               </button>
@@ -68,13 +70,13 @@ export function Composer({ chat, texts, disabled }: Props & { disabled: boolean 
           <textarea
             part="input"
             rows={1}
-            dir={chat.text ? "auto" : undefined}
+            dir={chat.draft.text ? "auto" : undefined}
             aria-label={texts.placeholder}
             placeholder={texts.placeholder}
-            value={chat.text}
+            value={chat.draft.text}
             onInput={(event) => {
               warmTools();
-              chat.edit({ text: event.currentTarget.value });
+              chat.draft.edit({ text: event.currentTarget.value });
             }}
             onKeyDown={onEnter(send)}
             onPaste={onPaste}

@@ -179,7 +179,9 @@ export class PatchBridgeAgentElement extends ShellElement {
     if (chat !== this.#chat) return;
     chat.forgetDrafts();
     this.restart();
-    this.#chat?.edit({ hint: this.#ownTexts?.userChanged ?? TEXTS[languageOf(this)].userChanged });
+    this.#chat?.draft.edit({
+      hint: this.#ownTexts?.userChanged ?? TEXTS[languageOf(this)].userChanged,
+    });
   }
 
   #wakeIfShown(): void {
