@@ -1,10 +1,15 @@
 """Finds conversations by their words. A store cannot search, so each is read, once a revision."""
 
+import asyncio
 from collections.abc import Sequence
+from itertools import compress
 
 from ..errors import AgentError, Code
 from ..messages import Conversation
 from ..ports import ConversationStore
+
+# A browser opens six connections to a server, and a turn needs two of them.
+_READS_AT_ONCE = 4
 
 
 class Search:
@@ -16,7 +21,12 @@ class Search:
         """The ids of those whose title, questions and answers hold every word of `query`."""
         self._texts = {each: self._texts[each] for each in listed if each in self._texts}
         words = query.casefold().split()
-        return tuple([each.conversation_id for each in listed if await self._holds(each, words)])
+        found: list[Conversation] = []
+        for start in range(0, len(listed), _READS_AT_ONCE):
+            some = listed[start : start + _READS_AT_ONCE]
+            hits = await asyncio.gather(*(self._holds(each, words) for each in some))
+            found += compress(some, hits)
+        return tuple(each.conversation_id for each in found)
 
     async def _holds(self, conversation: Conversation, words: list[str]) -> bool:
         title = (conversation.title or "").casefold()

@@ -69,7 +69,7 @@ def written(control: Control) -> str:
         text += "=" + _escaped(json.dumps(value, ensure_ascii=False))
     notes = control["states"]
     if options := control.get("options"):
-        shown = [clipped(option, LONGEST_OPTION) for option in options[:_OPTIONS_SHOWN]]
+        shown = [clipped(option, LONGEST_OPTION) or '""' for option in options[:_OPTIONS_SHOWN]]
         more = f", and {len(options) - len(shown)} more" if len(options) > len(shown) else ""
         notes = [*notes, f"options: {'; '.join(shown)}{more}"]
     return f"{text} ({_escaped(', '.join(notes))})]" if notes else text + "]"
