@@ -1,10 +1,12 @@
 """A whole turn in the browsers that are not Chrome. `make test-browsers` runs this."""
 
 import pytest
+from selenium.webdriver.support.expected_conditions import url_to_be
 from selenium.webdriver.support.wait import WebDriverWait
 from support.browsers import firefox, webkit
 from support.http import Response, serving
 from support.model import Call
+from support.outline import click, fill, follow
 from support.site import Site
 
 PATIENCE_SECONDS = 90
@@ -69,3 +71,30 @@ def test_another_origin_with_wrong_types_works_once_a_missing_file_is_back(
         shown(driver, "[part=send-button]").click()
         shown(driver, "strong", "Four")
     assert model.requests[-1].json["messages"][-1]["content"] == "4"
+
+
+def test_a_turn_reads_and_fills_a_page_and_goes_on_after_a_link(driver, model, plain_build):
+    def task():
+        form = yield Call("page.read")
+        yield fill(form, {"textbox Name": "Tea"})
+        arrival = yield click(form, "link Orders")
+        assert "# Orders for Tea" in arrival
+        yield "**Arrived**."
+
+    follow(model, task())
+    agent = f"""<patchbridge-agent model-url="{model.url}" page-tools></patchbridge-agent>
+        <script src="/ai/assets/patchbridge-agent.js"></script>"""
+    with serving(site := Site(plain_build)) as site.url:
+        heading = "<script>document.write(`<h1>Orders for ${sessionStorage.who}</h1>`)</script>"
+        field = '<label>Name <input oninput="sessionStorage.who = this.value"></label>'
+        orders = site.page(heading + agent)
+        driver.get(site.page(f'{field} <a href="{orders}">Orders</a>{agent}'))
+        shown(driver, "[part=input]").send_keys("Find the orders for tea")
+        shown(driver, "[part=send-button]").click()
+        shown(driver, "[part=approval]", "Name")
+        shown(driver, "[part=approval] button", "Approve").click()
+        shown(driver, "[part=approval]", "Orders")
+        shown(driver, "[part=approval] button", "Approve").click()
+        WebDriverWait(driver, PATIENCE_SECONDS).until(url_to_be(orders))
+        shown(driver, "strong", "Arrived")
+    assert (len(model.requests), model.faults) == (4, [])
