@@ -23,7 +23,8 @@ PANELS += "<patchbridge-agent-call-trace></patchbridge-agent-call-trace>"
 
 def assert_accessible(page):
     if not page.evaluate("'axe' in window"):
-        page.add_script_tag(path=WEB / "node_modules/axe-core/axe.min.js")
+        script = page.add_script_tag(path=WEB / "node_modules/axe-core/axe.min.js")
+        script.evaluate("script => script.remove()")  # Other tests share the page.
     found = page.evaluate("""async () => {
         const {violations} = await axe.run("main", {resultTypes: ["violations"]});
         return violations.flatMap(({nodes}) => nodes.map(n => `${n.html}: ${n.failureSummary}`));
