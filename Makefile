@@ -1,4 +1,6 @@
 PYTHON ?= python3
+# Test processes. One more than two cores, because tests often wait.
+JOBS ?= 3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 WEB := builder/web
@@ -15,9 +17,11 @@ build: $(INSTALLED)
 serve: $(INSTALLED)
 	$(BIN)/pywidget serve examples/demo
 
-test: browser servers lint $(WEB)/node_modules
-	$(BIN)/pytest
-	$(BIN)/pytest --gateway tests/browser/elements
+# The build fills the cache, which every test process would otherwise wait for.
+test: browser servers
+	$(MAKE) --jobs=2 --no-print-directory lint build
+	$(BIN)/pytest --numprocesses=$(JOBS)
+	$(BIN)/pytest --numprocesses=$(JOBS) --gateway tests/browser/elements
 
 # Only loopback exists in the namespace, so the browsers send no background traffic. The build
 # comes first, because it fetches the toolchain.

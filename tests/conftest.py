@@ -3,6 +3,7 @@
 from inspect import signature
 
 import pytest
+from filelock import FileLock
 from hypothesis import HealthCheck, settings
 from playwright.sync_api import expect
 from support import chrome
@@ -10,6 +11,28 @@ from support.builds import REPOSITORY, build
 from support.http import TIMEOUT_SECONDS, serving
 from support.model import OpenAIServer
 from support.site import Site
+
+UNUSED_FEATURES = [
+    # The address bar's own pages, which are half the cost of a new context.
+    "WebUIOmniboxPopup",
+    "WebUIOmniboxAimPopup",
+    "WebUIOmniboxFullPopup",
+    # Playwright's list, because Chrome heeds only the last --disable-features.
+    "AimEnabled",
+    "AvoidCorsURLLoaderRestartOnRedirect",
+    "AvoidUnnecessaryBeforeUnloadCheckSync",
+    "DestroyProfileOnBrowserClose",
+    "HttpsFirstBalancedModeAutoEnable",
+    "HttpsUpgrades",
+    "LensOverlay",
+    "MediaRouter",
+    "NetworkTimeServiceQuerying",
+    "OptimizationHints",
+    "PaintHolding",
+    "PreconnectToSearch",
+    "SuppressFullscreenFromUnfocusedView",
+    "ThirdPartyStoragePartitioning",
+]
 
 expect.set_options(timeout=TIMEOUT_SECONDS * 1000)
 # The same examples on every run, and no verdict that depends on how busy the machine is.
@@ -36,13 +59,24 @@ def _sets_up_an_endpoint(item):
     return "api" in asked_for or "site" in asked_for
 
 
+def _uses_playwright(item):
+    return "playwright" in item.fixturenames
+
+
+# Around the other hooks: xdist's reads the groups, and pytest's own changes the order.
+@pytest.hookimpl(wrapper=True)
 def pytest_collection_modifyitems(config, items):
     if config.getoption("--gateway"):
         others = [item for item in items if not _sets_up_an_endpoint(item)]
         config.hook.pytest_deselected(items=others)
         items[:] = [item for item in items if item not in others]
+    # Processes take whole groups, in order, so a file's fixtures are made once.
+    for item in items:
+        group = item.path.stem + ("-playwright" if _uses_playwright(item) else "")
+        item.add_marker(pytest.mark.xdist_group(f"{item.path.parent.name}-{group}"))
+    yield
     # Once Playwright has started, its event loop keeps async tests from running theirs.
-    items.sort(key=lambda item: "playwright" in item.fixturenames)
+    items.sort(key=_uses_playwright)
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -58,23 +92,38 @@ def _endpoints(pytestconfig, tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def browser_type_launch_args(browser_type_launch_args):
-    return {**browser_type_launch_args, "executable_path": chrome.find(), "args": chrome.QUIET}
+    args = [*chrome.QUIET, f"--disable-features={','.join(UNUSED_FEATURES)}"]
+    return {**browser_type_launch_args, "executable_path": chrome.find(), "args": args}
 
 
 @pytest.fixture(scope="session")
-def plain_build(tmp_path_factory):
+def build_once(tmp_path_factory, worker_id):
+    """The first process that needs a project builds it for all of them."""
+    own = tmp_path_factory.getbasetemp()
+    shared = own if worker_id == "master" else own.parent
+
+    def build_once(name, project):
+        out = shared / f"{name}-build"
+        with FileLock(shared / f"{name}.lock"):
+            return out if out.exists() else build(project, out)
+
+    return build_once
+
+
+@pytest.fixture(scope="session")
+def plain_build(build_once, tmp_path_factory):
     """With no project at all."""
-    return build(tmp_path_factory.mktemp("nothing"), tmp_path_factory.mktemp("plain"))
+    return build_once("plain", tmp_path_factory.mktemp("nothing"))
 
 
 @pytest.fixture(scope="session")
-def toolkit_build(tmp_path_factory):
-    return build(REPOSITORY / "tests/projects/toolkit", tmp_path_factory.mktemp("toolkit"))
+def toolkit_build(build_once):
+    return build_once("toolkit", REPOSITORY / "tests/projects/toolkit")
 
 
 @pytest.fixture(scope="session")
-def demo_build(tmp_path_factory):
-    return build(REPOSITORY / "examples/demo", tmp_path_factory.mktemp("demo"))
+def demo_build(build_once):
+    return build_once("demo", REPOSITORY / "examples/demo")
 
 
 @pytest.fixture
