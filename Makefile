@@ -21,7 +21,7 @@ serve: $(INSTALLED)
 test: browser servers
 	$(MAKE) --jobs=2 --no-print-directory lint build
 	$(BIN)/pytest --numprocesses=$(JOBS)
-	$(BIN)/pytest --numprocesses=$(JOBS) --gateway tests/browser/elements
+	$(BIN)/pytest --numprocesses=$(JOBS) --dist=worksteal --gateway tests/browser/elements
 
 # Only loopback exists in the namespace, so the browsers send no background traffic. The build
 # comes first, because it fetches the toolchain.
