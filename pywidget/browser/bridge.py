@@ -96,14 +96,14 @@ class Bridge:
         if self._deferred and message[:2] == ("call", None):
             self._deferred.append(partial(self._send, text))
         else:
-            self._catch_up()
+            self.catch_up()
             self._send(text)
 
     def _remind(self) -> None:
         self._reminder = None
-        self._catch_up()
+        self.catch_up()
 
-    def _catch_up(self) -> None:
+    def catch_up(self) -> None:
         deferred, self._deferred = self._deferred, []
         for work in deferred:
             try:

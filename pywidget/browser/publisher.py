@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from dataclasses import replace
 
 from ..controller import AgentState
 from ..tasks import logger, spawn
@@ -55,6 +56,7 @@ class Publisher:
             state.streaming_assistant
             and previous.streaming_assistant
             and state.streaming_assistant is not previous.streaming_assistant
+            and replace(state, streaming_assistant=previous.streaming_assistant) == previous
         )
         if not only_more_text or (wait := self._next_frame - time.monotonic()) <= 0:
             self._send()
@@ -91,6 +93,8 @@ class Publisher:
 
     def _send(self, until_next_slice: float = _FRAME_SECONDS) -> None:
         """By default the page has a frame to itself, to draw what the visitor is waiting for."""
+        # Or this patch would wait behind a deferred state, whose own patch builds on it.
+        self._page.bridge.catch_up()
         if self._timer:
             self._timer.cancel()
             self._timer = None

@@ -19,6 +19,7 @@ from hypothesis.stateful import (
 )
 from support.agent import PHOTO, failure, message
 from support.disorder import STALE, Tab, World
+from support.patches import patched
 
 from pywidget import AgentError
 from pywidget.browser.patches import diff
@@ -66,20 +67,6 @@ def over_the_bridge(value):
         return vars(item) if isinstance(item, AgentError) else members(item)
 
     return json.loads(dumps(value, encode))
-
-
-def patched(old, patch):
-    match patch:
-        case ["set", value]:
-            return value
-        case ["append", text]:
-            return old + text
-        case ["fields", changes]:
-            return old | {key: patched(old[key], change) for key, change in changes.items()}
-        case ["items", length, changes]:
-            items = dict(enumerate(old))
-            items |= {int(at): patched(items.get(int(at)), each) for at, each in changes.items()}
-            return [items[at] for at in range(length)]
 
 
 class Visitor:

@@ -42,8 +42,9 @@ export class Downloads {
     requireWebAssembly();
     const compresses = await this.#get("probe", async (file) => {
       const { byteLength } = await file.arrayBuffer();
-      // Not Content-Encoding, which another origin hides.
-      const asIs = Number(file.headers.get("Content-Length")) === byteLength;
+      // The length first, because another origin hides Content-Encoding.
+      const length = file.headers.get("Content-Length");
+      const asIs = length ? Number(length) === byteLength : !file.headers.has("Content-Encoding");
       return !asIs && file.headers.get("Content-Type") === WASM_TYPE;
     });
     return compresses

@@ -100,8 +100,13 @@ def compress(site):
     site.overrides[probe.path] = Response(200, gzip.compress(probe.good.body), headers)
 
 
-def test_a_host_that_compresses_nothing_sends_under_seven_megabytes(page, site, api, plain_build):
+@pytest.mark.parametrize("states_lengths", [True, False])
+def test_a_host_that_compresses_nothing_sends_under_seven_megabytes(
+    page, site, api, plain_build, states_lengths
+):
     site.dist = plain_build
+    if not states_lengths:
+        (probe := File(site, "probe")).stream(lambda: iter([probe.good.body]))
     page.goto(site.page(SCRIPT + ELEMENT))
     assert_it_answers(page, api)
     files = (site.dist / path.removeprefix("/ai/") for path in site.paths if "/assets/" in path)

@@ -1,0 +1,103 @@
+"""A view that is kept up to date equals one rendered from scratch."""
+
+from dataclasses import replace
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from pywidget.controller.state import AgentState, PendingConfirmation, StreamingAssistant, ToolRun
+from pywidget.memory import Summary, is_summary
+from pywidget.memory.summary import SUMMARY_ID_KIND
+from pywidget.messages import (
+    Message,
+    TextBlock,
+    ToolCallBlock,
+    ToolResultBlock,
+    calls_in,
+    results_in,
+)
+from pywidget.tools import ToolDefinition
+from pywidget.views import ViewRenderer, transcript
+
+STEPS = (
+    "ask answer call result run rerun " * 3 + "confirm summarise rewind edit stream forget switch"
+)
+TOOL = ToolDefinition("t", "A tool.", {"type": "object"})
+
+
+def changes(step, n, state, name):
+    messages, runs = state.messages, state.tool_runs
+    answered = {result.call_id for result in results_in(messages)}
+    waiting = [call for call in calls_in(messages) if call.call_id not in answered]
+    text, plain = (TextBlock(name),), [m for m in messages if not is_summary(m)]
+    match step:
+        case "ask" | "answer" if not waiting:
+            return {
+                "messages": (
+                    *messages,
+                    Message(name, "user" if step == "ask" else "assistant", text),
+                )
+            }
+        case "call" if not waiting:  # An id is used again once it has been rewound away.
+            calls = (ToolCallBlock(f"c{len(answered) + i}", "t", {}) for i in range(1 + n % 2))
+            return {"messages": (*messages, Message(name, "assistant", tuple(calls)))}
+        case "result" if waiting:
+            result = ToolResultBlock.answering(waiting[0], name, is_error=n % 2 == 0)
+            return {"messages": (*messages, Message(name, "tool", (result,)))}
+        case "run" | "ask" | "answer" if waiting:
+            others = (run for run in runs if run.call_id != waiting[0].call_id)
+            return {"tool_runs": (*others, ToolRun(waiting[0].call_id, True))}
+        case "rerun" if runs:
+            chosen = runs[n % len(runs)]
+            return {
+                "tool_runs": tuple(
+                    replace(r, duration_ms=n * 500) if r is chosen else r for r in runs
+                )
+            }
+        case "confirm" if waiting:
+            return {"pending_confirmation": PendingConfirmation(name, TOOL, {})}
+        case "summarise" if plain:
+            notes = Message(f"{SUMMARY_ID_KIND}-{name}", "system", text)
+            return {"messages": Summary(notes, plain[n % len(plain)].id).placed_in(messages)}
+        case "rewind":
+            return {"messages": messages[: -1 - n % 4]}
+        case "edit" if said := [m for m in plain if m.text]:
+            chosen = said[n % len(said)]
+            return {
+                "messages": tuple(replace(m, blocks=text) if m is chosen else m for m in messages)
+            }
+        case "stream":
+            return {"streaming_assistant": StreamingAssistant(name) if n % 2 else None}
+        case "forget":
+            return {"tool_runs": ()}
+        case "switch":
+            others = (Message(f"{name}.{i}", ("user", "assistant")[i % 2], text) for i in range(n))
+            return {"messages": tuple(others), "tool_runs": ()}
+    return {}
+
+
+def finished(renderer, state):
+    renderer.render(state)
+    while renderer.unfinished:
+        renderer.render_more()
+    return renderer.render(state)
+
+
+steps = st.tuples(st.sampled_from(STEPS.split()), st.integers(0, 12), st.integers(0, 2))
+
+
+@given(st.lists(steps, min_size=30, max_size=60))
+def test_the_view_equals_one_from_scratch(script):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(transcript, "PAGE_LENGTH", 3)
+        patch.setattr(transcript, "_FIRST_SLICE_CHARACTERS", 300)
+        state, renderer = AgentState(), ViewRenderer()
+        for number, (step, n, drawn) in enumerate(script):
+            changed = changes(step, n, state, f"m{number}")
+            state = replace(state, **{"pending_confirmation": None} | changed)
+            # A state may be merged away, drawn in part, or drawn whole.
+            if drawn == 1:
+                renderer.render(state)
+            elif drawn == 2:
+                assert finished(renderer, state) == finished(ViewRenderer(), state)
