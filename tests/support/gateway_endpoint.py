@@ -16,7 +16,7 @@ from itertools import count
 from starlette.routing import Router
 
 from pywidget import tool
-from pywidget.gateway import Provider, create_app
+from pywidget.gateway import GatewayLimits, Provider, create_app
 from pywidget.gateway.bodies import SaveBody
 from pywidget.gateway.sources import Functions
 from pywidget.shapes import members, read
@@ -56,6 +56,7 @@ class GatewayEndpoint(StrictEndpoint):
             user=lambda request: USER if self.logged_in else None,
             provider=Provider(f"{model_url}/{name}/v1", "scripted"),
             image_urls=True,
+            limits=GatewayLimits(max_listed_conversations=1000),
             database=f"sqlite:///{self._file}",
             folder=folder,
         )
