@@ -125,3 +125,24 @@ def test_each_user_gets_the_server_tools_that_they_may_use(folder, monkeypatch):
             assert list(clerk.tools()) == ["local.cancel_order"]
             assert clerk.call("local.cancel_order", number=7).json()["isError"] is False
             assert {name.rpartition(".")[0] for name in support.tools()} == {"mcp.tickets"}
+
+
+FLASK_SITE = """
+from flask import Flask, session
+
+app = Flask(__name__)
+app.secret_key = "hush"
+app.post("/login")(lambda: session.update(user_id=17) or "")
+"""
+
+
+def test_flask_serves_whoever_has_its_cookie(folder, model, plain_build, monkeypatch):
+    shutil.copytree(plain_build, "dist")
+    (folder / "mysite.py").write_text(FLASK_SITE)
+    monkeypatch.syspath_prepend(folder)
+    exec(example("gateway", "from flask"), module := {})
+    (browser := module["site"].test_client()).post("/login")
+    with serving_asgi(module["app"]) as url, Client(f"{url}/ai") as client:
+        assert refused(client.get("/tools")) == (401, "AUTH_REQUIRED")
+        client.cookies["session"] = browser.get_cookie("session").value
+        assert_it_answers(client, model)

@@ -14,7 +14,6 @@ NOT_RUN = [
     ("README", "make build"),  # It makes the environment that the tests run in.
     ("README", "pip install"),  # tests/build installs the command, and runs its starter.
     ("deployment", "deploy-pages"),  # Only GitHub can.
-    ("gateway", "from flask"),  # The tests do not install Flask.
     ("gateway", "make bench"),  # Benchmarks take minutes.
     ("performance", "make bench"),
 ]
