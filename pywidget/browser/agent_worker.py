@@ -29,6 +29,8 @@ Channel = Callable[[str], object]
 def start(to_page: Channel, to_worker: Channel) -> tuple[Channel, Channel]:
     """Returns the functions that take messages from the page and from the worker's script."""
     gc.freeze()
+    # Opening a long conversation makes this many objects at once, and none of them is garbage.
+    gc.set_threshold(20_000)
     gc.enable()
     scheduler = Scheduler()
     page, worker = Bridge(to_page), Bridge(to_worker)

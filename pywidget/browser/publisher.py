@@ -12,8 +12,8 @@ from .bridge import Remote
 from .packs import Packs
 from .patches import diff
 
-# Painting is most of what streaming costs the page, and 20 frames a second still read as smooth.
-_FRAME_SECONDS = 0.05
+# Painting is most of what streaming costs the page. This has text on screen within 100 ms.
+_FRAME_SECONDS = 0.075
 # A browser lays out a whole paragraph or table again for each change. So that a long answer costs
 # no more for each character than a short one, its frames are further apart.
 _FRAME_SECONDS_PER_CHARACTER = _FRAME_SECONDS / 20_000

@@ -49,8 +49,8 @@ steps = st.sampled_from(["word", "word", "end", "intent", "nothing"])
 
 
 @settings(max_examples=150)
-@example([("word", 0), ("word", 0.002), ("nothing", 0.002), ("nothing", 0.002), ("end", 0.06)])
-@given(st.lists(st.tuples(steps, st.sampled_from([0, 0.002, 0.06])), min_size=5, max_size=20))
+@example([("word", 0), ("word", 0.002), ("nothing", 0.002), ("nothing", 0.002), ("end", 0.1)])
+@given(st.lists(st.tuples(steps, st.sampled_from([0, 0.002, 0.1])), min_size=5, max_size=20))
 def test_the_copy_ends_equal_and_has_an_intents_change_before_its_promise_resolves(script):
     async def connect():
         page.state.subscribe(publisher.Publisher(Remote(page.bridge), None, with_view=False))
