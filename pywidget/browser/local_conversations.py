@@ -10,12 +10,11 @@ Every value is JSON text. The database's version, in `database.ts`, is this form
 import json
 from dataclasses import replace
 from datetime import UTC, datetime
-from itertools import compress, count
-from operator import is_not
 from typing import Any
 from uuid import uuid4
 
 from ..errors import AgentError, Code
+from ..identity import replaced_places
 from ..messages import Conversation, ConversationDetail, ConversationSave, Message
 from ..shapes import dumps, loads, read
 from ..wire.conversations import read_detail
@@ -65,8 +64,7 @@ class LocalConversations:
             remove = [(*body_key, position) for position in range(len(messages), len(stored))]
         new_head = dumps(new)
         put = [(head_key, new_head), ((*body_key, "state"), dumps(body.context.model_state))]
-        replaced = compress(count(), map(is_not, messages, stored))
-        changed = (*replaced, *range(len(stored), len(messages)))
+        changed = (*replaced_places(stored, messages), *range(len(stored), len(messages)))
         put += [((*body_key, position), dumps(messages[position])) for position in changed]
         # The guard is checked inside the transaction: another tab may have saved since the read.
         change = {"guard": [head_key, old_head], "remove": remove, "put": put}

@@ -9,10 +9,11 @@
 """
 
 from dataclasses import is_dataclass
-from itertools import compress, count
+from itertools import compress
 from operator import is_not
 from typing import Any
 
+from ..identity import replaced_places
 from ..shapes import members
 
 Patch = tuple[Any, ...]
@@ -25,8 +26,7 @@ def diff(old: Any, new: Any) -> Patch | None:
     if type(old) is not kind:
         return "set", new
     if kind is tuple:
-        # Nearly all the items of a long tuple are the same objects, and this passes them quickly.
-        others = compress(count(), map(is_not, old, new))
+        others = replaced_places(old, new)
         items = {index: patch for index in others if (patch := diff(old[index], new[index]))}
         items |= {index: ("set", new[index]) for index in range(len(old), len(new))}
         return ("items", len(new), items) if items or len(old) != len(new) else None

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import compress, count, zip_longest
-from operator import is_not
+from itertools import zip_longest
 from typing import TypeAlias
 
 from ..controller import AgentState
+from ..identity import replaced_places
 from ..memory import is_summary
 from ..messages import Message, calls_in, last_question_index, results_in
 from .answers import Answers, HasPack, every_pack
@@ -149,7 +149,7 @@ def _counts(source: Source) -> bool:
 def _unchanged(old: AgentState, new: AgentState) -> int:
     """How many messages, in whole turns, certainly look as they did."""
     shared = min(len(old.messages), len(new.messages))
-    same = next(compress(count(), map(is_not, old.messages, new.messages)), shared)
+    same = next(replaced_places(old.messages, new.messages), shared)
     start = last_question_index(new.messages[:same])
     # A card shows a call with its result and its run, so none of those may reach further back.
     runs = zip_longest(old.tool_runs, new.tool_runs)

@@ -6,28 +6,8 @@ Each test has an endpoint and a storage scope of its own.
 from uuid import uuid4
 
 import pytest
-from support.http import serving
-from support.site import Site
+from support.lasting import lasting_page, profile, site  # noqa: F401 (fixtures)
 from support.widget import BUNDLES, Widget, show, tag, take_errors, watch_errors
-
-
-@pytest.fixture(scope="session")
-def site(plain_build):
-    with serving(site := Site(plain_build)) as site.url:
-        yield site
-
-
-@pytest.fixture(scope="session")
-def profile(browser):
-    with browser.new_context(viewport={"width": 1000, "height": 800}, locale="en-US") as context:
-        yield context
-
-
-@pytest.fixture(scope="session")
-def lasting_page(profile, site):
-    page = watch_errors(profile.new_page())
-    page.goto(site.page(BUNDLES))
-    return page
 
 
 @pytest.fixture

@@ -3,11 +3,8 @@
 from uuid import uuid4
 
 import pytest
-from support.http import serving
-from support.site import Site
+from support.lasting import lasting_page, profile, site  # noqa: F401 (fixtures)
 from support.widget import Widget, show, tag, take_errors, watch_errors
-
-SCRIPT = '<script src="/ai/assets/patchbridge-agent.js"></script>'
 
 
 class Tools:
@@ -43,25 +40,6 @@ class Tools:
     @property
     def log(self):
         return self.page.evaluate("log")
-
-
-@pytest.fixture(scope="session")
-def site(plain_build):
-    with serving(site := Site(plain_build)) as site.url:
-        yield site
-
-
-@pytest.fixture(scope="session")
-def profile(browser):
-    with browser.new_context(viewport={"width": 1000, "height": 700}, locale="en-US") as context:
-        yield context
-
-
-@pytest.fixture(scope="session")
-def lasting_page(profile, site):
-    page = watch_errors(profile.new_page())
-    page.goto(site.page(SCRIPT))
-    return page
 
 
 @pytest.fixture
