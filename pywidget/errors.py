@@ -72,7 +72,8 @@ class AgentError(Exception):
     @property
     def unanswered(self) -> bool:
         """Whether the request may have taken effect even though it failed for us."""
-        return self.code in (Code.NETWORK_ERROR, Code.WORKER_STOPPED) or self.status in (502, 504)
+        unknown = (Code.NETWORK_ERROR, Code.WORKER_STOPPED, Code.TOOL_OUTCOME_UNKNOWN)
+        return self.code in unknown or self.status in (502, 504)
 
 
 class ToolError(Exception):
