@@ -9,6 +9,7 @@ from typing import Any
 
 from pywidget.controller import BUSY, RUNNING, AgentState
 from pywidget.controller.bookmark import DEFAULT_KEY
+from pywidget.host.provider import settings_in
 from pywidget.limits import MAX_DURATION_MS, Limits
 from pywidget.models import APIS
 from pywidget.tools import NAME_PATTERN, NO_RESULT
@@ -44,9 +45,12 @@ def write_generated(
         bookmark_key=DEFAULT_KEY,
         trace_prefix=DEFAULT_PREFIX,
     )
+    model = project.model
     build = {
         "instructions": project.instructions,
-        "model": project.model,
+        "model": {key: model[key] for key in ("url", "name", "api") if key in model} or None,
+        "modelSettings": settings_in(model),
+        "limits": Limits(**project.limits),
         "memory": project.memory,
         "tools": tools,
         "script": script,

@@ -21,11 +21,15 @@ class Code(StrEnum):
     CONVERSATION_CONFLICT = "CONVERSATION_CONFLICT"
     CONVERSATION_FAILED = "CONVERSATION_FAILED"
     CONVERSATION_NOT_FOUND = "CONVERSATION_NOT_FOUND"
+    IMAGES_REFUSED = "IMAGES_REFUSED"
     INVALID_ARGUMENT = "INVALID_ARGUMENT"
     INVALID_STATE = "INVALID_STATE"
+    LOCAL_NETWORK_BLOCKED = "LOCAL_NETWORK_BLOCKED"
     MCP_FAILED = "MCP_FAILED"
+    MODEL_DECLINED = "MODEL_DECLINED"
     MODEL_FAILED = "MODEL_FAILED"
     MODEL_FORBIDDEN = "MODEL_FORBIDDEN"
+    MODEL_INTERRUPTED = "MODEL_INTERRUPTED"
     MODEL_OUTPUT_LIMIT_EXCEEDED = "MODEL_OUTPUT_LIMIT_EXCEEDED"
     MODEL_PROTOCOL_ERROR = "MODEL_PROTOCOL_ERROR"
     NETWORK_ERROR = "NETWORK_ERROR"
@@ -49,8 +53,15 @@ class AgentError(Exception):
     """A failure with a stable code. `retryable` is a hint for the view and triggers nothing."""
 
     def __init__(
-        self, code: str, message: str, *, retryable: bool | None = None, status: int | None = None
+        self,
+        code: str,
+        message: str,
+        *,
+        retryable: bool | None = None,
+        status: int | None = None,
+        context_tokens: int | None = None,
     ) -> None:
+        """`context_tokens` is the size of the window that a request did not fit, if known."""
         super().__init__(message)
         self.code = code
         self.message = message
@@ -58,6 +69,7 @@ class AgentError(Exception):
             code in (Code.NETWORK_ERROR, Code.MODEL_FAILED) if retryable is None else retryable
         )
         self.status = status
+        self.context_tokens = context_tokens
 
     @property
     def connection_failed(self) -> bool:

@@ -68,6 +68,13 @@ class ReasoningStreamed:
 
 
 @dataclass(frozen=True, slots=True)
+class ReplyDiscarded:
+    """What has been streamed of this reply does not stand, and the model is asked again."""
+
+    type: ClassVar = "reply-discarded"
+
+
+@dataclass(frozen=True, slots=True)
 class MessagesAdded:
     """`messages` holds all that the run has added so far."""
 
@@ -107,6 +114,7 @@ Progress = (
     PhaseChanged
     | TextStreamed
     | ReasoningStreamed
+    | ReplyDiscarded
     | MessagesAdded
     | ToolStarted
     | ToolFinished

@@ -46,6 +46,8 @@ class Usage:
     input_tokens: Amount
     output_tokens: Amount
     total_tokens: Amount
+    cached_input_tokens: Amount | None = field(default=None, metadata=OMIT_NONE)
+    """How many of `input_tokens` came from the provider's cache."""
 
 
 @dataclass(frozen=True, slots=True)

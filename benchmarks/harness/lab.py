@@ -33,6 +33,7 @@ class Lab:
         self.model = Model()
         routes = [
             Route("/v1/chat/completions", self.model.complete, methods=["POST"]),
+            Route("/v1/models", self.model.listing),
             Route("/{path:path}", self.host.serve),
         ]
         self.url = serve_in_thread(Router(routes))

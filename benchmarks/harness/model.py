@@ -10,7 +10,7 @@ from typing import Any
 from uuid import uuid4
 
 from starlette.requests import Request
-from starlette.responses import Response, StreamingResponse
+from starlette.responses import JSONResponse, Response, StreamingResponse
 
 from .texts import marker
 
@@ -69,6 +69,9 @@ class Model:
         """From the end of the reply that made a call to the request that brought its result."""
         call, result = self.exchanges[-2:]
         return result.asked_ms - call.sent_ms[-1]
+
+    async def listing(self, request: Request) -> Response:
+        return JSONResponse({"data": [{"id": MODEL, "max_model_len": 1_000_000}]})
 
     async def complete(self, request: Request) -> Response:
         asked_ms = now_ms()

@@ -2,6 +2,7 @@
 
 from ..harness import Case
 from . import (
+    caching,
     opening,
     page_read,
     python_tool,
@@ -25,6 +26,7 @@ CASES = [
     Case("open", opening.measure, runs=7),
     Case("tool-rounds", tool_rounds.measure, runs=21),
     Case("page-read", page_read.measure, runs=3),
+    Case("caching", caching.measure, runs=1),
     Case("terminal", terminal.measure, runs=9),
     Case("rebuild", rebuild.measure, runs=1, patience_seconds=180),
 ]

@@ -4,12 +4,13 @@ from dataclasses import fields
 from difflib import get_close_matches
 from typing import Any
 
+from pywidget.limits import Limits
 from pywidget.memory import MemorySettings
 
 from ..errors import BuildError
 
 _TEXT, _LIST, _TABLE, _NUMBER = "a string", "a list of strings", "a table", "an integer"
-_TEXTS, _FLAG = "a table of strings", "true or false"
+_TEXTS, _FLAG, _AMOUNT = "a table of strings", "true or false", "a number"
 KEYS = {
     "instructions": _TEXT,
     "tools": _LIST,
@@ -20,10 +21,21 @@ KEYS = {
     "page": "a file name or false",
     "model": _TABLE,
     "memory": _TABLE,
+    "limits": _TABLE,
     "server": _TABLE,
 }
 MEMORY_KEYS = {each.name: _NUMBER if each.type is int else _TEXT for each in fields(MemorySettings)}
-MODEL_KEYS = {"url": _TEXT, "name": _TEXT, "api": _TEXT}
+LIMIT_KEYS = {each.name: _NUMBER for each in fields(Limits)}
+MODEL_KEYS = {
+    "url": _TEXT,
+    "name": _TEXT,
+    "api": _TEXT,
+    "temperature": _AMOUNT,
+    "max_output_tokens": _NUMBER,
+    "reasoning_effort": _TEXT,
+    "context_tokens": _NUMBER,
+    "extra": _TABLE,
+}
 SERVER_KEYS = {
     "tools": _LIST,
     "mcp": _TABLE,
@@ -59,6 +71,8 @@ def _is(kind: str, value: Any) -> bool:
         return isinstance(value, list) and all(isinstance(item, str) for item in value)
     if kind == _TEXTS:
         return isinstance(value, dict) and _is(_LIST, list(value.values()))
+    if kind == _AMOUNT:
+        return type(value) in (int, float)
     if exact := {_TABLE: dict, _NUMBER: int, _FLAG: bool}.get(kind):
         return type(value) is exact
     return isinstance(value, str) or (kind == KEYS["page"] and value is False)

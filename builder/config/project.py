@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from pywidget.host.servers import McpServer
 from pywidget.memory import MemorySettings
@@ -37,7 +38,10 @@ class Project:
     wheels: Files = field(default_factory=dict)
     """The requirements that are files of the project."""
     pyodide_packages: str | None = None
-    model: dict[str, str] | None = None
+    model: dict[str, Any] = field(default_factory=dict)
+    """The [model] table. It may have only settings, for a model that is named elsewhere."""
+    limits: dict[str, int] = field(default_factory=dict)
+    """Only those that are set, because the browser and the terminal have different defaults."""
     memory: MemorySettings = field(default_factory=MemorySettings)
     page: str | bool = True
     """A template's name, True for the preview page, or False for none."""

@@ -6,14 +6,16 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qs, urlsplit
 
-from pywidget.host.provider import is_http_url
+from pywidget.host.provider import is_http_url, settings_in
 from pywidget.host.text import as_text
+from pywidget.limits import Limits
 from pywidget.memory import MemorySettings
 from pywidget.models import APIS
+from pywidget.shapes import dumps
 
 from ..errors import BuildError
 from ..published import PublicFiles
-from .keys import KEYS, MEMORY_KEYS, MODEL_KEYS, NO_KEYS, check_keys, module_path
+from .keys import KEYS, LIMIT_KEYS, MEMORY_KEYS, MODEL_KEYS, NO_KEYS, check_keys, module_path
 from .project import Project
 from .server import read_server, server_files
 
@@ -22,6 +24,8 @@ def read_project(folder: Path, content: bytes, out: Path) -> Project:
     settings = _parse(as_text(content, "it"))
     check_keys(settings, KEYS, "")
     check_keys(memory := settings.get("memory", {}), MEMORY_KEYS, "memory.")
+    check_keys(limits := settings.get("limits", {}), LIMIT_KEYS, "limits.")
+    Limits(**limits)  # Refuses a value that is out of range.
     server = read_server(folder, settings.get("server", {}))
     public = PublicFiles(folder, server_files(folder, server))
     tools = [module_path(public.named(name)) for name in settings.get("tools", [])]
@@ -38,7 +42,8 @@ def read_project(folder: Path, content: bytes, out: Path) -> Project:
         requirements=[each for each in requirements if not each.endswith(".whl")],
         wheels={name: (folder / name).read_bytes() for name in wheels},
         pyodide_packages=settings.get("pyodide_packages"),
-        model=_model(settings["model"]) if "model" in settings else None,
+        model=_model(settings.get("model", {})),
+        limits=limits,
         memory=MemorySettings(**memory),
         page=public.named(page) if isinstance(page, str) else page,
         files=public.collect(named, settings.get("include", []), out),
@@ -66,12 +71,16 @@ def _requirement(text: str) -> str:
     return text.strip()
 
 
-def _model(table: dict[str, Any]) -> dict[str, str]:
+def _model(table: dict[str, Any]) -> dict[str, Any]:
     check_keys(table, MODEL_KEYS, "model.")
-    model = {"api": "openai"} | {key: value.strip() for key, value in table.items()}
-    if missing := [key for key in MODEL_KEYS if not model.get(key)]:
+    model = {key: each.strip() if type(each) is str else each for key, each in table.items()}
+    if secret := re.search(r'"(api.?key|authorization)":', dumps(settings_in(model).extra), re.I):
+        raise BuildError(f"remove `{secret[1]}` from `model.extra`: {NO_KEYS}")
+    if not model.keys() & {"url", "name", "api"}:
+        return model
+    if missing := [key for key in ("url", "name") if not model.get(key)]:
         raise BuildError(f"[model] needs `{missing[0]}`.")
-    if model["api"] not in APIS:
+    if "api" in model and model["api"] not in APIS:
         raise BuildError(f"`model.api` is {model['api']!r}; use {' or '.join(map(repr, APIS))}.")
     if not (is_http_url(model["url"]) or re.match("/(?!/)", model["url"])):
         raise BuildError("`model.url` must start with https://, http:// or /, and be a valid URL.")

@@ -55,6 +55,7 @@ def runtime_options(
         create_id=partial(page.call, "createId") if config.create_id else default.create_id,
         check_arguments=partial(check_when_loaded, shared.packs),
         review=shared.page_link.review,
+        asides=shared.asides,
         hooks=[*first_hooks, *(RemoteHook(page, index) for index in range(config.hooks))],
         on_hook_error=partial(page.call, "hookError") if config.on_hook_error else None,
         model_interceptors=[

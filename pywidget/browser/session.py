@@ -18,6 +18,7 @@ from ..trace import TraceLog, TraceSnapshot, TraceStorage
 from ..wire import LISTED_CONVERSATIONS, Endpoint, HttpConversations, HttpModel
 from .bridge import Remote, Service
 from .local_conversations import LocalConversations
+from .local_network import LocalNetworkAware
 from .patches import diff
 from .publisher import Publisher
 from .remote import (
@@ -134,7 +135,9 @@ class Session:
             return HttpModel(self._endpoint)
         # The worker's own fetch spares the page every chunk of the stream.
         fetcher = self._page if self._config.own_transport else self._shared.worker
-        return ProviderModel(self._provider, RemoteTransport(fetcher))
+        return ProviderModel(
+            self._provider, LocalNetworkAware(RemoteTransport(fetcher), self._page)
+        )
 
     def _conversations(self) -> ConversationStore:
         if self._config.own_conversations:

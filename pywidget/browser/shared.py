@@ -1,8 +1,9 @@
 """What all the controllers and runs of a page have in common."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from ..controller import PendingSaves
+from ..runtime.asides import Asides
 from .bridge import Remote
 from .packs import Packs
 from .page_link import PageLink
@@ -15,3 +16,4 @@ class Shared:
     packs: Packs
     page_link: PageLink
     saves: PendingSaves
+    asides: Asides = field(default_factory=Asides)

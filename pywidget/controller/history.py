@@ -23,7 +23,7 @@ OUTCOME_UNKNOWN = (
     "Outcome unknown: this call started, but the turn ended without its result. "
     "It may have taken effect, so check before repeating it."
 )
-IMAGE_REMOVED = "[An image was removed to save space.]"
+IMAGE_REMOVED = "[An image was removed.]"
 UNFINISHED_ID_KIND = "unfinished"
 """A stored message has no other place to say that it was cut off."""
 _TITLE_LENGTH = 30

@@ -18,6 +18,7 @@ from ..events import (
     PhaseChanged,
     Progress,
     ReasoningStreamed,
+    ReplyDiscarded,
     TextStreamed,
     ToolFinished,
     ToolStarted,
@@ -127,6 +128,9 @@ class Turn:
                 self._partial.add(content=text)
             case ReasoningStreamed(text):
                 self._partial.add(reasoning=text)
+            case ReplyDiscarded():
+                self._partial.clear()
+                self._state.update(streaming_assistant=None)
             case PhaseChanged(status):
                 self._state.update(status=Status(status))
             case MessagesAdded(messages):

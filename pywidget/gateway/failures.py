@@ -4,14 +4,21 @@ A provider's own words can name the account, an inner address or a part of the k
 """
 
 from ..errors import AgentError, Code
-from ..memory.keeper import is_overflow
+from ..memory.overflow import is_overflow
+
+_PASSED_ON: dict[str, str] = {
+    Code.MODEL_DECLINED: "The model's provider declined to go on.",
+    Code.MODEL_INTERRUPTED: "The model's provider ended the answer early.",
+    Code.IMAGES_REFUSED: "The model did not accept an image.",
+    Code.REQUEST_TOO_LARGE: "The model's provider found the request too large.",
+}
 
 
 def explain(error: AgentError) -> tuple[Code, str]:
     if is_overflow(error):
         return Code.CONTEXT_WINDOW_EXCEEDED, "The request does not fit the model's context."
-    if error.code == Code.REQUEST_TOO_LARGE:
-        return Code.REQUEST_TOO_LARGE, "The model's provider found the request too large."
+    if error.code in _PASSED_ON:
+        return Code(error.code), _PASSED_ON[error.code]
     # Under its own code, the widget would ask the visitor for a key.
     if error.code == Code.API_KEY_REQUIRED:
         return Code.MODEL_FAILED, "The model's provider refused this site's key. Tell its owner."

@@ -1,10 +1,13 @@
 """Which model the variables name, and which key may be sent to it."""
 
 from collections.abc import Mapping
+from dataclasses import fields, replace
+from typing import Any
 from urllib.parse import urlsplit
 
 from ..errors import ConfigError
-from ..models import APIS, Provider
+from ..models import APIS, ModelSettings, Provider
+from ..shapes import loads
 from .environment import ENV_FILE, Environment
 
 _OPENAI_ORIGIN = "https://api.openai.com"
@@ -14,7 +17,7 @@ class NoModelError(ConfigError):
     """No model has been named at all, as opposed to one that was named wrongly."""
 
 
-def find_provider(environment: Environment, project: Mapping[str, str] | None = None) -> Provider:
+def find_provider(environment: Environment, project: Mapping[str, Any] | None = None) -> Provider:
     """`project` is the [model] table of pywidget.toml, which the variables override."""
     project = project or {}
     source = next(filter(environment.text, ("BASE_URL", "OPENAI_BASE_URL")), None)
@@ -28,24 +31,30 @@ def find_provider(environment: Environment, project: Mapping[str, str] | None = 
         )
     if not is_http_url(url):
         # Not quoted: it may hold a credential, or be a key on the wrong line.
-        raise ConfigError(
-            f"{source} must be a URL that starts with https:// or http://."
-            if source
-            else "`model.url` in pywidget.toml is only a path; set BASE_URL to the whole URL."
+        if source:
+            raise ConfigError(f"{source} must be a URL that starts with https:// or http://.")
+        raise NoModelError(
+            "`model.url` in pywidget.toml is only a path; set BASE_URL to the whole URL."
         )
     model = environment.text("MODEL") or environment.text("OPENAI_MODEL") or project.get("name")
     if not model:
         # A key that the shell exports for other programs is no attempt to name a model.
-        kind = ConfigError if source or project else NoModelError
+        kind = ConfigError if source or "url" in project else NoModelError
         raise kind(f"MODEL is not set; put the model's name in {ENV_FILE} or in the shell.")
     # The project's dialect describes the project's server and no other.
-    api = environment.text("MODEL_API") or (None if source else project.get("api")) or "openai"
-    if api.lower() not in APIS:
+    api = environment.text("MODEL_API") or (None if source else project.get("api"))
+    if api and api.lower() not in APIS:
         raise ConfigError(f"MODEL_API is {api!r}; use {' or '.join(APIS)}.")
     key = environment.text("API_KEY") or _openai_key(environment, url, source)
     if key and not (key.isascii() and key.isprintable()):
         raise ConfigError("The API key has a line break or a character outside ASCII in it.")
-    return Provider(url, model, key, api.lower(), in_browser=False)
+    settings = _overridden(settings_in(project), environment)
+    return Provider(url, model, key, api and api.lower(), settings, in_browser=False)
+
+
+def settings_in(table: Mapping[str, Any]) -> ModelSettings:
+    """Of a [model] table."""
+    return ModelSettings(**{each.name: table.get(each.name) for each in fields(ModelSettings)})
 
 
 def is_http_url(url: str) -> bool:
@@ -54,6 +63,23 @@ def is_http_url(url: str) -> bool:
         return parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
     except ValueError:
         return False
+
+
+def _overridden(settings: ModelSettings, environment: Environment) -> ModelSettings:
+    def parsed(name: str, example: str) -> Any:
+        try:
+            return loads(text) if (text := environment.text(name)) else None
+        except ValueError as error:
+            raise ConfigError(f"{name} cannot be read; write it like {example}.") from error
+
+    values = {
+        "temperature": parsed("TEMPERATURE", "0.7"),
+        "max_output_tokens": environment.count("MAX_OUTPUT_TOKENS"),
+        "reasoning_effort": environment.text("REASONING_EFFORT"),
+        "context_tokens": environment.count("CONTEXT_TOKENS"),
+        "extra": parsed("MODEL_EXTRA", '{"top_k": 20}'),
+    }
+    return replace(settings, **{name: each for name, each in values.items() if each is not None})
 
 
 def _implied_url(environment: Environment) -> str | None:

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator, Sequence
 
 from ..messages import ImageBlock, Message, TextBlock, ToolCallBlock, ToolResultBlock, new_id
-from .tokens import clip
+from .tokens import clip, estimate_message
 
 _TASK = """\
 You keep the notes for an assistant whose conversation has grown too long to send whole.
@@ -19,11 +19,11 @@ Write in the user's language, in at most {words} words."""
 def summary_request(
     notes: str, messages: Sequence[Message], max_memory_tokens: int, max_input_tokens: int
 ) -> tuple[Message, ...]:
-    # Only a part that is one huge message passes the limit, so only there is anything left out.
-    entries = [
-        {"from": message.role, "text": clip("\n".join(_lines(message)), max_input_tokens)}
-        for message in messages
-    ]
+    texts = ["\n".join(_lines(message)) for message in messages]
+    # Only a part that is one huge step passes the limit, so only there is anything left out.
+    if sum(map(estimate_message, messages)) > max_input_tokens:
+        texts = [clip(text, max_input_tokens // max(len(texts) - 1, 1)) for text in texts]
+    entries = [{"from": m.role, "text": text} for m, text in zip(messages, texts, strict=True)]
     task = _TASK.format(words=max(max_memory_tokens // 2, 1))
     material = json.dumps({"notes": notes, "conversation": entries}, ensure_ascii=False)
     return (

@@ -5,8 +5,10 @@ import json
 import math
 import re
 from bisect import bisect_right
+from collections.abc import Iterable
 
 from ..messages import ImageBlock, Message, ToolCallBlock
+from ..stream import ModelRequest, ModelTool
 
 IMAGE_TOKENS = 1_000
 """Providers scale an image down, so what it costs has little to do with its bytes."""
@@ -14,6 +16,7 @@ IMAGE_TOKENS = 1_000
 _CJK = re.compile(
     "[\u1100-\u11ff\u2e80-\u9fff\uac00-\ud7af\uf900-\ufaff\uff00-\uffef\U00020000-\U0003ffff]+"
 )
+_WORD = re.compile(r"\w\S*")
 
 
 def estimate(text: str) -> int:
@@ -36,6 +39,20 @@ def estimate_message(message: Message) -> int:
         else:
             total += estimate(block.text)
     return total
+
+
+def estimate_tools(tools: Iterable[ModelTool]) -> int:
+    return estimate_json([[tool.name, tool.description, tool.input_schema] for tool in tools])
+
+
+def estimate_request(request: ModelRequest) -> int:
+    return estimate_tools(request.tools) + sum(map(estimate_message, request.messages))
+
+
+def fewest_tokens(text: str) -> int:
+    """What no tokenizer goes below: one for each word, and one for three CJK characters."""
+    other = text if text.isascii() else _CJK.sub(" ", text)
+    return len(_WORD.findall(other)) + (len(text) - len(other)) // 3
 
 
 def clip(text: str, max_tokens: int) -> str:

@@ -1,7 +1,7 @@
 """The part of a history that the model sees, and where it can be cut next."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from ..messages import Message, TextBlock, ToolResultBlock, last_question_index
@@ -18,8 +18,10 @@ _MEMORY_INTRODUCTION = (
 class Sizes:
     """Clips and measures each message once for a whole run."""
 
-    def __init__(self, max_tool_result_tokens: int) -> None:
-        self._max_tokens = max_tool_result_tokens
+    def __init__(self, max_tool_result_tokens: int, added_tokens: Mapping[str, int]) -> None:
+        """`added_tokens` has, by message id, the size of what is sent along with a message."""
+        self.max_tool_result_tokens = max_tool_result_tokens
+        self._added_tokens = added_tokens
         self._known: dict[str, tuple[Message, int]] = {}
 
     def clipped(self, message: Message) -> Message:
@@ -33,11 +35,12 @@ class Sizes:
             sent = message
             if message.role == "tool":
                 sent = replace(message, blocks=tuple(map(self._clip, message.results)))
-            self._known[message.id] = sent, estimate_message(sent)
+            tokens = estimate_message(sent) + self._added_tokens.get(message.id, 0)
+            self._known[message.id] = sent, tokens
         return self._known[message.id]
 
     def _clip(self, result: ToolResultBlock) -> ToolResultBlock:
-        text = clip(result.text, self._max_tokens)
+        text = clip(result.text, self.max_tool_result_tokens)
         return result if text == result.text else replace(result, content=(TextBlock(text),))
 
 

@@ -1,6 +1,6 @@
 """Model providers' streaming APIs, as a `Model` over a `Transport`."""
 
-from .model import APIS, ProviderModel
-from .provider import Provider
+from .model import ProviderModel
+from .provider import APIS, ModelSettings, Provider
 
-__all__ = ["APIS", "Provider", "ProviderModel"]
+__all__ = ["APIS", "ModelSettings", "Provider", "ProviderModel"]

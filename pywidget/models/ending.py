@@ -1,8 +1,9 @@
 """The last events of a reply, which are the same in every dialect."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
+from ..errors import AgentError, Code
 from ..messages import ModelState
 from ..shapes import read
 from ..stream import (
@@ -15,25 +16,46 @@ from ..stream import (
     Usage,
 )
 
+_MAX_REASON_CHARACTERS = 100
+_REASONS: dict[StopReason, str] = {
+    "end-turn": "stop end_turn completed complete eos eos_token end finish finished done normal",
+    "stop-sequence": "stop_sequence",
+    "max-tokens": "length max_tokens max_output_tokens model_length model_context_window_exceeded",
+    "other": "tool_calls tool_call tool_use function_call other unknown null none",
+}
+_STOP_REASONS = {word: ours for ours, words in _REASONS.items() for word in words.split()}
+_DECLINED = ("filter", "refusal", "safety", "recitation", "prohibited", "sensitive", "guardrail")
 
-def read_usage(taken: Any, written: Any, total: Any = None) -> Usage:
-    total = total or taken + written
-    return read(Usage, {"inputTokens": taken, "outputTokens": written, "totalTokens": total})
+
+def read_usage(taken: Any, written: Any, total: Any = None, cached: Any = None) -> Usage:
+    """`taken` includes the tokens that came from the provider's cache."""
+    taken, written = taken or 0, written or 0
+    counts = {"inputTokens": taken, "outputTokens": written, "cachedInputTokens": cached or None}
+    return read(Usage, counts | {"totalTokens": total or taken + written})
 
 
 def end_reply(
     open_blocks: Iterable[int],
     calls: dict[int, bool],
-    reason: StopReason,
+    why: str | None,
     usage: Usage | None,
     state: ModelState | None,
-) -> list[ModelEvent]:
-    """`calls` says, by block, whether each tool call got any arguments."""
-    events: list[ModelEvent] = []
+) -> Iterator[ModelEvent]:
+    """`calls` says, by block, whether each tool call got any arguments, and `why` is the
+    provider's own word for the ending. Raises if that is not an ending of the model's choice."""
+    why = (why or "stop").lower()[:_MAX_REASON_CHARACTERS]
+    if any(word in why for word in _DECLINED):
+        problem = f"The model's provider declined to go on ({why})."
+        raise AgentError(Code.MODEL_DECLINED, problem)
+    reason = _STOP_REASONS.get(why)
     # A provider's reason is not to be trusted about calls, in either direction.
     if calls:
-        if reason == "max-tokens" and not calls[last := max(calls)]:
+        if reason in ("max-tokens", None) and not calls[last := max(calls)]:
             # No arguments would mean {}, but these were cut off, and must not parse.
-            events.append(BlockDelta(last, ArgumentsDelta("{")))
+            yield BlockDelta(last, ArgumentsDelta("{"))
         reason = "tool-use"
-    return [*events, *map(BlockStop, sorted(open_blocks)), MessageStop(reason, usage, state)]
+    if reason is None:
+        problem = f"The model's provider ended the answer early ({why})."
+        raise AgentError(Code.MODEL_INTERRUPTED, problem, retryable=True)
+    yield from map(BlockStop, sorted(open_blocks))
+    yield MessageStop(reason, usage, state)

@@ -1,111 +1,142 @@
-"""A call to a provider: the request, its retries, and the stream of its reply."""
+"""A call to a provider, corrected and repeated until it is answered or cannot be."""
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import Awaitable, Callable
 from contextlib import aclosing
+from dataclasses import replace
 
-from ..errors import AgentError, Code, ConfigError, protocol_error
-from ..limits import MAX_ERROR_CHARACTERS, MAX_MESSAGE_CHARACTERS
-from ..ports import HttpResponse, ModelStream, Transport
-from ..shapes import loads
-from ..stream import ModelEvent, ModelRequest, RunContext
-from .anthropic import AnthropicExchange
-from .dialect import Exchange
-from .openai import OpenAIExchange
-from .provider import Provider
-from .retry import Busy, delay_before_retry
-from .sse import SseParser
+from ..errors import AgentError, Code, ConfigError
+from ..memory.overflow import SMALLEST_WINDOW_TOKENS, fits
+from ..memory.tokens import estimate_request
+from ..ports import ModelStream, Transport
+from ..stream import ModelRequest, RunContext
+from ..tasks import logger
+from .anthropic import MessagesDialect
+from .attempt import attempt
+from .chat import ChatDialect
+from .dialect import Dialect
+from .provider import APIS, Provider
+from .quirks import Quirks, corrections, known_quirks, refused_settings
+from .refusal import Refusal
+from .responses import ResponsesDialect
+from .retry import delay_before_retry
+from .schemas import inlined
+from .window import reported_window
 
-APIS: dict[str, Callable[[Provider, ModelRequest], Exchange]] = {
-    "openai": OpenAIExchange,
-    "anthropic": AnthropicExchange,
-}
+_DIALECTS: dict[str, type[Dialect]] = dict(
+    zip(APIS, (ChatDialect, ResponsesDialect, MessagesDialect), strict=True)
+)
+_MAX_CORRECTIONS = 8
+# Real tokens for each estimated one, on the generous side.
+_ESTIMATE_MARGIN = 1.5
+_TEMPLATE_TOKENS = 300
+_MIN_OUTPUT_TOKENS = 256
 
 
 class ProviderModel:
+    """Keep one for many calls, because it remembers what it has learned about each model."""
+
     def __init__(
         self,
         provider: Provider,
         transport: Transport,
         sleep: Callable[[float], Awaitable[None]] = asyncio.sleep,
     ) -> None:
-        if provider.api not in APIS:
+        if provider.api not in (*APIS, None):
             raise ConfigError(f"The model's API is {provider.api!r}; use {' or '.join(APIS)}.")
         self._provider = provider
         self._transport = transport
         self._sleep = sleep
+        self._quirks: dict[str, Quirks] = {}
+        self._windows: dict[str, int | None] = {}
+
+    def quirks(self, model: str) -> Quirks:
+        if model not in self._quirks:
+            self._quirks[model] = known_quirks(self._provider, model)
+        return self._quirks[model]
+
+    def dialect(self, request: ModelRequest, quirks: Quirks) -> Dialect:
+        """The request as this provider gets it: with the owner's settings, within its limits."""
+        kind, settings = _DIALECTS[quirks.api], self._provider.settings
+        limit = request.max_tokens or settings.max_output_tokens or kind.default_max_tokens
+        if limit and quirks.shared_window_tokens:
+            taken = round(estimate_request(request) * _ESTIMATE_MARGIN) + _TEMPLATE_TOKENS
+            limit = min(limit, max(quirks.shared_window_tokens - taken, _MIN_OUTPUT_TOKENS))
+        request = replace(
+            request,
+            model=request.model or self._provider.model or None,
+            tools=tuple(replace(t, input_schema=inlined(t.input_schema)) for t in request.tools),
+            temperature=settings.temperature
+            if request.temperature is None
+            else request.temperature,
+            max_tokens=limit and min(limit, quirks.max_output_tokens or limit),
+        )
+        return kind(self._provider, request, quirks)
+
+    async def window(self, model: str) -> int | None:
+        """The size of the model's context: as its owner set it, or as its server reports it now."""
+        provider, quirks = self._provider, self.quirks(model)
+        if provider.settings.context_tokens or not quirks.may_report_window:
+            return provider.settings.context_tokens
+        headers = self.dialect(ModelRequest("-", (), None, ()), quirks).headers()
+        self._windows[model] = await reported_window(provider, model, headers, self._transport)
+        return self._windows[model]
 
     async def stream(self, request: ModelRequest, context: RunContext) -> ModelStream:
-        retries, has_output = 0, False
+        model = request.model or self._provider.model
+        await self._check_size(request, model)
+        tried, retries = [self.quirks(model)], 0
         while True:
+            dialect, has_output = self.dialect(request, tried[-1]), False
             try:
-                async with aclosing(self._attempt(request)) as events:
+                async with aclosing(attempt(dialect, self._transport)) as events:
                     async for event in events:
+                        if not has_output and len(tried) > 1:
+                            self._remember(model, tried[-1])
                         has_output = True
                         yield event
                 return
-            except Busy as busy:
+            except Refusal as refusal:
+                has_images = any(message.images for message in request.messages)
+                error = refusal.as_error(self._provider, model, has_images=has_images)
                 # After any output, another attempt would repeat what the user has seen.
                 if has_output:
-                    raise busy.error from None
-                await self._sleep(delay_before_retry(busy, retries))
-                retries += 1
+                    error.retryable |= error.code == Code.MODEL_FAILED
+                    raise error from None
+                if corrected := self._corrected(request, dialect, refusal, tried):
+                    tried.append(corrected)
+                else:
+                    await self._sleep(delay_before_retry(error, refusal.retry_after, retries))
+                    retries += 1
 
-    async def _attempt(self, request: ModelRequest) -> ModelStream:
-        provider = self._provider
-        exchange = APIS[provider.api](provider, request)
-        response, finished = None, False
-        try:
-            async with self._transport.send(exchange.request()) as response:
-                if not response.ok:
-                    body = await response.text(MAX_ERROR_CHARACTERS)
-                    error = provider.refusal(response.status, body)
-                    raise Busy(error, response.headers) if error.retryable else error
-                async for data in _frames(response):
-                    if finished := exchange.ends_stream(data):
-                        break
-                    for event in self._read(exchange, data):
-                        yield event
-        except AgentError as error:
-            if error.code == Code.NETWORK_ERROR and response is None:
-                raise provider.unreachable(error) from error
-            raise
-        if not (finished or exchange.complete):
-            raise protocol_error(
-                f"{provider.host} did not stream a complete reply. If this keeps happening, "
-                f"check that the URL is that of an API of the kind {provider.api!r}."
-            )
-        for event in exchange.end():
-            yield event
+    async def _check_size(self, request: ModelRequest, model: str) -> None:
+        """Some servers would drop the start of a long request without a word."""
+        window = self._provider.settings.context_tokens or self._windows.get(model)
+        unasked = self.quirks(model).may_report_window and model not in self._windows
+        if not (window or unasked) or fits(request, window or SMALLEST_WINDOW_TOKENS):
+            return
+        # Also when it is known: the server may have been restarted with a larger one.
+        if (window := await self.window(model)) and not fits(request, window):
+            problem = f"{model!r} has a context of {window} tokens, which the request does not fit."
+            raise AgentError(Code.CONTEXT_WINDOW_EXCEEDED, problem, context_tokens=window)
 
-    def _read(self, exchange: Exchange, data: str) -> list[ModelEvent]:
-        try:
-            chunk = loads(data)
-            if failure := exchange.failure_in(chunk):
-                error = self._provider.failure(failure)
-                raise Busy(error, {}) if Busy.is_reported_in(failure) else error
-            return exchange.feed(chunk)
-        except (ValueError, TypeError, AttributeError, LookupError) as cause:
-            problem = f"{self._provider.host} sent a malformed chunk: {data[:200]}"
-            raise protocol_error(problem) from cause
+    def _corrected(
+        self, request: ModelRequest, refused: Dialect, refusal: Refusal, tried: list[Quirks]
+    ) -> Quirks | None:
+        if refusal.status in (401, 429) or len(tried) > _MAX_CORRECTIONS:
+            return None
+        for quirks in corrections(refused.quirks, refusal):
+            changes = self.dialect(request, quirks).http_request() != refused.http_request()
+            if changes and quirks not in tried:
+                return quirks
+        return None
 
-
-async def _frames(response: HttpResponse) -> AsyncIterator[str]:
-    """Some servers ignore `stream`, or report an error, with one JSON object and status 200."""
-    parser, size = SseParser(), 0
-    whole: list[str] | None = None
-    async for chunk in response.chunks:
-        if not size and chunk.lstrip().startswith("{"):
-            whole = []
-        size += len(chunk) if size else len(chunk.lstrip())
-        if whole is None:
-            for data in parser.feed(chunk):
-                yield data
-        elif size > MAX_MESSAGE_CHARACTERS:
-            raise protocol_error(
-                f"The reply passed the limit of {MAX_MESSAGE_CHARACTERS} characters."
-            )
-        else:
-            whole.append(chunk)
-    for data in parser.end() if whole is None else ["".join(whole).lstrip()]:
-        yield data
+    def _remember(self, model: str, quirks: Quirks) -> None:
+        """Only what has worked, or one bad request to a gateway could change everyone's."""
+        for name in sorted(refused_settings(quirks) - refused_settings(self.quirks(model))):
+            logger.warning("%s does not take this %s, so it is left out.", model, name)
+        wanted, most = self._provider.settings.max_output_tokens, quirks.max_output_tokens
+        if wanted and most and most < wanted and most != self.quirks(model).max_output_tokens:
+            logger.warning("%s writes at most %d tokens, so that is the limit.", model, most)
+        # Reasoning that cannot be read belongs to one conversation, whose state is now rid of it.
+        self._quirks[model] = replace(quirks, reads_old_reasoning=True)

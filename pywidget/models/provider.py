@@ -1,16 +1,46 @@
-"""Where a model is served, and what its failures mean for the person who set it up."""
+"""Where a model is served, and the settings that its owner chose for it."""
 
+import math
 import re
 from dataclasses import dataclass, field
-from typing import Any
 from urllib.parse import urlsplit
 
-from ..errors import AgentError, Code
-from ..shapes import loads
+from ..errors import ConfigError
+from ..shapes import JsonObject, dumps
 
-_MAX_DETAIL_CHARACTERS = 300
-_ABOUT_THE_KEY = re.compile(r"(invalid|incorrect) (x-)?api.key|api.key (is )?(not |in)valid", re.I)
-_ABOUT_THE_MODEL = re.compile(r"\bmodel\b.{0,80}not (found|exist)|(invalid|unknown) model", re.I)
+APIS = ("openai", "openai-responses", "anthropic")
+
+_ROUTE = re.compile(r"/(chat(/completions)?|responses|messages)$")
+_OWN_FIELDS = frozenset({"model", "messages", "input", "instructions", "system", "tools", "stream"})
+# What the manuals of local servers tell people to put where a key is required.
+_PLACEHOLDER_KEYS = ("ollama", "lm-studio", "empty", "none", "not-needed", "dummy", "local")
+_SHORT_KEY_CHARACTERS = 12
+
+
+@dataclass(frozen=True, slots=True)
+class ModelSettings:
+    """What is not set is left to the provider."""
+
+    temperature: float | None = None
+    max_output_tokens: int | None = None
+    reasoning_effort: str | None = None
+    context_tokens: int | None = None
+    """The model's context window. By default, what its server reports."""
+    extra: JsonObject | None = None
+    """Goes into each request as it is."""
+
+    def __post_init__(self) -> None:
+        for name in ("max_output_tokens", "context_tokens"):
+            if (count := getattr(self, name)) is not None and (type(count) is not int or count < 1):
+                raise ConfigError(f"{name} is {count!r}; use a positive integer.")
+        heat = self.temperature
+        if heat is not None and not (type(heat) in (int, float) and 0 <= heat < math.inf):
+            raise ConfigError(f"temperature is {heat!r}; use a number, 0 or more.")
+        effort = self.reasoning_effort
+        if effort is not None and not (type(effort) is str and re.fullmatch("[a-z]+", effort)):
+            raise ConfigError(f"reasoning_effort is {effort!r}; use a word such as low or high.")
+        if self.extra is not None:
+            _check_extra(self.extra)
 
 
 @dataclass(slots=True)
@@ -18,7 +48,9 @@ class Provider:
     url: str
     model: str
     api_key: str | None = field(default=None, repr=False)
-    api: str = "openai"
+    api: str | None = None
+    """One of `APIS`. By default, the one that this host is known to speak."""
+    settings: ModelSettings = ModelSettings()
     in_browser: bool = True
     """Whether the requests come from a page, which the provider has to allow."""
 
@@ -26,56 +58,29 @@ class Provider:
     def host(self) -> str:
         return urlsplit(self.url.strip()).netloc.rpartition("@")[2]
 
-    def route(self, path: str) -> str:
-        """People paste the base URL with a trailing slash, or with some of the route on it."""
+    def route(self, path: str, *, without: str = "") -> str:
+        """People paste the base URL with a trailing slash, or with a route already on it.
+        `without` is an ending of the base URL that `path` takes the place of."""
         parts = urlsplit(self.url.strip())
-        base = parts.path.rstrip("/").removesuffix(path).removesuffix(path.rpartition("/")[0])
+        base = _ROUTE.sub("", parts.path.rstrip("/")).removesuffix(without)
         return parts._replace(path=base + path).geturl()
 
-    def refusal(self, status: int, body: str) -> AgentError:
-        try:
-            detail = self._detail(loads(body))
-        except ValueError:
-            detail = "" if body.lstrip().startswith("<") else self._detail(body)
-        code, problem = Code.MODEL_FAILED, f"answered with status {status}"
-        retryable = (status == 429 or status >= 500) and "insufficient_quota" not in body
-        # Some providers answer a wrong key with 400.
-        if status == 401 or (status in (400, 403) and _ABOUT_THE_KEY.search(detail)):
-            code = Code.API_KEY_REQUIRED
-            problem = "did not accept the API key" if self.api_key else "needs an API key"
-        elif status == 403 and not self.api_key:
-            code, problem = Code.API_KEY_REQUIRED, "needs an API key"
-        elif status < 500 and _ABOUT_THE_MODEL.search(detail):
-            problem = f"has no model named {self.model!r}; check the name against its list"
-        elif status in (404, 405):
-            problem = f"has no such route or model; check the URL and the name {self.model!r}"
-        elif status == 413:
-            code, problem = Code.REQUEST_TOO_LARGE, "found the request too large"
-        message = f"{self.host} {problem}. {detail}".strip()
-        return AgentError(code, message, retryable=retryable, status=status)
+    def without_key(self, text: str) -> str:
+        """Some providers quote the key that they refuse."""
+        key = self.api_key
+        if not key or key.lower() in _PLACEHOLDER_KEYS:
+            return text
+        if len(key) > _SHORT_KEY_CHARACTERS:
+            return text.replace(key, "[key]")
+        return re.sub(rf"(?<!\w){re.escape(key)}(?!\w)", "[key]", text)
 
-    def failure(self, error: Any) -> AgentError:
-        """For an error that arrives inside a successful response."""
-        return AgentError(Code.MODEL_FAILED, f"{self.host} failed: {self._detail(error)}")
 
-    def unreachable(self, cause: AgentError) -> AgentError:
-        cors = ", and that it allows this page's origin (CORS)" if self.in_browser else ""
-        return AgentError(
-            Code.NETWORK_ERROR,
-            f"{self.host} could not be reached. Check the URL, and that the server is running"
-            f"{cors}. ({cause})",
-        )
-
-    def _detail(self, error: Any) -> str:
-        while isinstance(error, dict | list) and error:
-            if isinstance(error, list):
-                error = error[0]
-            elif key := next((k for k in ("error", "message", "detail") if error.get(k)), None):
-                error = error[key]
-            else:
-                break
-        text = str(error or "").strip()
-        # Some providers quote the key that they refuse.
-        return (text.replace(self.api_key, "[key]") if self.api_key else text)[
-            :_MAX_DETAIL_CHARACTERS
-        ]
+def _check_extra(extra: JsonObject) -> None:
+    if type(extra) is not dict:
+        raise ConfigError("extra must be a table of fields for the request.")
+    if own := _OWN_FIELDS & extra.keys():
+        raise ConfigError(f"extra cannot set `{min(own)}`, which the agent writes itself.")
+    try:
+        dumps(extra)
+    except (TypeError, ValueError) as error:
+        raise ConfigError(f"extra must hold only what JSON can: {error}.") from error

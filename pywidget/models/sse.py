@@ -14,7 +14,9 @@ _LINE_END = re.compile(r"\r\n|\r|\n")
 
 
 class SseParser:
-    def __init__(self) -> None:
+    def __init__(self, fields: tuple[str, ...] = ("data:",)) -> None:
+        """A line that starts with one of `fields` counts as data."""
+        self._fields = fields
         self._line: list[str] = []
         self._data: list[str] = []
         self._event_size = self._stream_size = self._lines = 0
@@ -39,8 +41,11 @@ class SseParser:
         for line_end in lines:
             line, self._line = "".join([*self._line, line_end]), []
             self._count(line_end)
-            if line.startswith("data:"):
-                self._data.append(line[5:].removeprefix(" "))
+            if line.startswith(self._fields):
+                data = line.partition(":")[2].removeprefix(" ")
+                # Some proxies wrap the blank lines and comments that keep a connection alive.
+                if self._data or data.lstrip()[:1] not in ("", ":"):
+                    self._data.append(data)
             elif not line:
                 if data := "\n".join(self._data):
                     events.append(data)
@@ -63,8 +68,8 @@ class SseParser:
             )
 
 
-async def read_events(chunks: AsyncIterator[str]) -> AsyncIterator[str]:
-    parser = SseParser()
+async def read_events(chunks: AsyncIterator[str], fields: tuple[str, ...]) -> AsyncIterator[str]:
+    parser = SseParser(fields)
     async for chunk in chunks:
         for data in parser.feed(chunk):
             yield data

@@ -83,7 +83,7 @@ class Assembly:
                         arguments, unreadable[call_id] = {}, str(error)
                     blocks.append(ToolCallBlock(call_id, name, arguments))
         _check_stop(blocks, stop)
-        return Reply(tuple(blocks), stop, unreadable)
+        return Reply(_with_reasoning_apart(blocks), stop, unreadable)
 
     def _count(self, text: str) -> None:
         self._characters += utf16.length(text)
@@ -106,7 +106,26 @@ def _parse_arguments(text: str) -> JsonObject:
     raise ValueError(f"they are nested more than {MAX_ARGUMENT_DEPTH} levels deep")
 
 
+def _with_reasoning_apart(blocks: list[Block]) -> tuple[Block, ...]:
+    """Where a chat template has opened <think> for the model, only the closing tag tells that
+    the start of the reply was reasoning. An answer that talks about the tag is left alone."""
+    first, *rest = blocks
+    if isinstance(first, TextBlock) and not any(isinstance(b, ReasoningBlock) for b in rest):
+        thought, closed, answer = first.text.partition("</think>")
+        quoted = "<think>" in thought or thought.count("`") % 2 or thought.endswith(tuple(" \"'“‘"))
+        if closed and not quoted and (answer.strip() or rest):
+            parts = ReasoningBlock(thought.strip()), TextBlock(answer.lstrip())
+            return (*(part for part in parts if part.text), *rest)
+    return tuple(blocks)
+
+
 def _check_stop(blocks: list[Block], stop: MessageStop) -> None:
+    if not blocks and stop.stop_reason == "max-tokens":
+        raise AgentError(
+            Code.MODEL_INTERRUPTED,
+            "The model reached its length limit before it wrote anything, probably by reasoning. "
+            "Raise max_output_tokens, or lower reasoning_effort.",
+        )
     if not blocks:
         raise protocol_error("The model's reply was empty.")
     has_calls = any(isinstance(block, ToolCallBlock) for block in blocks)

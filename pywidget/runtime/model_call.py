@@ -3,19 +3,24 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 
 from ..errors import AgentError, protocol_error
-from ..events import ModelCallStarted, PhaseChanged, ReasoningStreamed, TextStreamed
+from ..events import ModelCallStarted, PhaseChanged, ReasoningStreamed, ReplyDiscarded, TextStreamed
 from ..memory import is_summary
-from ..memory.keeper import Keeper, is_overflow
-from ..memory.tokens import estimate, estimate_json
-from ..messages import Message, ReasoningBlock, TextBlock
+from ..memory.compactor import Compactor
+from ..memory.overflow import is_overflow
+from ..memory.tokens import estimate, estimate_tools
+from ..messages import Message, ReasoningBlock, TextBlock, last_question_index
 from ..ports import Model
 from ..stream import BlockDelta, Delta, MessageStop, ModelRequest, ModelTool
 from .assembly import Assembly, Reply
+from .context_window import ContextWindow
 from .interceptors import intercepted
-from .prompt import compose
+from .repetition import asked_to_answer, is_stuck
 from .run import Run
+
+_MAX_COMPACTIONS = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,15 +32,25 @@ class ModelCall:
 
 
 class ModelCalls:
-    def __init__(self, run: Run, model: Model) -> None:
+    def __init__(self, run: Run, model: Model, window: ContextWindow) -> None:
         self._run = run
-        self._model = model
+        self._stream = partial(window.stream, model)
+        self._window = window
         self._tools = tuple(
             ModelTool(tool.name, tool.description, tool.input_schema)
             for tool in run.input.tools.definitions
         )
-        settings = run.input.memory
-        self._memory = settings and Keeper(settings, run, self._summarise, self._fixed_tokens())
+        given, asides = run.input, run.options.asides
+        for question in run.messages[last_question_index(run.messages) :][:1]:
+            asides.set_context(question.id, given.host_context)
+        self._memory = given.memory and Compactor(
+            given.memory,
+            run,
+            self._summarise,
+            estimate(given.instructions or "") + estimate_tools(self._tools),
+            asides.tokens(run.messages),
+            window.tokens,
+        )
         self._first_token_ms: float | None = None
 
     async def next(self, index: int, used_call_ids: set[str]) -> ModelCall:
@@ -52,17 +67,30 @@ class ModelCalls:
         return ModelCall(message, reply, first_ms - started_ms, ended_ms - first_ms)
 
     async def _answer(self, message_id: str, used_call_ids: set[str]) -> tuple[Reply, float]:
-        compacted = False
+        compactions = 0
         while True:
             try:
                 return await self._read(self._request(message_id), used_call_ids, self._show)
             except AgentError as error:
-                if not (self._memory and is_overflow(error) and self._first_token_ms is None):
+                if not is_overflow(error):
                     raise
-                if compacted:
-                    raise self._memory.too_long(error, "summarising it did not help") from error
-                await self._memory.compact_after(error)
-                compacted = True
+                # It was written without the start of the conversation.
+                if self._first_token_ms is not None:
+                    self._first_token_ms = None
+                    self._run.notify(ReplyDiscarded())
+                await self._make_room(error, compactions)
+                compactions += 1
+
+    async def _make_room(self, overflow: AgentError, earlier_tries: int) -> None:
+        try:
+            if not self._memory:
+                raise overflow
+            if earlier_tries == _MAX_COMPACTIONS:
+                raise self._memory.too_long(overflow, "summarising it did not help")
+            await self._memory.compact_after(overflow, self._window.tokens)
+        except AgentError:
+            self._window.forget()
+            raise
 
     def _request(self, message_id: str) -> ModelRequest:
         run = self._run
@@ -70,7 +98,11 @@ class ModelCalls:
             messages = self._memory.messages()
         else:
             messages = tuple(message for message in run.messages if not is_summary(message))
-        return ModelRequest(message_id, compose(run.input, messages), run.model_state, self._tools)
+        messages = run.options.asides.added_to(messages)
+        if text := run.input.instructions:
+            messages = (Message("instructions", "system", (TextBlock(text),)), *messages)
+        request = ModelRequest(message_id, messages, run.model_state, self._tools)
+        return asked_to_answer(request) if is_stuck(run.added) else request
 
     def _show(self, delta: Delta, now_ms: float) -> None:
         if self._first_token_ms is None:
@@ -85,20 +117,13 @@ class ModelCalls:
         reply, _ = await self._read(request, set(), lambda *_: None)
         return "".join(block.text for block in reply.blocks if isinstance(block, TextBlock))
 
-    def _fixed_tokens(self) -> int:
-        given = self._run.input
-        tools = [[tool.name, tool.description, tool.input_schema] for tool in self._tools]
-        return estimate((given.instructions or "") + (given.host_context or "")) + estimate_json(
-            tools
-        )
-
     async def _read(
         self, request: ModelRequest, used_call_ids: set[str], show: Callable[[Delta, float], None]
     ) -> tuple[Reply, float]:
         """The reply, and the time at which it ended."""
         run = self._run
         assembly = Assembly(run.options.limits.max_model_output_characters)
-        stream = intercepted(run.options.model_interceptors, self._model.stream)
+        stream = intercepted(run.options.model_interceptors, self._stream)
         events = stream(request, run.input.context)
         try:
             async for event in events:

@@ -9,6 +9,7 @@ from ..messages import new_id
 from ..ports import Hook
 from ..shapes import JsonObject
 from ..tools import PageStep, ToolCallContext, ToolDefinition
+from .asides import Asides
 from .hooks import HookFailure
 from .interceptors import ModelInterceptor, ToolInterceptor
 
@@ -39,6 +40,7 @@ class RuntimeOptions:
     check_arguments: Callable[[ToolDefinition, JsonObject], Awaitable[str | None]] = check_arguments
     review: Review = lambda _tool, _arguments, _context, ask: ask(())
     """Asks about a call, perhaps with what it will do. A ToolError refuses it unasked."""
+    asides: Asides = field(default_factory=Asides)
     hooks: Sequence[Hook] = ()
     on_hook_error: Callable[[HookFailure], Awaitable[None]] | None = None
     model_interceptors: Sequence[ModelInterceptor] = ()

@@ -21,6 +21,7 @@ from ..limits import Limits
 from ..messages import Message, calls_in
 from ..ports import Model, RunInput, Supervisor
 from ..tasks import ended, spawn
+from .context_window import ContextWindow
 from .hooks import announce_end
 from .model_call import ModelCalls
 from .options import RuntimeOptions
@@ -34,6 +35,7 @@ class Runtime:
     def __init__(self, model: Model, options: RuntimeOptions | None = None) -> None:
         self._model = model
         self._options = options or RuntimeOptions()
+        self._window = ContextWindow()
 
     async def run(self, run: RunInput, supervisor: Supervisor) -> RunResult:
         state = Run(run, supervisor, self._options)
@@ -75,7 +77,7 @@ class Runtime:
         await run.announce(ExecutionStarted(len(history), run.input.tools.revision))
         used_call_ids = _call_ids(history)
         earlier_calls = len(used_call_ids) - run.input.spent.tool_calls
-        model_calls = ModelCalls(run, self._model)
+        model_calls = ModelCalls(run, self._model, self._window)
         for index in count(run.input.spent.model_calls + 1):
             call = await model_calls.next(index, used_call_ids)
             message, stop = call.message, call.reply.stop

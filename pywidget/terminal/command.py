@@ -2,6 +2,7 @@
 
 import asyncio
 from contextlib import AsyncExitStack
+from dataclasses import replace
 from urllib.parse import urlsplit
 
 from ..controller import RUNNING, Controller
@@ -63,7 +64,7 @@ async def _run(options: Options, screen: Screen) -> Exit:
 
 
 async def _talk(options: Options, controller: Controller, screen: Screen) -> Exit:
-    session = Session(controller, screen, approve_all=options.approve_all)
+    session = Session(controller, screen, options)
     question = await given_question(options.prompt, screen)
     return await (session.converse() if question is None else session.ask(question))
 
@@ -72,7 +73,7 @@ def _assemble(options: Options, screen: Screen, resources: AsyncExitStack) -> Co
     environment = Environment.load(options.folder)
     provider = find_provider(environment, options.model)
     memory = environment.override(options.memory)
-    limits = environment.override(DEFAULT_LIMITS)
+    limits = environment.override(replace(DEFAULT_LIMITS, **options.limits))
     transport = HttpTransport(https=urlsplit(provider.url).scheme == "https")
     resources.push_async_callback(transport.aclose)
     model = ProviderModel(provider, transport)

@@ -1,6 +1,16 @@
-"""How the command ended, for the script that ran it."""
+"""How a command ended: a code for the script that ran it, and remedies for the person."""
 
 from enum import IntEnum
+
+CHROME_TOKENS = 7_900
+KEY_REMEDY = (
+    "Set API_KEY in .env or in the shell. OPENAI_API_KEY is sent only to OpenAI, "
+    "or to the address that is set along with it."
+)
+CHROME_REMEDY = (
+    f"Chrome's tools take about {CHROME_TOKENS:,} tokens. --no-chrome leaves them out, "
+    "and CHROME_MCP_SLIM=true brings them down to 300."
+)
 
 
 class Exit(IntEnum):

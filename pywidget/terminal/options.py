@@ -1,8 +1,9 @@
 """What the command line hands the terminal agent."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from ..host.servers import McpServer
 from ..memory import MemorySettings
@@ -18,7 +19,8 @@ class Options:
     approve_all: bool
     chrome_command: ChromeCommand | None
     instructions: str | None
-    model: Mapping[str, str] | None
+    model: Mapping[str, Any]
+    limits: Mapping[str, int] = field(default_factory=dict)
     memory: MemorySettings
     tool_files: Sequence[str]
     mcp_servers: Mapping[str, McpServer]

@@ -14,7 +14,8 @@ from ..memory import is_summary
 from ..messages import Message
 from ..tasks import ended, spawn
 from .escapes import exact_json
-from .exits import Exit
+from .exits import CHROME_REMEDY, KEY_REMEDY, Exit
+from .options import Options
 from .screen import Screen
 
 if TYPE_CHECKING:
@@ -26,13 +27,14 @@ _LIMIT_VARIABLES: dict[str, str] = {
     Code.AGENT_EXECUTION_TIMEOUT: "MAX_DURATION_MS",
     Code.MODEL_OUTPUT_LIMIT_EXCEEDED: "MAX_MODEL_OUTPUT_CHARACTERS",
 }
+_CUT_SHORT = (Code.CONTEXT_WINDOW_EXCEEDED, Code.MODEL_DECLINED, Code.MODEL_INTERRUPTED)
 
 
 class Session:
-    def __init__(self, controller: Controller, screen: Screen, *, approve_all: bool) -> None:
+    def __init__(self, controller: Controller, screen: Screen, options: Options) -> None:
         self._controller = controller
         self._screen = screen
-        self._approve_all = approve_all
+        self._options = options
         self._before = controller.state
         self._shown_messages: set[str] = set()
         self._shown_notices: set[str] = set()
@@ -109,7 +111,7 @@ class Session:
     async def _decide(self, pending: PendingConfirmation) -> None:
         approved: bool | None = False
         try:
-            approved = self._approve_all or await self._ask_user(pending)
+            approved = self._options.approve_all or await self._ask_user(pending)
         finally:
             # Whatever goes wrong with the prompt, the turn must not wait for it any longer.
             if approved is None:
@@ -150,8 +152,7 @@ class Session:
             self._screen.progress(f"Set {variable} to raise the limit.")
             return Exit.LIMIT_REACHED
         if error.code == Code.API_KEY_REQUIRED:
-            self._screen.progress(
-                "Set API_KEY in .env or in the shell. OPENAI_API_KEY is sent only to OpenAI, "
-                "or to the address that is set along with it."
-            )
-        return Exit.LIMIT_REACHED if error.code == Code.CONTEXT_WINDOW_EXCEEDED else Exit.FAILED
+            self._screen.progress(KEY_REMEDY)
+        elif error.code == Code.CONTEXT_WINDOW_EXCEEDED and self._options.chrome_command:
+            self._screen.progress(CHROME_REMEDY)
+        return Exit.LIMIT_REACHED if error.code in _CUT_SHORT else Exit.FAILED

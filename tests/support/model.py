@@ -34,13 +34,17 @@ class Call:
 
 @dataclass
 class Finish:
-    """Ends the reply at the length limit."""
+    """Ends the reply early: at the length limit, or for the provider's own `reason`."""
+
+    reason: str = ""
 
 
 class Script:
     def __init__(self):
         self.replies = []
         self.requests = []
+        self.summary = None
+        """If set, this answers each request for a summary, and the script is not asked."""
 
     def will(self, *replies):
         """Each reply is a list of steps, or a single one."""
@@ -48,6 +52,8 @@ class Script:
 
     def respond(self, request, dialect):
         self.requests.append(request)
+        if self.summary and b"You keep the notes" in request.body:
+            return Response(200, _play([self.summary], dialect), _STREAM)
         if not self.replies:
             return json_response({"error": {"message": "The test's script has run out."}}, 400)
         reply = self.replies.pop(0)
@@ -68,12 +74,13 @@ def _play(steps, dialect):
         else:
             for event in dialect.end() if step is None else dialect.step(step):
                 data = event if isinstance(event, str) else json.dumps(event, ensure_ascii=False)
-                yield f"data: {data}\n\n".encode()
+                name = f"event: {event['type']}\n" if hasattr(dialect, "named_events") else ""
+                yield f"{name}data: {data}\n\n".encode()
 
 
 class OpenAIDialect:
-    def __init__(self):
-        self.calls, self.finish = 0, "stop"
+    def __init__(self, taken=31):
+        self.calls, self.finish, self.taken = 0, "stop", taken
 
     def step(self, step):
         match step:
@@ -86,12 +93,12 @@ class OpenAIDialect:
                 call = {"index": self.calls, "id": call_id, "function": function}
                 self.calls, self.finish = self.calls + 1, "tool_calls"
                 yield {"choices": [{"delta": {"tool_calls": [call]}}]}
-            case Finish():
-                self.finish = "length"
+            case Finish(reason):
+                self.finish = reason or "length"
 
     def end(self):
         yield {"choices": [{"delta": {}, "finish_reason": self.finish}]}
-        yield {"choices": [], "usage": {"prompt_tokens": 31, "completion_tokens": 9}}
+        yield {"choices": [], "usage": {"prompt_tokens": self.taken, "completion_tokens": 9}}
         yield "[DONE]"
 
 
@@ -138,14 +145,13 @@ class OpenAIServer(Script):
     key = None
 
     def __call__(self, request):
+        key = request.headers.get("authorization") or request.headers.get("x-api-key", "")
         if request.method == "OPTIONS":
             response = Response(204)
-        elif request.path != "/v1/chat/completions":
-            response = json_response({"error": {"message": "No such route."}}, 404)
-        elif self.key and request.headers.get("authorization") != f"Bearer {self.key}":
+        elif self.key and self.key != key.removeprefix("Bearer "):
             response = json_response({"error": {"message": "Invalid API Key"}}, 401)
         else:
-            response = self.respond(request, OpenAIDialect())
+            response = self.answer(request)
         allowed = {
             "Access-Control-Allow-Origin": "*",
             "Access-Control-Allow-Headers": request.headers.get(
@@ -153,3 +159,8 @@ class OpenAIServer(Script):
             ),
         }
         return Response(response.status, response.body, allowed | response.headers)
+
+    def answer(self, request):
+        if request.path != "/v1/chat/completions":
+            return json_response({"error": {"message": "No such route."}}, 404)
+        return self.respond(request, OpenAIDialect())

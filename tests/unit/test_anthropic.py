@@ -54,7 +54,7 @@ OK = reply(text("Ok"))
 @pytest.mark.parametrize(
     ("name", "reasoning", "answer", "usage"),
     [
-        ("text", "", "The capital of France is Paris.", Usage(27, 8, 35)),
+        ("text", "", "The capital of France is Paris.", Usage(27, 8, 35, 14)),
         ("reasoning-forced", "Two plus two is four.", "The answer is 4.", Usage(27, 23, 50)),
     ],
 )
@@ -116,7 +116,8 @@ async def test_the_request_has_the_route_the_headers_the_system_prompt_and_the_i
     assert body == {
         "model": "smol",
         "max_tokens": 16_000,
-        "system": "Be brief.",
+        "system": [{"type": "text", "text": "Be brief.", "cache_control": {"type": "ephemeral"}}],
+        "cache_control": {"type": "ephemeral"},
         "messages": [{"role": "user", "content": content}],
         "tools": [
             {"name": "shop_find", "description": "A tool.", "input_schema": {"type": "object"}}
@@ -173,7 +174,6 @@ async def test_a_history_from_another_provider_is_made_acceptable():
         ("max_tokens", Truncated()),
         ("model_context_window_exceeded", Truncated()),
         ("stop_sequence", Completed("stop-sequence")),
-        ("refusal", Completed("other")),
         ("tool_use", Completed("other")),
     ],
 )
@@ -188,10 +188,10 @@ async def test_a_call_that_was_cut_off_does_not_run(arguments):
     assert (agent.tools.ran, agent.results[0][0]) == ([], "error")
 
 
-@pytest.mark.parametrize("blocks", [[], [use("a")]])
-async def test_a_refusal_without_an_answer_says_so_and_runs_nothing(blocks):
+@pytest.mark.parametrize("blocks", [[], [use("a")], [text("Well")]])
+async def test_a_refusal_says_so_and_runs_nothing(blocks):
     agent = await served(reply(*blocks, reason="refusal")).ask()
-    assert (agent.state.error.message, agent.tools.ran) == ("The model declined to go on.", [])
+    assert (agent.code, agent.tools.ran) == ("MODEL_DECLINED", [])
 
 
 async def test_kinds_of_block_and_delta_that_are_new_to_us_are_skipped():

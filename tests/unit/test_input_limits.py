@@ -102,8 +102,8 @@ async def test_an_endless_error_body_gives_its_status(dialect):
     ("chunks", "problem"),
     [
         ([delta(tool_calls=[{"function": {"name": MEGABYTE}}])], "malformed chunk"),
-        ([delta(reasoning_details=[DEEP])], "nested more than 64 levels"),
-        ([delta(reasoning_details=[MEGABYTE])] * 16, "limit of 16000000 characters"),
+        ([delta(reasoning_details=[{"data": DEEP}])], "nested more than 64 levels"),
+        ([delta(reasoning_details=[{"data": MEGABYTE}])] * 16, "limit of 16000000 characters"),
     ],
     ids=["name", "deep state", "large state"],
 )

@@ -54,6 +54,10 @@ async def remembering(models, *history, memory=SMALL, result="ok", **parts):
     return agent
 
 
+def looks(count):
+    return [calls("look", step=step) for step in range(count)]
+
+
 def chat(turns, tokens=100):
     pairs = ((message("user", f"Q{n}"), message("assistant", words(tokens))) for n in range(turns))
     return [each for pair in pairs for each in pair]
@@ -145,7 +149,7 @@ async def test_after_a_reload_the_summary_is_reused_and_later_merged_into_the_ne
 
 
 async def test_the_first_and_the_current_question_outlast_every_summary():
-    models = Models(*[calls("look")] * 8)
+    models = Models(*looks(8))
     agent = await remembering(models, *chat(1), result=words(150))
     await agent.ask("Current", [PHOTO])
     _, first, current, *_ = models.agent.requests[-1].messages
@@ -177,7 +181,7 @@ def broken(_):
 
 @pytest.mark.parametrize("summarise", [broken, thinks("Hm")])
 async def test_a_failed_summary_loses_nothing_and_is_not_tried_at_every_step(summarise):
-    history, models = chat(6, 95), Models(*[calls("look")] * 3, summarise=summarise)
+    history, models = chat(6, 95), Models(*looks(3), summarise=summarise)
     agent = await (await remembering(models, *history)).ask()
     assert models.agent.requests[-1].messages == agent.store.messages()[:-1]
     assert (agent.state.status, len(models.scribe.requests)) == ("done", 1)

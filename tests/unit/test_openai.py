@@ -35,13 +35,13 @@ OK = reply(delta(content="Ok"))
     ("name", "reasoning", "text", "outcome", "usage"),
     [
         ("text", "", "The capital of France is Paris.", Completed("end-turn"), Usage(27, 8, 35)),
-        ("length", "", "Once upon a time, in", Truncated(), Usage(26, 6, 32)),
+        ("length", "", "Once upon a time, in", Truncated(), Usage(26, 6, 32, 14)),
         (
             "reasoning-forced",
             "Two plus two is four.",
             "The answer is 4.",
             Completed("end-turn"),
-            Usage(27, 23, 50),
+            Usage(27, 23, 50, 26),
         ),
     ],
 )
@@ -83,7 +83,7 @@ async def test_a_recorded_call_that_was_cut_off_does_not_run(cut):
     ("status", "name", "code", "words"),
     [
         (400, "error-400", "MODEL_FAILED", "'messages' is required"),
-        (400, "context-overflow", "MODEL_FAILED", "exceeds the available context size"),
+        (400, "context-overflow", "CONTEXT_WINDOW_EXCEEDED", "exceeds the available context size"),
         (401, "error-401", "API_KEY_REQUIRED", "needs an API key"),
         (500, "error-bad-json", "MODEL_FAILED", "parse error"),
     ],
@@ -309,5 +309,5 @@ async def test_the_output_limit_has_the_name_that_the_host_takes(url, name):
         def intercept(self, request, context, proceed):
             return proceed(replace(request, max_tokens=9), context)
 
-    agent = await served(OK, url=url, options={"model_interceptors": [Brief()]}).ask()
+    agent = await served(OK, url=url, api="openai", options={"model_interceptors": [Brief()]}).ask()
     assert {k: v for k, v in agent.transport.bodies[0].items() if "tokens" in k} == {name: 9}

@@ -5,19 +5,22 @@ import asyncio
 import json
 import re
 from contextlib import aclosing
+from itertools import dropwhile
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from support.agent import FakeTransport, as_json, call_events, message, sse, stop, text_events
 from support.fuzzing import any_text, damaged, garbled, misshapen, pieces_of, with_one_change
+from support.model import Call, Finish, Think
 from support.provider import CAPTURES, URL, capture
+from support.vendors import ResponsesDialect
 
 from pywidget import AgentError
 from pywidget.messages import ModelState
 from pywidget.models import APIS, Provider, ProviderModel
+from pywidget.models.chat.think_tags import ThinkTags
 from pywidget.models.sse import SseParser
-from pywidget.models.think_tags import ThinkTags
 from pywidget.shapes import dumps
 from pywidget.stream import BlockStop, ModelRequest, RunContext, read_event
 from pywidget.wire import Endpoint, HttpModel
@@ -28,7 +31,7 @@ FAILURE = {"code": "MODEL_FAILED", "message": "No.", "retryable": True, "type": 
 # What real providers send and the captures lack.
 OPENAI_EXTRAS = {
     "reasoning": "Hm",
-    "reasoning_details": [{"data": "x"}],
+    "reasoning_details": [{"data": "x"}, {"type": "reasoning.text", "text": "a", "format": "b"}],
     "content": "<think>a</think>b",
     "tool_calls": [{"index": 0, "id": "c", "function": {"name": "f", "arguments": {}}, "x": 1}],
 }
@@ -38,8 +41,14 @@ ANTHROPIC_BLOCKS = [
     {"type": "tool_use", "id": "c", "name": "f", "input": {"a": 1}},
 ]
 STREAMS = {
-    api: [capture(path.name) for path in sorted(CAPTURES.glob(f"{api}-*.sse"))] for api in APIS
+    api: [capture(path.name) for path in sorted(CAPTURES.glob(f"{api.split('-')[-1]}-*.sse"))]
+    for api in APIS
 }
+_responses = ResponsesDialect()
+_steps = Think("Hm\n\nSo"), "Hi", Call("f", {"a": 1}), Finish()
+STREAMS["openai-responses"].append(
+    sse(*(event for step in _steps for event in _responses.step(step)), *_responses.end())
+)
 STREAMS["openai"].append(sse({"choices": [{"delta": OPENAI_EXTRAS, "finish_reason": "stop"}]}))
 STREAMS["anthropic"].append(
     sse(
@@ -90,7 +99,9 @@ async def outcome(dialect, pieces, status=200):
 @given(made_of("data:", "data: ", ":", "\n", "\r", "\r\n", "\n\n") | any_text, st.data())
 def test_the_events_of_any_text_are_those_of_its_lines_under_any_chunking(text, data):
     blocks = re.sub(r"\r\n?", "\n", text).split("\n\n")
-    expected = ["\n".join(re.findall(r"^data: ?(.*)", block, re.M)) for block in blocks]
+    lines = [re.findall(r"^data: ?(.*)", block, re.M) for block in blocks]
+    keeps_alive = re.compile(r"\s*(:.*)?").fullmatch
+    expected = ["\n".join(dropwhile(keeps_alive, each)) for each in lines]
     parser = SseParser()
     events = [event for piece in data.draw(pieces_of(text)) for event in parser.feed(piece)]
     assert events + parser.end() == list(filter(None, expected))

@@ -1,10 +1,13 @@
 // What the build knows about the project, and where the files that it wrote are served.
 
-import type { MemorySettings, ModelProvider, ToolDefinition } from "./types";
+import type { AgentExecutionLimits, MemorySettings, ModelProvider, ToolDefinition } from "./types";
 
 export interface Build {
   instructions: string | null;
-  model: { url: string; name: string; api: ModelProvider["api"] } | null;
+  model: { url: string; name: string; api?: ModelProvider["api"] } | null;
+  /** For whichever model the browser calls itself. Only Python looks inside. */
+  modelSettings: object;
+  limits: AgentExecutionLimits;
   memory: MemorySettings;
   tools: ToolDefinition[];
   /** The questions of the project's scripted model. */

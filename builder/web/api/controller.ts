@@ -4,13 +4,7 @@ import { ROOT } from "../common/bridge";
 import { languageOf } from "../common/language";
 import { contained, Observable } from "../common/values";
 import { BUILD } from "../generated/build";
-import {
-  BUSY_STATUSES,
-  DEFAULT_LIMITS,
-  FIRST_STATE,
-  FIRST_TRACES,
-  FIRST_VIEW,
-} from "../generated/constants";
+import { BUSY_STATUSES, FIRST_STATE, FIRST_TRACES, FIRST_VIEW } from "../generated/constants";
 import { forOneUser, HttpToolClient } from "./http";
 import { Inspection } from "./inspection";
 import { checkLimits, readOptions } from "./options";
@@ -67,7 +61,7 @@ export class Controller implements Api.PatchBridgeAgentController {
     let options = readOptions(given);
     if (options.endpoint !== undefined)
       options = { ...options, transport: forOneUser(options.transport, link?.onUser) };
-    const limits = checkLimits({ ...DEFAULT_LIMITS, ...options.runtime?.limits });
+    const limits = checkLimits({ ...BUILD.limits, ...options.runtime?.limits });
     const registry = options.toolRegistry ?? defaultRegistry(options);
     const chinese = languageOf(link?.element ?? document.documentElement) === "zh";
     this.scope = new Scope(options);

@@ -123,6 +123,7 @@ export class Session {
             model: provider.model,
             api: provider.api,
             apiKey,
+            settings: BUILD.modelSettings,
           }
         : null,
       runtime: options.engine ? null : runtimeConfig(options.runtime ?? {}, limits),
@@ -159,6 +160,11 @@ export class Session {
       save: (id: string, body: Api.ConversationSaveBody, signal: AbortSignal) =>
         store?.save(id, body, signal),
       delete: async (id: string, signal: AbortSignal) => void (await store?.delete(id, signal)),
+      // A browser that has no such permission needs none.
+      permission: async (name: PermissionName) => {
+        const status = await navigator.permissions?.query({ name }).catch(() => undefined);
+        return [status?.state ?? null, location.hostname];
+      },
       prepare: () => this.#prepare(),
       publish: (state: Patch | null, view: Patch | null) => this.#publish(state, view),
       publishTraces: (patch: Patch) => {

@@ -210,6 +210,8 @@ export interface ModelUsage {
   readonly inputTokens: number;
   readonly outputTokens: number;
   readonly totalTokens: number;
+  /** How many of `inputTokens` came from the provider's cache. */
+  readonly cachedInputTokens?: number;
 }
 export type ModelBlockStart =
   | { readonly type: "text" | "reasoning" }
@@ -321,6 +323,8 @@ export interface TurnEndEvent {
 export type AgentExecutionEvent =
   | { readonly type: "status"; readonly status: "streaming" | "calling-tool" }
   | { readonly type: "text-delta" | "reasoning-delta"; readonly text: string }
+  /** The deltas of this reply do not stand, and the model is asked again. */
+  | { readonly type: "reply-discarded" }
   | ({ readonly type: "messages" } & ConversationContext)
   | {
       readonly type: "tool-call";
@@ -572,7 +576,8 @@ export interface ModelProvider {
   /** The API's base URL, such as `http://localhost:11434/v1`. */
   readonly url: string;
   readonly model: string;
-  readonly api?: "openai" | "anthropic";
+  /** By default `openai-responses` for OpenAI's own host, and `openai` for any other. */
+  readonly api?: "openai" | "openai-responses" | "anthropic";
   readonly apiKey?: string;
 }
 export interface CreateAgentControllerOptions {

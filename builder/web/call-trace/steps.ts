@@ -26,6 +26,7 @@ function figures(call: ModelCallTraceRecord, texts: Texts): string[] {
   const { usage, firstTokenLatencyMs: latency, outputDurationMs: writing } = call;
   return [
     usage && texts.tokens(usage.inputTokens, usage.outputTokens),
+    usage?.cachedInputTokens && texts.cached(usage.cachedInputTokens),
     latency !== null && texts.firstToken(duration(latency)),
     usage && writing && texts.speed(((usage.outputTokens * 1000) / writing).toFixed(1)),
   ].filter((figure) => typeof figure === "string");

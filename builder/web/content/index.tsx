@@ -7,6 +7,7 @@ import { AllowedTools, Approval } from "./approval";
 import approval from "./approval.css";
 import { Conversations } from "./conversations";
 import conversations from "./conversations.css";
+import { Key } from "./key";
 import markdown from "./markdown.css";
 import { Notices } from "./problems";
 import { Transcript } from "./transcript";
@@ -16,7 +17,7 @@ export { readImages } from "./images";
 export { remedies } from "./problems";
 export { TEXTS } from "./texts";
 
-const ISLANDS = { AllowedTools, Announcer, Approval, Conversations, Notices, Transcript };
+const ISLANDS = { AllowedTools, Announcer, Approval, Conversations, Key, Notices, Transcript };
 
 const sheet = new CSSStyleSheet();
 sheet.replaceSync([markdown, transcript, approval, conversations].join("\n"));

@@ -1,18 +1,15 @@
 // The notices and the ways out that can be needed only once Python runs.
 
 import type { AgentError } from "../api/types";
-import { fill } from "../common/language";
-import { Explained } from "../widget/explained";
 import type { Props } from "../widget/panel";
 
-/** Null if trying again is all that might help. */
-export function remedies(
-  { chat, texts }: Props,
-  error: AgentError,
-): [string, () => unknown][] | null {
+export type Remedy = [label: string, act: () => unknown];
+
+/** `retry` is empty if trying again would not help. */
+export function remedies({ chat, texts }: Props, error: AgentError, retry: Remedy[]): Remedy[] {
   const { controller } = chat;
   const { conversation, messages } = controller.getState();
-  const keepMine: [string, () => unknown] = [texts.keepMine, controller.saveAsNewConversation];
+  const keepMine: Remedy = [texts.keepMine, controller.saveAsNewConversation];
   // Only a turn that is still unanswered needs the model again.
   const thenAnswer = (change: () => Promise<void>) => async () => {
     await change();
@@ -24,40 +21,21 @@ export function remedies(
     return [[texts.loadTheirs, loadTheirs], keepMine];
   }
   if (error.code === "CONVERSATION_NOT_FOUND" && messages.length) return [keepMine];
+  const hasImages = messages.some(({ blocks }) => blocks.some(({ type }) => type === "image"));
+  const images: Remedy[] = hasImages ? [[texts.dropImages, thenAnswer(controller.dropImages)]] : [];
   if (error.code === "REQUEST_TOO_LARGE") {
     const moveOn = () => controller.saveAsNewConversation({ lastTurnOnly: true });
-    const ways: [string, () => unknown][] = [[texts.continueInNew, thenAnswer(moveOn)]];
-    const hasImages = messages.some(({ blocks }) => blocks.some(({ type }) => type === "image"));
-    return hasImages ? [[texts.dropImages, thenAnswer(controller.dropImages)], ...ways] : ways;
+    return [...images, [texts.continueInNew, thenAnswer(moveOn)]];
   }
-  return null;
+  if (error.code === "IMAGES_REFUSED") return images;
+  // A provider may give no hint that an image is the cause, or a key with no credit left.
+  const refused = error.code === "MODEL_FAILED";
+  const key: Remedy[] = [[texts.otherKey, () => chat.editKey(true)]];
+  return [...retry, ...(refused ? images : []), ...(refused && chat.modelHost ? key : [])];
 }
 
-function KeyForm({ chat, texts, error }: Props & { error: AgentError }) {
-  const submit = (event: SubmitEvent) => {
-    event.preventDefault();
-    chat.useVisitorKey(String(new FormData(event.target as HTMLFormElement).get("key")));
-  };
-  return (
-    <form class="card key" onSubmit={submit}>
-      <p role="alert">
-        <Explained error={error} texts={texts} />
-      </p>
-      <label for="key">{fill(texts.keyLabel, { host: chat.modelHost })}</label>
-      <div class="actions">
-        <input class="field" id="key" name="key" type="password" autocomplete="off" required />
-        <button type="submit" class="primary">
-          {texts.useKey}
-        </button>
-      </div>
-      <p class="note">{texts.keyNote}</p>
-    </form>
-  );
-}
-
-export function Notices(props: Props) {
-  const { chat, texts } = props;
-  const { error, notices } = chat.controller.getState();
+export function Notices({ chat, texts }: Props) {
+  const { notices } = chat.controller.getState();
   return (
     <>
       {notices.map(({ kind, message }) => (
@@ -70,7 +48,6 @@ export function Notices(props: Props) {
           {texts.imagesLost}
         </p>
       )}
-      {error && chat.wantsKey && <KeyForm {...props} error={error} />}
     </>
   );
 }

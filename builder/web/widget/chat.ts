@@ -32,6 +32,9 @@ export class Chat {
   contentError: AgentError | null = null;
   /** Whether a popup or a sidebar was open on the page before. */
   readonly wasOpen;
+  /** Whether the visitor has asked for the key's form. */
+  editingKey = false;
+  #hostKey: string | undefined;
   #awake = false;
   #unwatchStorage: (() => void) | undefined;
   readonly #local: boolean;
@@ -70,6 +73,10 @@ export class Chat {
   get wantsKey(): boolean {
     const { error } = this.controller.getState();
     return Boolean(error?.code === "API_KEY_REQUIRED" && this.modelHost && this.content);
+  }
+
+  get hasVisitorKey(): boolean {
+    return Boolean(this.#visitorKey.get());
   }
 
   get busy(): boolean {
@@ -164,12 +171,20 @@ export class Chat {
   }
 
   useHostKey(key: string | undefined): void {
+    this.#hostKey = key;
     this.controller.setApiKey(key ?? this.#visitorKey.get());
   }
 
-  useVisitorKey(key: string): void {
+  /** Null forgets it. */
+  useVisitorKey(key: string | null): void {
     this.#visitorKey.set(key);
-    this.controller.setApiKey(key);
-    void this.controller.retry();
+    this.controller.setApiKey(key ?? this.#hostKey ?? null);
+    if (key && this.controller.getState().error) void this.controller.retry();
+    this.editKey(false);
+  }
+
+  editKey(editing: boolean): void {
+    this.editingKey = editing;
+    this.#redraw();
   }
 }

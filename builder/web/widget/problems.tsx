@@ -1,15 +1,16 @@
 // Errors and notices, each with the ways out that fit it.
 
 import type { AgentError } from "../api/types";
+import type { Remedy } from "../content/problems";
 import { Explained, isOutdated } from "./explained";
 import { Island } from "./island";
 import type { Props } from "./panel";
 
 // Saving again is the only way to keep an answer that is on screen, and a turn that met a limit
-// goes on from its last result.
-const WORTH_REPEATING = /^(CONVERSATION_FAILED|STORAGE_FAILED|RATE_LIMITED|AGENT_|MODEL_)/;
+// goes on from its last result. A model's context may have been enlarged since.
+const WORTH_REPEATING = /^(CONVERSATION_FAILED|STORAGE_FAILED|RATE_LIMITED|CONTEXT_|AGENT_|MODEL_)/;
 
-function remedies(props: Props, error: AgentError): [string, () => unknown][] {
+function remedies(props: Props, error: AgentError): Remedy[] {
   const { chat, texts } = props;
   const { controller } = chat;
   if (isOutdated(error)) return [[texts.reload, () => location.reload()]];
@@ -18,7 +19,8 @@ function remedies(props: Props, error: AgentError): [string, () => unknown][] {
     if (controller.getState().error) void controller.retry();
   };
   const repeatable = error.retryable || WORTH_REPEATING.test(error.code);
-  return chat.content?.remedies(props, error) ?? (repeatable ? [[texts.retry, retry]] : []);
+  const again: Remedy[] = repeatable ? [[texts.retry, retry]] : [];
+  return chat.content?.remedies(props, error, again) ?? again;
 }
 
 export function Problems(props: Props) {
@@ -58,6 +60,7 @@ export function Problems(props: Props) {
           </>
         )}
       </div>
+      <Island name="Key" {...props} />
     </div>
   );
 }

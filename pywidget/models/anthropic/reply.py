@@ -2,9 +2,9 @@
 
 import json
 from collections import defaultdict
+from collections.abc import Iterator
 
-from ...errors import AgentError, Code
-from ...messages import ModelState, ReasoningBlock, TextBlock
+from ...messages import ReasoningBlock, TextBlock
 from ...shapes import Count, JsonObject, read, reader
 from ...stream import (
     ArgumentsDelta,
@@ -13,30 +13,26 @@ from ...stream import (
     Delta,
     ModelEvent,
     ReasoningStart,
-    StopReason,
     TextStart,
     ToolCallStart,
     Usage,
     check_block_count,
 )
+from ..dialect import Reader
 from ..ending import end_reply, read_usage
+from ..replay import Replay
 from ..tool_names import ToolNames
 
-_STOP_REASONS: dict[str | None, StopReason] = {
-    "end_turn": "end-turn",
-    "stop_sequence": "stop-sequence",
-    "max_tokens": "max-tokens",
-    "model_context_window_exceeded": "max-tokens",
-}
 _INPUT_COUNTS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 _read_count = reader(Count)
 
 
-class ReplyReader:
+class MessagesReader(Reader):
     """Blocks are all closed at the end, when it is known whether the last was cut off."""
 
-    def __init__(self, names: ToolNames) -> None:
-        self.stop_reason: str | None = None
+    def __init__(self, names: ToolNames, replay: Replay) -> None:
+        self._stop_reason: str | None = None
+        self._replay = replay
         self._names = names
         self._started: dict[int, JsonObject] = {}
         self._open: set[int] = set()
@@ -56,10 +52,12 @@ class ReplyReader:
             case "message_delta":
                 self._count(chunk.get("usage"))
                 if reason := chunk["delta"].get("stop_reason"):
-                    self.stop_reason = read(str, reason)
+                    self._stop_reason, self.complete = read(str, reason), True
+            case "message_stop":
+                self.finished = self.complete
         return []
 
-    def thinking(self) -> list[tuple[int, JsonObject]]:
+    def _thinking(self) -> list[tuple[int, JsonObject]]:
         """The blocks to send back, each with the number of text blocks and calls before it."""
         kept, position = [], 0
         for index, block in sorted(self._started.items()):
@@ -73,19 +71,16 @@ class ReplyReader:
                 position += 1
         return kept
 
-    def end(self, state: ModelState | None) -> list[ModelEvent]:
-        events: list[ModelEvent] = []
+    def end(self) -> Iterator[ModelEvent]:
         calls = {}
         for index, block in self._started.items():
             if block["type"] == "tool_use":
                 # Some imitations put the whole input into the start of the block.
                 if not self._text(index).strip() and block.get("input"):
-                    events += self._append(index, ArgumentsDelta(json.dumps(block["input"])))
+                    yield from self._append(index, ArgumentsDelta(json.dumps(block["input"])))
                 calls[index] = bool(self._text(index).strip())
-        if self.stop_reason == "refusal" and (calls or not any(map(self._text, self._open))):
-            raise AgentError(Code.MODEL_FAILED, "The model declined to go on.", retryable=False)
-        reason = _STOP_REASONS.get(self.stop_reason, "other")
-        return events + end_reply(self._open, calls, reason, self._usage, state)
+        state = self._replay.state_after({"thinking": self._thinking()}, signed=True)
+        yield from end_reply(self._open, calls, self._stop_reason, self._usage, state)
 
     def _start(self, index: int, block: JsonObject) -> list[ModelEvent]:
         if index in self._started:
@@ -134,4 +129,5 @@ class ReplyReader:
                 self._counts[name] = _read_count(count)
         if self._counts:
             taken = sum(self._counts.get(name, 0) for name in _INPUT_COUNTS)
-            self._usage = read_usage(taken, self._counts.get("output_tokens", 0))
+            cached = self._counts.get("cache_read_input_tokens")
+            self._usage = read_usage(taken, self._counts.get("output_tokens"), cached=cached)

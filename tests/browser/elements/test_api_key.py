@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 from support.http import serving
 from support.model import OpenAIServer
+from support.vendors import refusal
 
 KEY = "sk-visitor-123"
 
@@ -104,3 +105,48 @@ def test_erasing_the_scope_forgets_the_key_the_draft_and_the_conversations(mount
     expect(widget.conversations).to_have_count(0)
     widget.ask("Hi again")
     expect(key_field(widget)).to_be_visible()
+
+
+@pytest.mark.parametrize("status", [403, 429])
+def test_a_key_that_is_known_but_of_no_use_can_be_changed_and_forgotten(mount, model, status):
+    model.key = KEY
+    model.will(refusal("Not with this key.", status, code="insufficient_quota"), "Hello")
+    widget = mount(model_url=model.url)
+    widget.ask("Hi")
+    give_key(widget, KEY)
+    expect(widget.part("error")).to_contain_text("Not with this key.")
+    model.key = "sk-another"
+    widget.button("Change key").click()
+    expect(key_field(widget)).to_be_focused()
+    give_key(widget, model.key)
+    expect(widget.texts).to_have_text(["Hi", "Hello"])
+    expect(key_field(widget)).to_have_count(0)
+    widget.button("Forget key").click()
+    expect(widget.part("api-key")).to_have_count(0)
+    assert model.key not in widget.page.evaluate("JSON.stringify(sessionStorage)")
+    widget.ask("Again")
+    expect(widget.root.get_by_role("alert")).to_contain_text("needs an API key")
+
+
+def test_a_key_that_was_pasted_in_its_shortened_form_is_asked_for_again(mount, model):
+    model.key = KEY
+    model.will("Hello")
+    widget = mount(model_url=model.url)
+    widget.ask("Hi")
+    give_key(widget, "sk-vis…123")
+    expect(widget.root.get_by_role("alert")).to_contain_text("the character '…'")
+    give_key(widget, KEY)
+    expect(widget.texts).to_have_text(["Hi", "Hello"])
+
+
+def test_changing_the_key_can_be_given_up(mount, model):
+    model.key = KEY
+    model.will("Hello", "Still here")
+    widget = mount(model_url=model.url)
+    widget.ask("Hi")
+    give_key(widget, KEY)
+    widget.button("Change key").click()
+    key_field(widget).press("Escape")
+    expect(widget.input).to_be_focused()
+    widget.ask("Again")
+    expect(widget.texts.last).to_have_text("Still here")

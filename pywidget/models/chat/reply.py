@@ -1,10 +1,11 @@
 """Chat Completions chunks as stream events. Servers differ most in how they split tool calls."""
 
 import json
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from ...messages import ModelState, ReasoningBlock, TextBlock, new_id
+from ...messages import ReasoningBlock, TextBlock, new_id
 from ...shapes import JsonObject, read
 from ...stream import (
     ArgumentsDelta,
@@ -13,25 +14,21 @@ from ...stream import (
     ModelEvent,
     ReasoningStart,
     Start,
-    StopReason,
     TextStart,
     ToolCallStart,
     Usage,
     check_block_count,
 )
+from ..dialect import Reader
 from ..ending import end_reply, read_usage
-from ..think_tags import ThinkTags
+from ..replay import Replay
 from ..tool_names import ToolNames
-from .extras import Extras
+from .extras import Extras, add_detail
+from .think_tags import ThinkTags
 
 _REASONING, _TEXT, _FIRST_CALL = 0, 1, 2
 _REASONING_FIELDS = ("reasoning_content", "reasoning")
 _CALL_KEYS = ("index", "id", "type", "function")
-_STOP_REASONS: dict[str | None, StopReason] = {
-    None: "end-turn",
-    "stop": "end-turn",
-    "length": "max-tokens",
-}
 
 
 @dataclass(slots=True)
@@ -45,9 +42,11 @@ class _Call:
     opaque: JsonObject = field(default_factory=dict)
 
 
-class ReplyReader:
-    def __init__(self, names: ToolNames) -> None:
-        self.complete = False
+class ChatReader(Reader):
+    may_give_no_reason = True
+
+    def __init__(self, names: ToolNames, replay: Replay) -> None:
+        self._replay = replay
         self._names = names
         self._tags = ThinkTags()
         self._events: list[ModelEvent] = []
@@ -56,31 +55,42 @@ class ReplyReader:
         self._finish_reason: str | None = None
         self._usage: Usage | None = None
         self._reasoning_field: str | None = None
-        self._reasoning_details: list[Any] = []
+        self._reasoning_details: list[JsonObject] = []
 
-    @property
-    def extras(self) -> Extras:
-        opaque = tuple(call.opaque for call in self._started_calls())
-        details = tuple(self._reasoning_details)
-        return Extras(self._reasoning_field, details, opaque if any(opaque) else ())
+    def failure_in(self, chunk: JsonObject) -> Any:
+        if failure := super().failure_in(chunk):
+            return failure
+        for choice in (chunk.get("choices") or ())[:1]:
+            if choice.get("error") or choice.get("finish_reason") == "error":
+                return choice.get("error") or "it ended its reply with an error."
+        return None
 
     def feed(self, chunk: JsonObject) -> list[ModelEvent]:
         self._events = []
-        if usage := chunk.get("usage"):
+        groq = chunk.get("x_groq") or {}
+        if usage := chunk.get("usage") or groq.get("usage"):
             self._usage = _usage(usage)
         for choice in (chunk.get("choices") or ())[:1]:
             self._read_delta(choice.get("delta") or choice.get("message") or {})
             if reason := choice.get("finish_reason"):
                 self._finish_reason, self.complete = read(str, reason), True
+        # Groq says here why it stopped early, beside a reason that says all is well.
+        if reason := groq.get("error"):
+            self._finish_reason, self.complete, self.finished = str(reason), True, True
         return self._events
 
-    def end(self, state: ModelState | None) -> list[ModelEvent]:
+    def end(self) -> Iterator[ModelEvent]:
         self._events = []
         for piece in self._tags.end():
             self._write(piece)
-        reason = _STOP_REASONS.get(self._finish_reason, "other")
-        calls = {call.block: call.has_arguments for call in self._started_calls()}
-        return self._events + end_reply(self._open, calls, reason, self._usage, state)
+        yield from self._events
+        started = self._started_calls()
+        opaque = tuple(call.opaque for call in started)
+        details = tuple(self._reasoning_details)
+        extras = Extras(self._reasoning_field, details, opaque if any(opaque) else ())
+        state = self._replay.state_after(extras, signed=extras.signed_by_claude)
+        calls = {call.block: call.has_arguments for call in started}
+        yield from end_reply(self._open, calls, self._finish_reason, self._usage, state)
 
     def _started_calls(self) -> list[_Call]:
         return [call for call in self._calls if call.block in self._open]
@@ -90,12 +100,22 @@ class ReplyReader:
         if name := next((name for name in _REASONING_FIELDS if delta.get(name)), None):
             self._reasoning_field = name
             self._write(ReasoningBlock(read(str, delta[name])))
-        self._reasoning_details += delta.get("reasoning_details") or ()
-        if text := delta.get("content") or delta.get("refusal"):
-            for piece in self._tags.feed(text):
-                self._write(piece)
+        for detail in delta.get("reasoning_details") or ():
+            add_detail(self._reasoning_details, detail)
+        content = delta.get("content") or delta.get("refusal") or ""
+        for part in content if isinstance(content, list) else [{"text": content}]:
+            self._read_part(part)
         for call in delta.get("tool_calls") or ():
             self._read_call(call)
+
+    def _read_part(self, part: JsonObject) -> None:
+        for thought in part.get("thinking") or ():
+            if text := thought.get("text"):
+                self._reasoning_field = "content"
+                self._write(ReasoningBlock(read(str, text)))
+        if text := part.get("text"):
+            for piece in self._tags.feed(text):
+                self._write(piece)
 
     def _write(self, piece: TextBlock | ReasoningBlock) -> None:
         if isinstance(piece, TextBlock):
@@ -143,16 +163,8 @@ class ReplyReader:
         return self._calls[-1]
 
 
-def failure_in(chunk: JsonObject) -> Any:
-    """The part of a chunk that reports an error, if there is one."""
-    if chunk.get("error") or chunk.get("object") == "error":
-        return chunk
-    for choice in (chunk.get("choices") or ())[:1]:
-        if choice.get("error") or choice.get("finish_reason") == "error":
-            return choice.get("error") or "it ended its reply with an error."
-    return None
-
-
 def _usage(usage: JsonObject) -> Usage:
-    prompt, completion = usage.get("prompt_tokens") or 0, usage.get("completion_tokens") or 0
-    return read_usage(prompt, completion, usage.get("total_tokens"))
+    details = usage.get("prompt_tokens_details") or {}
+    cached = details.get("cached_tokens") or usage.get("prompt_cache_hit_tokens")
+    taken, written = usage.get("prompt_tokens"), usage.get("completion_tokens")
+    return read_usage(taken, written, usage.get("total_tokens"), cached)

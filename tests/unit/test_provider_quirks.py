@@ -1,0 +1,485 @@
+"""How providers differ: what is known of a host, what a refusal teaches, and early endings.
+
+The refusals are worded as their providers word them.
+"""
+
+import json
+import logging
+
+import pytest
+from support.agent import PHOTO, FakeTools, Gate, failure, message, soon, sse
+from support.model import Call, Finish, OpenAIServer
+from support.provider import capture, served, talking_to
+from support.vendors import Claude, Gpt
+
+from pywidget.errors import ConfigError
+from pywidget.messages import Message, ToolCallBlock, ToolResultBlock
+from pywidget.models import ModelSettings
+
+OK = {
+    "openai": (200, capture("openai-text.sse")),
+    "openai-responses": (200, capture("responses-text.sse")),
+    "anthropic": (200, capture("anthropic-text.sse")),
+}
+CHAT = OK["openai"]
+PARIS = "The capital of France is Paris."
+SETTINGS = {"temperature": 0, "max_output_tokens": 900, "reasoning_effort": "low"}
+
+
+def refused(words, status=400, **details):
+    return status, {"error": {"message": words, **details}}
+
+
+def delta(**fields):
+    return {"choices": [{"delta": fields}]}
+
+
+def reply(*chunks, reason="stop"):
+    return 200, sse(*chunks, {"choices": [{"finish_reason": reason}]}, "[DONE]")
+
+
+@pytest.mark.parametrize(
+    ("api", "fields"),
+    [
+        ("openai", {"max_tokens": 900, "reasoning_effort": "low"}),
+        (
+            "openai-responses",
+            {"max_output_tokens": 900, "reasoning": {"summary": "auto", "effort": "low"}},
+        ),
+        ("anthropic", {"max_tokens": 900, "output_config": {"effort": "low"}}),
+    ],
+)
+async def test_each_dialect_carries_each_setting(api, fields):
+    agent = await served(OK[api], api=api, settings=SETTINGS | {"extra": {"top_k": 20}}).ask()
+    assert agent.transport.bodies[0].items() >= (fields | {"temperature": 0, "top_k": 20}).items()
+
+
+async def test_extra_adds_to_a_table_that_the_dialect_writes():
+    settings = {"reasoning_effort": "low", "extra": {"reasoning": {"summary": "detailed"}}}
+    agent = await served(OK["openai-responses"], api="openai-responses", settings=settings).ask()
+    assert agent.transport.bodies[0]["reasoning"] == {"effort": "low", "summary": "detailed"}
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"temperature": -1},
+        {"temperature": float("nan")},
+        {"max_output_tokens": 0},
+        {"context_tokens": True},
+        {"reasoning_effort": ""},
+        {"extra": {"messages": []}},
+        {"extra": {"seed": {1}}},
+    ],
+)
+def test_a_setting_that_cannot_be_used_is_refused_by_name(settings):
+    with pytest.raises(ConfigError, match=next(iter(settings))):
+        ModelSettings(**settings)
+
+
+FORBIDDEN = {"type": "extra_forbidden", "loc": ["body", "stream_options"], "msg": "Not permitted"}
+NEW_NAME = "Unsupported parameter: 'max_tokens' is not supported. Use 'max_completion_tokens'."
+UNVERIFIED = "Your organization must be verified to generate reasoning summaries."
+CORRECTED = {
+    "limit's name": (
+        "openai",
+        refused(NEW_NAME),
+        {"max_tokens": None, "max_completion_tokens": 900},
+    ),
+    "behind a router": (
+        "openai",
+        refused("Provider returned error", metadata={"raw": json.dumps(refused(NEW_NAME)[1])}),
+        {"max_tokens": None, "max_completion_tokens": 900},
+    ),
+    "limit's size": (
+        "anthropic",
+        refused("max_tokens: 900 > 512, which is the maximum allowed number of output tokens"),
+        {"max_tokens": 512},
+    ),
+    "usage": (
+        "openai",
+        (422, {"detail": [FORBIDDEN | {"input": "the temperature is unknown"}]}),
+        {"stream_options": None},
+    ),
+    "cache": (
+        "anthropic",
+        refused("cache_control: Extra inputs are not permitted"),
+        {
+            "cache_control": None,
+            "tools": [
+                {"name": "look", "description": "A tool.", "input_schema": {"type": "object"}}
+            ],
+        },
+    ),
+    "summaries": (
+        "openai-responses",
+        refused(UNVERIFIED, param="reasoning.summary", code="unsupported_value"),
+        {"reasoning": {"effort": "low"}},
+    ),
+    "encryption": (
+        "openai-responses",
+        refused("Encrypted content is not supported with this model.", param="include"),
+        {"include": None},
+    ),
+}
+DROPPED = {
+    "temperature": ("anthropic", "`temperature` is deprecated for this model.", "temperature"),
+    "reasoning_effort": ("openai", '"smol" does not support thinking', "reasoning_effort"),
+}
+
+
+@pytest.mark.parametrize("case", CORRECTED)
+async def test_a_refusal_that_names_an_optional_field_is_corrected_once_and_remembered(case):
+    api, refusal, changes = CORRECTED[case]
+    agent = await served(refusal, OK[api], OK[api], api=api, settings=SETTINGS).ask()
+    agent.start_new_conversation()
+    await agent.ask()
+    first, second, third = agent.transport.bodies
+    assert second == third == {k: v for k, v in (first | changes).items() if v is not None}
+    assert (agent.texts[-1], agent.waits) == (PARIS, [])
+
+
+@pytest.mark.parametrize("setting", DROPPED)
+async def test_the_owner_is_told_once_of_a_setting_that_the_model_refuses(setting, caplog):
+    api, words, field = DROPPED[setting]
+    agent = await served(refused(words), OK[api], OK[api], api=api, settings=SETTINGS).ask()
+    await agent.ask()
+    assert [field in body for body in agent.transport.bodies] == [True, False, False]
+    [record] = caplog.records
+    assert (record.levelno, setting in record.message) == (logging.WARNING, True)
+
+
+async def test_a_correction_that_did_not_help_is_neither_repeated_nor_remembered():
+    refusal = refused("Unknown field: stream_options")
+    agent = await served(refusal, refusal, CHAT).ask()
+    assert "stream_options" in agent.state.error.message
+    await agent.retry()
+    assert ["stream_options" in body for body in agent.transport.bodies] == [True, False, True]
+
+
+@pytest.mark.parametrize(
+    ("api", "words", "settings"),
+    [
+        ("openai-responses", "Unsupported parameter: 'store'.", {}),
+        ("openai-responses", "Unsupported parameter: 'max_output_tokens'.", SETTINGS),
+        ("openai", "Unknown parameter: 'top_k'.", {"extra": {"top_k": 20}}),
+        ("openai", "temperature: range: 0..1", {"temperature": 1.5}),
+    ],
+)
+async def test_privacy_the_cost_limit_and_a_mistake_of_the_owners_are_never_dropped(
+    api, words, settings
+):
+    agent = await served(refused(words), OK[api], api=api, settings=settings).ask()
+    assert (len(agent.transport.requests), words in agent.state.error.message) == (1, True)
+
+
+async def test_a_limit_on_output_is_fitted_into_a_window_that_counts_it():
+    words = (
+        "This model's maximum context length is 4096 tokens. However, you requested 8242 tokens "
+        "(50 in the messages, 8192 in the completion)."
+    )
+    agent = await served(refused(words), CHAT, settings={"max_output_tokens": 8192}).ask()
+    assert 3500 < agent.transport.bodies[1]["max_tokens"] < 4046
+
+
+async def stopped_after_a_result(*responses, **options):
+    call = ToolCallBlock("call_of-another-provider", "look", {})
+    result = ToolResultBlock.answering(call, "4", is_error=False)
+    agent = served(*responses, **options)
+    history = Message("m1", "assistant", (call,)), Message("m2", "tool", (result,))
+    agent.store.seed("old", message("user", "Look"), *history)
+    await agent.initialize()
+    return (await agent.ask("Again")).transport.bodies[-1]["messages"]
+
+
+MISTRALS = [
+    refused("Unexpected role 'user' after role 'tool'"),
+    refused("Tool call id was x but must be a-z, A-Z, 0-9, with a length of 9."),
+]
+
+
+@pytest.mark.parametrize(("host", "refusals"), [("api.mistral.ai", []), ("own.test", MISTRALS)])
+async def test_mistral_gets_a_reply_after_each_result_and_ids_of_nine_characters(host, refusals):
+    sent = await stopped_after_a_result(*refusals, CHAT, url=f"https://{host}/v1")
+    assert [each["role"] for each in sent] == ["user", "assistant", "tool", "assistant", "user"]
+    call_id = sent[1]["tool_calls"][0]["id"]
+    assert (len(call_id), call_id.isalnum(), sent[2]["tool_call_id"]) == (9, True, call_id)
+
+
+DEEPSEEKS = [
+    refused("The `reasoning_content` in the thinking mode must be passed back to the API.")
+]
+
+
+@pytest.mark.parametrize(("host", "refusals"), [("api.deepseek.com", []), ("own.test", DEEPSEEKS)])
+async def test_deepseek_gets_reasoning_content_even_where_there_was_none(host, refusals):
+    sent = await stopped_after_a_result(*refusals, CHAT, url=f"https://{host}/v1")
+    assert sent[1]["reasoning_content"] == ""
+
+
+async def test_content_that_is_a_list_gives_reasoning_and_an_answer_and_goes_back_as_one():
+    thinking = {"type": "thinking", "thinking": [{"type": "text", "text": "Count"}]}
+    text = {"type": "text", "text": "Four"}
+    first = reply(delta(content=[thinking]), delta(content=[text]), delta(content=" left."))
+    agent = await served(first, CHAT).ask()
+    assert (agent.state.messages[1].reasoning, agent.texts[1]) == ("Count", "Four left.")
+    await agent.ask()
+    sent = agent.transport.bodies[1]["messages"][1]["content"]
+    assert sent == [thinking, text | {"text": "Four left."}]
+
+
+def details(*pieces):
+    return [delta(reasoning_details=[piece]) for piece in pieces]
+
+
+CLAUDES = {"type": "reasoning.text", "format": "anthropic-claude-v1", "index": 0}
+GEMINIS = {"type": "reasoning.encrypted", "format": "google-gemini-v1", "data": "x", "index": 0}
+
+
+async def test_reasoning_details_go_back_merged_by_type_and_index():
+    summary = {"type": "reasoning.summary", "index": 0}
+    pieces = details(
+        CLAUDES | {"text": "One ", "signature": None},
+        CLAUDES | {"text": "Other", "index": 1},
+        CLAUDES | {"text": "two", "signature": ""},
+        CLAUDES | {"signature": "s"},
+        CLAUDES | {"text": "Next"},
+        *(summary | {"summary": each} for each in "ab"),
+        GEMINIS,
+        GEMINIS,
+    )
+    agent = await served(reply(*pieces, delta(content="Ok")), CHAT).ask()
+    await agent.ask()
+    assert agent.transport.bodies[1]["messages"][1]["reasoning_details"] == [
+        CLAUDES | {"text": "One two", "signature": "s"},
+        CLAUDES | {"text": "Other", "index": 1},
+        CLAUDES | {"text": "Next"},
+        summary | {"summary": "ab"},
+        GEMINIS,
+        GEMINIS,
+    ]
+
+
+@pytest.mark.parametrize(
+    ("detail", "kept"), [(CLAUDES | {"signature": "s"}, False), (GEMINIS, True)]
+)
+async def test_through_a_router_only_claudes_thinking_goes_stale(detail, kept):
+    agent = await served(reply(*details(detail), delta(content="Ok")), CHAT).ask()
+    agent.tools.definitions = FakeTools().definitions
+    await agent.ask()
+    assert ("reasoning_details" in agent.transport.bodies[1]["messages"][1]) == kept
+
+
+@pytest.mark.parametrize(
+    ("response", "key", "code", "words"),
+    [
+        (
+            (400, json.dumps([refused("Missing or invalid Authorization header.")[1]])),
+            None,
+            "API_KEY_REQUIRED",
+            "needs an API key",
+        ),
+        (refused("Please pass a valid API key"), "k", "API_KEY_REQUIRED", "did not accept"),
+        (CHAT, "sk-abc…xyz", "API_KEY_REQUIRED", "the character '…'"),
+        (
+            refused("Check your plan.", 429, code="insufficient_quota"),
+            "k",
+            "MODEL_FAILED",
+            "no credit",
+        ),
+        (
+            refused("See registry.ollama.ai, or ollama list"),
+            "ollama",
+            "MODEL_FAILED",
+            "See registry.ollama.ai, or ollama list",
+        ),
+        (refused("The next x is wrong"), "x", "MODEL_FAILED", "The next [key] is wrong"),
+        (
+            refused("Provider returned error", metadata={"raw": '{"error": "Bad schema"}'}),
+            None,
+            "MODEL_FAILED",
+            "Provider returned error: Bad schema",
+        ),
+        (refused("Filtered.", code="content_filter"), None, "MODEL_DECLINED", "content policy"),
+    ],
+)
+async def test_a_refusal_is_put_down_to_its_real_cause(response, key, code, words):
+    agent = await served(response, key=key).ask()
+    assert (agent.code, agent.waits) == (code, [])
+    assert words in agent.state.error.message
+
+
+async def test_a_vendor_whose_refusal_a_page_cannot_read_is_asked_a_key_for():
+    agent = await served(failure("NETWORK_ERROR"), url="https://api.openai.com/v1").ask()
+    assert agent.code == "API_KEY_REQUIRED"
+
+
+@pytest.mark.parametrize(
+    "response",
+    [
+        refused("Invalid content type. image_url is only supported by certain models."),
+        refused("unknown variant `image_url`, expected `text`"),
+        refused("messages[0].content must be a string"),
+        refused("No endpoints found that support image input", 404),
+        refused("image input is not supported - hint: provide the mmproj", 500),
+    ],
+)
+async def test_a_conversation_goes_on_without_an_image_that_the_model_refuses(response):
+    agent = await served(response, CHAT).ask("See", [PHOTO])
+    assert (agent.code, agent.waits) == ("IMAGES_REFUSED", [])
+    await agent.drop_images()
+    await agent.retry()
+    assert agent.texts[-1] == PARIS
+
+
+@pytest.mark.parametrize(
+    "noise", ["data: \n\n", "data:  \n\n", "data: : wait\n\n", "data: : wait\n"]
+)
+async def test_keep_alives_that_a_proxy_has_wrapped_are_ignored(noise):
+    assert (await served((200, noise, CHAT[1])).ask()).texts[-1] == PARIS
+
+
+@pytest.mark.parametrize("key", ["type", "code"])
+async def test_a_server_error_inside_a_stream_is_retried_while_nothing_has_been_written(key):
+    started = {"type": "response.output_item.added", "item": {"type": "reasoning", "id": "a"}}
+    failed = 200, sse(started, {"error": {key: "server_error"}})
+    agent = await served(failed, OK["openai-responses"], api="openai-responses").ask()
+    assert (agent.texts, agent.waits) == (["Hi", PARIS], [0.5])
+
+
+@pytest.mark.parametrize(
+    ("server", "api", "reason", "code"),
+    [
+        (OpenAIServer, "openai", "content_filter", "MODEL_DECLINED"),
+        (OpenAIServer, "openai", "content_filter: RECITATION", "MODEL_DECLINED"),
+        (OpenAIServer, "openai", "insufficient_system_resource", "MODEL_INTERRUPTED"),
+        (Gpt, "openai-responses", "content_filter", "MODEL_DECLINED"),
+        (Gpt, "openai-responses", "reasoning_deadline_exceeded", "MODEL_INTERRUPTED"),
+        (Claude, "anthropic", "refusal", "MODEL_DECLINED"),
+        (Claude, "anthropic", "pause_turn", "MODEL_INTERRUPTED"),
+    ],
+)
+async def test_an_answer_that_was_cut_is_kept_and_never_looks_complete(server, api, reason, code):
+    (model := server()).will(["Take 2 tablets, but do not", Finish(reason)])
+    agent = await talking_to(model, api).ask()
+    assert (agent.texts[-1], agent.code) == ("Take 2 tablets, but do not", code)
+    assert reason.lower() in agent.state.error.message
+    await (reloaded := talking_to(model, api, store=agent.store)).initialize()
+    assert reloaded.state.run_outcome.type == "cancelled"
+
+
+async def test_groqs_own_report_of_an_early_end_wins_over_its_finish_reason():
+    last = {"choices": [{"finish_reason": "stop"}], "x_groq": {"error": "over_capacity"}}
+    agent = await served((200, sse(delta(content="Take 2"), last, "[DONE]"))).ask()
+    assert (agent.texts[-1], agent.code) == ("Take 2", "MODEL_INTERRUPTED")
+    assert "over_capacity" in agent.state.error.message
+
+
+async def test_a_limit_that_was_spent_on_hidden_reasoning_is_named():
+    agent = await served(reply(reason="length")).ask()
+    assert "max_output_tokens" in agent.state.error.message
+
+
+@pytest.mark.parametrize(
+    ("written", "reasoning", "answer"),
+    [
+        ("count the bins</think>Four left.", "count the bins", "Four left."),
+        ("Hm.\n</think>\n\nYes", "Hm.", "Yes"),
+        ("</think>Yes", "", "Yes"),
+        *(
+            (text, "", text)
+            for text in (
+                "End it with `</think>`, then go on.",
+                "The tag </think> ends it.",
+                "Write <think>this</think> first.",
+                "```\n</think>\n```",
+            )
+        ),
+    ],
+)
+async def test_reasoning_that_the_template_opened_is_taken_out_of_the_answer(
+    written, reasoning, answer
+):
+    agent = await served(reply(*(delta(content=each) for each in written))).ask()
+    assert (agent.state.messages[1].reasoning, agent.texts[1]) == (reasoning, answer)
+
+
+async def sent_schema(schema):
+    server = OpenAIServer()
+    server.will("Ok")
+    await talking_to(server, tools=FakeTools(schema)).ask()
+    return server.requests[0].json["tools"][0]["function"]["parameters"]
+
+
+def ref(name, **beside):
+    return {"$ref": f"#/$defs/{name}", **beside}
+
+
+def having(**properties):
+    return {"type": "object", "properties": properties}
+
+
+async def test_references_are_written_out():
+    sku = {"type": "string", "description": "General"}
+    schema = having(
+        order=ref("Order", description="Own"),
+        default={"allOf": [ref("Sku")], "default": {"$ref": "data"}},
+        same={"$ref": "#/properties/default"},
+    )
+    definitions = {"Order": having(skus={"type": "array", "items": ref("Sku")}), "Sku": sku}
+    with_default = sku | {"default": {"$ref": "data"}}
+    assert await sent_schema(schema | {"$defs": definitions}) == having(
+        order=having(skus={"type": "array", "items": sku}) | {"description": "Own"},
+        default=with_default,
+        same=with_default,
+    )
+
+
+async def test_a_recursive_reference_stays_with_its_definition():
+    definitions = {"$defs": {"Node": having(child=ref("Node"))}}
+    sent = await sent_schema(having(root=ref("Node")) | definitions)
+    assert sent == having(root=having(child=ref("Node"))) | definitions
+
+
+async def test_references_that_would_double_at_every_level_stay_as_they_are():
+    levels = {f"L{n}": having(a=ref(f"L{n + 1}"), b=ref(f"L{n + 1}")) for n in range(30)}
+    schema = having(root=ref("L0")) | {"$defs": levels | {"L30": {"type": "string"}}}
+    assert await sent_schema(schema) == schema
+
+
+def stubborn(*cycle):
+    """Goes round its calls for as long as it is offered tools."""
+
+    def step(body):
+        done = sum(each["role"] == "tool" for each in body["messages"])
+        return Call("look", cycle[done % len(cycle)]) if "tools" in body else "Four left."
+
+    server = OpenAIServer()
+    server.will(*[step] * 20)
+    return server
+
+
+@pytest.mark.parametrize(("cycle", "calls"), [([{}], 3), ([{"n": 1}, {"n": 2}], 6)])
+async def test_a_model_that_repeats_itself_is_asked_to_answer_with_what_it_has(cycle, calls):
+    agent = await talking_to(server := stubborn(*cycle)).ask()
+    assert (len(agent.tools.ran), agent.texts[-1]) == (calls, "Four left.")
+    assert "Answer it now" in server.requests[-1].json["messages"][-1]["content"]
+    assert agent.results == [("success", "ok")] * calls
+    await agent.ask("Once more")
+    assert len(agent.tools.ran) == 2 * calls
+
+
+async def test_a_call_whose_result_changes_is_no_repetition():
+    progress = iter(range(100))
+    tools = FakeTools(look=lambda _: f"{next(progress)}% done")
+    agent = await talking_to(stubborn({}), tools=tools).ask()
+    assert agent.code == "AGENT_MAX_MODEL_CALLS"
+
+
+async def test_stop_ends_the_wait_for_a_corrected_request():
+    agent = served(refused(NEW_NAME), (200, gate := Gate()), settings=SETTINGS)
+    turn = agent.send_message("Hi")
+    await gate.reached()
+    agent.abort()
+    await soon(turn)
+    assert (agent.transport.closed, agent.state.run_outcome.type) == (2, "cancelled")
