@@ -49,6 +49,10 @@ def measure(lab: Lab) -> Readings:
     form = _publish(lab, "form", f'<div id="app"></div><script>{react_form().decode()}</script>')
     table = _publish(lab, "table", stock_table(5000))
     start = [_Reader(OURS, ours, {}, "P-00001"), readers("P-00001", "")[-1]]
+    # A first read stops after about a screen, and a read from line 1 has room for the whole list.
+    _, *peers = readers("Pump 40", "40 orders")
+    orders = [_Reader(OURS, ours, {}, "Pump 40"), peers[1]]
+    all_orders = [_Reader(OURS, ours, {"start": 1}, "40 orders"), peers[0]]
     found = [
         _Reader(OURS, ours, {"find": "P-04711"}, "P-04711"),
         _Reader(f"{_PEER}, marks hidden", peer, {}, "P-04711", _NO_MARKS),
@@ -58,7 +62,8 @@ def measure(lab: Lab) -> Readings:
         _log_in(browser, site)
         pages = [
             ("a React form", form, readers("Full name", "I accept the terms")),
-            ("Django's list of 40 orders", site + _ADMIN, readers("Pump 40", "40 orders")),
+            ("the start of Django's list", site + _ADMIN, orders),
+            ("Django's list of 40 orders", site + _ADMIN, all_orders),
             ("the start of 5,000 rows", table, start),
             ("one of 5,000 rows", table, found),
         ]

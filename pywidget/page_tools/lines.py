@@ -10,9 +10,11 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, NotRequired, TypedDict
 
-from .card_numbers import without_card_numbers
+from .facts import Control, RawLine
+from .secret_fields import is_secret, withhold
+from .secret_forms import without_secrets
+from .secret_spans import LineGuard, SplitCards, unfinished_lines
 
 _LONGEST_LINE = 1_000
 _LONGEST_NAME = 300
@@ -21,16 +23,8 @@ _LONGEST_CONTEXT = 80
 LONGEST_OPTION = 100
 _OPTIONS_SHOWN = 12
 _HEADINGS = {f"h{level}": "#" * level + " " for level in range(1, 7)}
+_BEHIND = "(The rest of the page, under that:)"
 _LIKE_A_CONTROL = re.compile(r"\[(?=\d+ )")
-
-
-class Control(TypedDict):
-    ref: int
-    role: str
-    name: str
-    states: list[str]
-    value: NotRequired[str]
-    options: NotRequired[list[str]]
 
 
 @dataclass(slots=True)
@@ -42,6 +36,8 @@ class Line:
     controls: list[Control]
     words: str
     """The text of its row or list item so far, or else its own, with no controls but links."""
+    fingerprint: int
+    """Changes with its text, and with a secret that its text leaves out."""
 
     @property
     def is_heading(self) -> bool:
@@ -55,8 +51,8 @@ class Line:
 
 def clipped(text: str, length: int) -> str:
     text = " ".join(text.split())
-    # Card numbers go first: one that is cut short would no longer be known for one.
-    return text if len(text) <= length else without_card_numbers(text)[:length] + "…"
+    # Secrets go first: one that is cut short would no longer be known for one.
+    return text if len(text) <= length else without_secrets(text[: length + 2_000])[:length] + "…"
 
 
 def written(control: Control) -> str:
@@ -64,6 +60,8 @@ def written(control: Control) -> str:
     text = f"[{control['ref']} {control['role']} {name}".rstrip()
     # MUI holds an empty list open with a zero-width space.
     if value := control.get("value", "").strip("\u200b"):
+        # Before it is quoted, which would put escapes into a secret of several lines.
+        value = without_secrets(value)
         if len(value) > _LONGEST_VALUE:
             value = f"{clipped(value, _LONGEST_VALUE)} (cut short)"
         text += "=" + _escaped(json.dumps(value, ensure_ascii=False))
@@ -83,11 +81,23 @@ def _escaped(text: str) -> str:
 class LineWriter:
     def __init__(self) -> None:
         self.count = 0
+        self.secret_fields: list[int] = []
+        """The refs of those that it has found, for the caller to take."""
         self._group_words: dict[int, str] = {}
+        self._waiting: list[RawLine] = []
+        self._cards = SplitCards()
+        self._guard = LineGuard()
+        self._behind = False
 
-    def write(self, facts: list[list[Any]]) -> list[Line]:
+    def write(self, facts: list[RawLine], *, last: bool) -> list[Line]:
+        facts = self._waiting + facts
+        self._cards.take_out(facts)
+        ready = len(facts) - (0 if last else unfinished_lines(facts))
+        self._waiting = facts[ready:]
         lines = []
-        for kind, group, *parts in facts:
+        for kind, group, *parts in facts[:ready]:
+            if kind == "behind":
+                self._behind = self.count > 0
             pieces, words, controls = [], [], []
             for part in parts:
                 if type(part) is str:
@@ -97,19 +107,29 @@ class LineWriter:
                     words.append(" ")
                     pieces.append("|")
                 else:
+                    if "clues" in part and is_secret(part):
+                        withhold(part)
+                        self.secret_fields.append(part["ref"])
                     controls.append(part)
                     pieces.append(written(part))
                     if part["role"] == "link":
                         words.append(part["name"])
-            text = without_card_numbers(" ".join("".join(pieces).split()))
+            whole = " ".join("".join(pieces).split())
             if kind in ("row", "head"):
-                text = text.replace(" |", "|").replace("| ", "|")
-            if text.strip("|"):
-                said = self._with_earlier_words(group, "".join(words))
-                for piece in _wrapped(_HEADINGS.get(kind, "") + text):
-                    self.count += 1
-                    its_own = [each for each in controls if f"[{each['ref']} " in piece]
-                    lines.append(Line(self.count, kind, group, piece, its_own, said))
+                whole = whole.replace(" |", "|").replace("| ", "|")
+            if not whole.strip("|") or not (text := self._guard.clean(kind, whole)):
+                continue
+            if self._behind:
+                self._behind = False
+                self.count += 1
+                lines.append(Line(self.count, "behind", 0, _BEHIND, [], "", 0))
+            said = self._with_earlier_words(group, "".join(words))
+            left_out = "" if text == whole else whole
+            for piece in _wrapped(_HEADINGS.get(kind, "") + text):
+                self.count += 1
+                its_own = [each for each in controls if f"[{each['ref']} " in piece]
+                fingerprint = hash((piece, left_out, *(c.get("value") for c in its_own)))
+                lines.append(Line(self.count, kind, group, piece, its_own, said, fingerprint))
         return lines
 
     def _with_earlier_words(self, group: int, words: str) -> str:

@@ -12,9 +12,9 @@ from ..errors import ToolError
 from ..shapes import JsonObject
 from ..tools import PageStep
 from ..tools.definition import PageAction
-from .card_numbers import without_card_numbers
 from .lines import LONGEST_OPTION, clipped
 from .reports import address, quoting
+from .secret_forms import without_secrets
 from .survey import Page, Snapshot
 from .targets import Target, Targets
 
@@ -143,7 +143,7 @@ def place_of(wanted: str, options: tuple[str, ...]) -> int:
 
 
 def _as_shown(option: str) -> str:
-    return without_card_numbers(clipped(option, LONGEST_OPTION)).casefold()
+    return without_secrets(clipped(option, LONGEST_OPTION)).casefold()
 
 
 def _scrolling(target: Target | None, direction: str | None) -> Move:

@@ -7,15 +7,20 @@ from contextlib import aclosing
 from dataclasses import dataclass, field
 from urllib.parse import unquote, urlsplit
 
-from .card_numbers import without_card_numbers
 from .lines import Line, clipped
+from .secret_forms import without_secrets
 from .survey import Snapshot, Survey
 
 MAX_CHARACTERS = 6_000
+FIRST_READ_TOKENS = 750
+"""About one screen. The model that wants more than that asks for it, and then gets larger parts."""
 UNTRUSTED = "Untrusted page content:"
 """All that follows it in a result is the page's, so there is no end mark for a page to forge."""
 
 _REMOVED_SHOWN = 10
+_FIRST_READ_STEP = 2_000
+# Close to how models count, which gives a table's figures twice the tokens of as much prose.
+_TOKEN = re.compile(r"[A-Za-z]{1,10}|\d{1,3}|[!-/:-@\[-`{-~]{1,2}|[\x80-\u07ff]{1,3}|\S")
 _REF = re.compile(r"(?<!\\)\[\d+ ")
 
 
@@ -25,12 +30,18 @@ class Report:
     """Our own words."""
     content: list[str] = field(default_factory=list)
     shown: list[Line] = field(default_factory=list)
+    most_tokens: int | None = None
     _size: int = 0
+    _tokens: int = 0
 
     def add(self, line: Line, prefix: str = "") -> bool:
         """False if there is no room for it."""
         self._size += len(prefix) + len(line.text) + 1
-        if fits := self._size <= MAX_CHARACTERS:
+        fits = self._size <= MAX_CHARACTERS
+        if self.most_tokens:
+            self._tokens += len(_TOKEN.findall(line.text)) + 1
+            fits &= self._tokens <= self.most_tokens or not self.shown
+        if fits:
             self.content.append(prefix + line.text)
             self.shown.append(line)
         return fits
@@ -41,24 +52,30 @@ class Report:
 
 
 def quoting(note: str, *content: str) -> str:
-    return str(Report([note], [without_card_numbers(text) for text in content]))
+    return str(Report([note], [without_secrets(text) for text in content]))
 
 
-def address(url: str) -> str:
+def _place(url: str) -> str:
     """Without its query, where a form may have put a hidden field and a login its token."""
     parts = urlsplit(url)
     route = re.match(r"!?/[^?&=]*", parts.fragment)
-    return clipped(unquote(parts.path + (f"#{route[0]}" if route else "")), 200)
+    return unquote(parts.path + (f"#{route[0]}" if route else ""))
+
+
+def address(url: str) -> str:
+    return clipped(without_secrets(_place(url)), 200)
 
 
 def _caption(title: str, url: str) -> str:
-    return without_card_numbers(f"{clipped(title, 200)} ({address(url)})".lstrip())
+    return without_secrets(f"{clipped(title, 200)} ({address(url)})".lstrip())
 
 
-async def read(survey: Survey, find: str = "", start: int = 1) -> Report:
-    report, picker = Report(), _Picker(find, start)
+async def read(survey: Survey, find: str = "", start: int | None = None) -> Report:
+    first = not (find or start or survey.ref)
+    start = start or 1
+    report, picker = Report(most_tokens=FIRST_READ_TOKENS if first else None), _Picker(find, start)
     # A search goes on until it has matches, and so takes larger steps.
-    step = MAX_CHARACTERS * (10 if find or start > 1 else 1)
+    step = _FIRST_READ_STEP if first else MAX_CHARACTERS * (10 if find or start > 1 else 1)
     async with aclosing(survey.batches(step)) as batches:
         async for batch in batches:
             if picker.fill(report, batch):
@@ -81,7 +98,7 @@ class _Picker:
     def fill(self, report: Report, lines: Iterable[Line]) -> bool:
         """Whether the report is full."""
         for line in lines:
-            if line.is_heading:
+            if line.is_heading or line.kind == "behind":
                 self._above.clear()
             elif line.kind == "area":
                 self._above.pop("head", None)
@@ -107,12 +124,14 @@ class _Picker:
 
 
 def changes(before: Snapshot, after: Snapshot) -> Report:
-    if address(before.url) != address(after.url):
-        report = Report(["The page is now another."], [_caption(after.title, after.url)])
+    if _place(before.url) != _place(after.url):
+        caption = _caption(after.title, after.url)
+        report = Report(["The page is now another."], [caption], most_tokens=FIRST_READ_TOKENS)
         _Picker("", 1).fill(report, after.lines)
         return report
-    added, kept = _split(after.lines, before.lines)
-    removed, were = _split(before.lines, after.lines)
+    now, earlier = ([e for e in each.lines if e.kind != "behind"] for each in (after, before))
+    added, kept = _split(now, earlier)
+    removed, were = _split(earlier, now)
     # A control's new state says all that its old one would.
     renewed = {control["ref"] for line in added for control in line.controls}
     removed = [line for line in removed if not any(c["ref"] in renewed for c in line.controls)]
@@ -134,10 +153,10 @@ def changes(before: Snapshot, after: Snapshot) -> Report:
 
 def _split(lines: list[Line], others: list[Line]) -> tuple[list[Line], list[Line]]:
     """The lines that the others lack, and the rest. difflib takes seconds on a sorted table."""
-    unmatched = Counter(line.text for line in others)
+    unmatched = Counter(line.fingerprint for line in others)
     own: list[Line] = []
     shared: list[Line] = []
     for line in lines:
-        unmatched[line.text] -= 1
-        (shared if unmatched[line.text] >= 0 else own).append(line)
+        unmatched[line.fingerprint] -= 1
+        (shared if unmatched[line.fingerprint] >= 0 else own).append(line)
     return own, shared

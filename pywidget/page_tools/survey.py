@@ -1,11 +1,4 @@
-"""Asks the page what is on it.
-
-It answers with batches of lines, each `[kind, group, *parts]`:
-
-    kind     "h1" to "h6", "row", "head" (of a table), "area", or "" for anything else
-    group    numbers the row, list item or article that the line is in; 0 outside any
-    part     text, a `Control`, or null where a table's cell begins
-"""
+"""Asks the page what is on it."""
 
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
@@ -44,7 +37,12 @@ class Survey:
                     what = "This page" if self.ref is None else f"Element {self.ref}"
                     raise ToolError(f"{what} cannot be read: it is gone, hidden or private.")
                 self.url, self.title = batch["url"], batch["title"]
-                yield writer.write(batch["lines"])
+                lines = writer.write(batch["lines"], last=batch["last"])
+                # They stay secret if their label changes, and their values now stay in the page.
+                if refs := writer.secret_fields:
+                    writer.secret_fields = []
+                    await self.page.call("keepSecret", refs)
+                yield lines
                 if batch["last"]:
                     return
                 if writer.count > MAX_LINES:

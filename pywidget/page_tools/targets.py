@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 from ..errors import ToolError
 from ..shapes import read
-from .lines import Control, Line, clipped
+from .facts import Control
+from .lines import Line, clipped
 from .reports import quoting
 from .survey import Page, Snapshot
 

@@ -40,7 +40,7 @@ class PageTools:
         try:
             if tool == READ_PAGE:
                 survey = Survey(page, arguments.get("ref"))
-                report = await read(survey, arguments.get("find", ""), arguments.get("start", 1))
+                report = await read(survey, arguments.get("find", ""), arguments.get("start"))
             else:
                 report = await self._act(page, tool, arguments, context)
         except ToolError as error:

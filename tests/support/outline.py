@@ -11,6 +11,11 @@ def ref(outline, control):
     return int(number)
 
 
+def content(outline):
+    """The page's lines, with no refs."""
+    return re.sub(r"\[\d+ ", "[", outline.split("Untrusted page content:\n")[1]).splitlines()[1:]
+
+
 def click(outline, control):
     return Call("page.click", {"ref": ref(outline, control)})
 

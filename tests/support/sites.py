@@ -9,14 +9,20 @@ from pathlib import Path
 from builder.toolchain import NODE, WEB
 
 REPOSITORY = Path(__file__).parents[2]
+SITES = REPOSITORY / "tests/sites"
 _ITEMS = ("Pump", "Valve", "Gasket", "Bearing", "Filter", "Coupling", "Sensor")
 _PLACES = ("Lyon", "Osaka", "Lima", "Perth", "Tartu")
 
 
 def react_form():
     """The script of a page that has a <div id="app">."""
+    return bundled("react_form.jsx")
+
+
+def bundled(name):
+    """A script of `tests/sites`, with the libraries that it imports."""
     command = [NODE, WEB / "node_modules/esbuild/bin/esbuild", "--bundle", "--minify"]
-    command += [REPOSITORY / "tests/sites/react_form.jsx", "--jsx=automatic"]
+    command += [SITES / name, "--jsx=automatic"]
     env = {**os.environ, "NODE_PATH": str(WEB / "node_modules")}
     return subprocess.run(command, env=env, capture_output=True, check=True).stdout
 

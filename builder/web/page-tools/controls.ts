@@ -1,9 +1,11 @@
-// The facts about an element that the model can name. `page_tools/survey.py` describes them.
+// The facts about an element that the model can name. `page_tools/facts.py` describes them.
 
 import { getRole } from "dom-accessibility-api";
-import type { Names } from "./names";
+import type { Clues } from "./clues";
+import { nameOf } from "./names";
 import { holdsSecret, isMarkedPrivate, isPrivate } from "./privacy";
 import { refOf } from "./refs";
+import type { Sight } from "./sight";
 import { is, someInside } from "./tree";
 
 export interface Control {
@@ -13,6 +15,7 @@ export interface Control {
   states: string[];
   value?: string;
   options?: string[];
+  clues?: Clues;
 }
 
 const words = (text: string) => new Set(text.split(" "));
@@ -53,18 +56,18 @@ export const optionsOf = (select: Element) =>
     (option) => !option.matches(":disabled, [hidden]") && isPublic(option),
   );
 
-/** `textOf` gives what a person sees inside an element, and `before` is the text just before it. */
+/** `textOf` gives what a person sees inside an element. */
 export function describe(
   element: Element,
   role: string,
-  names: Names,
+  sight: Sight,
   textOf: (element: Element) => string,
-  before: string,
+  cluesOf: (field: Element) => Clues,
 ): Control {
   const native = is(element, FIELDS);
   const field = element as HTMLInputElement;
   const holdsValue = native || role === "textbox" || role === "combobox";
-  const label = names.of(element);
+  const label = nameOf(element, sight);
   const name =
     label ||
     (holdsValue ? element.getAttribute("placeholder") : textOf(element).trim() || tipIn(element)) ||
@@ -76,11 +79,18 @@ export function describe(
       position >= 0
         ? `${Math.round(position * 100)}%`
         : (element.ariaValueText ?? element.ariaValueNow);
-    return value && !holdsSecret(element, label || before) ? { ...control, value } : control;
+    return value && !holdsSecret(element)
+      ? { ...control, value, clues: cluesOf(element) }
+      : control;
   }
-  if (holdsSecret(element, label || before)) {
+  if (holdsSecret(element)) {
     const filled = native ? field.value : element.textContent;
     control.states.push("private", filled ? "filled" : "empty");
+    return control;
+  }
+  control.clues = cluesOf(element);
+  if (takesText(element) && field.value && sight.sees(element) && !sight.reads(element)) {
+    control.states.push("value not shown");
     return control;
   }
   if (is(element, ":user-invalid")) control.states.push(`invalid: ${field.validationMessage}`);

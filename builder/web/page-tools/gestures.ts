@@ -1,7 +1,7 @@
 // The events of a person's click, typing and keys, in their order.
 
+import { centreOf } from "./aiming";
 import { optionsOf, takesText } from "./controls";
-import { centreOf } from "./sight";
 import { is, windowOf } from "./tree";
 
 const SPREADS = { bubbles: true, cancelable: true, composed: true };

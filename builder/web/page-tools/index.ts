@@ -3,12 +3,13 @@
 
 import type { ExecutableTool, ToolDefinition } from "../api/types";
 import { type Bridge, ROOT, type Service } from "../common/bridge";
+import { bringIntoView } from "./aiming";
 import { accepts, choose, click, press, scroll, type } from "./gestures";
 import { asAction, keepNote } from "./handover";
-import { isPrivate } from "./privacy";
+import { isPrivate, secretFields } from "./privacy";
 import { elementOf } from "./refs";
 import { settled } from "./settling";
-import { bringIntoView, isSeen } from "./sight";
+import { Sight } from "./sight";
 import { type Line, Survey } from "./survey";
 import { highlight, inspect, unchanged } from "./targets";
 
@@ -30,18 +31,20 @@ const lengthOf = (part: Line[number]) =>
 /** In batches, so that Python can stop asking once it has enough. The last one says so. */
 async function* survey(ref: number | null, enough: number) {
   const root = ref === null ? document.body : elementOf(ref);
-  const readable = root && !isPrivate(root) && (ref === null || isSeen(root));
+  const sight = new Sight();
+  const readable = root && !isPrivate(root) && (ref === null || sight.sees(root));
   const page = {
     url: location.href,
     title: readable ? document.title : "",
     found: Boolean(readable),
   };
   let [lines, size, began]: [Line[], number, number] = [[], 0, performance.now()];
-  for (const line of readable ? new Survey().lines(root) : []) {
+  for (const line of readable ? new Survey(sight).lines(root) : []) {
     lines.push(line);
     for (const part of line) size += lengthOf(part);
     if (size < enough && performance.now() - began < SLICE_MS) continue;
     yield { ...page, lines, last: false };
+    sight.forget();
     [lines, size, began] = [[], 0, performance.now()];
   }
   yield { ...page, lines, last: true };
@@ -54,6 +57,9 @@ function service(run: AbortSignal): Service {
     inspect,
     accepts,
     keepNote,
+    keepSecret(refs: number[]) {
+      for (const field of refs.map(elementOf)) if (field) secretFields.add(field);
+    },
     settled,
     resolve: (url: string) => URL.parse(url, document.baseURI)?.href ?? null,
     highlight: (refs: number[], call: AbortSignal) =>

@@ -1,4 +1,4 @@
-// What must not leave the page. It is judged here, so that Python never holds any of it.
+// What the page itself keeps from view. `page_tools/secret_fields.py` decides what else is secret.
 
 import { is, parentOf } from "./tree";
 
@@ -7,19 +7,8 @@ const PRIVATE =
   "[data-agent-private], patchbridge-agent, patchbridge-agent-tool-inspector, " +
   "patchbridge-agent-call-trace";
 
-const SECRET_AUTOCOMPLETE = /password|one-time-code|cc-(number|csc|exp)/i;
-const SECRET_WORDS = new RegExp(
-  [
-    "pass ?(word|wort|wd|code|phrase)|mot de passe|contraseña|密码|口令|验证码|卡号|安全码",
-    "\\b(pwd?|pin|t?otp|[2m]fa|cv[cv]2?|csc|secret|api ?key)\\b",
-    "\\b(card|cc) ?(num|no\\b)|credit ?card|^\\W*card\\W*$",
-    "(one ?time|verification|security|confirmation|auth\\w*|recovery|backup|sms|login) ?code",
-  ].join("|"),
-  "i",
-);
-
 /** A "show password" button changes a field's type, and nothing else need say what it holds. */
-const knownSecrets = new WeakSet<Element>();
+export const secretFields = new WeakSet<Element>();
 
 export const isMarkedPrivate = (element: Element) => is(element, PRIVATE);
 
@@ -33,27 +22,14 @@ export const isField = (element: Element) =>
     "input, textarea, select, [contenteditable]:not([contenteditable=false]), [role=textbox]",
   );
 
-/** Whether a field with this caption holds a password, a card's number or a one-time code. */
-export function holdsSecret(element: Element, caption: string): boolean {
-  if (namesSecret(caption) || looksSecret(element as HTMLInputElement)) knownSecrets.add(element);
-  return knownSecrets.has(element);
-}
-
 /** Whether its text is drawn as dots. */
 export const isMasked = (style: CSSStyleDeclaration) =>
   /disc|circle|square/.test(style.getPropertyValue("-webkit-text-security"));
 
-const namesSecret = (words: string) =>
-  SECRET_WORDS.test(words.replace(/([a-z])([A-Z])/g, "$1 $2").replace(/[-_\s]+/g, " "));
-
-function looksSecret(field: HTMLInputElement): boolean {
-  const said = ["name", "id", "placeholder", "aria-label"].map((name) => field.getAttribute(name));
-  return (
-    field.type === "password" ||
-    // A code is often typed into a row of boxes, one for each character.
-    field.maxLength === 1 ||
-    SECRET_AUTOCOMPLETE.test(field.getAttribute("autocomplete") ?? "") ||
-    isMasked(getComputedStyle(field)) ||
-    namesSecret(said.join(" "))
-  );
+/** Whether a field shows dots, once did, or has been found secret. Its value stays in the page. */
+export function holdsSecret(field: Element): boolean {
+  const dotted =
+    (field as HTMLInputElement).type === "password" || isMasked(getComputedStyle(field));
+  if (dotted) secretFields.add(field);
+  return secretFields.has(field);
 }

@@ -1,87 +1,181 @@
-// Whether a person can see an element, and reach it.
+// What a person can see, now or by scrolling. It is measured: where a thing is drawn, how large and
+// how clearly, and what lies over it.
 
-import type { Names } from "./names";
-import { contains, is, parentOf, windowOf } from "./tree";
+import { type Box, breadthOf, encloses, NOWHERE, overlap } from "./boxes";
+import { colourOf, isLegible } from "./ink";
+import { type Look, lookAt } from "./looks";
+import { isMasked } from "./privacy";
+import { is, parentOf } from "./tree";
 
-/** Drawn, but in a way that shows nothing: the tricks that keep text for screen readers only. */
-export function isInvisible(element: Element, style: CSSStyleDeclaration): boolean {
-  if (style.opacity === "0") return true;
-  const lifted = /absolute|fixed/.test(style.position);
-  if (!lifted && style.overflow === "visible") return false;
-  const { width, height, right, bottom } = element.getBoundingClientRect();
-  if ((width <= 1 || height <= 1) && style.overflow !== "visible") return true;
-  if (!lifted) return false;
-  if (/^rect\((\dpx,? ?){4}\)$/.test(style.clip) || style.clipPath === "inset(50%)") return true;
-  if (width === 0 && style.transform.startsWith("matrix(0, 0,")) return true;
-  if (right > 0 && bottom > 0) return false;
-  // What has only been scrolled past is not off the page.
-  let [x, y] = [right, bottom];
-  for (let outer = element.parentElement; outer; outer = outer.parentElement) {
-    x += outer.scrollLeft;
-    y += outer.scrollTop;
+/** In pixels. Letters in a lower line than this are specks. */
+const LOWEST_LINE = 5;
+/** Covers are looked for among this many children. More are a list, whose items lie side by side. */
+const MOST_STACKED = 30;
+/** Libraries draw these themselves, and hide the real one. */
+const DRESSED =
+  "input:is([type=checkbox], [type=radio], [type=range], [type=file], [role=combobox]), select:has(option)";
+
+/** Good for as long as the page does not change or scroll. */
+export class Sight {
+  readonly #looks = new Map<Element, Look>();
+  readonly #labels = new Map<Node, Map<Element | null, HTMLLabelElement[]>>();
+  readonly #range = new Range();
+
+  /** Call this when the page has had the chance to. */
+  forget(): void {
+    this.#looks.clear();
   }
-  return width * height > 0 && (x <= 0 || y <= 0);
-}
 
-export function isSeen(element: Element): boolean {
-  if (!element.checkVisibility({ visibilityProperty: true })) return false;
-  for (let outer: Element | null = element; outer; outer = parentOf(outer)) {
-    const isRoot = outer.localName === "body" || outer.localName === "html";
-    if (!isRoot && isInvisible(outer, getComputedStyle(outer))) return false;
+  lookOf(element: Element): Look {
+    let look = this.#looks.get(element);
+    if (!look) {
+      const outer = parentOf(element);
+      const inPage = outer?.ownerDocument === element.ownerDocument;
+      look = lookAt(element, inPage ? this.lookOf(outer) : null);
+      if (outer && !inPage) look.gone ||= !this.sees(outer);
+      this.#looks.set(element, look);
+    }
+    return look;
   }
-  return true;
-}
 
-/** What a person aims at. A styled checkbox is an invisible one with a visible label or box. */
-export function surfaceOf(element: Element, names: Names): Element | undefined {
-  if (isSeen(element)) return element;
-  // One that is hidden from screen readers too only mirrors another control, for its form.
-  const styled = "input:is([type=checkbox], [type=radio], [type=range]):not([aria-hidden=true])";
-  if (!is(element, styled)) return undefined;
-  const box = element.checkVisibility({ visibilityProperty: true }) && element.parentElement;
-  return (
-    [...names.labelsOf(element), box || null].find((each) => each && isSeen(each)) ?? undefined
-  );
-}
-
-export function bringIntoView(element: Element): void {
-  element.scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
-}
-
-/** What lies on top of an element, in its own document or over one of its frames. */
-export function coverOf(surface: Element, friends: Element[]): Element | null {
-  const covering = () => {
-    const boxes = [...surface.getClientRects()];
-    const covers = boxes.map((box) => coverAt(surface, friends, ...centreOf(box, surface)));
-    return covers.includes(null) ? null : (covers[0] ?? surface.ownerDocument.body);
-  };
-  bringIntoView(surface);
-  if (!covering()) return null;
-  // At the edge of the window, it may only be under a sticky header.
-  surface.scrollIntoView({ block: "center", inline: "center", behavior: "instant" });
-  return covering();
-}
-
-/** Of the part of the box that is in its window. */
-export function centreOf({ left, right, top, bottom }: DOMRect, owner: Element): [number, number] {
-  const { innerWidth, innerHeight } = windowOf(owner);
-  return [
-    (Math.max(left, 0) + Math.min(right, innerWidth)) / 2,
-    (Math.max(top, 0) + Math.min(bottom, innerHeight)) / 2,
-  ];
-}
-
-function coverAt(surface: Element, friends: Element[], x: number, y: number): Element | null {
-  const owner = surface.ownerDocument;
-  // The visitor can move the chat out of the way, so it covers nothing.
-  const top = (surface.getRootNode() as Document)
-    .elementsFromPoint(x, y)
-    .find((each) => each.localName !== "patchbridge-agent");
-  if (!top || ![surface, ...friends].some((each) => contains(each, top))) {
-    return owner.querySelector("dialog:modal") ?? top ?? owner.body;
+  /** The DOM's own `labels` searches the whole document for each control. */
+  labelsOf(element: Element): HTMLLabelElement[] {
+    const root = element.getRootNode() as Document;
+    let byControl = this.#labels.get(root);
+    if (!byControl) {
+      byControl = Map.groupBy(root.querySelectorAll("label"), (label) => label.control);
+      this.#labels.set(root, byControl);
+    }
+    return byControl.get(element) ?? [];
   }
-  const frame = owner === document ? null : windowOf(surface).frameElement;
-  if (!frame) return null;
-  const { left, top: above } = frame.getBoundingClientRect();
-  return coverAt(frame, [], left + frame.clientLeft + x, above + frame.clientTop + y);
+
+  /** Whether the element's own box shows. */
+  sees(element: Element): boolean {
+    const look = this.lookOf(element);
+    if (look.gone || look.inside === NOWHERE) return false;
+    if (look.display === "contents") return look.parent !== null && this.sees(look.parent.element);
+    if (!element.checkVisibility({ visibilityProperty: true })) return false;
+    const box = element.getBoundingClientRect();
+    const shown = breadthOf(overlap(box, look.reach));
+    if (shown > 1) return !isSmeared(look) && !this.#isCovered(look, box);
+    // A box with no size of its own may be drawn by what it holds, unless it has been shrunk.
+    const { offsetWidth = 0, offsetHeight = 0 } = element as HTMLElement;
+    return shown >= 0 && Math.min(offsetWidth, offsetHeight) <= 1 && !isShrunk(look);
+  }
+
+  /** Whether the letters directly inside an element can be made out. */
+  reads(element: Element): boolean {
+    const look = this.lookOf(element);
+    look.legible ??=
+      look.style.visibility === "visible" && !isMasked(look.style) && isLegible(look);
+    return look.legible && !look.gone;
+  }
+
+  /** As much of a text as shows. `holder` is the element that it is drawn in. */
+  textOf(text: Text, holder: Element): string {
+    const { data } = text;
+    if (!/\S/.test(data)) return data;
+    if (!this.reads(holder)) return "";
+    const look = this.lookOf(holder);
+    this.#range.selectNodeContents(text);
+    const box = this.#range.getBoundingClientRect();
+    if (box.height < LOWEST_LINE || breadthOf(overlap(box, look.inside)) <= 1) return "";
+    if (this.#isCovered(look, box)) return "";
+    // Many tiny lines make a tall box.
+    if (data.length > 40 && (this.#range.getClientRects()[0]?.height ?? 0) < LOWEST_LINE) return "";
+    if (encloses(look.inside, box, LOWEST_LINE) || endsInEllipsis(look)) return data;
+    return this.#beforeTheEdge(text, look.inside);
+  }
+
+  /** What a person aims at. A styled checkbox is an invisible one with a visible label or box. */
+  surfaceOf(element: Element): Element | undefined {
+    if (this.sees(element)) return element;
+    // One that is hidden from screen readers too only mirrors another control, for its form.
+    if (!is(element, DRESSED) || element.ariaHidden === "true") return undefined;
+    const drawn = element.checkVisibility({ visibilityProperty: true });
+    if (!drawn && is(element, "select, [role=combobox]")) return undefined;
+    const label = this.labelsOf(element).find((each) => this.sees(each));
+    const casing = drawn && !is(element, "[type=file]") ? element.parentElement : null;
+    if (!casing || !this.sees(casing)) return label;
+    if (is(element, "[role=combobox]")) return casing;
+    const near = overlap(casing.getBoundingClientRect(), element.getBoundingClientRect());
+    return label ?? (breadthOf(near) >= -LOWEST_LINE ? casing : undefined);
+  }
+
+  #beforeTheEdge(text: Text, reach: Box): string {
+    let [shown, hidden] = [0, text.length];
+    while (shown < hidden) {
+      const middle = (shown + hidden) >> 1;
+      this.#range.setStart(text, middle);
+      const rest = [...this.#range.getClientRects()];
+      if (rest.some((line) => breadthOf(overlap(line, reach)) > 1)) shown = middle + 1;
+      else hidden = middle;
+    }
+    return text.data.slice(shown).trim()
+      ? `${text.data.slice(0, shown).toWellFormed()}…`
+      : text.data;
+  }
+
+  /** By an opaque box that is laid over it and moves with it, so that no scrolling uncovers it. */
+  #isCovered(look: Look, box: Box): boolean {
+    for (let outer: Look | null = look; outer; outer = outer.parent) {
+      outer.covers ??= this.#coversIn(outer.element);
+      for (const cover of outer.covers) {
+        const area = overlap(cover.element.getBoundingClientRect(), cover.reach);
+        if (encloses(area, box) && liesOver(cover, look)) return true;
+      }
+      // Scrolling moves it out from under whatever is further out.
+      if (outer.inside !== outer.reach && /auto|scroll/.test(outer.style.overflow)) break;
+    }
+    return false;
+  }
+
+  #coversIn(element: Element): Look[] {
+    const covers: Look[] = [];
+    let child = element.firstElementChild;
+    for (let count = 0; child && count < MOST_STACKED; child = child.nextElementSibling, count++) {
+      const look = this.lookOf(child);
+      if (!look.lifted || look.gone || look.opacity < 1) continue;
+      const { position, visibility, backgroundColor } = look.style;
+      const opaque = visibility === "visible" && colourOf(backgroundColor)[3] === 1;
+      // What a menu or a dialog covers comes back when that is closed.
+      if (opaque && position === "absolute" && !is(child, POPUP)) covers.push(look);
+    }
+    return covers;
+  }
 }
+
+export const POPUP =
+  "dialog, [popover], [aria-modal=true], [role=dialog], [role=alertdialog], [role=menu], [role=listbox]";
+
+/** In the order in which CSS paints the children of the cover's parent. */
+function liesOver(cover: Look, look: Look): boolean {
+  let level = -0.5;
+  for (let inner: Look | null = look; inner && inner !== cover.parent; inner = inner.parent) {
+    const { position, zIndex, transform, opacity } = inner.style;
+    if (inner === cover || position === "fixed" || position === "sticky") return false;
+    if (zIndex !== "auto") level = Number(zIndex);
+    else if (level === -0.5 && (position !== "static" || transform !== "none" || opacity !== "1"))
+      level = 0;
+  }
+  const its = Number(cover.style.zIndex) || 0;
+  const order = look.element.compareDocumentPosition(cover.element);
+  return its > level || (its === level && (order & Node.DOCUMENT_POSITION_FOLLOWING) !== 0);
+}
+
+const isSmeared = ({ blur }: Look) => blur > LOWEST_LINE / 2;
+
+function isShrunk(look: Look | null): boolean {
+  if (!look) return false;
+  const { offsetWidth = 0, offsetHeight = 0 } = look.element as HTMLElement;
+  if (Math.min(offsetWidth, offsetHeight) <= 1) return isShrunk(look.parent);
+  return breadthOf(look.element.getBoundingClientRect()) <= 1;
+}
+
+/** One line that is shortened to fit its column is known to go on, and is given whole. */
+const endsInEllipsis = (look: Look | null): boolean =>
+  look !== null &&
+  (look.inside === look.reach
+    ? endsInEllipsis(look.parent)
+    : look.style.textOverflow === "ellipsis" &&
+      look.element.scrollHeight <= look.element.clientHeight + 1);

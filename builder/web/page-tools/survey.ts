@@ -1,11 +1,15 @@
-// Walks the page, and lists what a person can see on it. `page_tools/survey.py` describes the lines.
+// Walks the page, and lists what a person can see on it. `page_tools/facts.py` describes the lines.
 
+import { scrollsDown } from "./boxes";
+import { ClueFinder } from "./clues";
 import { AREA_ROLES, CONTROL_ROLES, type Control, describe, FIELDS, roleOf } from "./controls";
-import { Names } from "./names";
-import { isField, isMarkedPrivate, isMasked } from "./privacy";
+import { layersOf } from "./layers";
+import type { Look } from "./looks";
+import { nameOf } from "./names";
+import { isField, isMarkedPrivate } from "./privacy";
 import { refOf } from "./refs";
-import { isInvisible, surfaceOf } from "./sight";
-import { childrenOf, is, someInside } from "./tree";
+import type { Sight } from "./sight";
+import { childrenOf, contains, is, someInside } from "./tree";
 
 type Part = string | Control | null;
 export type Line = [kind: string, group: number, ...parts: Part[]];
@@ -17,8 +21,6 @@ const TOP = {
   group: 0,
   /** The text here is already some control's name. */
   named: false,
-  /** The text here is not drawn, though an element inside may be. */
-  blank: false,
   /** Blocks begin no new lines, as in a table's row. */
   inOneLine: false,
   /** Blocks lie side by side. */
@@ -36,7 +38,10 @@ const INLINE = /^(inline|contents|ruby)/;
 const LONGEST_CLICKABLE_NAME = 200;
 
 export class Survey {
-  readonly #names: Names;
+  readonly #sight: Sight;
+  readonly #clues: ClueFinder;
+  /** These are read before the page, and not again in their place. */
+  readonly #layers = new Set<Element>();
   /** Inside a control, only its text is wanted. */
   readonly #textOnly: boolean;
   #line: Line | undefined;
@@ -44,18 +49,29 @@ export class Survey {
   /** The last words so far, which may be the caption of a field that has no label. */
   #words = "";
 
-  constructor(names = new Names(), textOnly = false) {
-    this.#names = names;
+  constructor(sight: Sight, textOnly = false) {
+    this.#sight = sight;
+    this.#clues = new ClueFinder(sight);
     this.#textOnly = textOnly;
   }
 
   *lines(root: Element): Lines {
+    if (root.localName === "body") {
+      for (const layer of layersOf(this.#sight)) {
+        if ([...this.#layers].some((earlier) => contains(earlier, layer))) continue;
+        yield* this.#element(layer, TOP);
+        yield* this.#end();
+        this.#layers.add(layer);
+      }
+      if (this.#layers.size) yield ["behind", 0];
+      this.#words = "";
+    }
     yield* root.localName === "body" ? this.#children(root, TOP) : this.#element(root, TOP);
     yield* this.#end();
   }
 
   textOf = (element: Element): string => {
-    const inner = new Survey(this.#names, true);
+    const inner = new Survey(this.#sight, true);
     const lines = [...inner.#children(element, TOP), ...inner.#end()];
     return lines.map((line) => line.slice(2).join("")).join(" ");
   };
@@ -78,8 +94,8 @@ export class Survey {
     for (const child of childrenOf(element)) {
       if (folded && (child as Element).localName !== "summary") continue;
       if (child.nodeType === Node.ELEMENT_NODE) yield* this.#element(child as Element, place);
-      if (child.nodeType !== Node.TEXT_NODE || place.blank) continue;
-      const { data } = child as Text;
+      if (child.nodeType !== Node.TEXT_NODE) continue;
+      const data = this.#sight.textOf(child as Text, element);
       if (/\p{L}/u.test(data)) this.#words = data;
       if (place.named) continue;
       const [first = "", ...further] = place.keepsBreaks ? data.split("\n") : [data];
@@ -93,15 +109,14 @@ export class Survey {
 
   *#element(element: Element, outer: Place): Lines {
     const tag = element.localName;
-    if (NO_TEXT_INSIDE.test(tag) || isMarkedPrivate(element)) return;
-    const style = getComputedStyle(element);
-    const { display } = style;
-    const hidden = display === "none" || isInvisible(element, style);
-    if (hidden && !(tag === "input" && surfaceOf(element, this.#names))) return;
+    if (NO_TEXT_INSIDE.test(tag) || isMarkedPrivate(element) || this.#layers.has(element)) return;
+    const look = this.#sight.lookOf(element);
+    const { style, display } = look;
+    if (look.gone && !(is(element, FIELDS) && this.#sight.surfaceOf(element))) return;
     if (style.contentVisibility === "hidden") return;
 
     const role = roleOf(element) ?? "";
-    const place = placeIn(element, style, outer);
+    const place = placeIn(look, outer);
     if (!outer.inOneLine) this.#shape(element, role, place);
     const ownLine = tag === "br" || place.kind !== outer.kind || place.group !== outer.group;
     const breaks = !outer.inOneLine && (ownLine || !(outer.across || INLINE.test(display)));
@@ -115,8 +130,7 @@ export class Survey {
       // Select2 shows its choice in a text box that nobody can type in.
       const shown = element.localName === "span" && element.ariaReadOnly === "true";
       if (shown || !isField(element)) yield* this.#children(element, place);
-    } else if (!hidden && style.visibility !== "visible") yield* this.#children(element, place);
-    else if (tag === "iframe") yield* this.#frame(element as HTMLIFrameElement, place);
+    } else if (tag === "iframe") yield* this.#frame(element as HTMLIFrameElement, place);
     else if (!this.#control(element, role, place, outer)) {
       yield* this.#area(element, role, style, place);
       yield* this.#children(element, place);
@@ -142,16 +156,19 @@ export class Survey {
   /** Adds the element if it is a control or a picture, and says whether that was all of it. */
   #control(element: Element, role: string, place: Place, outer: Place): boolean {
     if (role === "img") {
-      if (!place.named) this.#add(` ${this.#names.of(element)} `, place);
+      if (!place.named && this.#sight.sees(element))
+        this.#add(` ${nameOf(element, this.#sight)} `, place);
       return true;
     }
     if (element.localName === "label") {
-      place.named ||= namesItsControl(element as HTMLLabelElement, this.#names);
+      place.named ||= namesItsControl(element as HTMLLabelElement, this.#sight);
       return false;
     }
     const known = CONTROL_ROLES.has(role) || element.localName === "input";
     const inviting = (place.pointing && !outer.pointing) || element.hasAttribute("onclick");
     if (!(known || (inviting && !place.named))) return false;
+    // What is inside it may still show, but never what is inside a field.
+    if (!this.#sight.surfaceOf(element)) return isField(element);
     const wraps =
       role !== "textbox" &&
       element.localName !== "select" &&
@@ -160,16 +177,17 @@ export class Survey {
     if (wraps && !known && (element.shadowRoot || !element.textContent.trim())) return false;
     const whole = !wraps && (known || (role !== "row" && isShort(element)));
     const textOf = whole ? this.textOf : () => "";
-    const control = describe(element, known ? role : "clickable", this.#names, textOf, this.#words);
+    const cluesOf = (field: Element) => this.#clues.of(field, this.#words);
+    const control = describe(element, known ? role : "clickable", this.#sight, textOf, cluesOf);
     this.#add(control, place);
     place.named ||= known && control.name !== "";
     return whole;
   }
 
   *#area(element: Element, role: string, style: CSSStyleDeclaration, place: Place): Lines {
-    const scrolls =
-      /auto|scroll/.test(style.overflowY) && element.scrollHeight > element.clientHeight + 1;
-    if (place.inOneLine || !(scrolls || AREA_ROLES.has(role))) return;
+    if (place.inOneLine) return;
+    const scrolls = scrollsDown(element, style);
+    if (!(scrolls || AREA_ROLES.has(role)) || !this.#sight.sees(element)) return;
     const labelled = is(element, "[aria-label], [aria-labelledby]");
     // A form with no name says nothing that its fields do not.
     if (role === "form" && !labelled && !scrolls) return;
@@ -177,12 +195,23 @@ export class Survey {
     if (role === "table" && "rows" in element) {
       states.push(`${(element as HTMLTableElement).rows.length} rows`);
     }
-    yield* this.#announce(element, role || "area", labelled ? this.#names.of(element) : "", states);
+    yield* this.#announce(
+      element,
+      role || "area",
+      labelled ? nameOf(element, this.#sight) : "",
+      states,
+    );
   }
 
   *#frame(frame: HTMLIFrameElement, place: Place): Lines {
+    if (!this.#sight.sees(frame)) return;
     const body = frame.contentDocument?.body;
-    yield* this.#announce(frame, "frame", this.#names.of(frame), body ? [] : ["cannot be read"]);
+    yield* this.#announce(
+      frame,
+      "frame",
+      nameOf(frame, this.#sight),
+      body ? [] : ["cannot be read"],
+    );
     if (body) yield* this.#children(body, { ...TOP, group: place.group });
     yield* this.#end();
   }
@@ -193,11 +222,9 @@ export class Survey {
   }
 }
 
-function placeIn(element: Element, style: CSSStyleDeclaration, outer: Place): Place {
-  const { display } = style;
+function placeIn({ element, style, display }: Look, outer: Place): Place {
   return {
     ...outer,
-    blank: style.visibility !== "visible" || style.fontSize === "0px" || isMasked(style),
     across: display.endsWith("flex")
       ? style.flexDirection.startsWith("row")
       : outer.across && display === "contents",
@@ -209,7 +236,7 @@ function placeIn(element: Element, style: CSSStyleDeclaration, outer: Place): Pl
 const isShort = ({ textContent }: Element) =>
   textContent.replace(/\s+/g, " ").length <= LONGEST_CLICKABLE_NAME;
 
-const namesItsControl = ({ control }: HTMLLabelElement, names: Names) =>
+const namesItsControl = ({ control }: HTMLLabelElement, sight: Sight) =>
   control !== null &&
   !control.matches("[aria-label], [aria-labelledby], meter, output") &&
-  surfaceOf(control, names) !== undefined;
+  sight.surfaceOf(control) !== undefined;

@@ -1,10 +1,11 @@
 // An element that is about to be acted on: what stands in the way, and whether it stays the same.
 
+import { bringIntoView, coverOf } from "./aiming";
 import { isDisabled, optionsOf, roleOf, takesText } from "./controls";
-import { Names } from "./names";
+import { nameOf } from "./names";
 import { isField, isPrivate } from "./privacy";
 import { elementOf } from "./refs";
-import { bringIntoView, coverOf, surfaceOf } from "./sight";
+import { Sight } from "./sight";
 import { Survey } from "./survey";
 
 const GROUP = "tr, li, article, [role=row], [role=listitem], [role=article]";
@@ -31,7 +32,7 @@ function destinationOf(element: Element): string | null {
 
 const appearance = (element: Element) =>
   JSON.stringify([
-    new Names().of(element),
+    nameOf(element, new Sight()),
     (element as HTMLInputElement).checked,
     destinationOf(element),
     (element.closest(GROUP) ?? element).textContent,
@@ -41,20 +42,21 @@ const appearance = (element: Element) =>
 export function inspect(ref: number, toOperate: boolean) {
   const element = elementOf(ref);
   if (!element || isPrivate(element)) return { obstacle: "gone" };
-  const names = new Names();
-  const surface = surfaceOf(element, names);
+  const sight = new Sight();
+  const surface = sight.surfaceOf(element);
   if (!surface) return { obstacle: "hidden" };
   if (toOperate && isDisabled(element)) return { obstacle: "disabled" };
-  const cover = toOperate && coverOf(surface, [element, ...names.labelsOf(element)]);
+  const cover = toOperate && coverOf(surface, [element, ...sight.labelsOf(element)]);
+  sight.forget();
   if (cover) {
-    const text = isPrivate(cover) || isField(cover) ? "" : new Survey(names).textOf(cover);
+    const text = isPrivate(cover) || isField(cover) ? "" : new Survey(sight).textOf(cover);
     return { obstacle: "covered", cover: `${roleOf(cover) ?? ""} ${text}` };
   }
   inspected.set(element, appearance(element));
   const { type, maxLength } = element as HTMLInputElement;
   const native = element.localName === "select";
   return {
-    name: names.of(element),
+    name: nameOf(element, sight),
     destination: destinationOf(element),
     isLink: element.closest("a[href]") !== null,
     opens: element.closest("a[href][download]")
@@ -75,9 +77,8 @@ export function unchanged(ref: number): HTMLElement | undefined {
 
 /** An animation changes nothing in the page's DOM, and no content security policy forbids it. */
 export function highlight(refs: number[], signal: AbortSignal): void {
-  const names = new Names();
   for (const element of refs.map(elementOf).toReversed()) {
-    const surface = element && surfaceOf(element, names);
+    const surface = element && new Sight().surfaceOf(element);
     if (!surface) continue;
     if (refs.length > 1) bringIntoView(surface);
     // On a phone, the card lies across the bottom of the page.

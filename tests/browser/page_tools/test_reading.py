@@ -4,13 +4,8 @@ import re
 
 import pytest
 from support.http import Response, serving
-from support.outline import ref
+from support.outline import content, ref
 from support.sites import stock_table
-
-
-def content(outline):
-    """The page's lines, with no refs."""
-    return re.sub(r"\[\d+ ", "[", outline.split("Untrusted page content:\n")[1]).splitlines()[1:]
 
 
 def test_the_outline_has_headings_text_tables_and_controls(tools):

@@ -1,0 +1,83 @@
+"""Looks for the terms of `secret_words` in a label."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+from . import secret_words as words
+
+LONGEST_LABEL = 300
+
+_CAMEL_CASE = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_ACCENTS = re.compile("[\u0300-\u036f\u00ad\u200b]")
+# Semicolons stay, since they part one label from the next.
+_PUNCTUATION = re.compile(r"[\s!-/:<-@\[-`{-~\u2010-\u2027\u3001\u3002]+")
+_FIRST_JOINED_SCRIPT = "\u0590"
+
+
+def _plain(text: str) -> str:
+    """In lower case with no accents, and with a space on each side of each word."""
+    if not text.isascii():
+        text = _ACCENTS.sub("", unicodedata.normalize("NFKD", text)).replace("\u0131", "i")
+    return _PUNCTUATION.sub(" ", f" {text.replace(';', ' ; ')} ").casefold()
+
+
+def _pattern(terms: str) -> str:
+    """Terms that begin a word share their first space, which spares trying each at every letter."""
+    at_start, anywhere = [], []
+    for term in map(str.strip, terms.split(",")):
+        joined = max(term) >= _FIRST_JOINED_SCRIPT
+        pattern = " ?".join(map(re.escape, _plain(term).split()))
+        pattern += "" if joined else "[^ ]*" if term.endswith("*") else "(?![a-z\u0430-\u044f])"
+        (anywhere if joined or term.startswith("*") else at_start).append(pattern)
+    return "(?:" + "|".join([f" (?:{'|'.join(at_start)})", *anywhere]) + ")"
+
+
+class Terms:
+    def __init__(self, terms: str) -> None:
+        self.pattern = re.compile(_pattern(terms))
+
+    def occur_in(self, text: str) -> bool:
+        return self.pattern.search(_label(text)) is not None
+
+
+def _label(text: str) -> str:
+    return _plain(_CAMEL_CASE.sub(" ", text[:LONGEST_LABEL]))
+
+
+_SECRET = Terms(",".join(words.SECRET.values()))
+_ALONE = Terms(words.SECRET_ALONE)
+_HARMLESS = Terms(words.HARMLESS)
+_ABOUT = Terms(words.ABOUT_A_SECRET)
+_CONFIRMATION = Terms(words.CONFIRMATION)
+_POSTAL_PIN = Terms(words.POSTAL_PIN)
+_ACCOUNT = Terms(words.ACCOUNT)
+BOOKING = Terms(words.BOOKING)
+ADDRESS = Terms(words.ADDRESS)
+ONE_CHARACTER = Terms(words.ONE_CHARACTER)
+SECRET_PATH = Terms(words.SECRET_PATH)
+
+
+@lru_cache(maxsize=1024)
+def words_after_secret(text: str, around: str = "") -> int | None:
+    """How many words follow the last that names a secret, or None if none does.
+
+    `around` is what else is said near the label, which can show that a PIN is a postcode.
+    """
+    label = _label(text)
+    if _ALONE.pattern.fullmatch(label[:-1]):
+        return 0
+    if not _SECRET.pattern.search(label):
+        return None
+    label = _HARMLESS.pattern.sub(" ;", label)
+    if BOOKING.pattern.search(label):
+        label = _CONFIRMATION.pattern.sub(" ;", label)
+    if (ADDRESS.occur_in(text) or ADDRESS.occur_in(around)) and not _ACCOUNT.pattern.search(label):
+        label = _POSTAL_PIN.pattern.sub(" ;", label)
+    ends = [found.end() for found in _SECRET.pattern.finditer(label)]
+    ends = [end for end in ends if not _ABOUT.pattern.match(label, end)]
+    return len(label[ends[-1] :].split()) if ends else None
+
+
+def names_secret(text: str, around: str = "") -> bool:
+    return words_after_secret(text, around) is not None

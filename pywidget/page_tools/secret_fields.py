@@ -1,0 +1,39 @@
+"""Decides which fields hold a secret, which the model may neither read nor set."""
+
+import re
+
+from .facts import Control
+from .labels import ADDRESS, BOOKING, ONE_CHARACTER, names_secret
+
+_SECRET_AUTOCOMPLETE = re.compile(r"password|one-time-code|cc-(number|csc|exp)", re.IGNORECASE)
+_NUMBERED = re.compile(r"\d")
+_FEWEST_BOXES = 3
+_SHORTEST_CODE = 4
+
+
+def is_secret(field: Control) -> bool:
+    clues, name = field["clues"], field["name"]
+    if _SECRET_AUTOCOMPLETE.search(clues["autocomplete"]):
+        return True
+    # Such a name only says which box it is, so the text before the row says what they hold.
+    in_a_row = clues["boxes"] >= _FEWEST_BOXES and (
+        len(name) <= 1 or bool(_NUMBERED.search(name)) or ONE_CHARACTER.occur_in(name)
+    )
+    has_label = any(map(str.isalpha, name)) and not in_a_row
+    label = name if has_label else f"{clues['caption']}; {name}".strip("; ")
+    said = f"{label[-200:]}; {clues['attributes']}"
+    around = f"{clues['autocomplete']}; {clues['neighbours']}"
+    # A bare "Card" counts only as the whole label.
+    if names_secret(said, around) or (label.count(" ") <= 1 and names_secret(label, said + around)):
+        return True
+    if clues["length"] != 1 or BOOKING.occur_in(label) or ADDRESS.occur_in(label):
+        return False
+    return not label or (in_a_row and clues["boxes"] >= _SHORTEST_CODE)
+
+
+def withhold(field: Control) -> None:
+    filled = field.pop("value", "") or "value not shown" in field["states"]
+    field.pop("options", None)
+    # The browser's message about an invalid value quotes it.
+    states = [each for each in field["states"] if not each.startswith(("invalid:", "value "))]
+    field["states"] = [*states, "private", "filled" if filled else "empty"]

@@ -1,0 +1,182 @@
+"""Finds secrets in any text by their form, and leaves a mark in their place.
+
+Each pattern starts only at the edge of a word or has a bounded length, so the time that it takes is
+in proportion to the text.
+"""
+
+import re
+from itertools import pairwise
+
+from .labels import SECRET_PATH, words_after_secret
+
+SECRET = "(secret)"
+CARD = "(card number)"
+
+# Most lines have nothing that could be a secret, and are passed over after this one search.
+_SUSPECT = re.compile(
+    r"\d(?:[^\s|]{5}|\d\d[\s-]\d{3}|\d\s\w{4}\s)|[^\s|]{7}\d|[!-{]{16}|-----|[:=\uff1a]"
+)
+
+_GAP = r"[\s.\u2010-\u2015-]{0,3}"
+# In a lookahead, so that digits before a number cannot hide it.
+_CARD = re.compile(
+    rf"(?<![0-9A-Za-z])(?<!\d\.)(?=([2-6]\d{{3}}({_GAP})(?:\d{{4}}\2\d{{4}}\2\d{{4}}(?:\d{{3}})?"
+    r"|\d{6}\2\d{4,5}))(?![0-9]))"
+)
+_ISSUER = re.compile(r"(?:4|5[0-8]|6|2[2-7]|35)\d{14,18}|3[47]\d{13}|3[0689]\d{12}")
+_IBAN = re.compile(r"(?<![0-9A-Za-z])[A-Za-z]{2}\d\d(?:[\s-]?[0-9A-Za-z]){11,30}", re.ASCII)
+_IBAN_LENGTHS = {
+    country: length
+    for length, countries in {
+        15: "NO",
+        16: "BE",
+        18: "DK FI FO GL NL SD",
+        19: "MK SI",
+        20: "AT BA EE KZ LT LU MN XK",
+        21: "CH HR LI LV",
+        22: "BG BH CR DE GB GE IE ME RS VA",
+        23: "AE GI IL IQ OM TL",
+        24: "AD CZ ES MD PK RO SA SE SK TN VG",
+        25: "LY PT ST",
+        26: "IR IS TR",
+        27: "FR GR IT MC MR SM",
+        28: "AL AZ BY CY DO GT HU LB PL SV",
+        29: "BR EG PS QA UA",
+        30: "JO KW MU",
+        31: "MT SC",
+        32: "LC",
+        33: "RU",
+    }.items()
+    for country in countries.split()
+}
+
+KEY_BEGINS = re.compile(r"-----\s?BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?\s?-----")
+_KEY = re.compile(KEY_BEGINS.pattern + r"(?:.*?-----\s?END [A-Z0-9 ]{0,50}-----|.*)", re.DOTALL)
+_PASSWORD_IN_URL = re.compile(r"(://[^\s:/@]{0,100}:)[^\s/@]{1,200}(?=@)")
+_PATH = re.compile(r"/[\w.~%=+:/-]{12,}", re.ASCII)
+_PARAMETER = re.compile(r"([?&#;](?:code|key|sig|signature|sid|jsessionid)=)[\w.~%+/=-]{16,}")
+_LONG_WORD = re.compile(r"[\w+/.~-]{16,}={0,2}", re.ASCII)
+# The prefixes that issuers put on their keys so that they can be found.
+_ISSUED = re.compile(
+    r"(?<![0-9A-Za-z])(?:"
+    r"(?:[sr]k_(?:live|test|prod)_|whsec_|sk[-_]|gh[pousr]_|github_pat_|gl(?:pat|dt|rt|ptt|sa|c)[-_]"
+    r"|xox[a-z][-.]|xapp-|npm_|pypi-|hf_|gsk_|xai-|pplx-|r8_|shp(?:at|ca|pa|ss)_|do[opr]_v1_|dapi"
+    r"|dckr_pat_|lin_api_|ntn_|secret_|figd_|hv[sbr]\.|SG\.|sq0(?:atp|csp)-|sbp_|sntry[su]_|PMAK-"
+    r"|ATATT|AIza|ya29\.|GOCSPX-|xkeysib-|pul-|tskey-|AGE-SECRET-KEY-)"
+    r"(?=[\w.-]{0,60}?[0-9A-Za-z]{16}|[\w.-]{0,10}?[A-Z0-9])(?=[\w.-]{0,60}?[A-Z0-9])[\w.-]{16,}"
+    r"|(?:AKIA|ASIA)[A-Z0-9]{16}|(?:key-|SK)[0-9a-f]{32}|[0-9a-f]{32}-us\d{1,2}"
+    r"|eyJ[\w-]{8,2000}\.[\w-]{8,}\.[\w.-]*)",
+    re.ASCII,
+)
+_PUBLIC = re.compile(r"sha\d{1,3}-|pk_(?:live|test)_|AAAA[BCE]|0x[0-9A-Fa-f]+$")
+_WORDS = re.compile(r"[A-Z]?[a-z]{3,}")
+_CHUNK = re.compile(r"[0-9A-Za-z]{8,}")
+
+# Groups of a code, as in "482 913" or "JBSW Y3DP EHPK 3PXP", or any one word.
+_VALUE = re.compile(
+    r"(?<![!#-&*-.0-9?-Z^-z~])(?:\d{3}[ -]\d{3}(?!\d)|[0-9A-Z]{4}(?: [0-9A-Z]{4}){2,15}\b"
+    r"|[!#-&*-9?-Z^-z~]{3,}[!#-&*+0-9?-Z^-z~]={0,2})"
+)
+_NOT_A_CODE = re.compile(
+    r"\d{4}-\d\d-\d\d.*|v?\d+([./]\d+)+|.*@.*\.[a-z]+|/.*|#\d+|\d+-[a-z]+|.*\*\*\*.*"
+)
+_ASSIGNS = re.compile(r"(?:[:=\uff1a|]|\bis|\bist|\best|\bes|[为是は])[\s\"'|]*$")
+_UNUSUAL = re.compile(r"[0-9!#$%&*+?@^]")
+_SHORTEST_KEY = 16
+_SHORTEST_UNLABELLED_KEY = 32
+_SHORTEST_CODE = 6
+_LABEL_REACH = 60
+
+
+def without_secrets(text: str, label: str = "") -> str:
+    """`label` is what stands before the text, such as the line above or its column's head."""
+    if not (label or _SUSPECT.search(text)):
+        return text
+    if "-----" in text:
+        text = _KEY.sub("(private key)", text)
+    text = _IBAN.sub(_without_iban, text)
+    for number in {found[1] for found in _CARD.finditer(text)}:
+        if is_card_number(number):
+            text = text.replace(number, CARD)
+    if "/" in text:
+        text = _PASSWORD_IN_URL.sub(rf"\1{SECRET}", text)
+        text = _PARAMETER.sub(rf"\1{SECRET}", _PATH.sub(_without_link_token, text))
+    text = _LONG_WORD.sub(_without_key, text)
+    return _VALUE.sub(lambda found: SECRET if _is_labelled(found, label) else found[0], text)
+
+
+def is_card_number(number: str) -> bool:
+    digits = [int(digit) for digit in number if digit.isdigit()]
+    if not _ISSUER.fullmatch("".join(map(str, digits))):
+        return False
+    return (sum(digits[::-2]) + sum(sum(divmod(2 * d, 10)) for d in digits[-2::-2])) % 10 == 0
+
+
+def _without_iban(found: re.Match[str]) -> str:
+    """Its end stays, by which a person tells their accounts apart."""
+    text = found[0]
+    places = [at for at, character in enumerate(text) if character.isalnum()]
+    length = _IBAN_LENGTHS.get(text[:2].upper())
+    if length and length <= len(places):
+        iban = "".join(text[at] for at in places[:length])
+        if int("".join(str(int(each, 36)) for each in iban[4:] + iban[:4])) % 97 == 1:
+            return f"(IBAN ending {iban[-4:]}){text[places[length - 1] + 1 :]}"
+    return text
+
+
+def _without_link_token(found: re.Match[str]) -> str:
+    steps, opens = found[0].split("/"), False
+    for at, step in enumerate(steps):
+        if opens and len(step) >= _SHORTEST_CODE and is_code(step):
+            steps[at] = SECRET
+        elif step:
+            opens = opens or SECRET_PATH.occur_in(step)
+    return "/".join(steps)
+
+
+def is_code(word: str) -> bool:
+    """Whether it is made up by a machine, and not of words, a date or a small number."""
+    chunks = [each for each in _CHUNK.findall(word) if not each.isalpha() or _is_random(each)]
+    return bool(chunks) or (len(word) >= _SHORTEST_KEY and _is_random(word))
+
+
+def _without_key(found: re.Match[str]) -> str:
+    word = found[0].rstrip(".")
+    end = found[0][len(word) :]
+    if issued := _ISSUED.search(word):
+        return word[: issued.start()] + SECRET + end
+    if len(word) < _SHORTEST_UNLABELLED_KEY or _PUBLIC.match(word):
+        return found[0]
+    if "." not in word and not word.startswith("/") and _is_random(word):
+        return SECRET + end
+    pieces = re.split(r"([./])", found[0])
+    return "".join(
+        SECRET if len(each) >= _SHORTEST_UNLABELLED_KEY and _is_random(each) else each
+        for each in pieces
+    )
+
+
+def _is_random(word: str) -> bool:
+    """Random letters change case all the time, and seldom form words. Hashes have one case."""
+    letters = [each.isupper() for each in word[:200] if each.isalpha()]
+    changes = sum(one != other for one, other in pairwise(letters))
+    in_words = sum(map(len, _WORDS.findall(word[:200])))
+    return changes * 4 > len(letters) > 0 and in_words < len(letters) * 0.72
+
+
+def _is_labelled(found: re.Match[str], label: str) -> bool:
+    value, start = found[0], found.start()
+    long = len(value) >= _SHORTEST_KEY and is_code(value.replace(" ", "").replace("-", ""))
+    if not (long or _UNUSUAL.search(value)) or _NOT_A_CODE.fullmatch(value):
+        return False
+    before = found.string[max(start - _LABEL_REACH, 0) : start]
+    if not before.strip():
+        before = f"{label[-_LABEL_REACH:]}:"
+    # The less it looks like a secret, the more plainly the label has to point at it.
+    assigned = _ASSIGNS.search(before)
+    if not (
+        long or assigned or (len(value) >= _SHORTEST_CODE and value.replace(" ", "").isdigit())
+    ):
+        return False
+    between = words_after_secret(before[: assigned.start()] if assigned else before)
+    return between is not None and between <= (4 if long else 0)

@@ -1,0 +1,153 @@
+"""Secrets are known by their label and by their form, and what only looks like one is not."""
+
+import pytest
+from support.outline import content, ref
+
+# In pieces, so that no scanner takes this file for a leak.
+RANDOM = "q7Zk2VbN9xLw4RtY8mPc" + "3HdF6sJg1AeU5oKi"
+TOKEN = "ghp" + "_" + RANDOM
+HEX = "9f86d081884c7d659a2feaa0c55ad015a3bf4f1b"
+UUID = "3f2b8c1e-7a4d-4e9b-b6c2-91d05e8a7f34"
+KEY = "-----BEGIN RSA PRIVATE" + f" KEY-----\n{RANDOM}\nAbcdEfg==\n-----END RSA PRIVATE KEY-----"
+GROUPS = ["4539", "1488", "0343", "6467"]
+PHRASE = "ridge apple motor velvet canal orbit lemon tiger spoon august relief zebra"
+
+
+def each(template, values=GROUPS):
+    return "".join(map(template.format, values))
+
+
+def field(label, attributes=""):
+    return f'<p><label>{label} <input value="7" {attributes}></label></p>'
+
+
+def test_a_field_is_secret_by_its_label_in_the_common_languages(tools):
+    labels = """Two-factor code, Personal access token, Private key, Recovery phrase, PIN code,
+        Enter the 6-digit code, Confirmation code, Client secret, Card PIN, Bestätigungscode,
+        Neues Kontopasswort, Code de vérification, Clé privée, Frase de recuperación, Senha,
+        Chiave API, Wachtwoord, Hasło, Код подтверждения, ŞİFRE, Mật khẩu, 访问令牌, 秘密鍵,
+        인증번호를 입력, رمز التحقق, पासवर्ड, รหัสผ่าน"""
+    labels = [label.strip() for label in labels.split(",")]
+    outline = tools.show("".join(map(field, labels)))
+    assert content(outline) == [f"[textbox {label} (private, filled)]" for label in labels]
+    given = [{"ref": ref(outline, "textbox Private key"), "value": "1"}]
+    assert "is private" in tools.refusal("fill", fields=given)
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        field("PIN code", 'autocomplete="postal-code"'),
+        field("PIN code", 'name="pin"') + "<label>City <input></label>",
+        field("Postal PIN code"),
+        field("Booking confirmation code", 'name="confirmation_code"'),
+        field("Code de confirmation de réservation"),
+        field("Number of guests", 'maxlength="1"'),
+        "".join(field(who, 'maxlength="1"') for who in ("Adults", "Children", "Pets", "Rooms")),
+        field("Token name", 'name="token_name"'),
+        field("Max tokens"),
+        field("Name on card"),
+        field("Public key"),
+        field("Promo code"),
+    ],
+)
+def test_a_field_that_only_looks_secret_can_be_read_and_filled(tools, markup):
+    outline = tools.show(markup)
+    assert "private" not in outline
+    first = int(outline.split("\n[")[1].split()[0])
+    assert '="2"' in tools("fill", fields=[{"ref": first, "value": "2"}])
+
+
+def test_a_field_stays_secret_when_its_label_changes(tools):
+    tools.show(field("<b>Recovery phrase</b>"))
+    tools.page.evaluate("document.querySelector('b').textContent = 'Try again'")
+    assert content(tools("read")) == ["[textbox Try again (private, filled)]"]
+
+
+@pytest.mark.parametrize(
+    ("markup", "secret"),
+    [
+        (f"<p>Copy {TOKEN} now", RANDOM[:8]),
+        (f"<p>Copy <b>{TOKEN[:12]}</b>{TOKEN[12:]}", RANDOM[:8]),
+        (f"<p>{RANDOM}", RANDOM[:8]),
+        (f"<button>{TOKEN}</button><input value={TOKEN}><select><option>{TOKEN}", RANDOM[:8]),
+        (f"<p>{'word ' * 57}<button>{'word ' * 57}{TOKEN}</button>", RANDOM[:8]),
+        ("<p>AKIA" + "IOSFODNN7EXAMPLE", "IOSF"),
+        ("<p>eyJhbGciOiJIUzI1NiJ9" + ".eyJzdWIiOiIxIn0.c2lnbmF0dXJl", "eyJ"),
+        (f"<pre>{KEY}</pre>", "Abcd"),
+        (f"<p>{KEY}</p>", "Abcd"),
+        (f"<textarea>{KEY}</textarea>", "Abcd"),
+        ("<p>postgres://ada:hunter@db/shop", "hunter"),
+        (f"<p>https://shop.test/reset/MQ/{HEX}/", HEX[:8]),
+        (f"<p>API key: {HEX}", HEX[:8]),
+        (f"<p>Your new token is shown once: {UUID}", UUID[:8]),
+        (f"<dl><dt>Client secret<dd>{HEX} <button>Copy</button></dl>", HEX[:8]),
+        (f"<table><tr><th>Token<th>User<tr><td>{HEX}<td>Ada</table>", HEX[:8]),
+        (f"<table><tr><th>Token<td>{HEX}</table>", HEX[:8]),
+        ("<p>Your verification code is 482 913.", "482"),
+        ("<p>Temporary password: Tr0ub4dor", "Tr0ub"),
+        ("<p>Setup key: JBSW Y3DP EHPK 3PXP", "EHPK"),
+        ("<h2>Recovery codes</h2><ul><li>a81f3-77c2e<li>0be41-9d3aa</ul>", "9d3aa"),
+        (f"<h2>Recovery phrase</h2><p>{PHRASE}", "velvet"),
+        ("<p>Pay to DE89 3704 0044 0532 0130 00 BY FRIDAY", "3704"),
+        ("<input value=GB29NWBK60161331926819>", "601613"),
+        (each('<input value="{}">'), "1488"),
+        (each('<p><label>Part <input value="{}"></label>'), "1488"),
+        (each("<div>{}</div>"), "1488"),
+        ("<p>" + "&nbsp;".join(GROUPS), "1488"),
+        (f"<table><tr><td>Ada{each('<td>{}')}<td>12/30</table>", "1488"),
+        (f"<table><tr><th>Who<th colspan=4>Number<tr><td>Ada{each('<td>{}')}</table>", "1488"),
+        ("<p>Check your phone<p>" + each('<input maxlength="1" value="{}">', "xxxxxx"), '"x"'),
+    ],
+)
+def test_a_secret_is_known_by_its_form_wherever_it_stands(tools, markup, secret):
+    lines = content(tools.show(f"{markup}</select><p>The end"))
+    assert secret not in "".join(lines)
+    assert lines[-1] == "The end"
+    assert tools("read", find=secret).startswith("No line matches.")
+
+
+def test_what_only_looks_like_a_secret_is_read(tools):
+    lines = [
+        "Order 112-4839201-5573846, parcel 1Z999AA10123456784, ISBN 978-0-306-40615-7",
+        f"Fixed the password reset form in commit {HEX[:7]}",
+        f"Commit {HEX}",
+        f"/orders/{UUID}/change/",
+        "/blog/how-to-reset-your-password-in-2027/sk-learn-tips-for-beginners",
+        "AbstractSingletonProxyFactoryBean2Configuration XMLHttpRequestEventTargetUploadV2",
+        "Customer cus_NffrFeUfNV2Hib paid pi_3MtwBwLkdIwHu7ix28a3tqPa",
+        "Token expires: 2027-03-01",
+        "Booking confirmation code: X7K9PQ",
+        "Password: at least 12 characters",
+    ]
+    figures = f"<table><tr>{each('<th>Q{}', '1234')}<tr>{each('<td>{}')}</table>"
+    read = content(tools.show(each("<p>{}", lines) + figures))
+    assert read[: len(lines)] == lines
+    assert read[-1] == each("|{}")
+
+
+@pytest.mark.parametrize(
+    "path", [f"/reset/{HEX}", f"/reset/MQ/cxyz12-{HEX}/", f"/#/invite/{UUID}", f"/s/{RANDOM}"]
+)
+def test_a_secret_is_in_neither_the_title_nor_the_address(tools, path):
+    before = tools.page.url
+    outline = tools.show("x", f"history.replaceState(0, '', '{path}'); document.title = '{TOKEN}'")
+    tools.page.evaluate(
+        "url => { history.replaceState(0, '', url); document.title = 'Test' }", before
+    )
+    caption = outline.splitlines()[1]
+    assert caption.startswith("(secret) (/")
+    assert caption.rstrip("/)").endswith("/(secret")
+
+
+def test_an_action_reports_that_a_secret_changed_but_not_the_secret(tools):
+    outline = tools.show(f"""<p id="key">{TOKEN}</p><select><option>{TOKEN}</select>
+        <button onclick="key.append('a')">Renew</button>""")
+    assert tools("click", ref=ref(outline, "button Renew")).endswith("- (secret)\n+ (secret)")
+    assert RANDOM[:8] not in tools.refusal("select", ref=ref(outline, "combobox"), options=["x"])
+
+
+@pytest.mark.parametrize("unit", ["a1", "4242 ", "/key", "eyJ-", "sk-", "://a:", "pin: ", "AB12 "])
+def test_a_very_long_run_of_near_secrets_is_read(tools, unit):
+    tools.show(f"<p>{unit * 20_000}<p>The end")
+    assert "The end" in tools("read", find="the end")

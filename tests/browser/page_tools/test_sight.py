@@ -1,0 +1,153 @@
+"""The outline has what a person can see or scroll to, and nothing else."""
+
+import pytest
+from support.outline import content, ref
+from support.sites import stock_table
+
+WINDOW = "width: 200px; height: 40px; overflow"
+COVER = "position: absolute; inset: 0; background"
+
+
+def styled(style, inside="{}"):
+    return f'<div style="{style}">{inside}</div>'
+
+
+HIDDEN = [
+    styled("position: fixed; top: 0; right: 0; transform: translateX(100%)"),
+    styled("position: fixed; top: 100%"),
+    styled("translate: -200vw"),
+    styled("margin-left: -9999px"),
+    styled("text-indent: -9999px"),
+    styled("transform: scale(0)"),
+    styled("scale: 0.02"),
+    styled("transform: scaleY(0)"),
+    styled("rotate: y 90deg"),
+    styled("font-size: 1px"),
+    styled("filter: blur(6px)"),
+    styled("filter: opacity(0)"),
+    styled("opacity: 0.01"),
+    styled("color: transparent"),
+    styled("-webkit-text-fill-color: transparent; text-shadow: 0 0 8px black"),
+    styled("color: #fefefe"),
+    styled("color: oklch(0 0 0); background: black"),
+    styled("clip-path: inset(0 100% 0 0)"),
+    styled("clip-path: circle(0)"),
+    styled("clip-path: polygon(0 0, 0 0, 0 0)"),
+    styled(f"{WINDOW}: hidden", styled("margin-left: 200px; width: 200px")),
+    styled(f"{WINDOW}: clip", styled("padding-top: 50px")),
+    styled(f"{WINDOW}: auto", styled("margin-left: -500px; width: 200px")),
+    styled(f"{WINDOW}: hidden; transform: scale(1)", styled("position: fixed; top: 90px")),
+    styled("position: relative", "<p>{}</p>" + styled(f"{COVER}: grey", "")),
+    styled("position: absolute; backface-visibility: hidden; transform: rotateY(180deg)"),
+    "<style>body {{ overflow-x: hidden }}</style>" + styled("position: absolute; left: 100%"),
+    '<svg><text y="20" fill="none">{}</text></svg>',
+]
+SEEN = [
+    styled("margin: 3000px; width: 200px"),
+    styled(f"{WINDOW}: auto", styled("margin: 900px; width: 200px")),
+    styled(f"{WINDOW}: auto; direction: rtl", styled("margin-right: 900px; width: 200px")),
+    styled(f"{WINDOW}: auto; display: flex; flex-direction: column-reverse", "<p>a<p>b<p>c<p>{}"),
+    styled(f"{WINDOW}: hidden", styled("margin-top: 90px") + '<div role="scrollbar"></div>'),
+    styled(f"{WINDOW}: hidden", styled("position: absolute; top: 300px")),
+    styled("height: 0; overflow: hidden", styled("position: fixed; top: 300px")),
+    styled("height: 0"),
+    styled("display: contents; overflow: hidden"),
+    styled("margin-top: 3000px; content-visibility: auto"),
+    styled("color: transparent; background: linear-gradient(red, blue) text"),
+    styled("color: transparent; -webkit-text-stroke: 1px black"),
+    styled("color: white; background: linear-gradient(red, blue)"),
+    styled("position: relative; color: white", styled(f"{COVER}: navy; z-index: -1", "") + "{}"),
+    styled("position: relative", styled(f"{COVER}: grey", "") + styled("position: relative")),
+    styled("position: relative", "<p>{}</p>" + styled(f"{COVER}: #0002", "")),
+    styled("opacity: 0.4; filter: blur(0.5px); scale: 0.7"),
+    styled("width: 20px; overflow: hidden; text-overflow: ellipsis"),
+    "<style>body {{ overflow: hidden }}</style>" + styled("margin-top: 3000px"),
+    '<svg><text y="20">{}</text></svg>',
+]
+
+
+@pytest.mark.parametrize("markup", HIDDEN)
+def test_text_that_nobody_can_see_is_not_read(tools, markup):
+    assert content(tools.show("<p>Seen</p>" + markup.format("Words"))) == ["Seen"]
+
+
+@pytest.mark.parametrize("markup", SEEN)
+def test_text_that_can_be_seen_or_scrolled_to_is_read(tools, markup):
+    assert "Words" in content(tools.show(markup.format("Words")))
+    tools.page.evaluate(
+        "for (const each of document.querySelectorAll('*')) each.scrollBy(999, 999)"
+    )
+    assert "Words" in content(tools("read"))
+
+
+@pytest.mark.parametrize("markup", [HIDDEN[0], HIDDEN[5], HIDDEN[10], HIDDEN[20]])
+def test_controls_that_nobody_can_see_are_not_read(tools, markup):
+    controls = """<button>A</button><a href="/">B</a><input value="C"><img alt="D" width="20">
+        <label><input type="checkbox">E</label><select><option>F</select><iframe></iframe>"""
+    assert content(tools.show(markup.format(controls))) == []
+
+
+def test_text_is_read_as_far_as_it_shows(tools):
+    [line] = content(tools.show(styled(f"{WINDOW}: hidden", "Start " + "word " * 50 + "end")))
+    assert line.startswith("Start word")
+    assert line.endswith("…")
+    assert "end" not in line
+
+
+def test_hidden_words_name_a_control_only_where_none_show(tools):
+    outline = tools.show("""
+        <p><button>Save<span style="font-size: 0">x</span></button>
+        <p><button style="font-size: 0">x<b style="font-size: 14px">Send</b></button>
+        <p><a href="/">Home <span style="color: transparent">x</span></a>
+        <p><label>City <i style="position: absolute; left: -999px">x</i><input></label>
+        <p><button aria-labelledby="n">Pay</button><span id="n" hidden>x</span>
+        <p><button>+<span style="position: absolute; clip: rect(0 0 0 0)">Add</span></button>
+        <p><input aria-label="Note" value="x" style="color: transparent">
+    """)
+    assert content(outline) == [
+        "[button Save]",
+        "[button Send]",
+        "[link Home]",
+        "[textbox City]",
+        "[button Pay]",
+        "[button + Add]",
+        "[textbox Note (value not shown)]",
+    ]
+
+
+@pytest.mark.parametrize("hiding", ["opacity: 0", "position: absolute; left: -999px", "scale: 0"])
+def test_a_hidden_input_behind_a_visible_label_can_be_read_and_set(tools, hiding):
+    outline = tools.show(f"""
+        <p><label><input type="checkbox" style="{hiding}">Gift</label>
+        <p><input id="r" type="radio" style="{hiding}"><label for="r">Post</label>
+        <p><label>Size <select style="{hiding}"><option>S<option>M</select></label>""")
+    values = {"checkbox Gift": True, "radio Post": True, "combobox Size": "M"}
+    tools("fill", fields=[{"ref": ref(outline, c), "value": v} for c, v in values.items()])
+    assert content(tools("read")) == [
+        "[checkbox Gift (checked)]",
+        "[radio Post (checked)]",
+        '[combobox Size="M" (options: S; M)]',
+    ]
+
+
+@pytest.mark.parametrize(
+    "layer",
+    [
+        "<dialog>Sure?</dialog>",
+        styled("position: fixed; inset: 0; background: #0008", "<p>Sure?</p>"),
+        styled("position: fixed; inset: 0", "") + styled("position: fixed; top: 0", "Sure?"),
+        '<div role="alertdialog" style="position: fixed; bottom: 0">Sure?</div>',
+    ],
+)
+def test_what_is_on_top_comes_first(tools, layer):
+    outline = tools.show(stock_table(300) + layer, "document.querySelector('dialog')?.showModal()")
+    lines = [line for line in content(outline) if "dialog]" not in line]
+    assert lines[:3] == ["Sure?", "(The rest of the page, under that:)", "# Stock"]
+    assert tools("read", find="Sure?").count("Sure?") == 1
+
+
+def test_a_first_read_is_about_one_screen_and_the_rest_is_one_call_away(tools):
+    first = tools.show(stock_table(300))
+    assert 20 <= first.count("Reorder") <= 35
+    assert tools("read", start=1).count("Reorder") > 90
+    assert "P-00299" in tools("read", find="P-00299")
