@@ -1,6 +1,6 @@
 // Whether letters stand out from what is behind them.
 
-import { breadthOf, encloses, overlap } from "./boxes";
+import { breadthOf, encloses, isLifted, overlap } from "./boxes";
 import type { Look } from "./looks";
 
 export type Colour = [red: number, green: number, blue: number, alpha: number];
@@ -81,7 +81,7 @@ function hasOtherGround(look: Look): boolean {
   const paints = (style: CSSStyleDeclaration) =>
     style.backgroundImage !== "none" || colourOf(style.backgroundColor)[3] > 0;
   for (
-    let inner: Look | null = look, from = null;
+    let inner: Look | null = look, from: Element | null = null;
     inner;
     from = inner.element, inner = inner.parent
   ) {
@@ -90,12 +90,13 @@ function hasOtherGround(look: Look): boolean {
     if (style.mixBlendMode !== "normal") return true;
     const added = ["::before", "::after"].map((part) => getComputedStyle(element, part));
     if (added.some((part) => part.content !== "none" && paints(part))) return true;
-    if (from && element.childElementCount <= MOST_NEIGHBOURS) {
-      for (const other of element.children) {
-        if (other !== from && breadthOf(overlap(box, other.getBoundingClientRect())) > 2)
-          return true;
-      }
-    }
+    const isUnder = (other: Element) => {
+      if (other === from || breadthOf(overlap(box, other.getBoundingClientRect())) <= 2) return false;
+      const its = getComputedStyle(other);
+      // The words around it in a paragraph have boxes that overlap its own.
+      return isLifted(its) || (from !== null && (its.display !== "inline" || !other.textContent));
+    };
+    if (element.childElementCount <= MOST_NEIGHBOURS && [...element.children].some(isUnder)) return true;
     // Letters that hang out of their box are not on its colour.
     if (colourOf(style.backgroundColor)[3] === 1)
       return !encloses(element.getBoundingClientRect(), box);
