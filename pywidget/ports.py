@@ -8,10 +8,11 @@ from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field
 from typing import Protocol
 
+from .errors import AgentError, Code
 from .events import Interrupt, LifecycleEvent, Progress, RunResult
 from .limits import Spent
 from .memory import MemorySettings
-from .messages import Context, Conversation, ConversationDetail, ConversationSave
+from .messages import Context, Conversation, ConversationDetail, ConversationSave, Message
 from .shapes import JsonObject
 from .stream import ModelEvent, ModelRequest, RunContext
 from .tools import ToolCallContext, ToolDefinition, ToolResult
@@ -42,6 +43,23 @@ class Hook(Protocol):
 
 
 @dataclass(frozen=True, slots=True)
+class OpenStep:
+    """A reply whose calls have not all been made, followed by the results so far."""
+
+    messages: tuple[Message, ...]
+    unreadable: Mapping[str, str]
+    """By call id, why a call's arguments could not be parsed."""
+
+
+class ApprovalExpiredError(AgentError):
+    """A run reached its time limit while it waited for the user. Another can take up `step`."""
+
+    def __init__(self, message: str, step: OpenStep) -> None:
+        super().__init__(Code.AGENT_EXECUTION_TIMEOUT, message)
+        self.step = step
+
+
+@dataclass(frozen=True, slots=True)
 class RunInput:
     conversation: Context
     tools: Tools
@@ -51,6 +69,8 @@ class RunInput:
     """What the host says about this moment, such as the record on screen. Never stored."""
     memory: MemorySettings | None = None
     spent: Spent = field(default_factory=Spent)
+    open_step: OpenStep | None = None
+    """It follows `conversation`, and is finished before the model is asked."""
 
 
 class Supervisor(Protocol):

@@ -12,7 +12,7 @@ from ..errors import AgentError, Code
 from ..limits import MAX_QUESTION_CHARACTERS
 from ..memory import MemorySettings
 from ..messages import Block, Context, ImageBlock, Message, TextBlock, last_question_index, new_id
-from ..ports import ConversationStore, Engine
+from ..ports import ApprovalExpiredError, ConversationStore, Engine, OpenStep
 from ..tasks import ended, spawn
 from ..tools import Attachment, ToolProgress
 from ..trace import TraceLog
@@ -129,6 +129,8 @@ class Controller(Navigator):
             return self.initialize()
         if self._state.logged_out:
             self.refresh_conversations()
+        if isinstance(expired := self.state.error, ApprovalExpiredError):
+            return self._ask_again(expired.step)
         if self._turn and self._turn.undone and self._redo and self._redo[0] is self._thread:
             return self._redo[1]()
         unfinished = self._turn and context.messages[-1] is self._turn.unfinished
@@ -196,6 +198,15 @@ class Controller(Navigator):
         context = Context(messages + question, context.model_state if messages else None)
         self._redo = self._thread, lambda: self._begin_turn(*question, keep=keep)
         return self._show_turn(Turn(self._parts, self._thread, context, replaced))
+
+    def _ask_again(self, step: OpenStep) -> Done:
+        """The same call is put to the user, without the model, which might choose another."""
+        self._interrupt()
+        context = self._thread.context
+        before = replace(
+            context, messages=context.messages[: context.messages.index(step.messages[0])]
+        )
+        return self._show_turn(Turn(self._parts, self._thread, before, open_step=step))
 
     def _show_turn(self, turn: Turn) -> Done:
         self._turn = turn

@@ -62,7 +62,14 @@ class ToolRun:
 class Notice:
     """Something that the user should know, but that did not stop the turn."""
 
-    kind: Literal["tools-unavailable", "not-saved", "list-unavailable", "list-full", "memory"]
+    kind: Literal[
+        "tools-unavailable",
+        "not-saved",
+        "list-unavailable",
+        "list-full",
+        "memory",
+        "approval-expired",
+    ]
     message: str
 
 

@@ -26,7 +26,7 @@ from ..events import (
 from ..limits import Spent
 from ..memory import Summary
 from ..messages import Context, Message, new_id
-from ..ports import RunInput
+from ..ports import ApprovalExpiredError, OpenStep, RunInput
 from ..stream import RunContext
 from ..tasks import logger, spawn
 from ..tools import ToolCallContext, ToolDefinition
@@ -55,20 +55,23 @@ class Turn:
         context: Context,
         replaced: Context | None = None,
         arrival: Arrival | None = None,
+        open_step: OpenStep | None = None,
     ) -> None:
         """Starts at once. `context` ends with what the model is to respond to. If it was rewound,
         `replaced` is what stays stored, and comes back, unless the model gives something for it."""
         self._parts = parts
         self._state = parts.state
         self._thread = thread
-        self._before = thread.context = context
+        self._before = context
+        self._open_step = open_step
         self._replaced = replaced
         self._arrival = arrival
         self._origin = arrival.handover.origin if arrival else Origin(context.messages[-1].id)
         self._handover: Handover | None = None
         self._ids = RunContext(new_id("web"), thread.id)
-        self._added = MessagesAdded((), context.model_state)
+        self._added = MessagesAdded(open_step.messages if open_step else (), context.model_state)
         self._summary: Summary | None = None
+        thread.context = self._context(self._added.messages)
         self._partial = PartialReply(self._state, self._save)
         self._calls = Calls(self._state)
         self._holding_call = False
@@ -203,6 +206,7 @@ class Turn:
                 prepared.host_context,
                 parts.memory,
                 self._arrival.spent if self._arrival else Spent(),
+                self._open_step,
             )
             result = await parts.engine.run(run, self)
         except asyncio.CancelledError:
@@ -302,6 +306,8 @@ class Turn:
             self._replaced = None
         self._thread.context = context = self._closed()
         save = self._save()
+        if isinstance(error, ApprovalExpiredError):
+            self._state.warn(Notice("approval-expired", "The call was not answered in time."))
         if error:
             self._state.fail(error, messages=context.messages, model_state=context.model_state)
         else:

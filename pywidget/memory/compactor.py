@@ -1,6 +1,6 @@
 """Decides, before each model call of a run, whether to summarise first."""
 
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
 from itertools import accumulate
 from typing import Protocol
@@ -34,13 +34,15 @@ class History(Protocol):
 
 
 class Compactor:
+    _threshold: float
+
     def __init__(
         self,
         settings: MemorySettings,
         history: History,
         ask: Callable[[tuple[Message, ...], str | None], Awaitable[str]],
         fixed_tokens: int,
-        added_tokens: Mapping[str, int],
+        added_tokens: Callable[[str], int],
         context_tokens: int | None,
     ) -> None:
         """`fixed_tokens` is for what every request holds: instructions and tool definitions.
@@ -133,7 +135,7 @@ class Compactor:
             )
         self._settings = settings
         self._sizes = Sizes(settings.max_tool_result_tokens, self._added_tokens)
-        self._threshold: float = settings.summary_trigger_tokens * _NEAR
+        self._threshold = settings.summary_trigger_tokens * _NEAR
 
     def _messages_to_keep(self, window: Window) -> int:
         """In a small window, the usual number could fill it by themselves."""

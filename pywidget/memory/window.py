@@ -1,7 +1,7 @@
 """The part of a history that the model sees, and where it can be cut next."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from ..messages import Message, TextBlock, ToolResultBlock, last_question_index
@@ -18,8 +18,8 @@ _MEMORY_INTRODUCTION = (
 class Sizes:
     """Clips and measures each message once for a whole run."""
 
-    def __init__(self, max_tool_result_tokens: int, added_tokens: Mapping[str, int]) -> None:
-        """`added_tokens` has, by message id, the size of what is sent along with a message."""
+    def __init__(self, max_tool_result_tokens: int, added_tokens: Callable[[str], int]) -> None:
+        """`added_tokens` gives, for a message's id, the size of what is sent along with it."""
         self.max_tool_result_tokens = max_tool_result_tokens
         self._added_tokens = added_tokens
         self._known: dict[str, tuple[Message, int]] = {}
@@ -35,7 +35,7 @@ class Sizes:
             sent = message
             if message.role == "tool":
                 sent = replace(message, blocks=tuple(map(self._clip, message.results)))
-            tokens = estimate_message(sent) + self._added_tokens.get(message.id, 0)
+            tokens = estimate_message(sent) + self._added_tokens(message.id)
             self._known[message.id] = sent, tokens
         return self._known[message.id]
 

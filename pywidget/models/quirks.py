@@ -114,7 +114,9 @@ def known_quirks(provider: Provider, model: str) -> Quirks:
     for host, name, row in _KNOWN_HOSTS:
         if fnmatchcase(provider.host.lower(), host) and fnmatchcase(model, name):
             changes |= row
-    return Quirks(**changes | ({"api": provider.api} if provider.api else {}))
+    if provider.api:
+        changes["api"] = provider.api
+    return Quirks(**changes)
 
 
 def corrections(quirks: Quirks, refusal: Refusal) -> Iterator[Quirks]:

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
-from ..errors import AgentError, protocol_error
+from ..errors import AgentError, Code, protocol_error
 from ..events import ModelCallStarted, PhaseChanged, ReasoningStreamed, ReplyDiscarded, TextStreamed
 from ..memory import is_summary
 from ..memory.compactor import Compactor
@@ -48,7 +48,7 @@ class ModelCalls:
             run,
             self._summarise,
             estimate(given.instructions or "") + estimate_tools(self._tools),
-            asides.tokens(run.messages),
+            asides.sizes(run.messages),
             window.tokens,
         )
         self._first_token_ms: float | None = None
@@ -72,6 +72,9 @@ class ModelCalls:
             try:
                 return await self._read(self._request(message_id), used_call_ids, self._show)
             except AgentError as error:
+                # The user never attached a tool's image, so is not asked about leaving it out.
+                if error.code == Code.IMAGES_REFUSED and self._run.options.asides.drop_images():
+                    continue
                 if not is_overflow(error):
                     raise
                 # It was written without the start of the conversation.
@@ -98,11 +101,12 @@ class ModelCalls:
             messages = self._memory.messages()
         else:
             messages = tuple(message for message in run.messages if not is_summary(message))
-        messages = run.options.asides.added_to(messages)
         if text := run.input.instructions:
             messages = (Message("instructions", "system", (TextBlock(text),)), *messages)
         request = ModelRequest(message_id, messages, run.model_state, self._tools)
-        return asked_to_answer(request) if is_stuck(run.added) else request
+        if is_stuck(run.added):
+            request = asked_to_answer(request)
+        return replace(request, messages=run.options.asides.added_to(request.messages))
 
     def _show(self, delta: Delta, now_ms: float) -> None:
         if self._first_token_ms is None:

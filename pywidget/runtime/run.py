@@ -2,13 +2,18 @@
 
 import asyncio
 import math
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from ..errors import AgentError, Code
 from ..events import LifecycleEvent, MemoryStrained, MessagesAdded, Progress
 from ..memory import Summary
 from ..messages import Message
-from ..ports import RunInput, Supervisor
+from ..ports import ApprovalExpiredError, OpenStep, RunInput, Supervisor
 from .options import RuntimeOptions
+
+MIN_WRITE_SECONDS = 60
 
 
 class Run:
@@ -16,12 +21,15 @@ class Run:
         self.input = run
         self.supervisor = supervisor
         self.options = options
-        self.messages = run.conversation.messages
+        self.added = run.open_step.messages if run.open_step else ()
+        self.messages = run.conversation.messages + self.added
         """The whole history, with any new summary in its place."""
-        self.added: tuple[Message, ...] = ()
         self.model_state = run.conversation.model_state
-        self.allowed_ms = options.limits.max_duration_ms - run.spent.duration_ms
         self.over = False
+        self.awaiting_approval: OpenStep | None = None
+        self._allowed_ms = options.limits.max_duration_ms - run.spent.duration_ms
+        self._started = time.monotonic()
+        self._write_started: float | None = None
         self._caller = asyncio.current_task()
         self._earlier_cancels = self._cancels()
         self._deadline_ms: float | None = None
@@ -52,6 +60,23 @@ class Run:
             await hook.on_event(event, self.input.context)
         return await self.now()
 
+    @property
+    def seconds_left(self) -> float:
+        """Until the run is to be cut off, wherever it stands."""
+        end = self._started + self._allowed_ms / 1000
+        if self._write_started is not None:
+            end = max(end, self._write_started + MIN_WRITE_SECONDS)
+        return end - time.monotonic()
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """A write that is cut off may be left half done, so it has time of its own."""
+        self._write_started = time.monotonic()
+        try:
+            yield
+        finally:
+            self._write_started = None
+
     async def now(self) -> float:
         """Read the clock and enforce the deadline, which a timer alone cannot: it never fires
         while a model keeps the event loop busy."""
@@ -61,8 +86,8 @@ class Run:
             raise ValueError(f"now() returned {now_ms!r}; it must be finite and never go back.")
         self._last_ms = now_ms
         if self._deadline_ms is None:
-            self._deadline_ms = now_ms + self.allowed_ms
-        elif now_ms >= self._deadline_ms:
+            self._deadline_ms = now_ms + self._allowed_ms
+        elif now_ms >= self._deadline_ms and self._write_started is None:
             raise self.timeout()
         return now_ms
 
@@ -74,9 +99,11 @@ class Run:
 
     def timeout(self) -> AgentError:
         seconds = self.options.limits.max_duration_ms / 1000
-        return AgentError(
-            Code.AGENT_EXECUTION_TIMEOUT, f"The turn passed its time limit of {seconds:g} seconds."
-        )
+        problem = f"The turn passed its time limit of {seconds:g} seconds"
+        if self.awaiting_approval:
+            problem += " while a call waited for approval. That call did not run."
+            return ApprovalExpiredError(problem, self.awaiting_approval)
+        return AgentError(Code.AGENT_EXECUTION_TIMEOUT, f"{problem}.")
 
     def _cancels(self) -> int:
         return self._caller.cancelling() if self._caller else 0

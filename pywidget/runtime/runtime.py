@@ -13,20 +13,19 @@ from ..events import (
     FinalEvent,
     ModelCallCompleted,
     Outcome,
-    PhaseChanged,
     RunResult,
     Truncated,
 )
 from ..limits import Limits
 from ..messages import Message, calls_in
-from ..ports import Model, RunInput, Supervisor
+from ..ports import Model, OpenStep, RunInput, Supervisor
 from ..tasks import ended, spawn
 from .context_window import ContextWindow
 from .hooks import announce_end
 from .model_call import ModelCalls
 from .options import RuntimeOptions
 from .run import Run
-from .tool_call import call_tool
+from .tool_call import call_tools
 
 
 class Runtime:
@@ -57,9 +56,9 @@ class Runtime:
         # A failure that crosses with a stop is no news, but asyncio would log it.
         loop.add_done_callback(lambda _: loop.cancelled() or loop.exception())
         try:
-            await asyncio.wait([loop], timeout=max(0, run.allowed_ms) / 1000)
-            if not loop.done():
-                raise run.timeout()
+            while not (await asyncio.wait([loop], timeout=max(0, run.seconds_left)))[0]:
+                if run.seconds_left <= 0:
+                    raise run.timeout()
             return loop.result()
         finally:
             run.over = True
@@ -72,12 +71,14 @@ class Runtime:
             await ended(spawn(work))
 
     async def _loop(self, run: Run) -> Outcome:
-        history = run.input.conversation.messages
+        history = run.messages
         await run.now()
         await run.announce(ExecutionStarted(len(history), run.input.tools.revision))
         used_call_ids = _call_ids(history)
         earlier_calls = len(used_call_ids) - run.input.spent.tool_calls
         model_calls = ModelCalls(run, self._model, self._window)
+        if run.input.open_step:
+            await call_tools(run, run.input.open_step)
         for index in count(run.input.spent.model_calls + 1):
             call = await model_calls.next(index, used_call_ids)
             message, stop = call.message, call.reply.stop
@@ -91,9 +92,7 @@ class Runtime:
             run.add(message)
             if not message.calls:
                 break
-            run.notify(PhaseChanged("calling-tool"))
-            for tool_call in message.calls:
-                await call_tool(run, tool_call, call.reply.unreadable.get(tool_call.call_id))
+            await call_tools(run, OpenStep((message,), call.reply.unreadable))
         return Truncated() if stop.stop_reason == "max-tokens" else Completed(stop.stop_reason)
 
 

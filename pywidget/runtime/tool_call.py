@@ -1,9 +1,10 @@
-"""One tool call: check it, ask the user, run it, and add its result to the run.
+"""The calls of one reply. Each is checked, put to the user, run, and its result added to the run.
 
 A fault that the model can correct becomes an error result. Any other fails the run.
 Hooks, interceptors and tools each get a copy of the arguments, so none can rewrite the history.
 """
 
+from contextlib import nullcontext
 from copy import deepcopy
 from dataclasses import replace
 
@@ -13,13 +14,16 @@ from ..events import (
     Interrupt,
     InterruptRequested,
     InterruptResolved,
+    PhaseChanged,
     ToolCallCompleted,
     ToolCallStarted,
     ToolFinished,
     ToolStarted,
 )
 from ..messages import Message, ToolCallBlock, ToolResultBlock
+from ..ports import OpenStep
 from ..tools import PageStep, ToolCallContext, ToolDefinition, ToolResult
+from .asides import ResultWithImages
 from .interceptors import Invocation, intercepted
 from .run import Run
 
@@ -27,23 +31,36 @@ from .run import Run
 _FATAL_CODES = (Code.MODEL_PROTOCOL_ERROR, Code.RUNTIME_UNAVAILABLE)
 
 
-async def call_tool(run: Run, call: ToolCallBlock, unreadable: str | None) -> None:
+async def call_tools(run: Run, step: OpenStep) -> None:
+    run.notify(PhaseChanged("calling-tool"))
+    reply, *results = step.messages
+    for call in reply.calls[len(results) :]:
+        message = await _call_tool(run, call, step)
+        step = replace(step, messages=(*step.messages, message))
+
+
+async def _call_tool(run: Run, call: ToolCallBlock, step: OpenStep) -> Message:
     await run.announce(ToolCallStarted(call.call_id, call.name, deepcopy(call.input)))
     tool = next((tool for tool in run.input.tools.definitions if tool.name == call.name), None)
     if tool is None:
         result = _refusal(call, f"There is no tool named {call.name}. Use one of those offered.")
-    elif unreadable:
+    elif unreadable := step.unreadable.get(call.call_id):
         result = _refusal(call, f"The arguments for {call.name} cannot be read: {unreadable}.")
     elif fault := await run.options.check_arguments(tool, call.input):
         result = _refusal(call, fault)
-    elif tool.needs_confirmation and (objection := await _objection(run, tool, call)):
+    elif tool.needs_confirmation and (objection := await _objection(run, tool, call, step)):
         result = _refusal(call, objection)
     else:
-        result = await _execute(run, tool, call)
+        with nullcontext() if tool.read_only else run.writing():
+            result = await _execute(run, tool, call)
     block = ToolResultBlock.answering(call, result.content, is_error=result.is_error)
-    run.add(Message(await run.new_id("message"), "tool", (block,)))
+    message = Message(await run.new_id("message"), "tool", (block,))
+    if isinstance(result, ResultWithImages):
+        run.options.asides.set_images(message.id, result.images)
+    run.add(message)
     run.notify(ToolFinished(call.call_id, call.name, result.content, result.is_error))
     await run.announce(ToolCallCompleted(call.call_id, call.name, result.is_error))
+    return message
 
 
 def declined(name: str) -> str:
@@ -59,12 +76,16 @@ def _context(run: Run, call: ToolCallBlock) -> ToolCallContext:
     return ToolCallContext(ids.trace_id, ids.conversation_id, call.call_id)
 
 
-async def _objection(run: Run, tool: ToolDefinition, call: ToolCallBlock) -> str | None:
+async def _objection(
+    run: Run, tool: ToolDefinition, call: ToolCallBlock, step: OpenStep
+) -> str | None:
     async def ask(steps: tuple[PageStep, ...]) -> bool:
         interrupt = Interrupt(await run.new_id("interrupt"), tool, call.input, steps or None)
         await run.announce(InterruptRequested(replace(interrupt, arguments=deepcopy(call.input))))
+        run.awaiting_approval = step
         approved = await run.supervisor.confirm(interrupt)
         await run.announce(InterruptResolved(interrupt.id, approved))
+        run.awaiting_approval = None
         return approved
 
     try:

@@ -2,16 +2,19 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import dropwhile
 
-from ..events import Completed, Truncated
+from ..events import Completed, Outcome, Truncated
 from ..ports import KeyValueStore
 from ..shapes import dumps, loads, read
-from .records import Confirmation, ModelCall, ToolCall, Trace, UserInput, times
+from .records import Confirmation, ModelCall, Record, ToolCall, Trace, UserInput, times
 
 DEFAULT_PREFIX = "patchbridge-agent:call-trace"
 MAX_TRACES = 30
-# The number that the original PatchBridge Agent gives this same format, so its traces open too.
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
+# Version 3 is also the original PatchBridge Agent's. It has no cached tokens, and no run in it
+# begins with the calls of an earlier one.
+_READABLE_VERSIONS = (3, FORMAT_VERSION)
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,7 +47,7 @@ class TraceStorage:
 
 
 def _faults(entry: _Entry, conversation_id: str) -> Iterator[str]:
-    if entry.version != FORMAT_VERSION:
+    if entry.version not in _READABLE_VERSIONS:
         yield f"they have version {entry.version}, not {FORMAT_VERSION}"
     if len(entry.traces) > MAX_TRACES:
         yield f"there are more than {MAX_TRACES}"
@@ -54,7 +57,7 @@ def _faults(entry: _Entry, conversation_id: str) -> Iterator[str]:
         if trace.conversation_id != conversation_id:
             yield "one belongs to another conversation"
         yield from _timeline_faults(trace)
-        yield from _call_faults(trace)
+        yield from _call_faults(trace.records if entry.version == 3 else _own(trace), trace.outcome)
 
 
 def _timeline_faults(trace: Trace) -> Iterator[str]:
@@ -69,16 +72,21 @@ def _timeline_faults(trace: Trace) -> Iterator[str]:
             yield "a step's times do not fit its trace"
 
 
-def _call_faults(trace: Trace) -> Iterator[str]:
-    replies = [record for record in trace.records if isinstance(record, ModelCall)]
+def _own(trace: Trace) -> tuple[Record, ...]:
+    """Without the calls that it took up from a run whose approval had expired."""
+    return tuple(dropwhile(lambda record: not isinstance(record, ModelCall), trace.records))
+
+
+def _call_faults(records: tuple[Record, ...], outcome: Outcome | None) -> Iterator[str]:
+    replies = [record for record in records if isinstance(record, ModelCall)]
     announced = [call_id for reply in replies for call_id in reply.tool_call_ids]
-    called = [record.call_id for record in trace.records if isinstance(record, ToolCall)]
-    confirmed = [record.call_id for record in trace.records if isinstance(record, Confirmation)]
+    called = [record.call_id for record in records if isinstance(record, ToolCall)]
+    confirmed = [record.call_id for record in records if isinstance(record, Confirmation)]
     if any(map(_repeats, [announced, called, [reply.response_message_id for reply in replies]])):
         yield "a call id is repeated"
     if not set(confirmed) <= set(called) <= set(announced):
         yield "a tool call has no model call that asked for it"
-    if isinstance(outcome := trace.outcome, Completed | Truncated):
+    if isinstance(outcome, Completed | Truncated):
         if set(announced) != set(called):
             yield "a finished run lacks one of its tool calls"
         expected = outcome.stop_reason if isinstance(outcome, Completed) else outcome.type

@@ -31,7 +31,7 @@ def digest(value):
 
 class PromptCache:
     """A request is cached up to each of its marks, if that is at least 1,024 tokens. A later one
-    hits if it has the same blocks up to such a place, at most 20 blocks before a mark of its own."""
+    hits if it has the same blocks up to such a place, at most 20 blocks before one of its marks."""
 
     def __init__(self):
         self._written = set()

@@ -3,12 +3,13 @@
 from dataclasses import replace
 
 import pytest
-from support.agent import Agent, FakeTools, Gate, Recorder, results, soon
+from support.agent import Agent, FakeKeys, FakeTools, Gate, Recorder, perform, results, soon
 
 from pywidget.events import Cancelled
 from pywidget.limits import Limits
 from pywidget.testing import calls, says
 from pywidget.tools import Annotations
+from pywidget.trace import TraceLog, TraceStorage
 
 
 def annotated(annotations):
@@ -73,6 +74,65 @@ async def test_a_stop_right_after_an_approval_keeps_the_call_from_running(read_o
     agent.abort()
     await soon(turn)
     assert tools.ran == []
+
+
+class Clock:
+    ms = 0
+
+    async def __call__(self):
+        return self.ms
+
+
+async def test_a_write_that_is_approved_at_the_last_moment_runs_to_its_end():
+    async def transfer(_):
+        clock.ms += 6_000
+        await gate()
+        return "Debited and credited."
+
+    clock, gate = Clock(), Gate()
+    options = {"now": clock, "limits": Limits(max_duration_ms=300)}
+    options["check_arguments"] = lambda *_: perform(None)
+    agent = Agent(calls("reboot"), says("Done"), tools=FakeTools(reboot=transfer), options=options)
+    agent.subscribe(
+        lambda s: s.pending_confirmation and agent.approve_tool(s.pending_confirmation.interrupt_id)
+    )
+    turn = agent.send_message("Hi")
+    await gate.reached()
+    # A later turn with the same limit has timed out, so this one's timer has fired too.
+    assert (await Agent([Gate()], options=options).ask()).code == "AGENT_EXECUTION_TIMEOUT"
+    gate.open()
+    await soon(turn)
+    assert agent.results == [("success", "Debited and credited.")]
+    assert agent.code == "AGENT_EXECUTION_TIMEOUT"
+    await agent.retry()
+    assert (agent.texts[-1], len(agent.tools.ran)) == ("Done", 1)
+
+
+async def test_an_approval_that_expired_says_so_and_is_asked_again_without_the_model():
+    clock, keys = Clock(), FakeKeys()
+    batch = calls("write") + calls("reboot", pump=7) + calls("look")
+    traces = TraceLog(TraceStorage(keys))
+    agent = Agent(batch, says("Done"), options={"now": clock}, traces=traces)
+    turn = agent.send_message("Hi")
+    for _ in range(2):
+        interrupt_id = await agent.asked_to_approve()
+        clock.ms += 300_000
+        agent.approve_tool(interrupt_id)
+        await soon(turn)
+        assert "waited for approval" in agent.state.error.message
+        assert [notice.kind for notice in agent.state.notices] == ["approval-expired"]
+        assert [text[:19] for _, text in agent.results] == ["ok", *["This call never ran"] * 2]
+        turn = agent.retry()
+    agent.approve_tool(await agent.asked_to_approve())
+    await soon(turn)
+    assert agent.tools.ran == [("write", {}), ("reboot", {"pump": 7}), ("look", {})]
+    assert (len(agent.model.requests), agent.texts) == (
+        2,
+        ["Hi", "write", "ok", "ok", "ok", "Done"],
+    )
+    assert agent.store.messages() == agent.state.messages
+    await traces.settled()
+    assert len(await TraceStorage(keys).load("c1")) == 3
 
 
 async def test_an_approval_that_comes_after_the_deadline_is_ignored():

@@ -209,9 +209,7 @@ TOO_LONG = "prompt is too long: 210000 tokens > 200000 maximum"
             8192,
         ),
         (
-            overflow(
-                "Prompt contains 40000 tokens, too large for model with 32768 maximum context length"
-            ),
+            overflow("Prompt too large for model with 32768 maximum context length"),
             32768,
         ),
         (overflow("Current length is 9000 while limit is 8192"), 8192),

@@ -556,7 +556,13 @@ export interface ExportHeadings {
 }
 /** Something that the user should know, but that did not stop the turn. */
 export interface AgentNotice {
-  readonly kind: "tools-unavailable" | "not-saved" | "list-unavailable" | "list-full" | "memory";
+  readonly kind:
+    | "tools-unavailable"
+    | "not-saved"
+    | "list-unavailable"
+    | "list-full"
+    | "memory"
+    | "approval-expired";
   readonly message: string;
 }
 export interface AgentState extends ConversationContext {

@@ -28,10 +28,8 @@ export function remedies({ chat, texts }: Props, error: AgentError, retry: Remed
     return [...images, [texts.continueInNew, thenAnswer(moveOn)]];
   }
   if (error.code === "IMAGES_REFUSED") return images;
-  // A provider may give no hint that an image is the cause, or a key with no credit left.
-  const refused = error.code === "MODEL_FAILED";
-  const key: Remedy[] = [[texts.otherKey, () => chat.editKey(true)]];
-  return [...retry, ...(refused ? images : []), ...(refused && chat.modelHost ? key : [])];
+  // A provider may give no hint that an image is the cause.
+  return error.code === "MODEL_FAILED" ? [...retry, ...images] : retry;
 }
 
 export function Notices({ chat, texts }: Props) {

@@ -34,6 +34,8 @@ export class Chat {
   readonly wasOpen;
   /** Whether the visitor has asked for the key's form. */
   editingKey = false;
+  /** Not read from storage, which may be blocked. */
+  hasVisitorKey = false;
   #hostKey: string | undefined;
   #awake = false;
   #unwatchStorage: (() => void) | undefined;
@@ -47,7 +49,10 @@ export class Chat {
       element,
       onQuestionSaved: () => this.draft.saved(),
       onUser: (tag) => this.draft.meet(tag),
-      onErased: () => this.forgetDrafts(),
+      onErased: () => {
+        this.hasVisitorKey = false;
+        this.forgetDrafts();
+      },
     });
     const { scope } = this.controller;
     const modelUrl = options.provider && new URL(options.provider.url, document.baseURI);
@@ -73,10 +78,6 @@ export class Chat {
   get wantsKey(): boolean {
     const { error } = this.controller.getState();
     return Boolean(error?.code === "API_KEY_REQUIRED" && this.modelHost && this.content);
-  }
-
-  get hasVisitorKey(): boolean {
-    return Boolean(this.#visitorKey.get());
   }
 
   get busy(): boolean {
@@ -172,12 +173,14 @@ export class Chat {
 
   useHostKey(key: string | undefined): void {
     this.#hostKey = key;
+    this.hasVisitorKey = Boolean(!key && this.#visitorKey.get());
     this.controller.setApiKey(key ?? this.#visitorKey.get());
   }
 
   /** Null forgets it. */
   useVisitorKey(key: string | null): void {
     this.#visitorKey.set(key);
+    this.hasVisitorKey = Boolean(key);
     this.controller.setApiKey(key ?? this.#hostKey ?? null);
     if (key && this.controller.getState().error) void this.controller.retry();
     this.editKey(false);

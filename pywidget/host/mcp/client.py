@@ -10,11 +10,12 @@ from mcp import Client, ConnectionClosedError, MCPError, RequestTimeoutError, ty
 from ...errors import AgentError, Code
 from ...limits import MAX_TOOLS
 from ...models.tool_names import ToolNames
+from ...runtime.asides import ResultWithImages
 from ...shapes import JsonObject
 from ...tools import ToolCallContext, ToolDefinition, ToolResult
 from ..servers import McpServer, StdioServer
 from .connection import Connection
-from .conversion import as_definition, as_text
+from .conversion import as_definition, as_text, images_in
 from .process import TOO_LONG
 
 _START_SECONDS = 60
@@ -48,9 +49,11 @@ class McpClient:
         *,
         prefix: str | None = None,
         secrets: Iterable[str] = (),
+        images: bool = False,
     ) -> None:
         """The tools are named `mcp.NAME.TOOL`, unless there is another `prefix`. No message
-        quotes the server's own secrets, nor these."""
+        quotes the server's own secrets, nor these. Without `images`, a result is only text."""
+        self._images = images
         self._name = name
         self._server = server
         self._prefix = f"mcp.{name}." if prefix is None else prefix
@@ -106,7 +109,11 @@ class McpClient:
                 raise await self._unanswered(connection, error) from None
             finally:
                 self._calls_under_way -= 1
-            text = self._hide(as_text(result)) if result.is_error else as_text(result)
+            images = images_in(result) if self._images else ()
+            text = as_text(result, with_images=bool(images))
+            text = self._hide(text) if result.is_error else text
+            if images:
+                return ResultWithImages(context.tool_call_id, text, result.is_error, images)
             return ToolResult(context.tool_call_id, text, result.is_error)
 
         self._listed = McpTools(tuple(as_definition(t, name) for name, t in tools.items()), call)

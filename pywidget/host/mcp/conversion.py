@@ -4,8 +4,14 @@ import json
 
 from mcp import types
 
+from ...messages import Base64Image, ImageBlock
 from ...shapes import MAX_MEMBER_DEPTH, loads
 from ...tools import NO_RESULT, Annotations, ToolDefinition
+
+# What every provider that takes images accepts.
+_IMAGE_TYPES = ("image/png", "image/jpeg", "image/webp", "image/gif")
+_MAX_IMAGE_CHARACTERS = 5_000_000
+_IMAGE_NOTE = "[An image. If none follows these results, you cannot see it; do not guess.]"
 
 
 def as_definition(tool: types.Tool, name: str) -> ToolDefinition:
@@ -21,11 +27,30 @@ def as_definition(tool: types.Tool, name: str) -> ToolDefinition:
     return ToolDefinition(name, description, tool.input_schema, tool.title, annotations, "MCP")
 
 
-def as_text(result: types.CallToolResult) -> str:
-    text = "\n".join(map(_part, result.content))
+def images_in(result: types.CallToolResult) -> tuple[ImageBlock, ...]:
+    return tuple(
+        ImageBlock(Base64Image(part.mime_type, part.data))
+        for part in result.content
+        if isinstance(part, types.ImageContent) and _is_for_models(part)
+    )
+
+
+def as_text(result: types.CallToolResult, *, with_images: bool) -> str:
+    text = "\n".join(
+        _IMAGE_NOTE if with_images and _is_for_models(part) else _part(part)
+        for part in result.content
+    )
     if not text and result.structured_content is not None:
         return json.dumps(result.structured_content, ensure_ascii=False)
     return text or NO_RESULT
+
+
+def _is_for_models(part: types.ContentBlock) -> bool:
+    return (
+        isinstance(part, types.ImageContent)
+        and part.mime_type in _IMAGE_TYPES
+        and 0 < len(part.data) <= _MAX_IMAGE_CHARACTERS
+    )
 
 
 def _part(part: types.ContentBlock) -> str:

@@ -13,7 +13,7 @@ from .extras import Extras
 from .reply import ChatReader
 
 _NO_EXTRAS = Extras()
-_NO_REPLY = {"role": "assistant", "content": "(I was interrupted before I answered.)"}
+_NO_REPLY = {"role": "assistant", "content": "(I have not answered yet.)"}
 
 
 class ChatDialect(Dialect):

@@ -116,7 +116,9 @@ class Chrome:
         if configuration := settings.configuration():
             arguments.append(f"--config={self._private_file(json.dumps(configuration))}")
         server = StdioServer(program, tuple(arguments), inherited | _SERVER_VARIABLES)
-        return McpClient("chrome-devtools-mcp", server, prefix="", secrets=settings.secrets)
+        return McpClient(
+            "chrome-devtools-mcp", server, prefix="", secrets=settings.secrets, images=True
+        )
 
     def _private_file(self, text: str) -> Path:
         """It stays until the end, for a server that has to be started again."""
