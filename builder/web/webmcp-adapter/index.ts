@@ -81,6 +81,7 @@ class WebMcpAdapter {
     for (const name of publishedNames()) ours.add(name);
     return tools
       .filter((tool) => !(ours.has(tool.name) && (tool.window ?? window) === window))
+      .filter((tool) => !tool.annotations?.debugging)
       .map((tool) => imported(context, tool));
   }
 }

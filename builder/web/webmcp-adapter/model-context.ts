@@ -6,8 +6,15 @@ export interface WebMcpTool {
   name: string;
   title?: string;
   description: string;
-  inputSchema?: JsonObject | string;
-  annotations?: { readOnlyHint?: boolean; untrustedContentHint?: boolean };
+  inputSchema?: JsonObject | string | null;
+  annotations?: {
+    readOnlyHint?: boolean;
+    untrustedContentHint?: boolean;
+    consequentialHint?: boolean;
+    destructiveHint?: boolean;
+    /** For the page's developers, and not for its visitors. */
+    debugging?: boolean;
+  } | null;
   window?: Window;
 }
 

@@ -53,7 +53,7 @@ def test_tools_arrive_with_their_hints_and_ask_unless_they_only_read(run):
         "inputSchema": write["inputSchema"] | {"type": "object"},
         "annotations": {
             "readOnlyHint": False,
-            "destructiveHint": False,
+            "destructiveHint": True,
             "idempotentHint": False,
             "untrustedContentHint": False,
             "requireConfirmation": True,
@@ -71,6 +71,8 @@ def test_the_agent_runs_an_imported_tool_once_and_only_after_approval(widget, ru
     api.model.will(Call("book", {"seat": "4A"}), "Booked")
     widget.send("Book 4A")
     expect(widget.button("Approve")).to_be_visible()
+    expect(widget.part("approval")).to_contain_text("This may not be reversible.")
+    expect(widget.button("Allow for this conversation")).to_have_count(0)
     assert run("return ran") == []
     widget.until_turn_ends(widget.button("Approve").click)
     assert run("return ran") == [["book", {"seat": "4A"}]]
@@ -87,6 +89,57 @@ def test_an_imported_tool_that_throws_gives_the_model_an_error_result(widget, ru
     [result] = api.model.requests[1].json["request"]["messages"][-1]["blocks"]
     assert result["status"] == "error"
     expect(widget.texts.last).to_have_text("It failed")
+
+
+def test_a_tool_that_writes_and_gives_no_answer_ends_the_turn(widget, run, api):
+    run("await offer('book', {execute() { throw new Error('Lost'); }}); await connect()")
+    api.model.will(Call("book"))
+    widget.send("Book it")
+    widget.until_turn_ends(widget.button("Approve").click)
+    expect(widget.part("error")).to_contain_text("may or may not have happened")
+    assert (len(api.model.requests), len(run("return ran"))) == (1, 1)
+
+
+@pytest.mark.parametrize(
+    ("answer", "content", "failed"),
+    [
+        ("{content: [{type: 'text', text: 'Full'}], isError: true}", "Full", True),
+        ("{isError: true, why: 4}", '{"isError":true,"why":4}', True),
+        ("{isError: false}", '{"isError":false}', False),
+        ("null", "null", False),
+    ],
+)
+def test_a_result_that_says_it_is_an_error_is_one(run, answer, content, failed):
+    result = run(f"""
+        await offer("find", {{execute: () => ({answer})}});
+        await connect();
+        return {INVOKE};
+    """)
+    assert (result["content"], result["isError"]) == (content, failed)
+
+
+# The polyfill drops both annotations.
+@pytest.mark.parametrize("stage", ["native"], indirect=True)
+def test_a_consequential_tool_always_asks_and_one_for_debugging_is_not_offered(run):
+    [tool] = run("""
+        await offer("pay", {annotations: {readOnlyHint: true, consequentialHint: true}});
+        await offer("dump", {annotations: {readOnlyHint: true, debugging: true}});
+        await connect();
+        return registry.snapshot().tools;
+    """)
+    hints = {name for name, value in tool["annotations"].items() if value}
+    assert (tool["name"], hints) == ("pay", {"destructiveHint", "requireConfirmation"})
+
+
+@without_webmcp
+@pytest.mark.parametrize("schema", ["null", "'null'"])
+def test_a_null_schema_is_no_schema(run, schema):
+    [tool] = run(f"""{STUB}
+        Object.assign(context.tools[0], {{inputSchema: {schema}, annotations: null}});
+        await connectStub();
+        return registry.snapshot().tools;
+    """)
+    assert tool["inputSchema"] == {"type": "object"}
 
 
 def test_the_callers_signal_ends_a_call(run):
