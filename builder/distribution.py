@@ -2,16 +2,19 @@
 
 import json
 import os
+import ssl
 from collections.abc import Container, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
+from urllib.request import proxy_bypass
 
 import httpx2
 
 from pywidget.host.provider import is_http_url
 
+from . import downloads
 from .cache import sha256
 from .config import Project
 from .errors import BuildError
@@ -86,9 +89,22 @@ class Distribution:
             if not is_http_url(self.location):
                 return (self.project.folder / Path(self.location).expanduser() / file).read_bytes()
             url = f"{self.location.rstrip('/')}/{file}"
-            response = httpx2.get(url, follow_redirects=True, timeout=_TIMEOUT_SECONDS)
-        except (OSError, httpx2.HTTPError) as error:
-            raise BuildError(f"{problem}: {error}") from error
+            response = _get(url)
+        except OSError as error:
+            raise BuildError(f"{problem}: {error.strerror}.") from error
+        except (httpx2.HTTPError, httpx2.InvalidURL, ValueError) as error:
+            raise BuildError(f"{problem}: {downloads.without_secrets(str(error))}") from error
         if not response.is_success:
             raise BuildError(f"{problem}: the server answered {response.status_code}.")
         return response.content
+
+
+def _get(url: str) -> httpx2.Response:
+    """With pip's certificates and proxy."""
+    trusted: ssl.SSLContext | bool = True
+    if (certificates := downloads.certificates()) and Path(certificates).is_file():
+        (trusted := ssl.create_default_context()).load_verify_locations(certificates)
+    proxy = None if proxy_bypass(httpx2.URL(url).host) else downloads.proxy()
+    return httpx2.get(
+        url, follow_redirects=True, timeout=_TIMEOUT_SECONDS, verify=trusted, proxy=proxy
+    )

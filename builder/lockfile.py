@@ -35,7 +35,15 @@ def read_lock(folder: Path) -> Lock | None:
         raise damaged from error
     # A hash names a folder of the cache.
     hashed = all(re.fullmatch("[0-9a-f]{64}", each.sha256) for each in lock.packages)
-    if written.get("version") != _VERSION or not hashed:
+    # These go into a requirements file, where other text could be an option.
+    words = (
+        word
+        for each in lock.packages
+        if each.source == "index"
+        for word in (each.name, each.version)
+    )
+    plain = all(re.fullmatch(r"\w[\w.+!-]*", word) for word in words)
+    if written.get("version") != _VERSION or not (hashed and plain):
         raise damaged
     return lock
 

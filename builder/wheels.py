@@ -1,6 +1,5 @@
-"""The files of packages for the browser: chosen by micropip, and kept in the cache by hash."""
+"""The files of packages for the browser: found by micropip and pip, kept in the cache by hash."""
 
-import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -10,6 +9,7 @@ from typing import Any, Literal
 
 from .archives import Files
 from .cache import cached, is_cached, sha256
+from .downloads import Download, download_pinned, without_secrets
 from .errors import BuildError
 from .toolchain import Toolchain
 
@@ -42,15 +42,42 @@ def resolve(
     constraints: Sequence[str] = (),
 ) -> tuple[list[Package], list[str]]:
     """The wheels that it chose, and the names that it leaves to Pyodide's distribution."""
-    job = {"distribution": distribution or {}, "constraints": constraints}
-    return _run_micropip(toolchain, requirements, local or {}, job)
+    local = local or {}
+    paths = {Path(path).name: path for path in local}
+    with TemporaryDirectory() as scratch:
+        (folder := Path(scratch, "wheels")).mkdir()
+        for file, path in paths.items():
+            (folder / file).write_bytes(local[path])
+        download = Download(folder, Path(scratch, "log"), *toolchain.target)
+        job = {
+            # The project's own come first, so that none of them is looked for on the index.
+            "requirements": [*(f"emfs:/job/wheels/{file}" for file in paths), *requirements],
+            "pip": download.job,
+            "distribution": distribution or {},
+            "constraints": constraints,
+        }
+        result = toolchain.run_in_pyodide("resolve.py", folder.parent, job)
+        if "problem" in result:
+            if result["pip"] and (obstacle := download.obstacle(*result["pip"])):
+                raise UnresolvedError(obstacle, [])
+            raise UnresolvedError(without_secrets(result["problem"]), result["failed"])
+        packages = set()
+        for name, version, file in result["wheels"]:
+            keep(content := (folder / file).read_bytes())
+            source: Literal["index", "project"] = "project" if file in paths else "index"
+            place = paths.get(file, file)
+            packages.add(Package(canonical(name), version, source, place, sha256(content)))
+    return sorted(packages), result["distributed"]
 
 
 def fetch_from_index(toolchain: Toolchain, packages: Iterable[Package]) -> None:
-    if wanted := [package for package in packages if not is_kept(package)]:
-        _run_micropip(toolchain, [], {}, {"files": {each.name: each.file for each in wanted}})
-    if changed := [package.file for package in wanted if not is_kept(package)]:
-        raise BuildError(f"The index served other bytes than the locked ones for {changed[0]}.")
+    """By hash, since a release can gain another wheel later."""
+    if not (wanted := [package for package in packages if not is_kept(package)]):
+        return
+    pins = "".join(f"{each.name}=={each.version} --hash=sha256:{each.sha256}\n" for each in wanted)
+    with TemporaryDirectory() as scratch:
+        for wheel in download_pinned(pins, Path(scratch), *toolchain.target):
+            keep(wheel.read_bytes())
 
 
 def is_kept(package: Package) -> bool:
@@ -69,33 +96,3 @@ def kept(package: Package) -> Path:
         raise BuildError(f"{package.file} has just left the cache; build again.")
 
     return cached("wheels", package.sha256, missing) / "wheel"
-
-
-def _run_micropip(
-    toolchain: Toolchain, requirements: Sequence[str], local: Files, settings: dict[str, Any]
-) -> tuple[list[Package], list[str]]:
-    paths = {Path(path).name: path for path in local}
-    with TemporaryDirectory() as scratch:
-        (folder := Path(scratch, "wheels")).mkdir()
-        for file, path in paths.items():
-            (folder / file).write_bytes(local[path])
-        job: dict[str, Any] = {
-            # The project's own come first, so that none of them is looked for on the index.
-            "requirements": [*(f"emfs:/job/wheels/{file}" for file in paths), *requirements],
-            "index": os.environ.get("PIP_INDEX_URL"),
-            "distribution": {},
-            "constraints": [],
-            "files": {},
-        }
-        result = toolchain.run_in_pyodide("resolve.py", folder.parent, job | settings)
-        if "problem" in result:
-            raise UnresolvedError(result["problem"], result["failed"])
-        packages = set()
-        for name, version, file, promised in result["wheels"]:
-            found = sha256(content := (folder / file).read_bytes())
-            if promised not in (None, found):
-                raise BuildError(f"{file} does not have the hash that its index gives.")
-            keep(content)
-            source: Literal["index", "project"] = "project" if file in paths else "index"
-            packages.add(Package(canonical(name), version, source, paths.get(file, file), found))
-    return sorted(packages), result["distributed"]

@@ -1,19 +1,22 @@
-"""Finds wheels with micropip, and saves them in /job/wheels.
+"""Works out with micropip which wheels are needed, and has pip put each in /job/wheels.
 
 It uses the layer below `micropip.install`, which tells which files it chose. The version is pinned.
 """
 
+import json
 import sys
 from pathlib import Path
 from typing import Any
 
+_WHEELS = Path("/job/wheels")
+
 
 async def main(job: dict[str, Any]) -> dict[str, Any]:
     sys.path.append("/toolchain")
-    from micropip import package_index
     from micropip._compat import compatibility_layer
     from micropip._vendored.packaging.src.packaging.markers import default_environment
     from micropip.transaction import Transaction
+    from node_host import run  # type: ignore[import-not-found]
 
     # Or the toolchain's own packages would count as installed.
     sys.path.remove("/toolchain")
@@ -26,35 +29,38 @@ async def main(job: dict[str, Any]) -> dict[str, Any]:
         deps=True,
         pre=False,
         fetch_kwargs={},
-        index_urls=job["index"] or package_index.DEFAULT_INDEX_URLS,
+        index_urls=[],
         constraints=job["constraints"],
     )
+    pip_failures: list[str] = []
+
+    async def add_from_index(requirement: Any) -> None:
+        # Without its marker, which pip would judge by this machine.
+        wanted = f"{requirement.name}{requirement.specifier}"
+        before = set(_WHEELS.iterdir())
+        # After a failure the others would only wait for the same index.
+        if not pip_failures:
+            output = run(json.dumps(job["pip"]), wanted)
+            for wheel in set(_WHEELS.iterdir()) - before:
+                await transaction.add_requirement_from_url(f"emfs:{wheel}", requirement.extras)
+                return
+            pip_failures.append(output)
+            raise ValueError(f"pip finds no wheel of {wanted} that runs there.")
+
+    transaction._add_requirement_from_package_index = add_from_index
     # The distribution's packages were built against each other.
     transaction.search_pyodide_lock_first = True
     try:
         await transaction.gather_requirements(job["requirements"])
-        for name, file in job["files"].items():
-            transaction.wheels += await _exactly(transaction, name, file)
     except Exception as error:
         reason = (str(error).strip() or repr(error)).splitlines()[0]
         # A requirement fails along with each one that led to it, and the innermost is first.
-        return {"problem": reason, "failed": [each.name for each in transaction.failed]}
+        failed = [each.name for each in transaction.failed]
+        return {"problem": reason, "failed": failed, "pip": pip_failures}
+    # micropip itself fetches a wheel that another one requires by its URL.
     for wheel in transaction.wheels:
-        Path("/job/wheels", wheel.filename).write_bytes(wheel._data)
+        (_WHEELS / wheel.filename).write_bytes(wheel._data)
     return {
-        "wheels": [[w.name, str(w.version), w.filename, w.sha256] for w in transaction.wheels],
+        "wheels": [[each.name, str(each.version), each.filename] for each in transaction.wheels],
         "distributed": [package.name for package in transaction.pyodide_packages],
     }
-
-
-async def _exactly(transaction: Any, name: str, file: str) -> list[Any]:
-    """By its name, since a release can gain another wheel later."""
-    from micropip.package_index import query_package
-
-    layer = transaction._compat_layer
-    project = await query_package(name, transaction.index_urls, compat_layer=layer, fetch_kwargs={})
-    for wheel in (wheel for release in project.releases.values() for wheel in release):
-        if wheel.filename == file:
-            await wheel.download({}, layer)
-            return [wheel]
-    raise ValueError(f"The index does not have {file}.")

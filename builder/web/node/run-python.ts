@@ -7,8 +7,16 @@ import lock from "pyodide/pyodide-lock.json" with { type: "json" };
 declare const process: {
   argv: string[];
   cwd(): string;
+  env: Record<string, string>;
   pid: number;
   kill(pid: number, signal: string): void;
+  getBuiltinModule(name: "child_process"): {
+    spawnSync(
+      program: string,
+      args: string[],
+      options: object,
+    ): { stdout?: string; stderr?: string; error?: Error };
+  };
   getBuiltinModule(name: "fs"): {
     readFileSync(path: string, encoding: string): string;
     writeSync(descriptor: number, text: string): void;
@@ -16,6 +24,16 @@ declare const process: {
 };
 
 const fs = process.getBuiltinModule("fs");
+
+/** Runs a program of this machine with one more argument, and gives what it printed. */
+function run(job: string, argument: string): string {
+  const { command, cwd, env } = JSON.parse(job);
+  const [program, ...args] = command;
+  const options = { cwd, env: { ...process.env, ...env }, encoding: "utf8" };
+  const { spawnSync } = process.getBuiltinModule("child_process");
+  const { stdout, stderr, error } = spawnSync(program, [...args, argument], options);
+  return [stdout, stderr, error].join("\n");
+}
 
 const [script = "", work = "", library] = process.argv.slice(2);
 const python = await loadPyodide({
@@ -25,6 +43,7 @@ const python = await loadPyodide({
   // The first two keep times and set order out of the bytecode.
   env: { SOURCE_DATE_EPOCH: "1000000000", PYTHONHASHSEED: "0", PYTHONDONTWRITEBYTECODE: "1" },
 });
+python.registerJsModule("node_host", { run });
 python.mountNodeFS("/job", work);
 python.mountNodeFS("/toolchain", `${process.cwd()}/python`);
 try {

@@ -1,0 +1,115 @@
+"""Downloads go through pip, which knows the user's indexes, passwords, certificates and proxy."""
+
+import ast
+import os
+import re
+import subprocess
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from .errors import BuildError
+
+CAPTURE: dict[str, Any] = {
+    "stdin": subprocess.DEVNULL,
+    "stdout": subprocess.PIPE,
+    "stderr": subprocess.STDOUT,
+    "encoding": "utf-8",
+    "errors": "replace",
+}
+_PIP = [sys.executable, "-P", "-m", "pip"]
+# These two are about what gets installed on this machine, and nothing does.
+_VARIABLES = {"PIP_CONSTRAINT": os.devnull, "PIP_REQUIRE_VIRTUALENV": "0"}
+_URL = re.compile(r"\b([a-z][a-z0-9+]*://)(?:\S*@)?([^\s/'\"]*)[^\s'\"]*")
+_HOST = re.compile(r"([\w.-]+|\[[0-9a-f:]+\])(:\d+)?:?")
+_NOT_FOUND = re.compile(r"Could not find a version|No matching distribution|Ignored the following")
+
+
+@dataclass(frozen=True)
+class Download:
+    """The command that puts wheels for the browser in a folder. Requirements go at its end."""
+
+    folder: Path
+    log: Path
+    python: str
+    platforms: Sequence[str] = ()
+
+    @property
+    def command(self) -> list[str]:
+        options = ["--quiet", "--no-input", "--disable-pip-version-check", "--progress-bar=off"]
+        options += ["--no-deps", "--only-binary=:all:", f"--python-version={self.python}"]
+        options += [f"--platform={platform}" for platform in self.platforms]
+        return [*_PIP, "download", *options, f"--dest={self.folder}", f"--log={self.log}"]
+
+    @property
+    def job(self) -> dict[str, Any]:
+        """For Node to run it. pip's settings can have paths that start in the current folder."""
+        return {"command": self.command, "cwd": str(Path.cwd()), "env": _VARIABLES}
+
+    def run(self, requirements: Path) -> None:
+        command = [*self.command, "--require-hashes", f"--requirement={requirements}"]
+        process = subprocess.run(command, check=False, env=os.environ | _VARIABLES, **CAPTURE)
+        if process.returncode:
+            raise BuildError(self.obstacle(process.stdout) or _failure(process.stdout.splitlines()))
+
+    def obstacle(self, output: str) -> str | None:
+        """Why pip failed, unless it is only that no index has such a wheel."""
+        # pip passes over an index that it cannot read, and says why only in its log.
+        log = self.log.read_text("utf-8", "replace") if self.log.exists() else ""
+        unread = re.findall(r"Could not fetch URL (?!.* 404 Client Error).*(?= - skipping)", log)
+        unread += re.findall(r"The repository located at \S+ is not a trusted or secure host", log)
+        if "Traceback (most recent call last)" in output:
+            return _failure(output.strip().splitlines()[-1:])
+        if not _NOT_FOUND.search(output):
+            return _failure([*unread, *output.splitlines()])
+        return _failure(unread) if unread else None
+
+
+def download_pinned(
+    pins: str, folder: Path, python: str, platforms: Sequence[str] = ()
+) -> list[Path]:
+    """`pins` is the text of a requirements file with hashes."""
+    with TemporaryDirectory() as scratch:
+        (requirements := Path(scratch, "pins.txt")).write_text(pins, encoding="utf-8")
+        Download(folder, Path(scratch, "log"), python, platforms).run(requirements)
+    return sorted(folder.iterdir())
+
+
+def certificates() -> str | None:
+    """The file of authorities that pip has been told to trust."""
+    names = filter(None, map(os.environ.get, ("REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE")))
+    name = _settings().get("cert") or next(names, None)
+    return str(Path(name).expanduser().absolute()) if name else None
+
+
+def proxy() -> str | None:
+    address = _settings().get("proxy")
+    return f"http://{address}" if address and "://" not in address else address
+
+
+def without_secrets(text: str) -> str:
+    """Each URL is cut to its host: a password or a token can stand in any other part."""
+
+    def host(url: re.Match[str]) -> str:
+        return url[1] + (url[2] if _HOST.fullmatch(url[2]) else "****")
+
+    return re.sub(r"with url: \S+ ", "", _URL.sub(host, text))
+
+
+@cache
+def _settings() -> dict[str, str]:
+    listing = subprocess.run([*_PIP, "config", "list"], check=False, **CAPTURE).stdout
+    return {
+        name: ast.literal_eval(value)
+        for section in ("global", "download", ":env:")
+        for name, value in re.findall(rf"^{section}\.([\w-]+)=(.*)$", listing, re.MULTILINE)
+    }
+
+
+def _failure(lines: Sequence[str]) -> str:
+    said = (without_secrets(each) for each in lines if "WARNING: " not in each and each.strip())
+    return "\n".join(["pip download failed:", *list(dict.fromkeys(said))[-15:]])
