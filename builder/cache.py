@@ -24,7 +24,9 @@ def sha256(content: bytes) -> str:
 
 
 def digest(*parts: bytes | str) -> str:
-    hashes = (hashlib.sha256(p.encode() if isinstance(p, str) else p).digest() for p in parts)
+    # A path can have bytes that are not UTF-8.
+    encoded = (p.encode(errors="surrogateescape") if isinstance(p, str) else p for p in parts)
+    hashes = (hashlib.sha256(part).digest() for part in encoded)
     return hashlib.sha256(b"".join(hashes)).hexdigest()[:16]
 
 

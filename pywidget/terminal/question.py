@@ -1,6 +1,7 @@
 """The question that comes with the command: its arguments, then whatever is piped in."""
 
 import asyncio
+import errno
 import os
 import sys
 
@@ -14,6 +15,8 @@ _PATIENCE_SECONDS = 3
 
 async def given_question(prompt: str, screen: Screen) -> str | None:
     """None when the user is there to type one."""
+    if sys.__stdout__ is None:
+        raise ConfigError("stdout is closed, so the answer would be lost.")
     if sys.stdin.isatty():
         return prompt.strip() or None
     hint = "Waiting for stdin to end. If nothing is meant to be piped in, add: < /dev/null"
@@ -29,8 +32,7 @@ async def given_question(prompt: str, screen: Screen) -> str | None:
 
 def _read_pipe() -> str:
     data = b""
-    # Not through sys.stdin: Python aborts at exit if an abandoned thread holds that object's lock.
-    while chunk := os.read(sys.stdin.fileno(), 65_536):
+    while chunk := _read_chunk():
         if len(data := data + chunk) > _MAX_PIPED_BYTES:
             raise ConfigError(
                 f"The piped text is over the limit of {_MAX_PIPED_BYTES:,} bytes. "
@@ -40,3 +42,14 @@ def _read_pipe() -> str:
         return data.decode("utf-8-sig")
     except UnicodeDecodeError as error:
         raise ConfigError("What is piped in is not UTF-8 text.") from error
+
+
+def _read_chunk() -> bytes:
+    # Not through sys.stdin: Python aborts at exit if an abandoned thread holds that object's lock.
+    try:
+        return os.read(sys.stdin.fileno(), 65_536)
+    except OSError as error:
+        # nohup leaves a stdin that cannot be read.
+        if error.errno == errno.EBADF:
+            return b""
+        raise

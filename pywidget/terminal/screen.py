@@ -27,9 +27,6 @@ class Screen:
         self._rendered = _is_capable(self._out)
         self._view: MarkdownView | None = None
         self._spinner: asyncio.TimerHandle | None = None
-        for stream in (self._out, self._err):
-            if isinstance(stream, io.TextIOWrapper):
-                stream.reconfigure(errors="backslashreplace")
 
     def preview(self, text: str) -> None:
         """A pipe gets none: until a reply ends, it may turn out not to be the answer."""

@@ -1,8 +1,10 @@
 """The command in a pipe: what goes to stdout and to stderr, and how it exits."""
 
 import signal
+import subprocess
 
 import pytest
+from support.builds import PYWIDGET
 from support.http import Drop, Gate, json_response
 from support.model import Call, Finish, Think
 from support.terminal import offered, tool_results
@@ -170,3 +172,21 @@ def test_a_question_past_the_limit_is_not_sent(chat, model):
     result = chat.run("Review this", piped="x" * 1_000_000)
     assert (result.returncode, result.stdout, model.requests) == (2, "", [])
     assert "past the limit of 1000000 characters" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("redirection", "code", "answer", "said"),
+    [
+        ("<&-", 0, "Hello.\n", ""),
+        ("0>/dev/null", 0, "Hello.\n", ""),
+        ("<&- 2>&-", 0, "Hello.\n", ""),
+        ("<&- >&-", 2, "", "Error: stdout is closed, so the answer would be lost.\n"),
+    ],
+)
+def test_a_closed_stream_does_no_harm_or_is_named(chat, model, redirection, code, answer, said):
+    model.will("Hello.")
+    command = ["sh", "-c", f'"$0" chat --no-chrome Hi {redirection}', PYWIDGET]
+    options = {"cwd": chat.folder, "env": chat.variables, "text": True}
+    result = subprocess.run(command, capture_output=True, check=False, **options)
+    assert (result.returncode, result.stdout, result.stderr) == (code, answer, said)
+    assert len(model.requests) == bool(answer)
