@@ -2,8 +2,11 @@
 
 import gzip
 import io
+import tarfile
 import zipfile
-from collections.abc import Mapping
+import zlib
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 
 Files = dict[str, bytes]
@@ -17,6 +20,25 @@ def read_folder(folder: Path, pattern: str) -> Files:
 def read_zip(path: Path) -> Files:
     with zipfile.ZipFile(path) as archive:
         return {name: archive.read(name) for name in archive.namelist() if not name.endswith("/")}
+
+
+def members(path: Path, limit_bytes: int) -> Iterator[tuple[str, bytes]]:
+    """The start of each file in a zip, a tar or a .gz, for as far as it can be read."""
+    damaged = (OSError, EOFError, RuntimeError, zlib.error, tarfile.TarError, zipfile.BadZipFile)
+    with suppress(*damaged):
+        if zipfile.is_zipfile(path):
+            with zipfile.ZipFile(path) as archive:
+                for name in archive.namelist():
+                    with archive.open(name) as member:
+                        yield name, member.read(limit_bytes)
+        elif tarfile.is_tarfile(path):
+            with tarfile.open(path) as tar:
+                for entry in tar:
+                    if entry.isfile() and (member_file := tar.extractfile(entry)):
+                        yield entry.name, member_file.read(limit_bytes)
+        elif path.suffix == ".gz":
+            with gzip.open(path) as unzipped:
+                yield path.stem, unzipped.read(limit_bytes)
 
 
 def as_zip(files: Mapping[str, bytes]) -> bytes:

@@ -7,10 +7,12 @@ from .archives import Files
 from .bundles import RUNTIME_BUNDLES, open_shell
 from .cache import digest
 from .config import Project, load_project
+from .config.server import server_files
 from .notices import licence_notices
 from .output import write_output
 from .page import render_page, with_versions
 from .payload import build_payload
+from .published import PublicFiles
 from .toolchain import get_toolchain
 from .wasm import wasm_files
 
@@ -27,6 +29,7 @@ class Built:
 
 def build(folder: Path, out: Path) -> Built:
     project = load_project(folder, out)
+    PublicFiles(project.folder, server_files(project.folder, project.server)).check_output(out)
     page = render_page(project)
     toolchain = get_toolchain()
     payload = build_payload(toolchain, project)

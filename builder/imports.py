@@ -1,23 +1,40 @@
 """Which of a project's modules some Python files import, found without running them."""
 
 import ast
-from collections.abc import Iterable, Iterator
+import os
+import re
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from .errors import BuildError
 
+_BY_NAME = ("import_module", "__import__", "run_module")
+_BY_PATH = ("spec_from_file_location", "SourceFileLoader", "run_path")
+_IMPORTS_GATEWAY = re.compile(
+    rb"^\s*(from|import) pywidget(\.| import .*\b)gateway\b", re.MULTILINE
+)
+
+Finder = Callable[[ast.AST, Path, set[Path]], Iterator[Path]]
+
 
 def imported_by(folder: Path, files: Iterable[Path]) -> set[Path]:
     """Directly or not, wherever in the file the import statement stands."""
-    waiting = [file for file in files if file.suffix == ".py"]
-    # A file that is run as a script imports from its own folder.
-    roots = {folder, *(file.parent for file in waiting)}
-    found: set[Path] = set()
-    while waiting:
-        new = set(_imports(waiting.pop(), roots)) - found
-        found |= new
-        waiting += new
-    return found
+    return _reached(folder, files, [_by_statement])
+
+
+def may_import(folder: Path, files: Iterable[Path]) -> set[Path]:
+    """Also through importlib. For a name that is computed, the folder in which it must lie."""
+    return _reached(folder, files, [_by_statement, _by_call])
+
+
+def gateway_users(folder: Path) -> Iterator[Path]:
+    """A site that mounts the gateway itself has server code that no setting names."""
+    for parent, folders, names in os.walk(folder):
+        is_environment = "pyvenv.cfg" in names or parent.endswith(("site-packages", "node_modules"))
+        folders[:] = [] if is_environment else [each for each in folders if each[0] != "."]
+        for path in (Path(parent, name) for name in names if name.endswith(".py")):
+            if os.access(path, os.R_OK) and _IMPORTS_GATEWAY.search(path.read_bytes()):
+                yield path
 
 
 def module_files(root: Path, name: str) -> Iterator[Path]:
@@ -27,19 +44,72 @@ def module_files(root: Path, name: str) -> Iterator[Path]:
         yield from filter(Path.is_file, (root.with_suffix(".py"), root / "__init__.py"))
 
 
-def _imports(file: Path, roots: set[Path]) -> Iterator[Path]:
+def _reached(folder: Path, files: Iterable[Path], finders: list[Finder]) -> set[Path]:
+    waiting = [file for file in files if file.suffix == ".py"]
+    # A file that is run as a script imports from its own folder.
+    roots = {folder, folder / "src", *(file.parent for file in waiting)}
+    found: set[Path] = set()
+    while waiting:
+        if (file := waiting.pop()).is_dir():
+            # When it holds the whole project, there is nothing left to find.
+            waiting += [] if folder.is_relative_to(file) else file.rglob("*.py")
+            continue
+        nodes = ast.walk(_parsed(file))
+        new = {path for node in nodes for find in finders for path in find(node, file, roots)}
+        waiting += new - found
+        found |= new
+    return found
+
+
+def _parsed(file: Path) -> ast.AST:
     try:
-        tree = ast.parse(file.read_bytes())
+        return ast.parse(file.read_bytes())
     except (SyntaxError, ValueError) as error:
         raise BuildError(
             f"there is no telling what {file.name} imports, which must stay private: {error}."
         ) from error
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Import):
-            names, starts = [alias.name for alias in node.names], roots
-        elif isinstance(node, ast.ImportFrom):
-            names = [f"{node.module or ''}.{alias.name}" for alias in node.names]
-            starts = set(file.parents[node.level - 1 : node.level]) if node.level else roots
-        else:
-            continue
-        yield from (path for root in starts for name in names for path in module_files(root, name))
+
+
+def _by_statement(node: ast.AST, file: Path, roots: set[Path]) -> Iterator[Path]:
+    if isinstance(node, ast.Import):
+        names = [alias.name for alias in node.names]
+    elif isinstance(node, ast.ImportFrom):
+        names = [f"{node.module or ''}.{alias.name}" for alias in node.names]
+        roots = set(file.parents[node.level - 1 : node.level]) if node.level else roots
+    else:
+        return
+    yield from (path for root in roots for name in names for path in module_files(root, name))
+
+
+def _by_call(node: ast.AST, file: Path, roots: set[Path]) -> Iterator[Path]:
+    anywhere = Path(file.anchor)
+    match node:
+        case ast.Attribute(value=ast.Name(id="sys"), attr="path"):
+            yield anywhere
+        # Under another name, its calls cannot be recognised.
+        case ast.alias(name=name, asname=str()) if name in (*_BY_NAME, *_BY_PATH):
+            yield anywhere
+        case ast.Call(func=ast.Name(id=name) | ast.Attribute(attr=name)) if name in _BY_PATH:
+            yield anywhere
+        case ast.Call(func=ast.Name(id=name) | ast.Attribute(attr=name)) if name in _BY_NAME:
+            start, is_whole = _known_start(node.args[0] if node.args else node)
+            package = start if is_whole else start.rpartition(".")[0]
+            if not package or package.startswith("."):
+                yield anywhere
+                return
+            for root in roots:
+                yield from module_files(root, package)
+                inside = root.joinpath(*package.split("."))
+                # __import__ can be given the modules of a package in another argument.
+                if (not is_whole or name != "import_module") and inside.is_dir():
+                    yield inside
+
+
+def _known_start(text: ast.AST) -> tuple[str, bool]:
+    """How a string begins, and whether that is all of it."""
+    match text:
+        case ast.Constant(value=str(whole)):
+            return whole, True
+        case ast.JoinedStr(values=[first, *_]) | ast.BinOp(left=first, op=ast.Add()):
+            return _known_start(first)[0], False
+    return "", False

@@ -21,6 +21,7 @@ from .errors import BuildError
 _RECORD = ".pywidget-build.json"
 _STAGING = ".pywidget-staging"
 _RECORD_VERSION = 1
+_OWN_ASSETS = ("patchbridge-agent", "LICENSES.txt")
 
 Checksums = dict[str, list[str]]
 
@@ -52,6 +53,19 @@ def write_output(out: Path, files: Files) -> None:
                 for name in stale:
                     (out / name).unlink()
                 _write_record(out, new)
+
+
+def was_built(path: Path) -> bool:
+    """Also in a copy of a build, which often lacks the hidden record."""
+    in_assets = any(
+        (folder / "patchbridge-agent.js").exists() and (folder / "runtime").is_dir()
+        for folder in path.parents[:2]
+    )
+    if in_assets and (path.parent.name == "runtime" or path.name.startswith(_OWN_ASSETS)):
+        return True
+    with suppress(BuildError):
+        return path.name in _read_record(path.parent)
+    return False
 
 
 def _checksum_at(out: Path, name: str) -> str | None:

@@ -3,18 +3,29 @@
 import os
 import re
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from io import BytesIO
+from itertools import chain
 from pathlib import Path, PurePosixPath
 from unicodedata import normalize
 
-from .archives import Files
-from .errors import BuildError
-from .imports import imported_by
+from pywidget.host.private_files import Private, PrivateFiles, is_copy, why_by_name
 
-_NEVER = ("pywidget.toml", "__pycache__", "node_modules")
+from .archives import Files, members
+from .errors import BuildError
+from .imports import gateway_users, may_import
+from .output import was_built
+
+_SETTINGS = "pywidget.toml"
+_INSTALLED = ("__pycache__", "node_modules", "site-packages")
+_SERVER = "[server] uses it, and what the server runs stays private"
+_IMPORTED = "the server may run it; if the browser needs it too, give its full name"
+_MEMBER_BYTES = 1 << 26
 # In TOML's double quotes, the backslash of "src\tools.py" makes a tab.
 _ESCAPED = re.compile(r"[\x00-\x1f]")
+_NOT_UTF_8 = re.compile(r"[\ud800-\udfff]")
 
 
 def existing_file(folder: Path, name: str) -> Path:
@@ -31,6 +42,21 @@ def _as_typed(name: str) -> str:
     return normalize("NFC", name)
 
 
+class Selection(Files):
+    """The files to publish."""
+
+    left_out: dict[str, str]
+    """For each other file or folder that a pattern matched, the reason."""
+
+
+def explained(left_out: dict[str, str]) -> str:
+    """A line for each reason."""
+    names: dict[str, list[str]] = {}
+    for name, reason in sorted(left_out.items()):
+        names.setdefault(reason, []).append(name)
+    return "".join(f"\n  {', '.join(names[reason])}: {reason}" for reason in names)
+
+
 @dataclass(frozen=True)
 class PublicFiles:
     folder: Path
@@ -40,24 +66,56 @@ class PublicFiles:
         """The path of a file that the settings name, relative to the project."""
         path = existing_file(self.folder, name)
         if reason := self._why_private(path):
-            raise BuildError(f"{name} cannot be published: {reason}.")
+            guessed = reason in (Private.CREDENTIALS, Private.BACKUP)
+            advice = " If anyone may read it, give it another name." if guessed else ""
+            raise BuildError(f"{name} cannot be published: {reason}.{advice}")
         return path.relative_to(self.folder).as_posix()
 
-    def collect(self, named: Collection[str], patterns: Collection[str], out: Path) -> Files:
+    def collect(self, named: Collection[str], patterns: Collection[str], out: Path) -> Selection:
         names = set(named)
+        left_out: dict[str, str] = {}
         for pattern in patterns:
-            names |= self._matches(pattern.replace("\\", "/"), out)
-        files = {name: (self.folder / name).read_bytes() for name in sorted(names)}
+            public, private = self._matches(pattern.replace("\\", "/"), out)
+            names |= public
+            left_out |= private
         spelt_out = {*named, *patterns}
-        return {
-            name if name in spelt_out else _as_typed(name): data for name, data in files.items()
-        }
+        selection = Selection(
+            (name if name in spelt_out else _as_typed(name), (self.folder / name).read_bytes())
+            for name in sorted(names)
+        )
+        selection.left_out = {name: why for name, why in left_out.items() if name not in names}
+        return selection
 
-    def _matches(self, pattern: str, out: Path) -> set[str]:
+    def check_output(self, out: Path) -> None:
+        """All of that folder gets served, and not only what the build puts there."""
+        if exposed := self._private_within(out.resolve()):
+            raise BuildError(
+                f"Whoever serves {out.resolve()} would publish {exposed}. "
+                "Build into a folder of its own with --out."
+            )
+
+    def _private_within(self, out: Path) -> str | None:
+        private, has_settings = PrivateFiles(out), (self.folder / _SETTINGS).exists()
+        for path in chain([out], out.rglob("*")):
+            # Servers follow links.
+            if has_settings and self.folder.is_relative_to(os.path.realpath(path)):
+                return "the whole project"
+            name = path.relative_to(out)
+            # A checkout of the branch that a host serves is a usual place to build into.
+            if ".git" in name.parts or not path.is_file():
+                continue
+            with suppress(PermissionError):
+                reason = _SERVER if self._is_servers(path) else private.why(path, near=0)
+                # A backup here is of a file that is served anyway.
+                if reason and reason is not Private.BACKUP:
+                    return f"{name} ({reason})"
+        return None
+
+    def _matches(self, pattern: str, out: Path) -> tuple[set[str], dict[str, str]]:
         folder = self.folder
         # A name like "prices [2024].csv" is a file before it is a pattern.
         if (folder / pattern).is_file() or _ESCAPED.search(pattern):
-            return {self.named(pattern)}
+            return {self.named(pattern)}, {}
         if (folder / pattern).is_dir():
             everything = PurePosixPath(pattern, "**/*")
             raise BuildError(f"{pattern} is a folder; write {everything} for all.")
@@ -65,31 +123,85 @@ class PublicFiles:
             paths = [path for path in folder.glob(pattern) if path.is_file()]
         except (ValueError, NotImplementedError) as error:
             raise BuildError(f"`include` has the pattern {pattern!r}: {error}.") from error
-        public = {
-            path.relative_to(folder).as_posix()
-            for path in paths
-            if not (self._why_private(path) or any(map(path.samefile, self._server_imports)))
-            and (out == folder or not path.is_relative_to(out))
-        }
+        public, left_out = set(), {}
+        for path in paths:
+            name = path.relative_to(folder).as_posix()
+            if found := self._private_place(path):
+                left_out[found[0]] = found[1]
+            elif path.is_relative_to(out) and not folder.is_relative_to(out):
+                left_out[f"{out.relative_to(folder).as_posix()}/"] = "it is the output folder"
+            elif reason := self._why_private(path) or self._why_only_by_name(path):
+                left_out[name] = reason
+            else:
+                public.add(name)
         if not public:
             raise BuildError(
                 f"`include` has {pattern!r}, which matches no file that can be published."
+                + explained(left_out)
             )
-        return public
+        return public, left_out
 
     @cached_property
-    def _server_imports(self) -> set[Path]:
+    def _private(self) -> PrivateFiles:
+        return PrivateFiles(self.folder, [self.folder / _SETTINGS])
+
+    @cached_property
+    def _server_code(self) -> set[Path]:
+        """A folder stands for every Python file in it."""
+        entries = {*self.server_files, *gateway_users(self.folder)}
+        return entries | may_import(self.folder, entries)
+
+    def _why_only_by_name(self, path: Path) -> str | None:
         """No pattern publishes these. A module that both sides share can be named in full."""
-        return imported_by(self.folder, self.server_files)
+        source = path.resolve().with_suffix(".py")
+        is_code = path.suffix in (".py", ".pyc")
+        if is_code and any(source.is_relative_to(each.resolve()) for each in self._server_code):
+            return _IMPORTED
+        return _IMPORTED if is_copy(path, self._server_code) else None
+
+    def _is_servers(self, path: Path) -> bool:
+        return any(map(path.samefile, self.server_files))
 
     def _why_private(self, path: Path) -> str | None:
+        if found := self._private_place(path):
+            return found[1]
+        if self._is_servers(path):
+            return _SERVER
+        if was_built(path):
+            return "it is part of an earlier build"
+        return self._private.why(path) or self._why_by_members(path)
+
+    def _private_place(self, path: Path) -> tuple[str, str] | None:
+        """The file, or the outermost folder, that is private whatever it holds; and the reason."""
+        own = path.relative_to(self.folder).as_posix() if path.is_relative_to(self.folder) else ""
+        if _NOT_UTF_8.search(own):
+            return own, "its name is not UTF-8"
         # A link is judged by its own name and by that of its target.
         for each in (path, path.resolve()):
             if not each.is_relative_to(self.folder) or ".." in each.parts:
-                return "it is outside the project's folder"
-            for part in each.relative_to(self.folder).parts:
-                if part.startswith(".") or part.lower().endswith(".env") or part in _NEVER:
-                    return "hidden files, .env files and pywidget.toml can hold secrets"
-        if any(map(path.samefile, self.server_files)):
-            return "[server] uses it, and what the server runs stays private"
+                return own, "it is outside the project's folder"
+            parts = each.relative_to(self.folder).parts
+            for depth, part in enumerate(parts, 1):
+                name = f"{'/'.join(parts[:depth])}/" if each == path and depth < len(parts) else own
+                if part.startswith(".") or part.lower() == _SETTINGS:
+                    return name, "hidden files and pywidget.toml can hold secrets"
+                if (
+                    part in _INSTALLED
+                    or self.folder.joinpath(*parts[:depth], "pyvenv.cfg").exists()
+                ):
+                    return name, "it was installed or compiled for this machine"
+        return None
+
+    def _why_by_members(self, path: Path) -> str | None:
+        # Packages come with certificates, and with keys for their tests.
+        if path.suffix == ".whl":
+            return None
+        for name, content in members(path, _MEMBER_BYTES):
+            member = PurePosixPath(name)
+            if (
+                why_by_name(member) is Private.CREDENTIALS
+                or member.name in (_SETTINGS, *(each.name for each in self.server_files))
+                or self._private.why_by_content(BytesIO(content))
+            ):
+                return f"it is an archive with a private file, {name}"
         return None

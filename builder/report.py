@@ -5,6 +5,8 @@ from rich.filesize import decimal
 from rich.table import Column, Table
 
 from .build import Built
+from .config import Project
+from .published import Selection, explained
 
 _LOADED = {
     **dict.fromkeys(["worker", "pyodide", "probe", "agent", "content"], "at start"),
@@ -18,18 +20,28 @@ _LOADED = {
 
 
 def report(built: Built) -> None:
-    console = Console(highlight=False, markup=False)
+    console = Console(highlight=False, markup=False, emoji=False)
     size = Column("Size", justify="right", no_wrap=True)
     table = Table(Column("File", no_wrap=True), size, "Fetched", box=None, pad_edge=False)
     for path in sorted(built.files, key=lambda path: (path.count("/"), _when(built, path), path)):
         table.add_row(path, decimal(len(built.files[path])), _when(built, path))
     console.print(table)
-    project = built.project
+    if listing := publication(built.project):
+        console.print(f"\n{listing}", soft_wrap=True)
+
+
+def publication(project: Project) -> str:
+    """What is published of the project's own files, and what a pattern matched in vain."""
     public = [project.page] if isinstance(project.page, str) else []
     public += [*project.files, *project.wheels] if project.has_python else []
+    lines = []
     if public:
         names = ", ".join(dict.fromkeys(public))
-        console.print(f"\nPublished from the project, for anyone to read: {names}", soft_wrap=True)
+        lines.append(f"Published from the project, for anyone to read: {names}")
+    left_out = project.files.left_out if isinstance(project.files, Selection) else {}
+    if left_out := {name: why for name, why in left_out.items() if name not in public}:
+        lines.append(f"Left out, though `include` matches:{explained(left_out)}")
+    return "\n".join(lines)
 
 
 def _when(built: Built, path: str) -> str:

@@ -70,7 +70,9 @@ def server_files(folder: Path, server: Server) -> list[Path]:
     names = server.modules
     for each in server.mcp.values():
         if isinstance(each, StdioServer):
-            names += [each.command, *each.args]
+            # The second is for --config=FILE.
+            names += [*each.args, *(argument.partition("=")[2] for argument in each.args)]
+            names += [each.command, *each.env.values()]
             for option, module in pairwise(each.args):
                 if option == "-m":
                     names += map(str, module_files(folder, f"{module}.__main__"))

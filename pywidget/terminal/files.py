@@ -8,30 +8,27 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from ..errors import ToolError
+from ..host.private_files import PrivateFiles
 from ..tools import Toolbox, tool
-from .credentials import holds_credentials
 
 # In any script this is fewer tokens than a result may have by default, so a page arrives whole.
 _PAGE_BYTES = 20_000
 _MAX_ENTRIES = 500
 
 
-def file_tools(folder: Path, private: Sequence[Path]) -> Toolbox:
-    """`private` names files that hold secrets, whatever other name they are reached by."""
+def file_tools(folder: Path, settings: Sequence[Path]) -> Toolbox:
+    """`settings` names files that hold secrets, whatever other name they are reached by."""
     root = folder.resolve()
+    private = PrivateFiles(root, settings)
 
     @contextmanager
-    def located(name: str) -> Iterator[Path]:
+    def located(name: str, offset: int = 0) -> Iterator[Path]:
         try:
             path = Path(os.path.realpath(root / name))
             if not path.is_relative_to(root):
                 raise ToolError(f"{name} is outside the working folder.")
-            # A link is judged by its own name and by that of its target.
-            named = Path(os.path.relpath(root / name, root)), path.relative_to(root)
-            if any(map(holds_credentials, named)) or any(
-                path.samefile(each) for each in private if each.exists()
-            ):
-                raise ToolError(f"{name} can hold credentials, so it is never read.")
+            if reason := private.why(root / name, near=offset):
+                raise ToolError(f"{name} is never read: {reason}.")
             yield path
         except OSError as error:
             raise ToolError(f"{name} cannot be read: {error.strerror}.") from error
@@ -47,7 +44,7 @@ def file_tools(folder: Path, private: Sequence[Path]) -> Toolbox:
     @tool(read_only=True)
     def read_file(file_path: str, offset: int = 0) -> str:
         """Read a text file."""
-        with located(file_path) as path:
+        with located(file_path, offset) as path:
             return _page(path, file_path, offset)
 
     return Toolbox([list_files, read_file])

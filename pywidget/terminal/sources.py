@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from ..controller import Preparation
 from ..errors import ConfigError
 from ..host.catalogue import Catalogue
-from ..host.environment import ENV_FILE, Environment
+from ..host.environment import Environment
 from ..host.threads import ThreadedToolbox
 from ..ports import Model, Tools
 from .chrome import Chrome, ChromeSettings
@@ -26,9 +26,8 @@ class Sources:
             options.chrome_command, ChromeSettings.read(environment), model, screen
         )
         self._clients = _mcp_clients(options, environment)
-        private = [options.folder / ENV_FILE]
-        if any(server.secrets for server in options.mcp_servers.values()):
-            private.append(options.folder / "pywidget.toml")
+        has_secrets = any(server.secrets for server in options.mcp_servers.values())
+        private = [options.folder / "pywidget.toml"] if has_secrets else []
         self._local: list[Tools] = [ThreadedToolbox(file_tools(options.folder, private))]
         for file in options.tool_files:
             from ..project import load_tools  # noqa: PLC0415 (most folders have no tools)

@@ -2,10 +2,13 @@
 
 import os
 import re
+import subprocess
 
 import pytest
 from support.model import Call
 from support.terminal import tool_results
+
+from pywidget.gateway import create_app
 
 
 @pytest.fixture
@@ -44,6 +47,25 @@ def test_credentials_are_refused_under_any_name(chat, model, results):
     said = results(*map(read, [*names, "soft.txt", "hard.txt", "a/../.env"]), listing(".ssh"))
     assert ["can hold credentials" in text for text in said] == [True] * 11
     assert b"hush" not in model.requests[-1].body
+
+
+def test_what_no_build_would_publish_for_its_content_is_refused_at_any_offset(chat, results):
+    key = subprocess.check_output(["openssl", "genpkey", "-algorithm", "ed25519"])
+    chat.write("deploy", key)
+    chat.write("long.log", b"line\n" * 1_000_000 + key)
+    chat.write(".env", "API_KEY=made-up-0123456789")
+    chat.write("notes.txt", "The key is made-up-0123456789.")
+    chat.write("main.py~", "")
+    create_app(user=print, database=f"sqlite:///{chat.folder}/chats", folder=chat.folder)
+    expected = [
+        (read("deploy", offset=30), "a private key"),
+        (read("long.log", offset=5_000_030), "a private key"),
+        (read("notes.txt"), "an API key"),
+        (read("main.py~"), "a backup"),
+        (read("chats", offset=(chat.folder / "chats").stat().st_size - 9), "gateway's database"),
+    ]
+    said = results(*(call for call, _ in expected))
+    assert [reason in text for (_, reason), text in zip(expected, said, strict=True)] == [True] * 5
 
 
 def test_ordinary_files_are_read_however_they_are_named(chat, results):
