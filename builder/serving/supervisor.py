@@ -15,7 +15,9 @@ from ..build import build
 from ..config import Project, load_project
 from ..errors import BuildError
 from ..progress import console
+from ..report import publication
 from .address import Address
+from .data_files import DataFiles
 from .worker import Worker
 
 
@@ -55,12 +57,20 @@ class _Server:
         self._project: Project | None = None
         self._worker: Worker | None = None
         self._problem = ""
+        # What a version that did not load had tried to read.
+        self._failed_on = DataFiles(folder)
+        self._said: list[str] = []
 
     def renew(self) -> None:
         self._project = project = load_project(self._folder, self._spare)
         self._address.check(project)
-        build(self._folder, self._spare)
+        built = build(self._folder, self._spare)
         worker = Worker(project, self._spare, self._address, self._listener)
+        if worker.loading.problem:
+            self._failed_on = worker.loading.files
+            raise BuildError(worker.loading.problem)
+        self._failed_on = DataFiles(self._folder)
+        self._tell_news([publication(built.project), *worker.loading.warnings])
         self._spare, self._served = self._served, self._spare
         previous, self._worker = self._worker, worker
         if previous:
@@ -84,8 +94,13 @@ class _Server:
         if self._worker:
             self._worker.stop()
 
+    def _tell_news(self, texts: list[str]) -> None:
+        for text in texts:
+            if text and text not in self._said:
+                console.print(text)
+        self._said = texts
+
     def _matters(self, changed: set[Path]) -> bool:
-        """A tool that writes a log or a database here must not restart its own conversation."""
         try:
             project = load_project(self._folder, self._spare)
         except BuildError:
@@ -93,6 +108,11 @@ class _Server:
             self._project = None
             raise
         page = self._folder / str(project.page)
-        return project != self._project or any(
-            path.suffix == ".py" or path in (page, self._folder / ENV_FILE) for path in changed
+        return (
+            project != self._project
+            or any(
+                each.suffix == ".py" or each in (page, self._folder / ENV_FILE) for each in changed
+            )
+            or self._failed_on.outdated_by(changed)
+            or bool(self._worker and self._worker.outdated_by(changed))
         )

@@ -8,7 +8,9 @@ import socket
 import sys
 import threading
 import traceback
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from multiprocessing.connection import Connection
 from pathlib import Path
 
@@ -17,18 +19,27 @@ import uvicorn
 from pywidget.errors import ConfigError
 
 from ..config import Project
-from ..errors import BuildError
 from .address import Address
+from .data_files import DataFiles
 
 _GRACE_SECONDS = 5
 _EXIT_SECONDS = 15
+
+
+@dataclass(frozen=True)
+class Loading:
+    """How loading the project went."""
+
+    problem: str | None
+    files: DataFiles
+    warnings: tuple[str, ...] = ()
 
 
 class Worker:
     def __init__(
         self, project: Project, dist: Path, address: Address, listener: socket.socket
     ) -> None:
-        """Returns once the project has loaded, so that a broken one never replaces a good one."""
+        """Returns once `loading` is known, so that a broken project never replaces a good one."""
         context = multiprocessing.get_context("spawn")
         self._pipe, theirs = context.Pipe()
         arguments = (project, dist, address, listener, theirs)
@@ -36,15 +47,15 @@ class Worker:
         self._process.start()
         theirs.close()
         try:
-            problem = self._pipe.recv()
+            self.loading: Loading = self._pipe.recv()
         except EOFError:
             problem = "The server ended while it was loading the project."
+            self.loading = Loading(problem, DataFiles(project.folder))
         except BaseException:
             self._process.kill()
             raise
-        if problem:
+        if self.loading.problem:
             self.stop()
-            raise BuildError(problem)
 
     @property
     def alive(self) -> bool:
@@ -52,6 +63,13 @@ class Worker:
 
     def begin(self) -> None:
         self._pipe.send("begin")
+
+    def outdated_by(self, changed: set[Path]) -> bool:
+        self._pipe.send(changed)
+        try:
+            return bool(self._pipe.recv())
+        except EOFError:
+            return False
 
     def stop(self) -> None:
         self._pipe.close()
@@ -75,23 +93,46 @@ def _work(
     sys.dont_write_bytecode = True
     logging.basicConfig(format="%(message)s")
     logging.getLogger("pywidget.gateway").setLevel(logging.INFO)
+    (files := DataFiles(project.folder)).watch()
     try:
-        site = create_site(project, dist, address)
+        with _held_warnings() as warnings:
+            site = create_site(project, dist, address)
     except (Exception, SystemExit) as error:
-        pipe.send(str(error) if isinstance(error, ConfigError) else _project_fault(error, project))
+        problem = str(error) if isinstance(error, ConfigError) else _project_fault(error, project)
+        pipe.send(Loading(problem, files))
         return
+    files.loaded()
     config = uvicorn.Config(site, log_level="warning", timeout_graceful_shutdown=_GRACE_SECONDS)
     server = uvicorn.Server(config)
 
-    def stop_with_parent() -> None:
-        pipe.poll(None)
+    def answer_parent() -> None:
+        with suppress(EOFError, ConnectionError):
+            while True:
+                pipe.send(files.outdated_by(pipe.recv()))
         server.should_exit = True
 
     with suppress(EOFError, ConnectionError):
-        pipe.send(None)
+        pipe.send(Loading(None, files, tuple(warnings)))
         pipe.recv()
-        threading.Thread(target=stop_with_parent, daemon=True).start()
+        threading.Thread(target=answer_parent, daemon=True).start()
         server.run([listener])
+
+
+@contextmanager
+def _held_warnings() -> Iterator[list[str]]:
+    """The gateway's, for the parent to show if they are news."""
+    warnings: list[str] = []
+
+    def hold(record: logging.LogRecord) -> bool:
+        warnings.append(record.getMessage())
+        return False
+
+    logger = logging.getLogger("pywidget.gateway")
+    logger.addFilter(hold)
+    try:
+        yield warnings
+    finally:
+        logger.removeFilter(hold)
 
 
 def _project_fault(error: BaseException, project: Project) -> str:

@@ -138,3 +138,56 @@ def test_a_restart_in_mid_answer_is_quiet_and_gives_the_streams_place_back(proje
 def test_it_is_not_served_beyond_this_machine_without_authentication(project, option):
     message = refusal("serve", project, "--port", "0", *option, env=variables(), timeout=30)
     assert "needs `user`, or `public = true`" in message
+
+
+def test_what_is_published_and_the_lack_of_a_model_are_told_when_they_are_news(project):
+    (project / "pywidget.toml").write_text('tools = ["own.py"]\ninclude = ["*.csv*"]')
+    for name, text in {"own.py": A_TOOL, "a.csv": "1", "a.csv.bak": "0"}.items():
+        (project / name).write_text(text)
+    with pywidget_serve(project) as server:
+        assert "for anyone to read: a.csv, own.py\n" in server.said()
+        assert "a.csv.bak: it is named like a backup" in server.said()
+        (project / "a.csv").write_text("2")
+        until(lambda: "Rebuilt." in server.said())
+        assert server.said().count("for anyone to read") == 1
+        (project / "b.csv").write_text("3")
+        until(lambda: "for anyone to read: a.csv, b.csv, own.py\n" in server.said())
+    assert server.said().count("No model is set") == 1
+
+
+KEEPS_DATA = '''
+from functools import cache
+from pathlib import Path
+from pywidget import tool
+
+PRICES = sum(int(path.read_text()) for path in Path("prices").glob("*.txt"))
+rate = cache(lambda: int(Path("rate.txt").read_text()))
+
+@tool(read_only=True)
+def total() -> int:
+    """The total."""
+    Path("calls.txt").write_text(Path("calls.txt").read_text() + ".")
+    return PRICES * rate()
+'''
+
+
+def test_a_change_to_data_that_a_server_tool_keeps_restarts_it_and_its_own_writes_do_not(project):
+    (project / "prices").mkdir()
+    files = {"own.py": KEEPS_DATA, "prices/a.txt": "1", "rate.txt": "1", "calls.txt": ""}
+    for name, text in {"pywidget.toml": '[server]\ntools = ["own.py"]', **files}.items():
+        (project / name).write_text(text)
+    with (
+        pywidget_serve(project) as server,
+        Client(f"{server.url}/ai", Connection="close") as client,
+    ):
+        (project / "prices/a.txt").write_text("oops")
+        until(lambda: "ValueError" in server.said())
+        steps = [("prices/a.txt", "2", "2"), ("rate.txt", "10", "20"), ("prices/b.txt", "3", "50")]
+        for restarts, (name, text, total) in enumerate(steps, 1):
+            (project / name).write_text(text)
+            until(lambda restarts=restarts: server.said().count("Rebuilt.") == restarts)
+            assert client.call("local.total").json()["content"] == total
+        # Changes are handled in order, so by this error the tool's last write has been seen.
+        (project / "pywidget.toml").write_text("oops")
+        until(lambda: "Error: pywidget.toml" in server.said())
+        assert server.said().count("Rebuilt.") == len(steps)
