@@ -92,7 +92,9 @@ class Distribution:
             response = _get(url)
         except OSError as error:
             raise BuildError(f"{problem}: {error.strerror}.") from error
-        except (httpx2.HTTPError, httpx2.InvalidURL, ValueError) as error:
+        except (httpx2.InvalidURL, ValueError) as error:
+            raise BuildError(f"{problem}. {downloads.MALFORMED_URL}") from error
+        except httpx2.HTTPError as error:
             raise BuildError(f"{problem}: {downloads.without_secrets(str(error))}") from error
         if not response.is_success:
             raise BuildError(f"{problem}: the server answered {response.status_code}.")

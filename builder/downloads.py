@@ -21,9 +21,9 @@ CAPTURE: dict[str, Any] = {
     "encoding": "utf-8",
     "errors": "replace",
 }
+MALFORMED_URL = "A URL in the settings is not valid. In a password, write / as %2F, and so on."
 _PIP = [sys.executable, "-P", "-m", "pip"]
-# These two are about what gets installed on this machine, and nothing does.
-_VARIABLES = {"PIP_CONSTRAINT": os.devnull, "PIP_REQUIRE_VIRTUALENV": "0"}
+_NETWORK_SETTINGS = re.compile(r"(extra-)?index-url|find-links|no-index|trusted-host|.*cert|proxy")
 _URL = re.compile(r"\b([a-z][a-z0-9+]*://)(?:\S*@)?([^\s/'\"]*)[^\s'\"]*")
 _HOST = re.compile(r"([\w.-]+|\[[0-9a-f:]+\])(:\d+)?:?")
 _NOT_FOUND = re.compile(r"Could not find a version|No matching distribution|Ignored the following")
@@ -48,11 +48,11 @@ class Download:
     @property
     def job(self) -> dict[str, Any]:
         """For Node to run it. pip's settings can have paths that start in the current folder."""
-        return {"command": self.command, "cwd": str(Path.cwd()), "env": _VARIABLES}
+        return {"command": self.command, "cwd": str(Path.cwd()), "env": _variables()}
 
     def run(self, requirements: Path) -> None:
         command = [*self.command, "--require-hashes", f"--requirement={requirements}"]
-        process = subprocess.run(command, check=False, env=os.environ | _VARIABLES, **CAPTURE)
+        process = subprocess.run(command, check=False, env=os.environ | _variables(), **CAPTURE)
         if process.returncode:
             raise BuildError(self.obstacle(process.stdout) or _failure(process.stdout.splitlines()))
 
@@ -63,7 +63,9 @@ class Download:
         unread = re.findall(r"Could not fetch URL (?!.* 404 Client Error).*(?= - skipping)", log)
         unread += re.findall(r"The repository located at \S+ is not a trusted or secure host", log)
         if "Traceback (most recent call last)" in output:
-            return _failure(output.strip().splitlines()[-1:])
+            last = output.strip().splitlines()[-1]
+            # What cannot parse a URL quotes the piece at fault, which is mostly the password.
+            return _failure([MALFORMED_URL if re.search("ValueError|URL", last) else last])
         if not _NOT_FOUND.search(output):
             return _failure([*unread, *output.splitlines()])
         return _failure(unread) if unread else None
@@ -82,12 +84,12 @@ def download_pinned(
 def certificates() -> str | None:
     """The file of authorities that pip has been told to trust."""
     names = filter(None, map(os.environ.get, ("REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE")))
-    name = _settings().get("cert") or next(names, None)
+    name = _setting("cert") or next(names, None)
     return str(Path(name).expanduser().absolute()) if name else None
 
 
 def proxy() -> str | None:
-    address = _settings().get("proxy")
+    address = _setting("proxy")
     return f"http://{address}" if address and "://" not in address else address
 
 
@@ -100,14 +102,28 @@ def without_secrets(text: str) -> str:
     return re.sub(r"with url: \S+ ", "", _URL.sub(host, text))
 
 
-@cache
-def _settings() -> dict[str, str]:
-    listing = subprocess.run([*_PIP, "config", "list"], check=False, **CAPTURE).stdout
-    return {
-        name: ast.literal_eval(value)
-        for section in ("global", "download", ":env:")
-        for name, value in re.findall(rf"^{section}\.([\w-]+)=(.*)$", listing, re.MULTILINE)
+def _variables() -> dict[str, str]:
+    # Many people have these under [install], which `pip download` does not read.
+    network = {
+        f"PIP_{name.upper().replace('-', '_')}": _setting(name) or ""
+        for section, name in _settings()
+        if section == "install" and _NETWORK_SETTINGS.fullmatch(name)
     }
+    # These two are about what gets installed on this machine, and nothing does.
+    return network | {"PIP_CONSTRAINT": os.devnull, "PIP_REQUIRE_VIRTUALENV": "0"}
+
+
+def _setting(name: str) -> str | None:
+    sections = (":env:", "download", "install", "global")
+    return next(filter(None, (_settings().get((each, name)) for each in sections)), None)
+
+
+@cache
+def _settings() -> dict[tuple[str, str], str]:
+    """By section and name."""
+    listing = subprocess.run([*_PIP, "config", "list"], check=False, **CAPTURE).stdout
+    lines = re.findall(r"^([\w:]+)\.([\w-]+)=(.*)$", listing, re.MULTILINE)
+    return {(section, name): ast.literal_eval(value) for section, name, value in lines}
 
 
 def _failure(lines: Sequence[str]) -> str:

@@ -130,7 +130,7 @@ def test_requirements_come_as_pip_is_set_up_and_no_password_is_kept(company, fol
     assert first.returncode == 0, first.stderr
     assert {"ours.pyc", "helper.pyc"} <= pack(tmp_path / "a", "requirements").keys()
 
-    settings = f"index-url = {company.index}\ncert = {company.ca}\n"
+    settings = f"index-url = {company.index}\n[install]\ncert = {company.ca}\n"
     by_file = company.variables(f"{settings}[download]\nproxy = {company.proxy_url}")
     locked = pywidget("build", folder, "--out", tmp_path / "b", env=by_file)
     assert locked.returncode == 0, locked.stderr
@@ -148,6 +148,7 @@ def test_requirements_come_as_pip_is_set_up_and_no_password_is_kept(company, fol
     [
         ("me:hush-wrong", "ca.crt", "401"),
         (LOGIN, "index.crt", "CERTIFICATE_VERIFY_FAILED"),
+        ("localhost:hush/hush", "ca.crt", "write / as %2F"),
         ("hush-token", "gone.crt", "gone.crt"),
     ],
 )
