@@ -19,6 +19,7 @@ from .environment import ENV_FILE, Environment
 
 class Private(StrEnum):
     CREDENTIALS = "a file of this name or place can hold credentials"
+    COPY = "it is, or is a copy of, a file of settings that can hold credentials"
     PRIVATE_KEY = "it holds a private key"
     TOKEN = "it holds an API key or a password"
     GATEWAY = "it is part of the gateway's database, which holds users' conversations"
@@ -99,8 +100,10 @@ class PrivateFiles:
         named, target = Path(os.path.normpath(path)), Path(os.path.realpath(path))
         inside = [each for each in (named, target) if each.is_relative_to(self.folder)]
         by_name = [why_by_name(each.relative_to(self.folder)) for each in inside]
-        if Private.CREDENTIALS in by_name or is_copy(target, self._settings):
+        if Private.CREDENTIALS in by_name:
             return Private.CREDENTIALS
+        if is_copy(target, self._settings):
+            return Private.COPY
         if target.is_file():
             if _is_gateways(target):
                 return Private.GATEWAY
@@ -127,7 +130,9 @@ class PrivateFiles:
 
     @cached_property
     def _settings(self) -> list[Path]:
-        return [self.folder / ENV_FILE, *self.settings]
+        """Those that set anything."""
+        files = filter(Path.is_file, [self.folder / ENV_FILE, *self.settings])
+        return [each for each in files if os.access(each, os.R_OK) and b"=" in each.read_bytes()]
 
     @cached_property
     def _secrets(self) -> list[bytes]:

@@ -55,6 +55,10 @@ def test_no_pattern_publishes_what_is_named_like_credentials_or_a_backup(publish
     assert published(dict.fromkeys([*names.split(), *copies], "x")) == set()
 
 
+def test_a_copy_of_the_variables_is_left_out_under_any_name(published):
+    assert published({".env": "PIN=1234", "variables.txt": "PIN=1234"}) == set()
+
+
 def test_ordinary_files_with_similar_names_or_words_are_published(published):
     files = dict.fromkeys(["secrets.py", "bakery.csv", "a.origin.json", "a.swf", "a (1).png"], "x")
     files |= {
