@@ -5,13 +5,17 @@
 import shlex
 import sys
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from .config import CONFIG_FILE, load_project
 from .errors import BuildError
+
+if TYPE_CHECKING:
+    from pywidget import terminal
 
 project_argument = click.argument(
     "project", default=".", type=click.Path(exists=True, file_okay=False, path_type=Path)
@@ -123,6 +127,36 @@ def chat(prompt: tuple[str, ...], yes: bool, no_chrome: bool) -> None:
 
         return server_command(say)
 
+    options = _terminal_options(Path.cwd())
+    chrome = None if no_chrome else chrome_command
+    options = replace(options, prompt=" ".join(prompt), approve_all=yes, chrome_command=chrome)
+    sys.exit(terminal.chat(options))
+
+
+@main.command()
+@project_argument
+@click.option(
+    "--origin",
+    metavar="URL",
+    help="The site whose pages will call the model, such as https://shop.example.com.",
+)
+def doctor(project: Path, origin: str | None) -> None:
+    """Make a few small calls to PROJECT's model, and say what works.
+
+    The model is the one in [model] of pywidget.toml, or in BASE_URL, MODEL and API_KEY. None of
+    the project's tools is run.
+
+    \b
+    Exit codes: 0 all is well, 1 a check failed, 2 bad settings.
+    """
+    from pywidget.terminal import doctor
+
+    sys.exit(doctor.examine(_terminal_options(project), origin))
+
+
+def _terminal_options(folder: Path) -> "terminal.Options":
+    from pywidget import terminal
+
     def importable(file: str) -> bool:
         from .clashes import name_clash
 
@@ -131,19 +165,16 @@ def chat(prompt: tuple[str, ...], yes: bool, no_chrome: bool) -> None:
         return not clash
 
     try:
-        project = load_project(Path.cwd(), out=Path.cwd())
+        project = load_project(folder, out=folder)
     except BuildError as error:
         click.ClickException(str(error)).show()
         sys.exit(terminal.Exit.BAD_SETTINGS)
-    options = terminal.Options(
+    return terminal.Options(
         folder=project.folder,
-        prompt=" ".join(prompt),
-        approve_all=yes,
-        chrome_command=None if no_chrome else chrome_command,
         instructions=project.instructions,
         model=project.model,
+        limits=project.limits,
         memory=project.memory,
         tool_files=list(filter(importable, [*project.server.tools, *project.tools])),
         mcp_servers=project.server.mcp,
     )
-    sys.exit(terminal.chat(options))

@@ -61,7 +61,7 @@ def create_site(project: Project, dist: Path, address: Address) -> Starlette:
 def _calls_its_own_model(project: Project, environment: Environment) -> bool:
     """A project with nothing for a server to do is shown as a static host would show it."""
     overridden = any(map(environment.text, _MODEL_VARIABLES))
-    return bool(project.model) and project.server == Server() and not overridden
+    return "url" in project.model and project.server == Server() and not overridden
 
 
 def _gateway(

@@ -1,8 +1,10 @@
 """`pywidget chat`, from its settings to its exit code."""
 
 import asyncio
+from collections.abc import Callable, Coroutine
 from contextlib import AsyncExitStack
 from dataclasses import replace
+from functools import partial
 from urllib.parse import urlsplit
 
 from ..controller import RUNNING, Controller
@@ -31,10 +33,14 @@ _INSTRUCTIONS = (
 
 
 def chat(options: Options) -> Exit:
+    return run_command(partial(_run, options))
+
+
+def run_command(command: Callable[[Screen], Coroutine[None, None, Exit]]) -> Exit:
     screen = Screen()
     with screen.capturing():
         try:
-            return asyncio.run(_run(options, screen))
+            return asyncio.run(command(screen))
         except ConfigError as error:
             screen.error(str(error))
             return Exit.BAD_SETTINGS

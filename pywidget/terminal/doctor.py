@@ -4,12 +4,14 @@ import asyncio
 import secrets
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, aclosing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
+from functools import partial
+from urllib.parse import urlsplit
 
-from ..errors import AgentError, Code, ConfigError
+from ..errors import AgentError, Code
 from ..host.environment import Environment
-from ..host.provider import find_provider
+from ..host.provider import find_provider, is_http_url
 from ..host.transport import HttpTransport
 from ..memory.overflow import input_room, larger_context
 from ..memory.tokens import estimate_request
@@ -21,6 +23,7 @@ from ..runtime.context_window import ContextWindow
 from ..stream import BlockDelta, ModelRequest, ModelTool, RunContext
 from ..testing import run_agent
 from ..tools import tool
+from .command import run_command
 from .exits import CHROME_REMEDY, CHROME_TOKENS, KEY_REMEDY, Exit
 from .options import Options
 from .screen import Screen
@@ -50,17 +53,13 @@ class Finding:
     remedy: str = ""
 
 
-def doctor(options: Options, origin: str | None) -> Exit:
+def examine(options: Options, origin: str | None) -> Exit:
     """`origin` is that of the site whose pages will call the model."""
-    screen = Screen()
-    with screen.capturing():
-        try:
-            return asyncio.run(_run(options, origin, screen))
-        except ConfigError as error:
-            screen.error(str(error))
-            return Exit.BAD_SETTINGS
-        except KeyboardInterrupt:
-            return Exit.STOPPED
+    if origin and not is_http_url(origin := origin if "://" in origin else f"https://{origin}"):
+        Screen().error("--origin must be an address such as https://shop.example.com.")
+        return Exit.BAD_SETTINGS
+    site = origin and "{}://{}".format(*urlsplit(origin.lower()))
+    return run_command(partial(_run, replace(options, with_file_tools=False), site))
 
 
 async def _run(options: Options, origin: str | None, screen: Screen) -> Exit:

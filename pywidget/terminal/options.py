@@ -1,7 +1,7 @@
 """What the command line hands the terminal agent."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -15,12 +15,13 @@ ChromeCommand = Callable[[Callable[[str], None]], list[str]]
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Options:
     folder: Path
-    prompt: str
-    approve_all: bool
-    chrome_command: ChromeCommand | None
+    prompt: str = ""
+    approve_all: bool = False
+    chrome_command: ChromeCommand | None = None
+    with_file_tools: bool = True
     instructions: str | None
     model: Mapping[str, Any]
-    limits: Mapping[str, int] = field(default_factory=dict)
+    limits: Mapping[str, int]
     memory: MemorySettings
     tool_files: Sequence[str]
     mcp_servers: Mapping[str, McpServer]

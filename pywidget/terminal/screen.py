@@ -48,7 +48,10 @@ class Screen:
         if self._rendered:
             self._markdown().print(text)
         else:
-            print(harmless(text).rstrip(), file=self._out, flush=True)
+            self.result(text)
+
+    def result(self, text: str) -> None:
+        print(harmless(text).rstrip(), file=self._out, flush=True)
 
     def progress(self, text: str) -> None:
         self._say(text, _DIM)

@@ -7,6 +7,7 @@ from ..controller import Preparation
 from ..errors import ConfigError
 from ..host.catalogue import Catalogue
 from ..host.environment import Environment
+from ..host.private_files import PrivateFiles
 from ..host.threads import ThreadedToolbox
 from ..ports import Model, Tools
 from .chrome import Chrome, ChromeSettings
@@ -22,13 +23,19 @@ class Sources:
     def __init__(
         self, options: Options, environment: Environment, model: Model, screen: Screen
     ) -> None:
-        self._chrome = options.chrome_command and Chrome(
-            options.chrome_command, ChromeSettings.read(environment), model, screen
-        )
         self._clients = _mcp_clients(options, environment)
         has_secrets = any(server.secrets for server in options.mcp_servers.values())
         private = [options.folder / "pywidget.toml"] if has_secrets else []
-        self._local: list[Tools] = [ThreadedToolbox(file_tools(options.folder, private))]
+        self._chrome = options.chrome_command and Chrome(
+            options.chrome_command,
+            ChromeSettings.read(environment),
+            PrivateFiles(options.folder, private),
+            model,
+            screen,
+        )
+        self._local: list[Tools] = []
+        if options.with_file_tools:
+            self._local.append(ThreadedToolbox(file_tools(options.folder, private)))
         for file in options.tool_files:
             from ..project import load_tools  # noqa: PLC0415 (most folders have no tools)
 

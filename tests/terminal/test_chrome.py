@@ -5,12 +5,14 @@ import shlex
 import signal
 import subprocess
 import sys
+from tempfile import TemporaryDirectory
 
 import pytest
 from support import chrome
 from support.http import Gate, Response, serving
 from support.model import Call
 from support.terminal import offered, tool_results, wait_until
+from support.vendors import Ollama, refusal
 
 from builder.cache import cache_root
 from builder.chrome import server_command
@@ -85,7 +87,8 @@ def test_the_agent_opens_a_page_and_reads_its_title(browsing, model, page_url):
     assert model.requests[0].json["messages"][-1]["content"] == question
     _, title, screenshot, local_file = tool_results(model)
     assert f'["{TITLE}",900]' in title
-    assert "[Left out: image/png" in screenshot
+    [image] = model.requests[-1].json["messages"][-1]["content"][1:]
+    assert image["image_url"]["url"].startswith("data:image/png;base64,iVBOR")
     assert len(screenshot) < 1000
     assert "not allowed" in local_file
     assert (browsing.folder / "server.log").stat().st_size
@@ -96,6 +99,34 @@ def test_the_agent_opens_a_page_and_reads_its_title(browsing, model, page_url):
     assert f"--proxy-server={page_url}" in browser
     assert "--mute-audio" not in browser
     wait_until(lambda: not processes_of(browsing))
+
+
+def test_a_screenshot_is_saved_in_the_folder_and_a_blind_model_goes_on(browsing, model):
+    browsing.write(".env", "TOKEN=hush")
+    model.will(
+        [
+            Call("take_screenshot", {"pageId": 1, "filePath": "page.png"}),
+            Call("upload_file", {"pageId": 1, "uid": "1_0", "filePaths": [".env"]}),
+            Call("take_screenshot", {"pageId": 1}),
+        ],
+        refusal("This model does not support image input."),
+        "Saved.",
+    )
+    # The server may always write to the temporary folder, which the test's own folder is in.
+    with TemporaryDirectory() as elsewhere:
+        result = browsing.run("Save a screenshot", "--yes", chrome=True, TMPDIR=elsewhere)
+    assert (result.returncode, result.stdout) == (0, "Saved.\n"), result.stderr
+    assert (browsing.folder / "page.png").read_bytes().startswith(b"\x89PNG")
+    assert ".env is never used" in tool_results(model)[1]
+    assert [b"image_url" in request.body for request in model.requests] == [False, True, False]
+
+
+def test_chromes_tools_in_a_small_window_are_named_with_the_ways_out(browsing):
+    with serving(ollama := Ollama()) as url:
+        result = browsing.run("Hi", chrome=True, BASE_URL=f"{url}/v1", MODEL="small")
+    assert (result.returncode, ollama.requests) == (3, [])
+    for words in ("instructions and tools alone", "OLLAMA_CONTEXT_LENGTH=", "--no-chrome"):
+        assert words in result.stderr
 
 
 def test_ctrl_c_while_a_page_loads_leaves_no_browser_behind(browsing, model):

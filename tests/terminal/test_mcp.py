@@ -33,7 +33,7 @@ def test_a_stdio_server_is_offered_called_and_told_only_its_own_variables(chat, 
     assert json.loads(variables)["OWN"] == "given"
     assert "sk-hush" not in variables
     schema = offered(model)["mcp_w_depth"]["parameters"]
-    assert schema["properties"]["bin"]["$ref"] == "#/$defs/Bin"
+    assert schema["properties"]["bin"] == schema["$defs"]["Bin"]
     assert "#/$defs/Bin" in json.dumps(schema["$defs"]["Bin"])
 
 

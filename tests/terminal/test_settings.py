@@ -47,7 +47,7 @@ def test_the_projects_dialect_applies_only_to_the_projects_server():
     project = {"url": OTHER, "name": "theirs", "api": "anthropic"}
     own = provider({"OPENAI_API_KEY": "s"}, {}, project)
     assert (own.url, own.model, own.api, own.api_key) == (OTHER, "m", "anthropic", None)
-    assert provider({"BASE_URL": OPENAI}, {}, project).api == "openai"
+    assert provider({"BASE_URL": OPENAI}, {}, project).api is None
     assert provider({"BASE_URL": OTHER, "MODEL_API": "Anthropic"}, {}).api == "anthropic"
 
 
@@ -97,7 +97,7 @@ def test_the_project_applies_where_the_variables_name_nothing(chat, model):
     ("name", "content", "message"),
     [
         (".env", "OPENAI_BASE_URL=", "MODEL is not set"),
-        (".env", "MODEL=m\nMODEL_API=soap", "MODEL_API is 'soap'; use openai or anthropic"),
+        (".env", "MODEL=m\nMODEL_API=soap", "MODEL_API is 'soap'; use openai or openai-responses or anthropic"),
         (".env", "MODEL=m\nAPI_KEY=“sk-hush”", "a character outside ASCII"),
         (".env", "MODEL=m\nMAX_MEMORY_TOKENS=1,500", "MAX_MEMORY_TOKENS is '1,500'"),
         (".env", "MODEL=m".encode("utf-16"), ".env is not UTF-8 text"),

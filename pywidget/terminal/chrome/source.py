@@ -3,14 +3,16 @@
 import json
 import os
 import re
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
+from urllib.parse import unquote, urlsplit
 
 from ...errors import AgentError, Code
+from ...host.private_files import PrivateFiles
 from ...host.servers import StdioServer
 from ...host.threads import in_thread
 from ...ports import Model, Tools
@@ -42,6 +44,7 @@ _SERVER_VARIABLES = {
     # A configuration file left by another program could undo the variables.
     "CHROME_DEVTOOLS_MCP_NO_CONFIG_DISCOVERY": "1",
 }
+_PATH_PARAMETER = re.compile(r"[Pp]aths?$")
 _NO_BROWSER = re.compile(r"Could not (connect to|find) (Google )?Chrome|Browser was not found")
 _HOW_TO_GET_IT = (
     "Install Chrome from google.com/chrome. To use the one that you have open (version 144 or "
@@ -53,8 +56,15 @@ _HOW_TO_GET_IT = (
 
 class Chrome:
     def __init__(
-        self, command: ChromeCommand, settings: ChromeSettings, model: Model, screen: Screen
+        self,
+        command: ChromeCommand,
+        settings: ChromeSettings,
+        private: PrivateFiles,
+        model: Model,
+        screen: Screen,
     ) -> None:
+        """The server may save and upload files in the folder of `private`, except for those."""
+        self._private = private
         self._command = command
         self._settings = settings
         self._model = model
@@ -69,6 +79,8 @@ class Chrome:
         tools = await self._client.tools()
 
         async def call(name: str, arguments: JsonObject, context: ToolCallContext) -> ToolResult:
+            if objection := await in_thread(partial(_private_file_in, arguments, self._private)):
+                return ToolResult(context.tool_call_id, objection, is_error=True)
             result = await tools.invoke(name, arguments, context)
             # The server looks for a browser only when a call needs one.
             if result.is_error and _NO_BROWSER.search(result.content) and not self._advised:
@@ -112,7 +124,7 @@ class Chrome:
                     "The model chose no launch settings; Chrome's defaults apply."
                 )
         inherited = {name: text for name, text in os.environ.items() if _INHERITED.fullmatch(name)}
-        arguments += settings.arguments()
+        arguments += [*settings.arguments(), f"--workspace={self._private.folder}"]
         if configuration := settings.configuration():
             arguments.append(f"--config={self._private_file(json.dumps(configuration))}")
         server = StdioServer(program, tuple(arguments), inherited | _SERVER_VARIABLES)
@@ -132,8 +144,22 @@ def _is_program(path: str) -> bool:
     return os.access(path, os.X_OK) and Path(path).is_file()
 
 
+def _private_file_in(arguments: JsonObject, private: PrivateFiles) -> str | None:
+    """The server reads a file to upload it or to run it in a page, and writes over one to save."""
+    given = (value for key, value in arguments.items() if _PATH_PARAMETER.search(key))
+    for name in (str(n) for value in given for n in (value if type(value) is list else [value])):
+        is_url = name.lower().startswith("file:")
+        path = private.folder / (unquote(urlsplit(name).path) if is_url else name)
+        with suppress(OSError, ValueError):
+            for file in (path, *path.rglob("*")):
+                if reason := private.why(file):
+                    return f"{name} is never used: {reason}."
+    return None
+
+
 def _guarded(tool: ToolDefinition) -> ToolDefinition:
-    if tool.name not in _ASK_ANYWAY:
+    takes_a_file = any(map(_PATH_PARAMETER.search, tool.input_schema.get("properties", ())))
+    if not (takes_a_file or tool.name in _ASK_ANYWAY):
         return tool
     hints = replace(tool.annotations or Annotations(), require_confirmation=True)
     return replace(tool, annotations=hints)
