@@ -6,37 +6,40 @@ from pywidget import tool
 from pywidget.tools import Toolbox
 from pywidget.tools.validation import find_fault
 
-LETTERS = {"type": "string", "pattern": r"^\p{L}+$"}
+HAN = {"type": "string", "pattern": r"^\p{Script=Han}+$"}
 
 
 @pytest.mark.parametrize(
     ("schema", "valid", "invalid"),
     [
-        (LETTERS, "泵", 7),
-        ({"pattern": r"^(?<year>\d{4})[^]$", "minLength": 5}, "2026a", "a"),
-        ({"$ref": "#/$defs/letters"}, "泵", 7),
-        ({"items": [LETTERS]}, ["泵"], [7]),
-        ({"not": LETTERS, "type": "string"}, "7", 7),
-        ({"oneOf": [LETTERS, {"type": "string", "pattern": r"^\d+$"}]}, "7", 7),
-        ({"if": LETTERS, "then": {"maxLength": 1}, "type": "string"}, "77", 7),
+        (HAN, "泵", 7),
+        ({"pattern": r"^[[:digit:]]{4}.$", "minLength": 5}, "2026a", "a"),
+        ({"$ref": "#/$defs/han"}, "泵", 7),
+        ({"items": [HAN]}, ["泵"], [7]),
+        ({"not": HAN, "type": "string"}, "7", 7),
+        ({"oneOf": [HAN, {"type": "string", "pattern": r"^\d+$"}]}, "7", 7),
+        ({"if": HAN, "then": {"maxLength": 1}, "type": "string"}, "77", 7),
         (
-            {"patternProperties": {r"\p{L}": {}, r"^\d": LETTERS}, "additionalProperties": False},
+            {
+                "patternProperties": {r"\p{Script=Han}": {}, r"^\d": HAN},
+                "additionalProperties": False,
+            },
             {"泵": 1},
             {"7": 7},
         ),
-        ({"properties": {"pattern": {"pattern": "^a"}, "b": LETTERS}}, {}, {"pattern": "b"}),
-        ({"const": LETTERS}, LETTERS, {"type": "string"}),
+        ({"properties": {"pattern": {"pattern": "^a"}, "b": HAN}}, {}, {"pattern": "b"}),
+        ({"const": HAN}, HAN, {"type": "string"}),
     ],
 )
-def test_a_pattern_that_python_lacks_is_left_to_the_tool_and_the_rest_is_checked(
+def test_a_pattern_that_cannot_be_read_is_left_to_the_tool_and_the_rest_is_checked(
     schema, valid, invalid
 ):
-    whole = {"properties": {"value": schema}, "$defs": {"letters": LETTERS}}
+    whole = {"properties": {"value": schema}, "$defs": {"han": HAN}}
     if "items" in schema:
         whole["$schema"] = "http://json-schema.org/draft-07/schema#"
     assert find_fault("look", whole, {"value": valid}) is None
     assert find_fault("look", whole, {"value": invalid}).startswith("Invalid arguments for look.")
-    assert "pattern" in LETTERS
+    assert "pattern" in HAN
 
 
 def described(docstring):

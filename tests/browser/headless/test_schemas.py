@@ -24,7 +24,15 @@ def holding(value, **root):
         (holding({"additionalProperties": False}), {}, {"extra": 1}),
         (holding({"enum": ["a", 1]}), 1, True),
         (holding({"pattern": r"^[\u4e00-\u9fff]+-\d$"}), "泵-7", "pump-7"),
-        (holding({"pattern": r"^\p{L}+$", "maxLength": 5}), "泵", "too long"),
+        (holding({"pattern": r"^\p{L}+$"}), "泵", "7"),
+        (
+            holding({"pattern": r"^([A-Za-z0-9]+\s?)*$"}),
+            "International Business Machines Corporation",
+            "International Business Machines Corporation, Inc.",
+        ),
+        (holding({"format": "date"}), "2024-02-29", "2026-02-30"),
+        (holding({"format": "date-time"}), "2026-03-01T08:00:00+09:00", "2026-03-01T25:00:00Z"),
+        (holding({"pattern": r"^\uD83D\uDE42\N{DIGIT ONE}$"}), "🙂1", "1"),
         (holding({"pattern": "(?i)^straße$"}), "STRAßE", "street"),
         (holding({"multipleOf": 0.5, "maximum": 1e308}), 1e308, 0.3),
         (holding({"uniqueItems": True}), [{"a": 1}, {"a": 2}], [{"a": 1}, {"a": 1}]),
@@ -104,6 +112,13 @@ def test_the_user_is_not_asked_about_a_call_with_bad_arguments(js):
         await controller.sendMessage("Go");
         return [statuses(seen).includes("waiting-confirmation"), results(seen.at(-1))[0][0]];
     """) == [False, "error"]
+
+
+def test_a_check_that_would_not_end_refuses_the_call_and_the_next_one_works(js):
+    schema = holding({"pattern": r"^(a*)*(a*)*\1\2b"})
+    slow, quick = js(INVOKE, {"schema": schema, "calls": [{"x": "a" * 5000}, {"x": "b"}]})
+    assert "could not be checked in 3 seconds" in slow["content"]
+    assert not quick["isError"]
 
 
 def test_a_schema_that_refers_to_itself_for_ever_does_not_kill_the_worker(js):

@@ -1,7 +1,7 @@
-"""Leaves out of a schema the patterns that Python cannot compile.
+"""Leaves out of a schema the patterns that cannot be read, such as `\\p{Script=Han}`.
 
-A schema's patterns are JavaScript's, which has forms such as `\\p{L}` that `re` lacks. Such a
-pattern is left for the tool to check, and so is whatever would refuse a valid call without it.
+Such a pattern is left for the tool to check, and so is whatever would refuse a valid call
+without it.
 """
 
 import re
@@ -9,24 +9,26 @@ from typing import Any
 
 from referencing import Specification
 
+from .patterns import compile_pattern
+
 # Each of these could refuse more once a schema inside it, or beside it, accepts more.
 _INVERTING = ("not", "if", "maxContains", "unevaluatedProperties", "unevaluatedItems")
 
 
-def drop_foreign_patterns(schema: Any, dialect: Specification[Any]) -> bool:
+def drop_unknown_patterns(schema: Any, dialect: Specification[Any]) -> bool:
     """Changes `schema` in place, and says whether it did."""
     if not isinstance(schema, dict):
         return False
     inner = [
-        each for each in dialect.subresources_of(schema) if drop_foreign_patterns(each, dialect)
+        each for each in dialect.subresources_of(schema) if drop_unknown_patterns(each, dialect)
     ]
-    foreign_keys = [key for key in schema.get("patternProperties", ()) if not _compiles(key)]
-    for key in foreign_keys:
+    unknown_keys = [key for key in schema.get("patternProperties", ()) if not _compiles(key)]
+    for key in unknown_keys:
         del schema["patternProperties"][key]
         schema.pop("additionalProperties", None)
-    if foreign := not _compiles(schema.get("pattern", "")):
+    if unknown := not _compiles(schema.get("pattern", "")):
         del schema["pattern"]
-    if not (inner or foreign_keys or foreign):
+    if not (inner or unknown_keys or unknown):
         return False
     for keyword in _INVERTING:
         schema.pop(keyword, None)
@@ -37,7 +39,7 @@ def drop_foreign_patterns(schema: Any, dialect: Specification[Any]) -> bool:
 
 def _compiles(pattern: str) -> bool:
     try:
-        re.compile(pattern)
-    except (re.error, OverflowError):
+        compile_pattern(pattern)
+    except re.error:
         return False
     return True

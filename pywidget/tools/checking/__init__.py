@@ -1,0 +1,1 @@
+"""What `validation` adds to jsonschema: a time limit, patterns that never backtrack, formats."""
