@@ -39,11 +39,11 @@ def standard_library(toolchain: Toolchain) -> Path:
     return cached("stdlib", recipe_key(toolchain), fill) / "library.zip"
 
 
-def own_libraries(toolchain: Toolchain, worker: str) -> Path:
-    pins = _LOCK_LINE.findall((HERE / "locks" / f"{worker}.txt").read_text(encoding="utf-8"))
+def own_libraries(toolchain: Toolchain, lock: str) -> Path:
+    pins = _LOCK_LINE.findall((HERE / "locks" / f"{lock}.txt").read_text(encoding="utf-8"))
 
     def fill(folder: Path) -> None:
-        with step(f"Fetching the libraries of the {worker} worker (first build only)"):
+        with step(f"Fetching the libraries for the {lock} (first build only)"):
             packages, _ = resolve(toolchain, [f"{name}=={version}" for name, version, _ in pins])
             found = {(each.name, each.version, each.sha256) for each in packages}
             if changed := sorted({name for name, _, _ in found ^ set(pins)}):

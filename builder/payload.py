@@ -28,6 +28,7 @@ from .libraries import (
 from .progress import step
 from .requirements import locked_packages
 from .start_pack import for_quick_start
+from .time_zones import lacks_time_zones
 from .toolchain import Toolchain
 
 _CPYTHON_ONLY = ("pywidget/host/", "pywidget/terminal/", "pywidget/gateway/")
@@ -53,11 +54,15 @@ def build_payload(toolchain: Toolchain, project: Project) -> Payload:
     entry = json.dumps({"tools": project.tools, "script": project.script}).encode()
     files = {f"files/{name}": content for name, content in project.files.items()}
     packs["project"] = as_pack({"entry.json": entry, **files})
+    required = []
     if project.requirements or project.wheels:
-        sites.append(libraries(toolchain, locked_packages(toolchain, project)))
-        packs["requirements"] = _packed(sites[-1])
+        required.append(libraries(toolchain, locked_packages(toolchain, project)))
+    if lacks_time_zones(project.files, _merged(required)):
+        required.append(own_libraries(toolchain, "zones"))
+    if required:
+        packs["requirements"] = _packed(required)
     described = _describe(toolchain, project, packs)
-    return Payload(packs, described["tools"], described["script"], sites)
+    return Payload(packs, described["tools"], described["script"], sites + required)
 
 
 def _own_packs(toolchain: Toolchain, site: Path, tools_site: Path) -> Files:
@@ -114,11 +119,16 @@ def _is_top_package(name: str) -> bool:
     return name.partition("/")[2] == "__init__.pyc"
 
 
-def _packed(site: Path) -> bytes:
-    def fill(folder: Path) -> None:
-        (folder / "pack").write_bytes(as_pack(read_zip(site)))
+def _merged(sites: list[Path]) -> Files:
+    return {name: content for site in sites for name, content in read_zip(site).items()}
 
-    return (cached("packs", site.parent.name, fill) / "pack").read_bytes()
+
+def _packed(sites: list[Path]) -> bytes:
+    def fill(folder: Path) -> None:
+        (folder / "pack").write_bytes(as_pack(_merged(sites)))
+
+    key = digest(*(site.parent.name for site in sites))
+    return (cached("packs", key, fill) / "pack").read_bytes()
 
 
 def _describe(toolchain: Toolchain, project: Project, packs: Files) -> Any:

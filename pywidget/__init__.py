@@ -1,7 +1,20 @@
 """An AI agent that runs in the browser, with tools written in Python."""
 
+from typing import TYPE_CHECKING, Any
+
+from . import tools
 from .errors import AgentError, ToolError
-from .tools import File, Image, SiteError, Table, fetch, progress, tool
+
+if TYPE_CHECKING:
+    from .tools import File, Image, SiteError, Table, fetch, progress, tool
+else:
+
+    def __getattr__(name: str) -> Any:
+        """On first use, so that the agent's worker starts without them."""
+        if name not in __all__:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(tools, name)
+
 
 __all__ = [
     "AgentError",

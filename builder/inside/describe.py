@@ -14,6 +14,8 @@ from typing import Any
 from pywidget.browser.tools_worker import open_project
 from pywidget.errors import ConfigError
 from pywidget.shapes import dumps
+from pywidget.tools import Toolbox
+from pywidget.tools.declaring import declaration_of
 
 _PROJECT = Path("/tmp/project/files")
 
@@ -22,12 +24,22 @@ async def main(job: dict[str, Any]) -> dict[str, Any]:
     archives = {name: str(shutil.copy(f"/job/{name}.zip", "/tmp")) for name in job["packs"]}
     try:
         toolbox, script = open_project(archives["project"], archives.get("requirements"))
+        _refuse_server_tools(toolbox)
         if problem := _find_missing_import():
             return problem
     except (Exception, SystemExit) as error:
         missing = error.name if isinstance(error, ModuleNotFoundError) else None
         return {"problem": _explain(error), "missing": missing}
     return {"tools": json.loads(dumps(toolbox.definitions)), "script": script and script.questions}
+
+
+def _refuse_server_tools(toolbox: Toolbox) -> None:
+    for each in filter(None, map(declaration_of, toolbox)):
+        if each.definition.permissions or each.signature.user_parameters:
+            raise ConfigError(
+                f"{each.definition.name} has `permissions` or a User, and only a server knows the "
+                "user; list its file under [server] tools."
+            )
 
 
 def _find_missing_import() -> dict[str, Any] | None:

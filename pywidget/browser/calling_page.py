@@ -4,12 +4,14 @@ import time
 
 from ..errors import AgentError, ToolError
 from ..ports import HttpRequest
-from ..tools import Attachment, Request, Response, ToolProgress
-from .bridge import Remote
+from ..tools import Attachment, NoAnswerError, Request, Response, ToolProgress
+from .bridge import JavaScriptError, Remote
 from .remote import RemoteTransport
 
 _MAX_RESPONSE_CHARACTERS = 20_000_000
 _REPORTS_PER_SECOND = 20
+_NOT_SENT = "NotSentError"
+"""The name of the error with which `project.ts` refuses an address."""
 
 
 class CallingPage:
@@ -23,12 +25,15 @@ class CallingPage:
         try:
             async with RemoteTransport(self._remote).send(sent) as response:
                 text = await response.text(_MAX_RESPONSE_CHARACTERS)
-        except AgentError as error:
+        except (AgentError, JavaScriptError) as error:
+            refused = getattr(error.__cause__, "name", None) == _NOT_SENT
+            if refused or (isinstance(error, AgentError) and error.locks_out):
+                raise ToolError(str(error)) from error
             doubt = "" if request.method == "GET" else " If it was sent, it may have taken effect."
-            raise ToolError(f"{error}{doubt}") from error
+            raise NoAnswerError(f"{error}{doubt}") from error
         if len(text) > _MAX_RESPONSE_CHARACTERS:
-            limit = f"{_MAX_RESPONSE_CHARACTERS} characters"
-            raise ToolError(f"The answer from {request.url} is longer than {limit}.")
+            answered = f"{request.method} {request.url} answered {response.status}"
+            raise ToolError(f"{answered}, with more than {_MAX_RESPONSE_CHARACTERS} characters.")
         return Response(text, response.status, response.headers)
 
     def report(self, progress: ToolProgress) -> None:

@@ -13,7 +13,7 @@ from ..shapes import JsonObject, loads, read
 from ..stream import ModelRequest, RunContext
 from ..testing import ScriptedModel
 from ..tools import Toolbox, ToolCallContext, ToolResult, called_by
-from ..tools.functions import out_of_memory
+from ..tools.toolbox import out_of_memory
 from .bridge import ROOT, Bridge, Remote
 from .calling_page import CallingPage
 from .packs import unpack

@@ -9,7 +9,9 @@ from concurrent.futures import Future
 from functools import partial, wraps
 from typing import Any, TypeVar
 
+from ..shapes import JsonObject
 from ..tools import LOCAL_USER, Toolbox
+from ..tools.signature import Signature
 
 T = TypeVar("T")
 
@@ -17,19 +19,20 @@ T = TypeVar("T")
 async def in_thread(work: Callable[[], T]) -> T:
     """Cancelling this abandons the work. Unlike a thread of `asyncio.to_thread`, a stuck one
     neither keeps the program from exiting nor uses up a pool that other calls need."""
-    outcome: Future[T] = Future()
+    outcome: Future[list[T] | BaseException] = Future()
 
     def run() -> None:
         if outcome.set_running_or_notify_cancel():
             try:
-                outcome.set_result(work())
-            except StopIteration as error:  # An asyncio future refuses it, and would never end.
-                outcome.set_exception(RuntimeError(repr(error)))
+                outcome.set_result([work()])
             except BaseException as error:
-                outcome.set_exception(error)
+                # As a value: a future refuses StopIteration, and gives others a meaning of its own.
+                outcome.set_result(error)
 
     threading.Thread(target=contextvars.copy_context().run, args=[run], daemon=True).start()
-    return await asyncio.wrap_future(outcome)
+    if isinstance(result := await asyncio.wrap_future(outcome), BaseException):
+        raise result
+    return result[0]
 
 
 class ThreadedToolbox(Toolbox):
@@ -38,7 +41,11 @@ class ThreadedToolbox(Toolbox):
     user = LOCAL_USER
 
     def __init__(self, functions: Iterable[Callable[..., Any]]) -> None:
-        super().__init__(map(awaitable, dict.fromkeys(functions)))
+        super().__init__(map(awaitable, Toolbox(functions)))
+
+    async def _convert(self, signature: Signature, arguments: JsonObject) -> dict[str, Any]:
+        # A validator is the project's code too, and may block.
+        return await in_thread(partial(signature.convert, arguments))
 
 
 def awaitable(function: Callable[..., Any]) -> Callable[..., Any]:

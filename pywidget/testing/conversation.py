@@ -12,7 +12,7 @@ from ..messages import Context, Message, TextBlock, ToolResultBlock, new_id, res
 from ..ports import Model, RunInput
 from ..runtime import Runtime
 from ..stream import RunContext
-from ..tools import Attachment, Request, Response, Toolbox, ToolProgress, called_by
+from ..tools import Attachment, NoAnswerError, Request, Response, Toolbox, ToolProgress, called_by
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,8 +60,11 @@ class _Page:
     async def send(self, request: Request) -> Response:
         if not self.site:
             raise ToolError(f"Nothing answers {request.url}; give run_agent a `site` function.")
-        answer = self.site(request)
-        answer = await answer if inspect.isawaitable(answer) else answer
+        try:
+            answer = self.site(request)
+            answer = await answer if inspect.isawaitable(answer) else answer
+        except (ConnectionError, TimeoutError) as error:
+            raise NoAnswerError(f"The request failed: {error!r}") from error
         return answer if isinstance(answer, Response) else Response(json.dumps(answer))
 
     def report(self, progress: ToolProgress) -> None:
@@ -82,7 +85,8 @@ async def run_agent(
 ) -> Transcript:
     """Arguments are checked and approval is asked as in the browser; `approve` is the answer.
 
-    `site` answers each `fetch` of a tool, with a Response or with a value to send as JSON.
+    `site` answers each `fetch` of a tool, with a Response or with a value to send as JSON. It
+    raises ConnectionError to play a network failure.
     """
     history = Context((Message(new_id("message"), "user", (TextBlock(question),)),), None)
     run = RunInput(history, Toolbox(tools), RunContext(new_id("test"), None), instructions)

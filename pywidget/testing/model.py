@@ -32,6 +32,7 @@ from ..stream import (
     TextStart,
     ToolCallStart,
 )
+from ..tools import tool_name
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,7 +59,7 @@ def thinks(text: str) -> Reply:
 
 def calls(tool: str | Callable[..., Any], /, **arguments: Any) -> Reply:
     """Call a tool, given as its function or its name."""
-    name = tool if isinstance(tool, str) else tool.__name__
+    name = tool if isinstance(tool, str) else tool_name(tool)
     return Reply((ToolCallBlock("", name, arguments),))
 
 

@@ -1,6 +1,8 @@
 """Tools: their definitions, and ordinary Python functions as tools."""
 
-from .attachments import File, Image, Table
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
 from .definition import (
     NAME_PATTERN,
     NO_RESULT,
@@ -13,9 +15,24 @@ from .definition import (
     ToolResult,
     read_result,
 )
-from .functions import Toolbox, tool, tools_in
-from .page import Request, Response, SiteError, called_by, fetch, progress
-from .user import LOCAL_USER, User
+
+if TYPE_CHECKING:
+    from .attachments import File, Image
+    from .declaring import tool, tool_name, tools_in
+    from .page import NoAnswerError, Request, Response, SiteError, called_by, fetch, progress
+    from .tables import Table
+    from .toolbox import Toolbox
+    from .user import LOCAL_USER, User
+else:
+
+    def __getattr__(name: str) -> Any:
+        """The agent's worker runs no Python tool, so it starts without these modules."""
+        if name not in __all__:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        homes = ("user", "page", "attachments", "tables", "declaring", "toolbox")
+        modules = (import_module(f".{home}", __name__) for home in homes)
+        return next(getattr(module, name) for module in modules if hasattr(module, name))
+
 
 __all__ = [
     "LOCAL_USER",
@@ -25,6 +42,7 @@ __all__ = [
     "Attachment",
     "File",
     "Image",
+    "NoAnswerError",
     "PageStep",
     "Request",
     "Response",
@@ -41,5 +59,6 @@ __all__ = [
     "progress",
     "read_result",
     "tool",
+    "tool_name",
     "tools_in",
 ]

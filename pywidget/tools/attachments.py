@@ -1,26 +1,21 @@
-"""Results that are meant for the visitor's eyes: a table, an image, a file."""
+"""Results that are meant for the visitor's eyes, and what the model reads in their place."""
 
-import io
-import json
-import re
+from abc import ABC, abstractmethod
 from base64 import b64encode
-from collections.abc import Iterable, Mapping
-from itertools import islice
 from pathlib import PurePosixPath
 from typing import Any
 
 from ..errors import ToolError
-from .definition import MAX_SHOWN_COLUMNS, MAX_SHOWN_ROWS, SHOWN, Attachment
+from .definition import NO_RESULT, SHOWN, Attachment
 from .page import current_page
-from .results import as_plain, as_text
+from .results import as_json, as_plain
 
 MAX_BYTES = 5_000_000
-MAX_ROWS = 50_000
 MAX_ATTACHMENTS = 10
+MAX_UNSHOWN_BYTES = 20_000
+"""Of the rows that the model gets when there is no card. In any script, that is less than what
+memory lets through by default."""
 
-_SAMPLE_ROWS = 5
-_SAMPLE_CHARACTERS = 1000
-_CELL_CHARACTERS = 500
 _IMAGE_TYPES = {
     ".png": "image/png",
     ".jpg": "image/jpeg",
@@ -29,11 +24,20 @@ _IMAGE_TYPES = {
     ".webp": "image/webp",
     ".svg": "image/svg+xml",
 }
-# Where the list separator is a semicolon, a spreadsheet starts a new cell after each one.
-_FORMULA_START = re.compile(r"""(^|[;\t\r\n])(?=[ "]*[=+\-@＝＋－＠])""")
 
 
-class File:
+class Output(ABC):
+    """`room` is its share of the bytes that a result has for what can be cut short."""
+
+    @abstractmethod
+    def _on_card(self, room: int) -> tuple[Attachment, str]:
+        """With the summary for the model."""
+
+    @abstractmethod
+    def _without_card(self, room: int) -> Any: ...
+
+
+class File(Output):
     """A file to download. Text is saved as UTF-8. The model is told `description`, not `data`."""
 
     def __init__(self, name: str, data: bytes | str, description: str = "") -> None:
@@ -42,6 +46,9 @@ class File:
         self.description = description
         _check_size(name, len(self.data))
 
+    def _on_card(self, room: int) -> tuple[Attachment, str]:
+        return self._attachment(), self._summary()
+
     def _attachment(self) -> Attachment:
         return Attachment("file", self.name, self.description, b64encode(self.data).decode())
 
@@ -49,7 +56,7 @@ class File:
         kind = type(self).__name__.lower()
         return f"the {kind} {self.name}, {len(self.data)} bytes. {self.description}".strip()
 
-    def _without_card(self) -> Any:
+    def _without_card(self, room: int) -> Any:
         return f"[Made, but it cannot be shown to the user from here: {self._summary()}]"
 
 
@@ -67,83 +74,40 @@ class Image(File):
         return Attachment("image", self.name, self.description, data, self._media_type)
 
 
-class Table(File):
-    """Rows, each a dictionary, a dataclass or a model, which can be downloaded as CSV."""
-
-    def __init__(self, name: str, rows: Iterable[Any], description: str = "") -> None:
-        import csv  # noqa: PLC0415 (or every visitor would fetch it with the agent)
-
-        taken = list(islice(rows, MAX_ROWS + 1))
-        if len(taken) > MAX_ROWS:
-            raise ToolError(f"{name} cannot be shown: a table has at most {MAX_ROWS} rows.")
-        self.rows: list[dict[Any, Any]] = as_plain(taken)
-        if not all(isinstance(row, Mapping) for row in self.rows):
-            raise TypeError("Each row of a Table must be a dictionary, a dataclass or a model.")
-        self.columns = list(dict.fromkeys(key for row in self.rows for key in row))
-        text = io.StringIO()
-        lines = ([_inert(cell) for cell in line] for line in self._lines(self.rows))
-        csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(lines)
-        # Without the mark, Excel takes the file for the system's own encoding.
-        data = text.getvalue().encode("utf-8-sig")
-        super().__init__(f"{name.removesuffix('.csv')}.csv", data, description)
-
-    def _lines(self, rows: list[dict[Any, Any]]) -> list[list[Any]]:
-        return [self.columns, *([_cell(row.get(c)) for c in self.columns] for row in rows)]
-
-    def _attachment(self) -> Attachment:
-        shown = tuple(
-            tuple(_cut(str(cell), _CELL_CHARACTERS) for cell in line[:MAX_SHOWN_COLUMNS])
-            for line in self._lines(self.rows[:MAX_SHOWN_ROWS])
-        )
-        data = b64encode(self.data).decode()
-        partial = len(self.rows) > MAX_SHOWN_ROWS or len(self.columns) > MAX_SHOWN_COLUMNS
-        return Attachment("table", self.name, self.description, data, "text/csv", shown, partial)
-
-    def _summary(self) -> str:
-        sample = json.dumps(self.rows[:_SAMPLE_ROWS], ensure_ascii=False)
-        about = f"the table {self.name}, {len(self.rows)} rows. {self.description}".strip()
-        return f"{about} It begins: {_cut(sample, _SAMPLE_CHARACTERS)}"
-
-    def _without_card(self) -> Any:
-        return self.rows
-
-
 def deliver(result: Any) -> str:
-    """Shows the files that are anywhere in a result, and returns the text for the model."""
+    """Shows the outputs that are anywhere in a result, and returns the text for the model."""
+    if result is None:
+        return NO_RESULT
+    outputs: list[Output] = []
+
+    def keep(value: Any) -> bool:
+        if isinstance(value, Output):
+            outputs.append(value)
+        return isinstance(value, Output)
+
+    try:
+        plain = as_plain(result, keep)
+    except RecursionError:
+        return str(result)
+    stand_ins = _stand_ins(outputs)
+    plain = stand_ins[plain] if isinstance(plain, Output) else plain
+    return plain if isinstance(plain, str) else as_json(plain, stand_ins.__getitem__)
+
+
+def _stand_ins(outputs: list[Output]) -> dict[Output, Any]:
     page = current_page.get()
-    files: list[File] = []
-
-    def take(value: Any) -> Any:
-        if not isinstance(value, File):
-            return value
-        if not (page and page.has_card):
-            return value._without_card()
-        files.append(value)
-        return f"{SHOWN}{value._summary()}]"
-
-    text = as_text(result, take)
-    if len(files) > MAX_ATTACHMENTS:
+    sharing = sum(not isinstance(each, File) for each in outputs) or 1
+    if not (outputs and page and page.has_card):
+        return {each: each._without_card(MAX_UNSHOWN_BYTES // sharing) for each in outputs}
+    if len(outputs) > MAX_ATTACHMENTS:
         raise ToolError(f"The tool ran, but a result shows at most {MAX_ATTACHMENTS} files.")
-    _check_size("The tool ran, but its result", sum(len(file.data) for file in files))
-    if page and files:
-        page.show(tuple(file._attachment() for file in files))
-    return text
+    taken = sum(len(each.data) for each in outputs if isinstance(each, File))
+    _check_size("The tool ran, but its result", taken)
+    shown = {each: each._on_card((MAX_BYTES - taken) // sharing) for each in outputs}
+    page.show(tuple(attachment for attachment, _ in shown.values()))
+    return {each: f"{SHOWN}{summary}]" for each, (_, summary) in shown.items()}
 
 
 def _check_size(what: str, size: int) -> None:
     if size > MAX_BYTES:
         raise ToolError(f"{what} cannot be shown: it has {size} bytes; the limit is {MAX_BYTES}.")
-
-
-def _cell(value: Any) -> Any:
-    if value is None:
-        return ""
-    return json.dumps(value, ensure_ascii=False) if isinstance(value, list | dict) else value
-
-
-def _inert(cell: Any) -> Any:
-    return _FORMULA_START.sub(r"\1'", cell) if isinstance(cell, str) else cell
-
-
-def _cut(text: str, characters: int) -> str:
-    return text if len(text) <= characters else f"{text[:characters]}…"

@@ -47,11 +47,16 @@ class SiteError(ToolError):
         self.response = response
 
 
+class NoAnswerError(ToolError):
+    """The request may have reached the site, but its answer did not come back."""
+
+
 class Page(Protocol):
     @property
     def has_card(self) -> bool: ...
 
-    async def send(self, request: Request) -> Response: ...
+    async def send(self, request: Request) -> Response:
+        """Raises NoAnswerError, or another ToolError if it is known what became of it."""
 
     def report(self, progress: ToolProgress) -> None: ...
 
@@ -59,6 +64,18 @@ class Page(Protocol):
 
 
 current_page: ContextVar[Page | None] = ContextVar("page", default=None)
+_unanswered: ContextVar[list[tuple[Request, str]] | None] = ContextVar("unanswered", default=None)
+
+
+@contextmanager
+def unanswered_requests() -> Iterator[list[tuple[Request, str]]]:
+    """Gathers each request that the site has not answered, and what came instead."""
+    gathered: list[tuple[Request, str]] = []
+    token = _unanswered.set(gathered)
+    try:
+        yield gathered
+    finally:
+        _unanswered.reset(token)
 
 
 @contextmanager
@@ -91,10 +108,37 @@ async def fetch(
     sent = {} if body is None else {"content-type": "application/json"}
     sent |= {name.lower(): value for name, value in (headers or {}).items()}
     request = Request(method.upper(), parts._replace(query=query).geturl(), sent, body)
-    response = await page.send(request)
-    if not 200 <= response.status < 300:
-        raise SiteError(request, response)
-    return response
+    return await _send(page, request)
+
+
+async def _send(page: Page, request: Request) -> Response:
+    if (unanswered := _unanswered.get()) is None:
+        unanswered = []
+    try:
+        response = await page.send(request)
+    except NoAnswerError as error:
+        unanswered.append((request, str(error)))
+        raise
+    if 200 <= response.status < 300:
+        # A tool that has tried again knows the outcome.
+        unanswered[:] = [each for each in unanswered if each[0] != request]
+        return response
+    if not _is_sites_own(response):
+        unanswered.append((request, f"The status was {response.status}."))
+    raise SiteError(request, response)
+
+
+def _is_sites_own(response: Response) -> bool:
+    """A proxy, a CDN or a server that is restarting answers for a site that may have done the
+    work. Some do so in JSON, but then with a status of their own."""
+    if response.status < 500:
+        return True
+    if response.status in (502, 503, 504) or response.status >= 520:
+        return False
+    try:
+        return isinstance(response.json(), dict | list)
+    except ValueError:
+        return False
 
 
 def progress(text: str, fraction: float | None = None) -> None:

@@ -1,15 +1,15 @@
-"""Whatever a function returns, as the text that the model reads."""
+"""Whatever a function returns, as JSON."""
 
 import json
+import math
 from base64 import b64encode
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Set, ValuesView
+from contextlib import suppress
 from dataclasses import fields, is_dataclass
 from datetime import date, time, timedelta
 from enum import Enum
 from typing import Any
-
-from .definition import NO_RESULT
 
 
 def is_model(kind: Any) -> bool:
@@ -17,14 +17,19 @@ def is_model(kind: Any) -> bool:
     return isinstance(kind, type) and hasattr(kind, "model_json_schema")
 
 
-def as_plain(value: Any, first: Callable[[Any], Any] = lambda value: value) -> Any:
-    """JSON's own types. It goes by the value and not by a hint, which could be wrong and then
-    drop a field. `first` may replace any value that it knows."""
+def as_plain(value: Any, keep: Callable[[Any], bool] = lambda _: False) -> Any:
+    """JSON's own types, but for the values that `keep` picks. It goes by the value and not by a
+    hint, which could be wrong and then drop a field."""
 
     def plain(value: Any) -> Any:
-        match value := first(value):
+        if keep(value):
+            return value
+        match value:
             case Enum():
                 return plain(value.value)
+            case float() if not math.isfinite(value):
+                # JSON has neither. NaN is how numpy and pandas say that a value is missing.
+                return None if math.isnan(value) else json.dumps(value)
             case None | str() | int() | float():
                 return value
             case date() | time():
@@ -34,32 +39,37 @@ def as_plain(value: Any, first: Callable[[Any], Any] = lambda value: value) -> A
             case timedelta():
                 return value.total_seconds()
             case Mapping():
-                return {plain(key): plain(item) for key, item in value.items()}
+                return {_as_key(key): plain(item) for key, item in value.items()}
             case Set():
                 return sorted(map(plain, value), key=str)
             case list() | tuple() | deque() | range() | ValuesView() | Iterator():
                 return list(map(plain, value))
-        if is_model(type(value)):
-            return value.model_dump(mode="json", by_alias=True)
-        if is_dataclass(value):
-            return {each.name: plain(getattr(value, each.name)) for each in fields(value)}
-        # The text of a long array or data frame leaves out its middle.
-        if hasattr(value, "columns") and hasattr(value, "to_dict"):
-            return plain(value.to_dict())
-        return plain(value.tolist()) if hasattr(value, "tolist") else str(value)
+        return plain(_unpacked(value))
 
     return plain(value)
 
 
-def as_text(value: Any, first: Callable[[Any], Any]) -> str:
-    if value is None:
-        return NO_RESULT
+def _as_key(key: Any) -> Any:
+    plain = as_plain(key)
+    return as_json(plain) if isinstance(plain, list | dict) else plain
+
+
+def _unpacked(value: Any) -> Any:
     # The tool has run by now. Calling that a failure over the form of its result would invite
     # the model to run it again.
-    try:
-        plain = as_plain(value, first)
-    except (TypeError, RecursionError):
-        return str(value)
-    if isinstance(plain, str):
-        return plain
-    return json.dumps(plain, ensure_ascii=False, separators=(",", ":"))
+    with suppress(Exception):
+        if is_model(type(value)):
+            return value.model_dump(mode="json", by_alias=True)
+        if is_dataclass(value):
+            return {each.name: getattr(value, each.name) for each in fields(value)}
+        # The text of a long array or data frame leaves out its middle.
+        if hasattr(value, "columns") and hasattr(value, "to_dict"):
+            return value.to_dict()
+        if hasattr(value, "tolist"):
+            return value.tolist()
+    return str(value)
+
+
+def as_json(plain: Any, replace: Callable[[Any], Any] = str) -> str:
+    """`replace` gives what stands for a value that was kept."""
+    return json.dumps(plain, ensure_ascii=False, separators=(",", ":"), default=replace)

@@ -5,7 +5,7 @@ import re
 from ..tools import Attachment
 from .nodes import Node, Nodes, element, label, scrolling_table
 
-_NUMBER = re.compile(r"(-?[\d.]+(e[+-]\d+)?)?")
+_NUMBER = re.compile(r"(-?[\d.]+([eE][+-]\d+)?)?")
 
 
 def render_attachment(attachment: Attachment) -> Nodes:

@@ -126,3 +126,34 @@ def test_a_project_names_its_model_and_a_reload_picks_up_a_rebuild(page, model, 
         page.reload()
         assert results(page, model, Call("answer")) == ["43"]
     assert model.requests[0].json["model"] == "mine"
+
+
+WITHOUT_REQUIREMENTS = """
+from datetime import datetime
+from typing import Annotated
+from annotated_types import Interval, MaxLen
+from pywidget import tool
+
+type Hour = Annotated[int, Interval(ge=0, lt=24), "In UTC"]
+
+@tool(read_only=True)
+def in_tokyo(hours: Annotated[list[Hour], MaxLen(1)]) -> int:
+    "The hour in Tokyo."
+    from zoneinfo import ZoneInfo
+    there = datetime.fromisoformat(f"2026-03-01T{hours[0]:02}Z").astimezone(ZoneInfo("Asia/Tokyo"))
+    return there.hour
+"""
+
+
+def test_limits_and_time_zones_need_no_requirements(page, model, tmp_path):
+    (tmp_path / "pywidget.toml").write_text(
+        f'tools = ["tools.py"]\n[model]\nurl = "{model.url}"\nname = "mine"'
+    )
+    (tmp_path / "tools.py").write_text(WITHOUT_REQUIREMENTS)
+    with hosted(build(tmp_path, tmp_path / "dist"), tmp_path / "host") as (url, _):
+        page.goto(url)
+        calls = (Call("in_tokyo", {"hours": hours}) for hours in ([1], [24], [1, 2]))
+        hour, late, many = results(page, model, *calls)
+    assert hour == "10"
+    assert ("maximum of 24" in late, "is too long" in many) == (True, True)
+    assert "In UTC" in str(model.requests[0].json["tools"])

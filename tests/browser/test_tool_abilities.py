@@ -5,8 +5,9 @@ import shutil
 
 import pytest
 from playwright.sync_api import expect
-from support.builds import REPOSITORY, build
-from support.http import Gate, Response, serving
+from support import depot
+from support.builds import REPOSITORY, build, pack
+from support.http import Drop, Gate, Response, serving
 from support.model import Call
 from support.site import Site
 from support.static import ask
@@ -85,6 +86,38 @@ def test_a_first_message_does_not_wait_for_packages_and_typed_values_cross_whole
         order,
     ]
     assert "arguments.order.lines[0].count: 0 is less than or equal to" in refused
+
+
+def test_limits_hold_and_an_interrupted_tool_is_an_error_result(page, shop, model):
+    page.goto(shop.page(WIDGET % model.url))
+    assert depot.unexpected(results(page, model, *depot.model_calls())) == []
+
+
+def test_pydantic_alone_brings_no_time_zones(storefront_build):
+    assert [name for name in pack(storefront_build, "requirements") if "tzdata" in name] == []
+
+
+def test_a_write_that_the_site_does_not_answer_ends_the_turn(page, shop, model):
+    def drop(_):
+        raise Drop
+
+    shop.overrides |= {"/proxy": Response(502), "/dropped": drop}
+    page.goto(shop.page(WIDGET % model.url))
+    approve = page.get_by_role("button", name="Approve")
+    for number, url in enumerate(["/proxy", "/dropped"], 1):
+        model.will(Call("refund", {"url": url}))
+        ask(page, "Refund")
+        approve.click()
+        cards = page.locator("[part~=tool-result-block]", has_text="Outcome unknown")
+        expect(cards).to_have_count(number)
+        expect(page.get_by_text(f"The site did not answer POST {url}")).to_be_visible()
+        assert len(model.requests) == number
+    other_origin = model.url
+    model.will(Call("refund", {"url": other_origin}), "It was refused.")
+    ask(page, "Refund")
+    approve.click()
+    expect(page.locator("[part=messages]").get_by_text("It was refused.")).to_be_visible()
+    assert "so it was not sent" in told(model, 1)[0]
 
 
 def test_the_visitor_sees_what_a_tool_shows_and_the_model_only_a_description(page, shop, model):

@@ -35,13 +35,24 @@ def test_the_agent_starts_from_the_bytecode_of_only_what_it_imports(toolkit_buil
     agent = pack(toolkit_build, "agent")
     assert {"asyncio/events.pyc", "markdown_it/main.pyc", "pywidget/messages.pyc"} <= set(agent)
     unwanted = ("sqlite3/", "xml/", "unittest/", "jsonschema/", "pywidget/testing/")
-    unwanted += ("pygments/", "latex2mathml/")
+    unwanted += ("pygments/", "latex2mathml/", "pywidget/tools/declaring", "pywidget/tools/tables")
     assert [name for name in agent if name.startswith(unwanted) or name.endswith(".py")] == []
 
 
 def test_tools_get_the_whole_standard_library(toolkit_build):
     tools = pack(toolkit_build, "tools")
     assert {"sqlite3/dbapi2.pyc", "email/parser.pyc", "encodings/gbk.pyc"} <= set(tools)
+
+
+def test_a_project_that_uses_no_time_zone_gets_no_data_for_them(toolkit_build):
+    assert list(toolkit_build.glob("assets/runtime/requirements-*")) == []
+    assert [name for name in pack(toolkit_build, "tools") if "Tokyo" in name] == []
+
+
+def test_a_library_that_uses_time_zones_brings_their_data_and_its_licence(project, out):
+    folder = project('tools = ["t.py"]\nrequirements = ["tzlocal==5.3.1"]', {"t.py": A_TOOL})
+    assert "tzdata/zoneinfo/Asia/Tokyo" in pack(build(folder, out), "requirements")
+    assert "tzdata-" in (out / "assets/LICENSES.txt").read_text("utf-8")
 
 
 def test_the_start_up_stays_within_its_byte_budget(plain_build):

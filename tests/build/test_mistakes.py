@@ -66,6 +66,15 @@ def ship(order, *rest: int, when: complex): ...
             "tools.py, line 6: ModuleNotFoundError: No module named 'settings'. settings.py is not",
         ),
         ("x = 1", "tools.py has no @tool function"),
+        (A_TOOL.replace("read_only=True", "permissions=['admin']"), "answer has `permissions`"),
+        (
+            A_TOOL.replace("@tool", "@lambda function: lambda: function()\n@tool"),
+            "answer is marked as a tool, but cannot be found as one",
+        ),
+        (
+            "import annotated_types as at" + A_TOOL.replace("()", "(code: at.IsDigit[str])"),
+            "parameter code has Predicate, which takes pydantic to check",
+        ),
         (
             UNDESCRIBABLE,
             "tools.py, line 3: ship cannot be a tool: it needs a docstring, which tells the model "

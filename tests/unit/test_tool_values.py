@@ -9,7 +9,6 @@ from dataclasses import dataclass, field
 from datetime import UTC, date, datetime
 from decimal import Decimal
 from enum import Enum
-from itertools import repeat
 from typing import Any, Literal, NotRequired, TypedDict
 from uuid import UUID
 
@@ -210,11 +209,11 @@ async def test_without_a_page_a_table_is_its_rows_and_the_rest_says_what_it_cann
 
 
 async def test_no_cell_of_a_table_can_become_a_formula():
-    cells = ["=A1", "+1", "-1", "@x", " =A1", "\t=A1", "a;=A1", -1, "a-b", None]
+    cells = ["=A1", "+1", "-1+A1", "@x", " =A1", "\t=A1", "a;=A1", -1, "a-b", None]
     transcript = await run(lambda _: Table("t", [{"=h": cell} for cell in cells]))
     text = b64decode(transcript.attachments[0].data).decode("utf-8-sig")
     assert [row[0] for row in csv.reader(text.splitlines())] == [
-        *["'=h", "'=A1", "'+1", "'-1", "'@x", "' =A1", "\t'=A1", "a;'=A1"],
+        *["'=h", "'=A1", "'+1", "'-1+A1", "'@x", "' =A1", "\t'=A1", "a;'=A1"],
         *["-1", "a-b", ""],
     ]
 
@@ -222,7 +221,6 @@ async def test_no_cell_of_a_table_can_become_a_formula():
 @pytest.mark.parametrize(
     ("body", "words"),
     [
-        (lambda _: Table("t", repeat({"a": 1})), "at most 50000 rows"),
         (lambda _: File("f", bytes(5_000_001)), "the limit is 5000000"),
         (lambda _: [File("f", bytes(3_000_000))] * 2, "the limit is 5000000"),
         (lambda _: [File("f", "")] * 11, "at most 10 files"),

@@ -27,7 +27,8 @@ function siteOnly(
       if (endpoint && origin === resolve(endpoint).origin) {
         return transport.request(href, { ...init, redirect: "error" });
       }
-      throw new Error(`${href} is not on this site, so it was not sent.`);
+      const name = "NotSentError";
+      throw Object.assign(new Error(`${href} is not on this site, so it was not sent.`), { name });
     },
   };
 }

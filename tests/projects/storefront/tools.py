@@ -74,3 +74,9 @@ def hoard() -> None:
     held = []
     while True:
         held.append(bytes(2**30))
+
+
+@tool
+async def refund(url: str) -> str:
+    """Write to the site."""
+    return (await fetch(url, method="POST")).text

@@ -1,15 +1,13 @@
-"""Type hints as JSON Schemas, and JSON as values of those types. mashumaro does the work.
-
-Import this module only when it is needed: it is slow, and the agent's worker does not have it.
-"""
+"""Hints of the standard library's types, with the limits that a schema can state."""
 
 import inspect
-import json
+import math
 from collections.abc import Callable
 from functools import partial
 from types import NoneType, UnionType
-from typing import Any, Union, get_args, get_origin
+from typing import Annotated, Any, Union, get_args, get_origin
 
+import annotated_types as at
 from mashumaro.codecs.basic import BasicDecoder
 from mashumaro.dialect import Dialect
 from mashumaro.jsonschema import build_json_schema
@@ -17,44 +15,52 @@ from mashumaro.jsonschema.models import Context, JSONSchema, JSONSchemaInstanceT
 from mashumaro.jsonschema.plugins import BasePlugin
 from mashumaro.jsonschema.schema import Instance
 
-from ..errors import ConfigError
-from ..shapes import JsonObject
-from .results import as_plain, is_model
-from .user import User
-
-Reader = Callable[[Any], Any]
+from ...errors import ConfigError
+from ...shapes import JsonObject
+from ..argument import Reader
+from ..results import as_plain
+from .survey import NeedsPydanticError, description_in, ungrouped
 
 _CHOICE_TYPES = {str: JSONSchemaInstanceType.STRING, int: JSONSchemaInstanceType.INTEGER}
+_NUMBERS = ("integer", "number")
+_LIMITS: dict[type, tuple[str, Callable[..., Any] | None, dict[str, str]]] = {
+    at.Gt: ("gt", max, dict.fromkeys(_NUMBERS, "exclusiveMinimum")),
+    at.Ge: ("ge", max, dict.fromkeys(_NUMBERS, "minimum")),
+    at.Lt: ("lt", min, dict.fromkeys(_NUMBERS, "exclusiveMaximum")),
+    at.Le: ("le", min, dict.fromkeys(_NUMBERS, "maximum")),
+    at.MultipleOf: ("multiple_of", None, dict.fromkeys(_NUMBERS, "multipleOf")),
+    at.MinLen: (
+        "min_length",
+        max,
+        {"string": "minLength", "array": "minItems", "object": "minProperties"},
+    ),
+    at.MaxLen: (
+        "max_length",
+        min,
+        {"string": "maxLength", "array": "maxItems", "object": "maxProperties"},
+    ),
+}
+"""The attribute that has the limit, what picks the tighter of two, and the keyword by type."""
 
 
-def describe(hint: Any) -> tuple[JsonObject, Reader]:
+def describe_standard(hint: Any) -> tuple[JsonObject, Reader]:
     """The hint's schema, and the function that converts JSON which has passed it."""
-    survey = _Survey()
+    plugin = _Plugin()
     try:
-        schema = build_json_schema(hint, plugins=[survey]).to_dict()
-        read = survey.reader(hint)
-    except ConfigError:
+        return build_json_schema(hint, plugins=[plugin]).to_dict(), plugin.reader(hint)
+    except NeedsPydanticError:
         raise
     except Exception as error:  # The library has no one error for a type that it cannot handle.
         raise ConfigError(
             f"has the type {inspect.formatannotation(hint)}, which JSON cannot express"
         ) from error
-    if survey.definitions:
-        add_definitions(schema.setdefault("$defs", {}), survey.definitions)
-    return schema, read
 
 
-def add_definitions(known: JsonObject, new: JsonObject) -> None:
-    for name, definition in new.items():
-        if known.setdefault(name, definition) != definition:
-            raise ConfigError(f"has one of two different types named {name}; rename one")
-
-
-class _Survey(BasePlugin):
-    """Sees each type within a hint, and notes those that mashumaro cannot read by itself."""
+class _Plugin(BasePlugin):
+    """Sees each type within a hint, and adds what mashumaro cannot do by itself."""
 
     def __init__(self) -> None:
-        self.definitions: JsonObject = {}
+        self._limited = False
         self._strategies: dict[Any, Any] = {}
         self._readers: dict[Any, Reader] = {}
 
@@ -67,27 +73,25 @@ class _Survey(BasePlugin):
     def get_schema(
         self, instance: Instance, ctx: Context, schema: JSONSchema | None = None
     ) -> JSONSchema | None:
-        hint = instance.type
-        if hint is User:
-            raise ConfigError("would let the model say who the user is; hint it as just User")
-        if is_model(hint):
-            return self._model(hint)
-        if get_origin(hint) in (Union, UnionType):
-            self._strategies[hint] = {"deserialize": partial(self._read_union, get_args(hint))}
-        if schema:
-            _simplify(schema)
+        if not schema:
+            return None
+        if get_origin(hint := instance.type) in (Union, UnionType):
+            members = tuple(
+                get_args(m)[0] if get_origin(m) is Annotated else m for m in get_args(hint)
+            )
+            self._strategies[hint] = {"deserialize": partial(self._read_union, members)}
+            kinds = [each.type for each in schema.anyOf or ()]
+            # The schema would not say which member's limits a value has kept.
+            if self._limited and len(set(kinds)) < len(kinds):
+                raise NeedsPydanticError("limits within a union of similar types")
+        _simplify(schema)
+        marks = list(ungrouped(instance.annotations))
+        schema.description = description_in(marks) or schema.description
+        for mark in marks:
+            for kind in _LIMITS.keys() & type(mark).__mro__:
+                _limit(schema, kind, mark)
+                self._limited = True
         return schema
-
-    def _model(self, model: Any) -> JSONSchema:
-        schema = model.model_json_schema()
-        add_definitions(self.definitions, schema.pop("$defs", {}))
-        # As JSON text, because a strict model takes a date as a string only from that.
-        self._strategies[model] = {
-            "deserialize": lambda value: model.model_validate_json(json.dumps(value))
-        }
-        if "$ref" not in schema:
-            add_definitions(self.definitions, {model.__name__: schema})
-        return JSONSchema(reference=schema.get("$ref", f"#/$defs/{model.__name__}"))
 
     def _read_union(self, members: tuple[Any, ...], value: Any) -> Any:
         """mashumaro takes the first member that it can force the value into, so that `"ab"`
@@ -114,6 +118,26 @@ class _Survey(BasePlugin):
         return readings[0]
 
 
+def _limit(schema: JSONSchema, kind: type, mark: Any) -> None:
+    attribute, tighter, keywords = _LIMITS[kind]
+    limit = getattr(mark, attribute)
+    for member in schema.anyOf or [schema]:
+        if member.type is JSONSchemaInstanceType.NULL:
+            continue
+        # With a format it is a date, say, whose text is not what the limit is about.
+        keyword = keywords.get(member.type.value) if member.type and not member.format else None
+        earlier = keyword and getattr(member, keyword, None)
+        if not keyword or not _is_json_number(limit) or (earlier and not tighter):
+            raise NeedsPydanticError(repr(mark))
+        setattr(
+            member, keyword, limit if earlier is None or not tighter else tighter(earlier, limit)
+        )
+
+
+def _is_json_number(value: Any) -> bool:
+    return type(value) is int or (type(value) is float and math.isfinite(value))
+
+
 def _holds(kept: Any, given: Any) -> bool:
     """Whether all of `given` is still there. Defaults may be added, and a date respelt."""
     if isinstance(given, dict):
@@ -135,7 +159,10 @@ def _simplify(schema: JSONSchema) -> None:
         schema.type = _CHOICE_TYPES.get(kinds.pop())
     names = schema.propertyNames
     if names and names.type is JSONSchemaInstanceType.INTEGER:
+        if names.to_dict().keys() - {"type", "enum", "description"}:
+            raise NeedsPydanticError("limits on keys that are numbers")
         # A key is always a string in JSON, so no object could pass.
         schema.propertyNames = JSONSchema(pattern="^-?[0-9]+$")
-    elif names and names.to_dict() == {"type": "string"}:
-        schema.propertyNames = None
+    elif names and names.type is JSONSchemaInstanceType.STRING:
+        names.type = None
+        schema.propertyNames = names if names.to_dict() else None
