@@ -12,7 +12,7 @@ from .secret_forms import without_secrets
 from .survey import Snapshot, Survey
 
 MAX_CHARACTERS = 6_000
-FIRST_READ_TOKENS = 750
+FIRST_READ_TOKENS = 680
 """About one screen. The model that wants more than that asks for it, and then gets larger parts."""
 UNTRUSTED = "Untrusted page content:"
 """All that follows it in a result is the page's, so there is no end mark for a page to forge."""

@@ -65,11 +65,13 @@ _ISSUED = re.compile(
     r"|ATATT|AIza|ya29\.|GOCSPX-|xkeysib-|pul-|tskey-|AGE-SECRET-KEY-)"
     r"(?=[\w.-]{0,60}?[0-9A-Za-z]{16}|[\w.-]{0,10}?[A-Z0-9])(?=[\w.-]{0,60}?[A-Z0-9])[\w.-]{16,}"
     r"|(?:AKIA|ASIA)[A-Z0-9]{16}|(?:key-|SK)[0-9a-f]{32}|[0-9a-f]{32}-us\d{1,2}"
-    r"|eyJ[\w-]{8,2000}\.[\w-]{8,}\.[\w.-]*)",
+    r"|(?<![\w-])eyJ[\w-]{8,}\.[\w-]{8,}\.[\w.-]*)",
     re.ASCII,
 )
 _PUBLIC = re.compile(r"sha\d{1,3}-|pk_(?:live|test)_|AAAA[BCE]|0x[0-9A-Fa-f]+$")
 _WORDS = re.compile(r"[A-Z]?[a-z]{3,}")
+_UNSPEAKABLE = re.compile(r"^[^aeiouy]+$|[^aeiouy]{5}|q[^u]|[jvwxz][bcdfgjkqvxz]", re.IGNORECASE)
+_HEX = re.compile(r"[0-9a-f]+")
 _CHUNK = re.compile(r"[0-9A-Za-z]{8,}")
 
 # Groups of a code, as in "482 913" or "JBSW Y3DP EHPK 3PXP", or any one word.
@@ -85,6 +87,7 @@ _UNUSUAL = re.compile(r"[0-9!#$%&*+?@^]")
 _SHORTEST_KEY = 16
 _SHORTEST_UNLABELLED_KEY = 32
 _SHORTEST_CODE = 6
+_LONGEST_JUDGED = 200
 _LABEL_REACH = 60
 
 
@@ -95,14 +98,21 @@ def without_secrets(text: str, label: str = "") -> str:
     if "-----" in text:
         text = _KEY.sub("(private key)", text)
     text = _IBAN.sub(_without_iban, text)
-    for number in {found[1] for found in _CARD.finditer(text)}:
-        if is_card_number(number):
-            text = text.replace(number, CARD)
+    text = _without_cards(text)
     if "/" in text:
         text = _PASSWORD_IN_URL.sub(rf"\1{SECRET}", text)
         text = _PARAMETER.sub(rf"\1{SECRET}", _PATH.sub(_without_link_token, text))
     text = _LONG_WORD.sub(_without_key, text)
     return _VALUE.sub(lambda found: SECRET if _is_labelled(found, label) else found[0], text)
+
+
+def _without_cards(text: str) -> str:
+    pieces, done = [], 0
+    for found in _CARD.finditer(text):
+        if is_card_number(found[1]):
+            pieces += [text[done : found.start()], CARD] if found.start() >= done else []
+            done = found.end(1)
+    return "".join(pieces) + text[done:]
 
 
 def is_card_number(number: str) -> bool:
@@ -136,8 +146,10 @@ def _without_link_token(found: re.Match[str]) -> str:
 
 def is_code(word: str) -> bool:
     """Whether it is made up by a machine, and not of words, a date or a small number."""
-    chunks = [each for each in _CHUNK.findall(word) if not each.isalpha() or _is_random(each)]
-    return bool(chunks) or (len(word) >= _SHORTEST_KEY and _is_random(word))
+    return any(
+        _is_random(chunk) if chunk.isalpha() else not _is_wordy(chunk)
+        for chunk in _CHUNK.findall(word)
+    ) or (len(word) >= _SHORTEST_KEY and _is_random(word))
 
 
 def _without_key(found: re.Match[str]) -> str:
@@ -158,14 +170,23 @@ def _without_key(found: re.Match[str]) -> str:
 
 def _is_random(word: str) -> bool:
     """Random letters change case all the time, and seldom form words. Hashes have one case."""
-    letters = [each.isupper() for each in word[:200] if each.isalpha()]
+    word = word[:_LONGEST_JUDGED]
+    letters = [each.isupper() for each in word if each.isalpha()]
     changes = sum(one != other for one, other in pairwise(letters))
-    in_words = sum(map(len, _WORDS.findall(word[:200])))
-    return changes * 4 > len(letters) > 0 and in_words < len(letters) * 0.72
+    in_pieces = sum(map(word.count, "-_/")) * 6 > len(word)
+    return changes * 5 > len(letters) and not in_pieces and not _is_wordy(word)
+
+
+def _is_wordy(word: str) -> bool:
+    """Whether most of it can be pronounced, as a name in a program can."""
+    words = [each for each in _WORDS.findall(word[:_LONGEST_JUDGED]) if not _UNSPEAKABLE.search(each)]
+    return sum(map(len, words)) * 2 > len(word[:_LONGEST_JUDGED]) and not _HEX.fullmatch(word)
 
 
 def _is_labelled(found: re.Match[str], label: str) -> bool:
-    value, start = found[0], found.start()
+    value, start = found[0][:_LONGEST_JUDGED], found.start()
+    if found.string.startswith("(", found.end()):
+        return False
     long = len(value) >= _SHORTEST_KEY and is_code(value.replace(" ", "").replace("-", ""))
     if not (long or _UNUSUAL.search(value)) or _NOT_A_CODE.fullmatch(value):
         return False

@@ -12,7 +12,7 @@ _MOST_GROUPS = 4
 _KEY_LINE = re.compile(r"\s*(?:\d+\s+)?(?:[\w+/=]+|[\w-]+: .*|-----\s?END .*)\s*")
 _PHRASE = re.compile(r"(?:(?:\d\d?\.? ?)?[a-z]{3,8} ){11,23}(?:\d\d?\.? ?)?[a-z]{3,8}$")
 _LONGEST_LABEL = 60
-_CODE_LINE = re.compile(r"[!-~]*[0-9A-Z][!-~]*(?: [!-~]*[0-9][!-~]*| [A-Z]{4}\b)*(?: \[|$)")
+_LONGEST_CODES = 200
 
 
 def unfinished_lines(lines: list[RawLine]) -> int:
@@ -93,12 +93,18 @@ class LineGuard:
             text.removesuffix(phrase[0]) or self._above
         ):
             return text.removesuffix(phrase[0]) + SECRET
-        label = self._above if kind != "row" and _CODE_LINE.match(text) else ""
+        label = self._above if not kind and _has_only_codes(text) else ""
         cleaned = without_secrets(text, label)
         # A list of recovery codes has one label for them all.
         if not cleaned.startswith(SECRET):
-            self._above = text
+            self._above = text if len(text) <= 2 * _LONGEST_LABEL else ""
         return cleaned
+
+
+def _has_only_codes(text: str) -> bool:
+    """Before its first control, which may be a button that copies them."""
+    words = text[:_LONGEST_CODES].partition("[")[0].split(maxsplit=16)
+    return bool(words) and not any(w == "=" or (w.isalpha() and w[1:].islower()) for w in words)
 
 
 def _is_label(text: str) -> bool:

@@ -18,7 +18,7 @@ SECRET = {
         mnemonic, security answer, memorable word, connection string, card number, card num,
         card no, cc number, cc num, cc no, credit card, debit card, cvv, cvv2, cvc, cvc2, csc,
         card verification, card code, social security number, ssn""",
-    "de": """*passwort*, *kennwort*, geheimzahl, geheimnis, tan, *sicherheitscode, bestätigungscode,
+    "de": """*passwort*, *kennwort*, geheimzahl, geheimnis, tan nummer, *sicherheitscode, bestätigungscode,
         verifizierungscode, einmalcode, authentifizierungscode, wiederherstellungs*, zugangscode,
         zwei faktor*, *zugriffstoken, *zugangstoken, api schlüssel, privater schlüssel,
         geheimer schlüssel, zugriffsschlüssel, *kartennummer, *prüfnummer, prüfziffer""",
@@ -82,7 +82,7 @@ SECRET = {
         รหัสผ่าน, รหัสยืนยัน, รหัสความปลอดภัย, โทเค็น, คีย์ส่วนตัว, หมายเลขบัตร""",
 }
 
-SECRET_ALONE = "card, cc, pass, clave"
+SECRET_ALONE = "card, cc, pass, clave, tan"
 """These say so only when they are the whole label."""
 
 HARMLESS = """

@@ -116,6 +116,7 @@ def test_what_only_looks_like_a_secret_is_read(tools):
         "/blog/how-to-reset-your-password-in-2027/sk-learn-tips-for-beginners",
         "AbstractSingletonProxyFactoryBean2Configuration XMLHttpRequestEventTargetUploadV2",
         "Customer cus_NffrFeUfNV2Hib paid pi_3MtwBwLkdIwHu7ix28a3tqPa",
+        "Set PASSWORD_HASHERS to Argon2PasswordHasher",
         "Token expires: 2027-03-01",
         "Booking confirmation code: X7K9PQ",
         "Password: at least 12 characters",
@@ -149,5 +150,5 @@ def test_an_action_reports_that_a_secret_changed_but_not_the_secret(tools):
 
 @pytest.mark.parametrize("unit", ["a1", "4242 ", "/key", "eyJ-", "sk-", "://a:", "pin: ", "AB12 "])
 def test_a_very_long_run_of_near_secrets_is_read(tools, unit):
-    tools.show(f"<p>{unit * 20_000}<p>The end")
+    tools.show(f"<p>{unit * 20_000} x<p>The end")
     assert "The end" in tools("read", find="the end")
