@@ -23,14 +23,17 @@ def _plain(text: str) -> str:
 
 
 def _pattern(terms: str) -> str:
-    """Terms that begin a word share their first space, which spares trying each at every letter."""
-    at_start, anywhere = [], []
+    """Terms are grouped by how they begin, which spares trying each at every letter."""
+    at_start: list[str] = []
+    anywhere: list[str] = []
     for term in map(str.strip, terms.split(",")):
         joined = max(term) >= _FIRST_JOINED_SCRIPT
         pattern = " ?".join(map(re.escape, _plain(term).split()))
         pattern += "" if joined else "[^ ]*" if term.endswith("*") else "(?![a-z\u0430-\u044f])"
         (anywhere if joined or term.startswith("*") else at_start).append(pattern)
-    return "(?:" + "|".join([f" (?:{'|'.join(at_start)})", *anywhere]) + ")"
+    latin = [each for each in anywhere if each[0].isascii()]
+    others = "|".join(each for each in anywhere if not each[0].isascii()) or "(?!)"
+    return "|".join([f" (?:{'|'.join(at_start)})", *latin, f"(?=[^ -~])(?:{others})"])
 
 
 class Terms:

@@ -12,10 +12,12 @@ from .labels import SECRET_PATH, words_after_secret
 SECRET = "(secret)"
 CARD = "(card number)"
 
-# Most lines have nothing that could be a secret, and are passed over after this one search.
+# Most lines have nothing that could be a secret, and are passed over after these two searches.
 _SUSPECT = re.compile(
-    r"\d(?:[^\s|]{5}|\d\d[\s-]\d{3}|\d\s\w{4}\s)|[^\s|]{7}\d|[!-{]{16}|-----|[:=\uff1a]"
+    r"[\d:=\uff1a](?:(?<=\D)|[^\s|\]]{5}|(?<=[^\s|]{8})|(?<=[A-Za-z]{2}\d)|\d\d[\s.\u2010-\u2015-]+\d"
+    r"|[A-Z\d]{0,3} [A-Z\d]{4})"
 )
+_SUSPECT_WORD = re.compile(r"[!-{]{10}")
 
 _GAP = r"[\s.\u2010-\u2015-]{0,3}"
 # In a lookahead, so that digits before a number cannot hide it.
@@ -72,6 +74,7 @@ _PUBLIC = re.compile(r"sha\d{1,3}-|pk_(?:live|test)_|AAAA[BCE]|0x[0-9A-Fa-f]+$")
 _WORDS = re.compile(r"[A-Z]?[a-z]{3,}")
 _UNSPEAKABLE = re.compile(r"^[^aeiouy]+$|[^aeiouy]{5}|q[^u]|[jvwxz][bcdfgjkqvxz]", re.IGNORECASE)
 _HEX = re.compile(r"[0-9a-f]+")
+_DOT_OR_SLASH = re.compile(r"([./])")
 _CHUNK = re.compile(r"[0-9A-Za-z]{8,}")
 
 # Groups of a code, as in "482 913" or "JBSW Y3DP EHPK 3PXP", or any one word.
@@ -93,7 +96,7 @@ _LABEL_REACH = 60
 
 def without_secrets(text: str, label: str = "") -> str:
     """`label` is what stands before the text, such as the line above or its column's head."""
-    if not (label or _SUSPECT.search(text)):
+    if not (label or _SUSPECT.search(text) or _SUSPECT_WORD.search(text)):
         return text
     if "-----" in text:
         text = _KEY.sub("(private key)", text)
@@ -161,7 +164,7 @@ def _without_key(found: re.Match[str]) -> str:
         return found[0]
     if "." not in word and not word.startswith("/") and _is_random(word):
         return SECRET + end
-    pieces = re.split(r"([./])", found[0])
+    pieces = _DOT_OR_SLASH.split(found[0])
     return "".join(
         SECRET if len(each) >= _SHORTEST_UNLABELLED_KEY and _is_random(each) else each
         for each in pieces
@@ -179,7 +182,9 @@ def _is_random(word: str) -> bool:
 
 def _is_wordy(word: str) -> bool:
     """Whether most of it can be pronounced, as a name in a program can."""
-    words = [each for each in _WORDS.findall(word[:_LONGEST_JUDGED]) if not _UNSPEAKABLE.search(each)]
+    words = [
+        each for each in _WORDS.findall(word[:_LONGEST_JUDGED]) if not _UNSPEAKABLE.search(each)
+    ]
     return sum(map(len, words)) * 2 > len(word[:_LONGEST_JUDGED]) and not _HEX.fullmatch(word)
 
 

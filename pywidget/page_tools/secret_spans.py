@@ -1,4 +1,4 @@
-"""Finds the secrets that no one line gives away: split over boxes, cells or lines, or labelled above."""
+"""Finds the secrets that no one line gives away: those that are split up, or labelled above."""
 
 import re
 from collections.abc import Iterator
@@ -11,6 +11,8 @@ _GROUP = re.compile(r"[\s-]*(\d{4,6})[\s-]*")
 _MOST_GROUPS = 4
 _KEY_LINE = re.compile(r"\s*(?:\d+\s+)?(?:[\w+/=]+|[\w-]+: .*|-----\s?END .*)\s*")
 _PHRASE = re.compile(r"(?:(?:\d\d?\.? ?)?[a-z]{3,8} ){11,23}(?:\d\d?\.? ?)?[a-z]{3,8}$")
+_CELL_EDGE = re.compile(r"(?<!\\)\|")
+_LONGEST_PHRASE = 330
 _LONGEST_LABEL = 60
 _LONGEST_CODES = 200
 
@@ -84,15 +86,15 @@ class LineGuard:
         if kind == "area":
             self._secret_columns = {}
         elif kind == "head":
-            heads = enumerate(re.split(r"(?<!\\)\|", text))
+            heads = enumerate(_CELL_EDGE.split(text))
             self._secret_columns = {at: head for at, head in heads if _is_label(head)}
         elif kind == "row" and self._secret_columns:
-            cells = enumerate(re.split(r"(?<!\\)\|", text))
+            cells = enumerate(_CELL_EDGE.split(text))
             text = "|".join(without_secrets(c, self._secret_columns.get(at, "")) for at, c in cells)
-        elif (phrase := _PHRASE.search(text[-330:])) and _is_label(
-            text.removesuffix(phrase[0]) or self._above
-        ):
-            return text.removesuffix(phrase[0]) + SECRET
+        elif text[-1].islower() and (phrase := _PHRASE.search(text[-_LONGEST_PHRASE:])):
+            before = text.removesuffix(phrase[0])
+            if _is_label(before or self._above):
+                return before + SECRET
         label = self._above if not kind and _has_only_codes(text) else ""
         cleaned = without_secrets(text, label)
         # A list of recovery codes has one label for them all.

@@ -1,32 +1,34 @@
 """The words by which a label says that something is secret, by language.
 
 Commas part the terms. Case, accents and hyphens do not matter, and a space may be left out. A term
-matches whole words, except on a side that has a `*`, and in scripts that have no spaces or that join
-particles to their words.
+matches whole words, except on a side that has a `*`, and in scripts that have no spaces or that
+join particles to their words.
 """
 
 SECRET = {
-    "en": """*password*, *passwd, pass word, pass code, pass phrase, pass key, pw, pwd, pin, pin code,
-        otp, totp, 2fa, mfa, two factor, 2 factor, two step, 2 step, multi factor, authenticator,
-        one time code, verification code, verify code, security code, confirmation code, auth code,
-        authentication code, authorization code, authorisation code, recovery code*, backup code*,
-        sms code, login code, sign in code, access code, reset code, unlock code, digit code,
-        code we sent, code sent to, code from your, secret, token, bearer, api key*, access key,
-        private key, secret key, signing key, encryption key, recovery key, master key, setup key,
-        license key, licence key, product key, account key, app key, application key, auth key,
-        recovery phrase, recovery words, seed phrase, seed words, backup phrase, wallet seed,
-        mnemonic, security answer, memorable word, connection string, card number, card num,
-        card no, cc number, cc num, cc no, credit card, debit card, cvv, cvv2, cvc, cvc2, csc,
-        card verification, card code, social security number, ssn""",
-    "de": """*passwort*, *kennwort*, geheimzahl, geheimnis, tan nummer, *sicherheitscode, bestätigungscode,
-        verifizierungscode, einmalcode, authentifizierungscode, wiederherstellungs*, zugangscode,
-        zwei faktor*, *zugriffstoken, *zugangstoken, api schlüssel, privater schlüssel,
-        geheimer schlüssel, zugriffsschlüssel, *kartennummer, *prüfnummer, prüfziffer""",
-    "fr": """mot de passe, phrase secrète, code confidentiel, code de vérification, code de sécurité,
-        code de confirmation, code d'authentification, code d'accès, usage unique, deux facteurs,
-        double authentification, de récupération, code de secours, codes de secours, jeton, clé api,
-        clé d'api, clé privée, clé secrète, clé d'accès, numéro de carte, numéro de la carte,
-        carte bancaire, cryptogramme""",
+    "en": """*password*, *passwd, pass word, pass code, pass phrase, pass key, pw, pwd, pin,
+        pin code, otp, totp, 2fa, mfa, two factor, 2 factor, two step, 2 step, multi factor,
+        authenticator, one time code, verification code, verify code, security code,
+        confirmation code, auth code, authentication code, authorization code, authorisation code,
+        recovery code*, backup code*, sms code, login code, sign in code, access code, reset code,
+        unlock code, digit code, code we sent, code sent to, code from your, secret, token,
+        bearer, api key*, access key, private key, secret key, signing key, encryption key,
+        recovery key, master key, setup key, license key, licence key, product key, account key,
+        app key, application key, auth key, recovery phrase, recovery words, seed phrase,
+        seed words, backup phrase, wallet seed, mnemonic, security answer, memorable word,
+        connection string, card number, card num, card no, cc number, cc num, cc no, credit card,
+        debit card, cvv, cvv2, cvc, cvc2, csc, card verification, card code,
+        social security number, ssn""",
+    "de": """*passwort*, *kennwort*, geheimzahl, geheimnis, tan nummer, *sicherheitscode,
+        bestätigungscode, verifizierungscode, einmalcode, authentifizierungscode,
+        wiederherstellungs*, zugangscode, zwei faktor*, *zugriffstoken, *zugangstoken,
+        api schlüssel, privater schlüssel, geheimer schlüssel, zugriffsschlüssel, *kartennummer,
+        *prüfnummer, prüfziffer""",
+    "fr": """mot de passe, phrase secrète, code confidentiel, code de vérification,
+        code de sécurité, code de confirmation, code d'authentification, code d'accès,
+        usage unique, deux facteurs, double authentification, de récupération, code de secours,
+        codes de secours, jeton, clé api, clé d'api, clé privée, clé secrète, clé d'accès,
+        numéro de carte, numéro de la carte, carte bancaire, cryptogramme""",
     "es": """contraseña, clave de acceso, clave api, clave de api, clave privada, clave secreta,
         secreto, código de verificación, código de seguridad, código de confirmación,
         código de autenticación, código de acceso, un solo uso, dos factores, dos pasos,
@@ -34,12 +36,12 @@ SECRET = {
         tarjeta de crédito""",
     "pt": """senha, palavra passe, segredo, chave de api, chave da api, chave api, chave privada,
         chave secreta, chave de acesso, código de verificação, código de segurança,
-        código de confirmação, código de autenticação, código de acesso, dois fatores, duas etapas,
-        de recuperação, número do cartão, cartão de crédito""",
-    "it": """parola d'ordine, segreto, chiave api, chiave privata, chiave segreta, chiave di accesso,
-        codice di verifica, codice di sicurezza, codice di conferma, codice di autenticazione,
-        codice di accesso, codice monouso, due fattori, di recupero, numero della carta,
-        numero di carta, numero carta, carta di credito""",
+        código de confirmação, código de autenticação, código de acesso, dois fatores,
+        duas etapas, de recuperação, número do cartão, cartão de crédito""",
+    "it": """parola d'ordine, segreto, chiave api, chiave privata, chiave segreta,
+        chiave di accesso, codice di verifica, codice di sicurezza, codice di conferma,
+        codice di autenticazione, codice di accesso, codice monouso, due fattori, di recupero,
+        numero della carta, numero di carta, numero carta, carta di credito""",
     "nl": """*wachtwoord*, verificatiecode, beveiligingscode, bevestigingscode, toegangscode,
         eenmalige code, tweestaps*, tweefactor*, herstelcode*, herstelzin, toegangstoken,
         api sleutel, privé sleutel, geheime sleutel, *kaartnummer""",
@@ -59,25 +61,26 @@ SECRET = {
         фраза восстановления, сид фраза, резервный код, ключ api, api ключ, ключ доступа,
         закрытый ключ, приватный ключ, номер карты, код підтвердження, двофакторн*,
         приватний ключ, фраза відновлення, номер картки""",
-    "tr": """şifre*, parola*, doğrulama kodu, güvenlik kodu, onay kodu, tek kullanımlık, iki faktörlü,
-        kurtarma kodu, kurtarma ifadesi, erişim belirteci, api anahtarı, özel anahtar,
-        gizli anahtar, kart numarası""",
+    "tr": """şifre*, parola*, doğrulama kodu, güvenlik kodu, onay kodu, tek kullanımlık,
+        iki faktörlü, kurtarma kodu, kurtarma ifadesi, erişim belirteci, api anahtarı,
+        özel anahtar, gizli anahtar, kart numarası""",
     "id, vi": """kata sandi, kata laluan, kode verifikasi, kode keamanan, dua faktor, kunci api,
         kunci pribadi, frasa pemulihan, kode pemulihan, nomor kartu, mật khẩu, mã xác minh,
-        mã xác thực, mã xác nhận, mã bảo mật, khóa api, khóa riêng, khóa bí mật,
-        cụm từ khôi phục, số thẻ""",
-    "zh": """密码, 密碼, 口令, 验证码, 驗證碼, 校验码, 动态码, 安全码, 安全碼, 卡号, 卡號, 令牌, 權杖,
-        密钥, 密鑰, 秘钥, 金鑰, 私钥, 私鑰, 助记词, 助記詞, 恢复码, 恢复短语, 復原碼, 双重验证,
-        两步验证""",
-    "ja": """パスワード, パスコード, パスフレーズ, 暗証番号, 認証コード, 確認コード, セキュリティコード,
-        ワンタイム, 二段階認証, 2段階認証, 二要素認証, トークン, apiキー, アクセスキー, シークレット,
-        秘密鍵, リカバリーフレーズ, リカバリーコード, シードフレーズ, バックアップコード, カード番号""",
-    "ko": """비밀 번호, 암호, 인증 번호, 인증 코드, 보안 코드, 확인 코드, 2단계 인증, 토큰, api 키,
-        개인 키, 비밀 키, 복구 코드, 복구 구문, 복구 문구, 시드 구문, 카드 번호""",
-    "ar, fa, he": """كلمة المرور, كلمة مرور, كلمة السر, رمز التحقق, رمز الأمان, رمز التأكيد, رمز الوصول,
-        الرقم السري, المصادقة الثنائية, المفتاح الخاص, مفتاح خاص, مفتاح api, عبارة الاسترداد,
-        رقم البطاقة, رمز عبور, گذرواژه, کد تایید, شماره کارت, סיסמה, סיסמא, קוד אימות, מפתח פרטי,
-        מספר כרטיס""",
+        mã xác thực, mã xác nhận, mã bảo mật, khóa api, khóa riêng, khóa bí mật, cụm từ khôi phục,
+        số thẻ""",
+    "zh": """密码, 密碼, 口令, 验证码, 驗證碼, 校验码, 动态码, 安全码, 安全碼, 卡号, 卡號, 令牌,
+        權杖, 密钥, 密鑰, 秘钥, 金鑰, 私钥, 私鑰, 助记词, 助記詞, 恢复码, 恢复短语, 復原碼,
+        双重验证, 两步验证""",
+    "ja": """パスワード, パスコード, パスフレーズ, 暗証番号, 認証コード, 確認コード,
+        セキュリティコード, ワンタイム, 二段階認証, 2段階認証, 二要素認証, トークン, apiキー,
+        アクセスキー, シークレット, 秘密鍵, リカバリーフレーズ, リカバリーコード, シードフレーズ,
+        バックアップコード, カード番号""",
+    "ko": """비밀 번호, 암호, 인증 번호, 인증 코드, 보안 코드, 확인 코드, 2단계 인증, 토큰,
+        api 키, 개인 키, 비밀 키, 복구 코드, 복구 구문, 복구 문구, 시드 구문, 카드 번호""",
+    "ar, fa, he": """كلمة المرور, كلمة مرور, كلمة السر, رمز التحقق, رمز الأمان, رمز التأكيد,
+        رمز الوصول, الرقم السري, المصادقة الثنائية, المفتاح الخاص, مفتاح خاص, مفتاح api,
+        عبارة الاسترداد, رقم البطاقة, رمز عبور, گذرواژه, کد تایید, شماره کارت, סיסמה, סיסמא,
+        קוד אימות, מפתח פרטי, מספר כרטיס""",
     "hi, th": """पासवर्ड, ओटीपी, सत्यापन कोड, सुरक्षा कोड, टोकन, निजी कुंजी, कार्ड नंबर, कार्ड संख्या,
         รหัสผ่าน, รหัสยืนยัน, รหัสความปลอดภัย, โทเค็น, คีย์ส่วนตัว, หมายเลขบัตร""",
 }
@@ -88,14 +91,15 @@ SECRET_ALONE = "card, cc, pass, clave, tan"
 HARMLESS = """
     secret santa, token bucket, design token, map pin, pin to, pin count, loyalty card number,
     library card number, membership card number, name on credit card, name on debit card,
-    postal pin code, postal pin, area pin code, csrf*, adresse de récupération, mail de récupération,
-    correo de recuperación, mail de recuperação, mail di recupero, wiederherstellungs e mail*"""
+    postal pin code, postal pin, area pin code, csrf*, adresse de récupération,
+    mail de récupération, correo de recuperación, mail de recuperação, mail di recupero,
+    wiederherstellungs e mail*"""
 """These hold a secret's word, and name something else."""
 
 ABOUT_A_SECRET = """
     name, label, description, hint, type, method, policy, length, strength, expiry, expiration,
-    expires, lifetime, limit, count, scope*, permissions, id, url, endpoint, holder, brand, symbol,
-    question, subject, created, last used"""
+    expires, lifetime, limit, count, scope*, permissions, id, url, endpoint, holder, brand,
+    symbol, question, subject, created, last used"""
 """After a secret's word, as in "Token name", these name something else."""
 
 CONFIRMATION = """
@@ -103,25 +107,27 @@ CONFIRMATION = """
     código de confirmação, codice di conferma, bevestigingscode, код подтверждения, onay kodu,
     確認コード, 확인 코드, mã xác nhận, رمز التأكيد, digit code"""
 BOOKING = """
-    booking*, reservation*, order, flight, ticket, trip, hotel, airline, tracking, voucher, coupon,
-    promo*, buchung*, reservierung*, bestell*, commande, reserva, pedido, prenotazione, ordine,
-    boeking*, reservering*, бронир*, заказ*, rezervasyon*, 予約, 注文, 预订, 订单, 예약, 주문,
-    đặt phòng, الحجز"""
+    booking*, reservation*, order, flight, ticket, trip, hotel, airline, tracking, voucher,
+    coupon, promo*, buchung*, reservierung*, bestell*, commande, reserva, pedido, prenotazione,
+    ordine, boeking*, reservering*, бронир*, заказ*, rezervasyon*, 予約, 注文, 预订, 订单, 예약,
+    주문, đặt phòng, الحجز"""
 """A confirmation code for one of these is a reference, and opens nothing."""
 
 POSTAL_PIN = "pin code, pin"
 """India's postcode, where it stands among the words of an address."""
 ADDRESS = """
-    postal*, post code, zip*, city, town, street, state, district, locality, landmark, address line*,
-    shipping, delivery, billing address, home address"""
+    postal*, post code, zip*, city, town, street, state, district, locality, landmark,
+    address line*, shipping, delivery, billing address, home address"""
 ACCOUNT = "card, sim, account, login, security, atm, bank, door, wallet, new, current"
 """With one of these in its label, a PIN is no postcode."""
 
 ONE_CHARACTER = """
-    digit, character, char, box, code, ziffer, chiffre, dígito, cifra, cijfer, цифра, 位, 桁, 자리"""
+    digit, character, char, box, code, ziffer, chiffre, dígito, cifra, cijfer, цифра, 位, 桁,
+    자리"""
 """How one box of a code is labelled."""
 
 SECRET_PATH = """
     *reset*, verify*, verification*, confirm*, activat*, invit*, token*, magic*, unsubscribe*,
-    recover*, *password*, login, sign in, auth, share*, session*, *hook, *hooks, secret*, key, unlock"""
+    recover*, *password*, login, sign in, auth, share*, session*, *hook, *hooks, secret*, key,
+    unlock"""
 """In an address, what follows one of these lets its holder in."""

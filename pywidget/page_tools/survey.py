@@ -29,7 +29,7 @@ class Survey:
     title: str = ""
 
     async def batches(self, characters: int) -> AsyncGenerator[list[Line], None]:
-        """The page ends a batch once it has that much text, and walks on only when asked."""
+        """The page ends a batch once it has that much text, or after a few milliseconds."""
         writer = LineWriter()
         async with aclosing(self.page.stream("survey", self.ref, characters)) as batches:
             async for batch in batches:

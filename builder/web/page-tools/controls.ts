@@ -79,9 +79,9 @@ export function describe(
       position >= 0
         ? `${Math.round(position * 100)}%`
         : (element.ariaValueText ?? element.ariaValueNow);
-    return value && !holdsSecret(element)
-      ? { ...control, value, clues: cluesOf(element) }
-      : control;
+    if (!value) return control;
+    if (!holdsSecret(element)) return { ...control, value, clues: cluesOf(element) };
+    return { ...control, states: [...control.states, "private", "filled"] };
   }
   if (holdsSecret(element)) {
     const filled = native ? field.value : element.textContent;

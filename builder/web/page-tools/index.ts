@@ -29,7 +29,7 @@ const lengthOf = (part: Line[number]) =>
       : 1;
 
 /** In batches, so that Python can stop asking once it has enough. The last one says so. */
-async function* survey(ref: number | null, enough: number) {
+function* batchesOf(ref: number | null, enough: number) {
   const root = ref === null ? document.body : elementOf(ref);
   const sight = new Sight();
   const readable = root && !isPrivate(root) && (ref === null || sight.sees(root));
@@ -43,11 +43,31 @@ async function* survey(ref: number | null, enough: number) {
     lines.push(line);
     for (const part of line) size += lengthOf(part);
     if (size < enough && performance.now() - began < SLICE_MS) continue;
-    yield { ...page, lines, last: false };
+    yield { ...page, lines, last: false, full: size >= enough };
     sight.forget();
     [lines, size, began] = [[], 0, performance.now()];
   }
-  yield { ...page, lines, last: true };
+  yield { ...page, lines, last: true, full: true };
+}
+
+/** Where Python is sure to want more, the page walks on while Python reads the last batch. */
+async function* survey(ref: number | null, enough: number) {
+  const batches = batchesOf(ref, enough);
+  const next = async () => batches.next().value;
+  for (let batch = await next(); batch; ) {
+    let ahead: ReturnType<typeof next> | undefined;
+    const walkOn = () => {
+      ahead = next();
+      ahead.catch(() => {});
+    };
+    const timer = batch.full ? undefined : setTimeout(walkOn);
+    try {
+      yield batch;
+    } finally {
+      clearTimeout(timer);
+    }
+    batch = await (ahead ?? next());
+  }
 }
 
 /** `run` fires as soon as the visitor stops the turn, which Python hears of a little later. */

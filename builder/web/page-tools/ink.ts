@@ -40,7 +40,7 @@ function groundOf(look: Look): Colour | null {
   if (look.ground !== undefined) return look.ground;
   const { style, parent } = look;
   const own = colourOf(style.backgroundColor);
-  const under = parent ? groundOf(parent) : style.colorScheme.includes("dark") ? null : WHITE;
+  const under = parent ? groundOf(parent) : canvasOf(look);
   const [, , , alpha] = own;
   if (alpha === 0) look.ground = under;
   else if (alpha === 1) look.ground = own;
@@ -49,6 +49,25 @@ function groundOf(look: Look): Colour | null {
     look.ground = (mixed as Colour | undefined) ?? null;
   }
   return look.ground;
+}
+
+/** A frame shows the page around it, and a dark scheme has the browser's own colour. */
+function canvasOf({ element: { ownerDocument: page }, style }: Look): Colour | null {
+  const scheme = page.head?.querySelector<HTMLMetaElement>("meta[name=color-scheme]")?.content;
+  return page !== document || `${style.colorScheme} ${scheme}`.includes("dark") ? null : WHITE;
+}
+
+/** Whether its box shows anything but text, such as an icon or a border. */
+export function isDecorated({ element, style, parent }: Look): boolean {
+  if (
+    style.backgroundImage !== "none" ||
+    style.maskImage !== "none" ||
+    style.borderStyle !== "none"
+  )
+    return true;
+  const own = colourOf(style.backgroundColor);
+  if (own[3] > 0 && String(own) !== String(parent && groundOf(parent))) return true;
+  return ["::before", "::after"].some((part) => getComputedStyle(element, part).content !== "none");
 }
 
 export function isLegible(look: Look): boolean {
@@ -91,12 +110,14 @@ function hasOtherGround(look: Look): boolean {
     const added = ["::before", "::after"].map((part) => getComputedStyle(element, part));
     if (added.some((part) => part.content !== "none" && paints(part))) return true;
     const isUnder = (other: Element) => {
-      if (other === from || breadthOf(overlap(box, other.getBoundingClientRect())) <= 2) return false;
+      if (other === from || breadthOf(overlap(box, other.getBoundingClientRect())) <= 2)
+        return false;
       const its = getComputedStyle(other);
       // The words around it in a paragraph have boxes that overlap its own.
       return isLifted(its) || (from !== null && (its.display !== "inline" || !other.textContent));
     };
-    if (element.childElementCount <= MOST_NEIGHBOURS && [...element.children].some(isUnder)) return true;
+    if (element.childElementCount <= MOST_NEIGHBOURS && [...element.children].some(isUnder))
+      return true;
     // Letters that hang out of their box are not on its colour.
     if (colourOf(style.backgroundColor)[3] === 1)
       return !encloses(element.getBoundingClientRect(), box);

@@ -67,7 +67,8 @@ export function lookAt(element: Element, parent: Look | null): Look {
   fade(look);
   cut(look);
   look.inside = look.reach;
-  const limits = () => style.overflow !== "visible" || /paint|strict|content/.test(style.contain);
+  const contained = () => display !== "table-cell" && /paint|strict|content/.test(style.contain);
+  const limits = () => style.overflow !== "visible" || contained();
   if (!NEVER_CLIPS.test(display) && limits() && !scrollsPage(element)) {
     look.inside = reachInside(element, style, look.reach);
   }

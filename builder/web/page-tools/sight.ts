@@ -2,7 +2,7 @@
 // how clearly, and what lies over it.
 
 import { type Box, breadthOf, encloses, NOWHERE, overlap } from "./boxes";
-import { colourOf, isLegible } from "./ink";
+import { colourOf, isDecorated, isLegible } from "./ink";
 import { type Look, lookAt } from "./looks";
 import { isMasked } from "./privacy";
 import { is, parentOf } from "./tree";
@@ -89,7 +89,7 @@ export class Sight {
 
   /** What a person aims at. A styled checkbox is an invisible one with a visible label or box. */
   surfaceOf(element: Element): Element | undefined {
-    if (this.sees(element)) return element;
+    if (this.sees(element)) return this.#isBlank(element) ? undefined : element;
     // One that is hidden from screen readers too only mirrors another control, for its form.
     if (!is(element, DRESSED) || element.ariaHidden === "true") return undefined;
     const drawn = element.checkVisibility({ visibilityProperty: true });
@@ -100,6 +100,14 @@ export class Sight {
     if (is(element, "[role=combobox]")) return casing;
     const near = overlap(casing.getBoundingClientRect(), element.getBoundingClientRect());
     return label ?? (breadthOf(near) >= -LOWEST_LINE ? casing : undefined);
+  }
+
+  /** A link that is only words is as hidden as they are. */
+  #isBlank(element: Element): boolean {
+    if (element.localName !== "a" || element.firstElementChild) return false;
+    const look = this.lookOf(element);
+    if (this.reads(element) && Number.parseFloat(look.style.fontSize) >= LOWEST_LINE) return false;
+    return element.textContent.trim() !== "" && !isDecorated(look);
   }
 
   #beforeTheEdge(text: Text, reach: Box): string {

@@ -85,6 +85,7 @@ def test_a_field_stays_secret_when_its_label_changes(tools):
         (f"<table><tr><th>Token<th>User<tr><td>{HEX}<td>Ada</table>", HEX[:8]),
         (f"<table><tr><th>Token<td>{HEX}</table>", HEX[:8]),
         ("<p>Your verification code is 482 913.", "482"),
+        ("<table><tr><th>Password<td>hunter2</table>", "hunter"),
         ("<p>Temporary password: Tr0ub4dor", "Tr0ub"),
         ("<p>Setup key: JBSW Y3DP EHPK 3PXP", "EHPK"),
         ("<h2>Recovery codes</h2><ul><li>a81f3-77c2e<li>0be41-9d3aa</ul>", "9d3aa"),

@@ -40,6 +40,9 @@ HIDDEN = [
     styled("position: relative", "<p>{}</p>" + styled(f"{COVER}: grey", "")),
     styled("position: absolute; backface-visibility: hidden; transform: rotateY(180deg)"),
     "<style>body {{ overflow-x: hidden }}</style>" + styled("position: absolute; left: 100%"),
+    '<a href="/" style="color: white">{}</a>',
+    '<a href="/" style="font-size: 0">{}</a>',
+    '<a href="/" style="font-size: 1px">{}</a>',
     '<svg><text y="20" fill="none">{}</text></svg>',
 ]
 SEEN = [
@@ -85,6 +88,15 @@ def test_controls_that_nobody_can_see_are_not_read(tools, markup):
     controls = """<button>A</button><a href="/">B</a><input value="C"><img alt="D" width="20">
         <label><input type="checkbox">E</label><select><option>F</select><iframe></iframe>"""
     assert content(tools.show(markup.format(controls))) == []
+
+
+def test_light_text_is_read_on_a_ground_that_no_style_gives(tools):
+    script = """document.head.insertAdjacentHTML("beforeend",
+            '<meta name=color-scheme content=dark>');
+        frames[0].document.body.innerHTML = '<p style="color: white">Framed'"""
+    outline = tools.show('<p style="color: white">Dark</p><iframe></iframe>', script)
+    tools.page.evaluate("document.head.lastChild.remove()")
+    assert content(outline) == ["Dark", "[frame]", "Framed"]
 
 
 def test_text_is_read_as_far_as_it_shows(tools):
