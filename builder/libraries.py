@@ -9,10 +9,9 @@ from pywidget.browser.tools_worker import SHARED_LIBRARIES
 
 from .archives import Files, as_zip, read_folder, read_zip
 from .cache import cached, digest
-from .errors import BuildError
 from .progress import step
 from .toolchain import HERE, Toolchain
-from .wheels import Package, kept, resolve
+from .wheels import Package, fetch_from_index, kept
 
 _LOCK_LINE = re.compile(r"^(\S+)==(\S+) --hash=sha256:(\w+)$", re.MULTILINE)
 _SITE_PREFIX = re.compile(r"^[^/]+\.data/(purelib|platlib)/")
@@ -44,10 +43,8 @@ def own_libraries(toolchain: Toolchain, lock: str) -> Path:
 
     def fill(folder: Path) -> None:
         with step(f"Fetching the libraries for the {lock} (first build only)"):
-            packages, _ = resolve(toolchain, [f"{name}=={version}" for name, version, _ in pins])
-            found = {(each.name, each.version, each.sha256) for each in packages}
-            if changed := sorted({name for name, _, _ in found ^ set(pins)}):
-                raise BuildError(f"The index served other files than the pinned ones: {changed}.")
+            packages = [Package(name, version, "index", name, sha) for name, version, sha in pins]
+            fetch_from_index(toolchain, packages)
             _install(toolchain, packages, folder)
 
     return cached("libraries", digest(recipe_key(toolchain), repr(pins)), fill) / "library.zip"

@@ -190,7 +190,7 @@ class _Checks:
         tools = tuple(ModelTool(t.name, t.description, t.input_schema) for t in definitions)
         request = _request("Say OK.", self.options.instructions, tools)
         taken = estimate_request(request)
-        what = f"the instructions and {len(tools)} tools take about {taken:,} tokens"
+        what = f"the instructions and tools take about {taken:,} tokens"
         window = await self.model.window(self.provider.model)
         what += f" of {window:,}" if window else "; the server does not tell its window"
         if window and taken > input_room(window):

@@ -48,15 +48,12 @@ def test_later_builds_need_no_network(home):
     assert (result.returncode, requests) == (0, [])
 
 
-@pytest.mark.parametrize(
-    ("lock", "message"),
-    [("toolchain.txt", "DO NOT MATCH THE HASHES"), ("agent.txt", "other files than the pinned")],
-)
-def test_a_download_with_the_wrong_checksum_stops_the_build(home, lock, message):
+@pytest.mark.parametrize("lock", ["toolchain.txt", "agent.txt"])
+def test_a_download_with_the_wrong_checksum_stops_the_build(home, lock):
     site = shutil.copytree(home / "site", home / lock)
     path = site / "builder/locks" / lock
     pins, _, _ = path.read_text().rpartition("sha256:")
     path.write_text(f"{pins}sha256:{'0' * 64}\n")
     result = run(home, "build", "--out", "tampered", site=lock)
-    assert message in result.stderr
+    assert "DO NOT MATCH THE HASHES" in result.stderr
     assert not (home / "tampered").exists()

@@ -63,7 +63,7 @@ def test_a_write_that_times_out_in_a_proxy_is_not_repeated(chat, model):
         result = chat.run("Go", "--yes")
     assert (result.returncode, len(model.requests)) == (1, 1)
     assert "its outcome is unknown" in result.stderr
-    assert "a proxy lost the connection" in result.stderr
+    assert "a proxy in front of it" in result.stderr
 
 
 def test_every_page_of_tools_is_read_and_a_repeated_cursor_ends_the_list(chat, model):

@@ -97,7 +97,11 @@ def test_the_project_applies_where_the_variables_name_nothing(chat, model):
     ("name", "content", "message"),
     [
         (".env", "OPENAI_BASE_URL=", "MODEL is not set"),
-        (".env", "MODEL=m\nMODEL_API=soap", "MODEL_API is 'soap'; use openai or openai-responses or anthropic"),
+        (
+            ".env",
+            "MODEL=m\nMODEL_API=soap",
+            "MODEL_API is 'soap'; use openai or openai-responses or anthropic",
+        ),
         (".env", "MODEL=m\nAPI_KEY=“sk-hush”", "a character outside ASCII"),
         (".env", "MODEL=m\nMAX_MEMORY_TOKENS=1,500", "MAX_MEMORY_TOKENS is '1,500'"),
         (".env", "MODEL=m".encode("utf-16"), ".env is not UTF-8 text"),

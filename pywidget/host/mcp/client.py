@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass
+from functools import partial
 
 import httpx2
 from mcp import Client, ConnectionClosedError, MCPError, RequestTimeoutError, types
@@ -13,7 +14,9 @@ from ...models.tool_names import ToolNames
 from ...runtime.asides import ResultWithImages
 from ...shapes import JsonObject
 from ...tools import ToolCallContext, ToolDefinition, ToolResult
+from ...tools.validation import find_fault
 from ..servers import McpServer, StdioServer
+from ..threads import in_thread
 from .connection import Connection
 from .conversion import as_definition, as_text, images_in
 from .process import TOO_LONG
@@ -101,6 +104,7 @@ class McpClient:
             self._calls_under_way += 1
             try:
                 result = await client.call_tool(tools[name].name, arguments, _CALL_SECONDS)
+                await _check_result(tools[name], result)
             except (ConnectionClosedError, RequestTimeoutError) as error:
                 raise await self._unanswered(connection, error) from None
             except MCPError as error:
@@ -136,6 +140,13 @@ class McpClient:
             if len(secret) >= _MIN_SECRET_CHARACTERS:
                 text = text.replace(secret, "[hidden]")
         return text
+
+
+async def _check_result(tool: types.Tool, result: types.CallToolResult) -> None:
+    if tool.output_schema and not result.is_error:
+        check = partial(find_fault, tool.name, tool.output_schema, result.structured_content)
+        if await in_thread(check):
+            raise ValueError("its result does not fit its own output schema")
 
 
 async def _all_pages(client: Client) -> list[types.Tool]:

@@ -88,14 +88,16 @@ class Connection:
                 max_sse_event_size=MAX_MESSAGE_CHARACTERS,
             )
         # No cache: listing the tools is also how a dead server is noticed.
-        return await stack.enter_async_context(Client(transport, cache=None))
+        # The SDK's check of a result could run a pattern for years, so the client has its own.
+        client = Client(transport, cache=None, validate_tool_results=False)
+        return await stack.enter_async_context(client)
 
     async def _note_status(self, response: httpx2.Response) -> None:
         """The SDK reports every error status with the same words, and as a definite answer."""
         if response.request.method == "POST":
             self.last_words = f"HTTP status {response.status_code}" if response.is_error else ""
-            if response.status_code in (502, 504):
-                raise httpx2.ReadError("a proxy lost the connection to it")
+            if response.status_code >= 500:
+                raise httpx2.ReadError("it, or a proxy in front of it, failed")
 
 
 def _keep_tail(pipe: int, tail: bytearray) -> None:
