@@ -5,13 +5,12 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 
 from starlette.applications import Starlette
-from starlette.middleware.cors import CORSMiddleware
 from starlette.routing import Mount, Route, Router
 from starlette.types import Receive, Scope, Send
 
 from ..host.threads import in_thread
-from ..wire import USER_HEADER
 from .assets import assets_route
+from .budget import BodyBudget
 from .conversations import Conversations
 from .database import Database
 from .door import Door
@@ -39,7 +38,7 @@ class Gateway:
     ) -> None:
         """Without `find_user` it is public."""
         self.tools = tools
-        self.conversations = Conversations(database, limits.max_conversations_per_user)
+        self.conversations = Conversations(database, limits)
         self._relay = relay
         self._database = database
         stored = conversation_routes(self.conversations, database)
@@ -48,16 +47,9 @@ class Gateway:
         table = model_routes(relay) | tool_routes(tools) | stored
         table["/{unknown:path}"] = {}
         users = Logins(find_user, database) if find_user else Visitors(database)
-        rate = RequestRate(limits.max_requests_per_minute)
-        doors = [Route(path, Door(origins, users, rate, limits, table[path])) for path in table]
-        api = CORSMiddleware(
-            Router(doors),
-            allow_origins=origins.listed,
-            allow_methods=("GET", "POST", "PUT", "DELETE"),
-            allow_headers=("*",),
-            allow_credentials=bool(find_user),
-            expose_headers=(USER_HEADER, "Retry-After"),
-        )
+        rate, budget = RequestRate(limits.max_requests_per_minute), BodyBudget(limits)
+        doors = [Route(path, Door(users, rate, budget, limits, table[path])) for path in table]
+        api = origins.guard(Router(doors))
         routes = [*([assets_route(assets)] if assets else []), Mount("", api)]
         self._app = Starlette(routes=routes, lifespan=self.lifespan)
 
@@ -65,13 +57,15 @@ class Gateway:
         await self._app(scope, receive, send)
 
     def delete_conversations(self, user_id: str) -> int:
-        """Deletes all of a user's conversations, and says how many there were. It blocks."""
+        """Deletes all of a user's conversations, with the tools' results that are kept, and says
+        how many conversations there were. It blocks."""
         return self.conversations.delete_all(user_id)
 
     @asynccontextmanager
     async def lifespan(self, app: object = None) -> AsyncIterator[None]:
-        """Ends MCP servers and closes connections. A mounted app is not told of the host's
-        shutdown, so the host passes this on as its own lifespan, or enters it there."""
+        """Lets writing tools finish, ends MCP servers and closes connections. A mounted app is not
+        told of the host's shutdown, so the host passes this on as its own lifespan, or enters it
+        there."""
         try:
             yield
         finally:

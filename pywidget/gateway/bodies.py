@@ -1,25 +1,25 @@
 """The bodies of requests, read to the letter of the wire."""
 
+import json
+import re
 from collections import Counter
 from dataclasses import dataclass
 from typing import Annotated, TypeVar
 
-from starlette.requests import Request
-
 from .. import utf16
 from ..errors import Code
-from ..host.threads import in_thread
+from ..limits import MAX_MESSAGE_CHARACTERS
 from ..messages import Context, Message
 from ..shapes import JsonObject, Rule, ShapeError, Text, loads, read
 from ..stream import ModelRequest
+from .cost import image_data, input_tokens
 from .refusal import RefusedError, invalid
 
 T = TypeVar("T")
 
-_JSON = "application/json"
 _MAX_PROBLEM_CHARACTERS = 300
-# Checking a larger body takes long enough for other users' streams to stutter.
-_INLINE_BYTES = 100_000
+_SLICE_CHARACTERS = 2**20
+_KEY = re.compile(r'\s*[{,]\s*("[^"]*")\s*:\s*')
 
 Title = Annotated[
     str, Rule(lambda title: utf16.length(title) <= 256, "must be at most 256 characters")
@@ -66,34 +66,78 @@ class SaveBody:
         _check_ids(self.context.messages)
 
 
-async def read_body(request: Request, kind: type[T], max_bytes: int) -> T:
-    """No body at all counts as an empty object."""
-    body = await _bytes(request, max_bytes)
-    if body and request.headers.get("content-type", "").split(";")[0].strip().lower() != _JSON:
-        raise RefusedError(415, Code.INVALID_ARGUMENT, f"Send {_JSON}.", {"Accept": _JSON})
-
-    def parse() -> T:
-        try:
-            return read(kind, loads(body.decode() or "{}"), exact=True)
-        except ValueError as error:
-            problem = str(error)[:_MAX_PROBLEM_CHARACTERS]
-            raise invalid(f"The request is malformed: {problem}.") from None
-
-    return parse() if len(body) <= _INLINE_BYTES else await in_thread(parse)
+@dataclass(frozen=True, slots=True)
+class Save:
+    revision: int
+    title: str | None
+    context: bytes
+    """As the client wrote it. Written again, some characters would take six times the room."""
 
 
-async def _bytes(request: Request, max_bytes: int) -> bytearray:
-    def check(size: int) -> None:
-        if size > max_bytes:
-            message = f"The request is larger than this server's limit of {max_bytes} bytes."
-            raise RefusedError(413, Code.REQUEST_TOO_LARGE, message)
+def parse(kind: type[T], body: bytearray) -> T:
+    return _read(kind, _take_text(body))
 
-    check(int(request.headers.get("content-length", 0)))
-    body = bytearray()
-    async for chunk in request.stream():
-        body += chunk
-        check(len(body))
-    return body
+
+def parse_stream(max_images: int, body: bytearray) -> tuple[StreamBody, int]:
+    """With an estimate of the request's tokens."""
+    size, parsed = len(body), parse(StreamBody, body)
+    images = image_data(parsed.request)
+    if len(images) > max_images:
+        raise _too_large(f"{max_images} images")
+    # Images count the same at any size, so they must not be a place for other text.
+    if not all(data.isascii() and "\x7f" not in data for data in images):
+        raise invalid("An image has characters that belong neither in base64 nor in a URL.")
+    if size - sum(map(len, images)) > MAX_MESSAGE_CHARACTERS:
+        raise _too_large(f"{MAX_MESSAGE_CHARACTERS} bytes besides images")
+    return parsed, input_tokens(parsed.request)
+
+
+def parse_save(body: bytearray) -> Save:
+    parsed = _read(SaveBody, text := _take_text(body))
+    revision, title = parsed.revision, parsed.title
+    del parsed
+    start, end = _span_of("context", text)
+    slices = range(start, end, _SLICE_CHARACTERS)
+    context = b"".join(text[at : min(at + _SLICE_CHARACTERS, end)].encode() for at in slices)
+    return Save(revision, title, context)
+
+
+def _take_text(body: bytearray) -> str:
+    """Empties the body, to free its memory. No body at all counts as an empty object."""
+    try:
+        return body.decode() or "{}"
+    except ValueError as error:
+        problem = str(error)
+    finally:
+        body.clear()
+    raise _malformed(problem)
+
+
+def _read(kind: type[T], text: str) -> T:
+    try:
+        return read(kind, loads(text), exact=True)
+    except ValueError as error:
+        problem = str(error)
+    # Not raised from the error, which holds the whole text.
+    raise _malformed(problem)
+
+
+def _span_of(name: str, text: str) -> tuple[int, int]:
+    """Where a member's value is, in an object that has been read, and so has only known keys."""
+    decoder, spans, end = json.JSONDecoder(), {}, 0
+    while key := _KEY.match(text, end):
+        end = decoder.raw_decode(text, key.end())[1]
+        spans[json.loads(key[1])] = key.end(), end
+    return spans[name]
+
+
+def _malformed(problem: str) -> RefusedError:
+    return invalid(f"The request is malformed: {problem[:_MAX_PROBLEM_CHARACTERS]}.")
+
+
+def _too_large(limit: str) -> RefusedError:
+    message = f"This server passes at most {limit} to the model in one request."
+    return RefusedError(413, Code.REQUEST_TOO_LARGE, message)
 
 
 def _check_ids(messages: tuple[Message, ...]) -> None:

@@ -3,6 +3,7 @@
 import asyncio
 import hmac
 import secrets
+import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
@@ -14,17 +15,23 @@ from zlib import crc32
 from filelock import FileLock
 from sqlalchemy import URL, Connection, Engine, Table, create_engine, func, make_url, select
 from sqlalchemy.dialects import postgresql, sqlite
-from sqlalchemy.exc import ArgumentError, DBAPIError
+from sqlalchemy.exc import ArgumentError, DBAPIError, OperationalError
 
-from ..errors import ConfigError
+from ..errors import Code, ConfigError
 from . import schema
+from .audit import logger
+from .migrations import MIGRATIONS
+from .postgresql import timed_transaction
+from .refusal import RefusedError
 
 T = TypeVar("T")
 
 STATE_FOLDER = ".pywidget"
 
+_POSTGRESQL_SCHEMES = ("postgres", "postgresql", "postgresql+psycopg", "postgresql+psycopg2")
 _POSTGRESQL_CONNECTIONS = 8
-_SQLITE_WAIT_SECONDS = 30
+# PostgreSQL indexes at most 2,704 bytes.
+_MAX_OWNER_CHARACTERS = 500
 
 
 def now() -> datetime:
@@ -40,31 +47,57 @@ def default_url(folder: Path) -> str:
 
 
 class Database:
-    def __init__(self, url: str) -> None:
-        self._engine = _engine(url)
+    def __init__(self, url: str, max_seconds: int) -> None:
+        self._max_seconds = max_seconds
+        self._engine = _engine(url, max_seconds)
         self._is_sqlite = self._engine.name == "sqlite"
         # SQLite has one writer at a time, and makes the others poll for their turn.
         workers = 1 if self._is_sqlite else _POSTGRESQL_CONNECTIONS
         self._threads = ThreadPoolExecutor(workers, "pywidget-database")
         try:
-            self._secret = self._install().encode()
+            self._install()
         except DBAPIError as error:
             raise ConfigError(f"The database cannot be used: {error.orig}") from None
         finally:
             # A server that forks its workers must not hand them a connection to share.
             self._engine.dispose()
-        self.transaction = self._engine.begin
+
+    @contextmanager
+    def transaction(self) -> Iterator[Connection]:
+        engine, seconds = self._engine, self._max_seconds
+        try:
+            with engine.begin() if self._is_sqlite else timed_transaction(engine, seconds) as begun:
+                yield begun
+        except DBAPIError as error:
+            if not (isinstance(error, OperationalError) or error.connection_invalidated):
+                raise
+            logger.warning("The database failed: %s", error.orig)
+            raise _unavailable() from None
 
     def sign(self, purpose: str, text: str) -> str:
         """The same in every process, and opaque to anyone who cannot read the database."""
         message = f"{purpose}:{text}".encode(errors="surrogatepass")
         return hmac.digest(self._secret, message, "sha256")[:16].hex()
 
+    def owner(self, user_id: str) -> str:
+        """A user's id as the tables hold it: itself, unless a database could refuse it."""
+        if user_id.isprintable() and len(user_id) <= _MAX_OWNER_CHARACTERS:
+            return user_id
+        return f"\x01{self.sign('owner', user_id)}"
+
     def upsert(self, table: Table) -> sqlite.Insert | postgresql.Insert:
         return sqlite.insert(table) if self._is_sqlite else postgresql.insert(table)
 
     def start(self, work: Callable[..., T], *arguments: Any) -> Future[T]:
-        return self._threads.submit(work, *arguments)
+        latest = time.monotonic() + self._max_seconds
+
+        def unless_late() -> T:
+            # Otherwise a queue that built up in an outage would outlast it, and the shutdown too.
+            if time.monotonic() > latest:
+                raise _unavailable()
+            return work(*arguments)
+
+        return self._threads.submit(unless_late)
 
     async def run(self, work: Callable[..., T], *arguments: Any) -> T:
         return await asyncio.wrap_future(self.start(work, *arguments))
@@ -73,20 +106,26 @@ class Database:
         """It connects again if it is used again."""
         self._engine.dispose()
 
-    def _install(self) -> str:
+    def _install(self) -> None:
+        """In one transaction, so an interruption leaves the database as it was."""
+        installation = schema.installation
         with self._alone() as connection:
-            schema.installation.create(connection, checkfirst=True)
-            if not (found := connection.execute(select(schema.installation)).first()):
+            installation.create(connection, checkfirst=True)
+            if not connection.execute(select(installation)).first():
                 schema.metadata.create_all(connection)
-                secret = secrets.token_hex(32)
-                connection.execute(schema.installation.insert().values((schema.VERSION, secret)))
-                return secret
-        if found.schema_version != schema.VERSION:
+                new = schema.VERSION, secrets.token_hex(32)
+                connection.execute(installation.insert().values(new))
+            version, secret = connection.execute(select(installation)).one()
+            self._secret: bytes = secret.encode()
+            while version in MIGRATIONS:
+                MIGRATIONS[version](connection, self.owner)
+                version += 1
+                connection.execute(installation.update().values(schema_version=version))
+        if version != schema.VERSION:
             raise ConfigError(
-                f"The database has schema version {found.schema_version}, and this pywidget "
-                f"knows only version {schema.VERSION}; upgrade pywidget."
+                f"The database has schema version {version}, and this pywidget "
+                f"knows none after {schema.VERSION}; upgrade pywidget."
             )
-        return str(found.secret)
 
     @contextmanager
     def _alone(self) -> Iterator[Connection]:
@@ -94,6 +133,8 @@ class Database:
         if self._is_sqlite:
             with FileLock(f"{self._engine.url.database}.lock"), self._engine.begin() as connection:
                 connection.exec_driver_sql("PRAGMA journal_mode=WAL")
+                # The driver begins no transaction for a change to a table's definition.
+                connection.exec_driver_sql("BEGIN IMMEDIATE")
                 yield connection
         else:
             with self._engine.begin() as connection:
@@ -101,23 +142,27 @@ class Database:
                 yield connection
 
 
-def _engine(text: str) -> Engine:
+def _unavailable() -> RefusedError:
+    message = "The server's database is not available. Try again in a moment."
+    return RefusedError(503, Code.SERVER_FAILED, message)
+
+
+def _engine(text: str, max_seconds: int) -> Engine:
     # No message quotes the URL, which can hold a password. Parameters hold conversations.
     try:
         url = make_url(text)
     except (ArgumentError, ValueError):
         url = URL.create("unknown")
     if url.drivername == "sqlite" and url.database not in (None, "", ":memory:"):
-        waiting = {"timeout": _SQLITE_WAIT_SECONDS}
-        return create_engine(url, hide_parameters=True, connect_args=waiting)
-    if url.get_backend_name() not in ("postgres", "postgresql"):
+        return create_engine(url, hide_parameters=True, connect_args={"timeout": max_seconds})
+    if url.drivername not in _POSTGRESQL_SCHEMES:
         raise ConfigError("The database's URL must be sqlite:///FILE or postgresql://….")
     try:
         return create_engine(
             url if "+" in url.drivername else url.set(drivername="postgresql+psycopg"),
             hide_parameters=True,
             pool_size=_POSTGRESQL_CONNECTIONS,
-            pool_pre_ping=True,
+            connect_args={"connect_timeout": url.query.get("connect_timeout", max_seconds)},
             # The checks of revisions and quotas rely on seeing what the last writer left.
             isolation_level="READ COMMITTED",
         )

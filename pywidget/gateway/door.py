@@ -1,5 +1,6 @@
-"""The checks that every request passes before it can have an effect."""
+"""The checks that a request from an allowed page passes before it can have an effect."""
 
+import traceback
 from collections.abc import Mapping
 from contextlib import AsyncExitStack
 from dataclasses import dataclass
@@ -12,8 +13,8 @@ from starlette.types import Receive, Scope, Send
 from ..errors import Code
 from ..wire import USER_HEADER
 from .audit import logger
+from .budget import BodyBudget
 from .limits import GatewayLimits
-from .origins import Origins
 from .rate import RequestRate
 from .refusal import RefusedError
 from .routes import Handler, Visit
@@ -24,9 +25,9 @@ from .users import Users
 class Door:
     """One path, as an ASGI app."""
 
-    origins: Origins
     users: Users
     rate: RequestRate
+    budget: BodyBudget
     limits: GatewayLimits
     handlers: Mapping[str, Handler]
 
@@ -39,6 +40,9 @@ class Door:
                 return
             except Exception as error:
                 response = _as_refusal(error).response()
+                # An error from a thread is in a cycle, which would keep the body in its frames
+                # until the next garbage collection.
+                traceback.clear_frames(error.__traceback__)
             for name, value in headers.items():
                 response.headers.setdefault(name, value)
             await response(scope, receive, send)
@@ -46,7 +50,6 @@ class Door:
     async def _answer(
         self, request: Request, headers: dict[str, str], until_sent: AsyncExitStack
     ) -> Response:
-        self.origins.check(request)
         user, tag = await self.users.identify(request)
         headers[USER_HEADER] = tag
         if request.headers.get(USER_HEADER, tag) != tag:
@@ -58,7 +61,8 @@ class Door:
         if not (handler := self.handlers.get(request.method)):
             allowed = ", ".join(self.handlers)
             raise RefusedError(405, Code.INVALID_ARGUMENT, f"Use {allowed}.", {"Allow": allowed})
-        return await handler(Visit(request, user, self.limits, until_sent))
+        hold = until_sent.enter_context(self.budget.hold(user.id))
+        return await handler(Visit(request, user, self.limits, hold, until_sent))
 
 
 def _as_refusal(error: Exception) -> RefusedError:

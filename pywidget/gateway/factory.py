@@ -13,6 +13,7 @@ from ..host.servers import NAME_PATTERN, McpServer
 from ..models import APIS, Provider
 from .app import Gateway
 from .audit import logger
+from .call_records import CallRecords
 from .database import Database, default_url
 from .limits import GatewayLimits
 from .origins import Origins
@@ -73,15 +74,15 @@ def create_app(
     if public and not (origins and instructions):
         raise ConfigError("Public mode needs `origins` and `instructions`.")
     environment = Environment.load(Path(folder))
-    limits = limits or environment.override(GatewayLimits())
-    allowed_origins = Origins(origins, pages_only=public)
+    limits = (limits or environment.override(GatewayLimits())).for_mode(public=public)
+    allowed_origins = Origins(origins, public=public)
     sources: list[Source] = [Functions(tools)]
     for name, server in (mcp or {}).items():
         if not re.fullmatch(NAME_PATTERN, name):
             raise ConfigError(f"The MCP server's name {name!r} must match {NAME_PATTERN}.")
         sources.append(Mcp(name, server.expanded(environment)))
     url = database or environment.text("GATEWAY_DATABASE_URL") or default_url(Path(folder))
-    store = Database(url)
+    store = Database(url, limits.max_database_seconds)
     relay: Relay | str
     try:
         provider = replace(provider or find_provider(environment), in_browser=False)
@@ -98,7 +99,7 @@ def create_app(
         )
         policy = Policy(names, instructions, limits.max_output_tokens, image_urls, store.sign)
         relay = Relay(provider, policy, Quota(store, limits), limits, debug)
-    server_tools = ServerTools(sources, allow, limits.max_call_seconds)
+    server_tools = ServerTools(sources, allow, CallRecords(store, limits), limits)
     bundles = Path(assets) if assets else None
     return Gateway(user, relay, server_tools, store, allowed_origins, limits, bundles)
 

@@ -1,7 +1,6 @@
 """One model call, from the provider's stream to the client's."""
 
 import asyncio
-import json
 from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import aclosing, asynccontextmanager, closing, suppress
 from dataclasses import replace
@@ -12,23 +11,19 @@ from starlette.responses import Response
 
 from ..errors import AgentError, Code
 from ..host.transport import HttpTransport
-from ..memory.tokens import IMAGE_TOKENS
-from ..messages import ImageBlock
 from ..models import Provider, ProviderModel
-from ..shapes import dumps, members
+from ..shapes import dumps
 from ..stream import BlockDelta, MessageStop, ModelRequest, RunContext
 from ..tools import User
 from .audit import audited, logger
 from .bodies import StreamBody
+from .cost import OutputMeter, text_tokens
 from .deadline import Deadline
 from .failures import explain
 from .limits import GatewayLimits
 from .policy import Policy
 from .quota import Quota, Reservation
 
-# More tokens than English has, and about as many as Chinese. Unlike the memory's estimate, it
-# counts spaces, which a client could otherwise send for nothing.
-_BYTES_PER_TOKEN = 3
 # For the last frames to leave, before a client that has stopped reading is cut off.
 _GRACE_SECONDS = 2
 
@@ -45,13 +40,17 @@ class Relay:
         self._debug = debug
 
     @asynccontextmanager
-    async def stream(self, user: User, body: StreamBody) -> AsyncIterator[Response]:
+    async def stream(
+        self, user: User, body: StreamBody, input_tokens: int
+    ) -> AsyncIterator[Response]:
         """Send the response inside this context: leaving it ends the call and settles its cost."""
         with audited("model_call", user, body) as line:
             line["model"] = body.request.model or self._provider.model
             request = self._policy.apply(body.request)
-            most = _input_tokens(request) + (request.max_tokens or 0)
-            async with self._quota.reserve(user.id, most) as reservation:
+            input_tokens += text_tokens(self._policy.instructions or "")
+            wanted = request.max_tokens or self._limits.max_output_tokens
+            async with self._quota.reserve(user.id, input_tokens, wanted) as reservation:
+                request = replace(request, max_tokens=reservation.output_tokens)
                 response = EventSourceResponse(
                     self._frames(request, reservation, line),
                     # Keeps compressing proxies from holding frames back.
@@ -75,10 +74,10 @@ class Relay:
     async def _frames(
         self, request: ModelRequest, reservation: Reservation, line: dict[str, Any]
     ) -> AsyncGenerator[bytes, None]:
-        # A call that breaks off reports no usage, and may have spent it all on unseen reasoning.
-        reservation.spent_tokens = reservation.reserved_tokens
         context = RunContext(line["trace_id"], line["conversation_id"])
-        model, output_bytes = ProviderModel(self._provider, self._transport), 0
+        model, output = ProviderModel(self._provider, self._transport), OutputMeter()
+        last: Any
+        known_cost = None
         try:
             with closing(Deadline(self._limits.max_call_seconds)) as deadline:
                 async with aclosing(model.stream(request, context)) as events:
@@ -86,25 +85,29 @@ class Relay:
                         event := await deadline.within(anext(events)), MessageStop
                     ):
                         if isinstance(event, BlockDelta):
-                            output_bytes += _size(event.delta.text)
+                            output.add(event.delta.text)
                         yield _frame(event)
         except Exception as error:
-            if isinstance(error, AgentError) and not output_bytes:
+            if isinstance(error, AgentError) and not output.has_begun:
                 line["provider_status"] = error.status
                 if error.status or error.connection_failed:
-                    reservation.spent_tokens = 0
+                    known_cost = 0
             shown = self._for_visitor(error)
             line["outcome"] = Code(error.code if isinstance(error, AgentError) else shown.code)
             failure = {"code": shown.code, "message": shown.message, "retryable": shown.retryable}
-            yield _frame({"type": "error", "error": failure})
-            return
-        if (usage := event.usage) and usage.total_tokens:
-            reservation.spent_tokens = round(usage.total_tokens)
-            line.update(input_tokens=usage.input_tokens, output_tokens=usage.output_tokens)
+            last = {"type": "error", "error": failure}
         else:
-            reservation.spent_tokens = _input_tokens(request) + output_bytes // _BYTES_PER_TOKEN
-        line["outcome"] = event.stop_reason
-        yield _frame(replace(event, model_state=self._policy.seal(event.model_state)))
+            if (usage := event.usage) and usage.total_tokens:
+                known_cost = round(usage.total_tokens)
+                line.update(input_tokens=usage.input_tokens, output_tokens=usage.output_tokens)
+            line["outcome"] = event.stop_reason
+            last = replace(event, model_state=self._policy.seal(event.model_state))
+        finally:
+            estimate = reservation.input_tokens + min(output.tokens, reservation.output_tokens)
+            reservation.spent_tokens = estimate if known_cost is None else known_cost
+        # The client's next call follows at once, and needs what this one did not use.
+        await self._quota.settle(reservation)
+        yield _frame(last)
 
     def _for_visitor(self, error: Exception) -> AgentError:
         if isinstance(error, TimeoutError):
@@ -122,16 +125,3 @@ class Relay:
 
 def _frame(event: Any) -> bytes:
     return f"data:{dumps(event)}\n\n".encode()
-
-
-def _size(text: str) -> int:
-    return len(text.encode(errors="replace"))
-
-
-def _input_tokens(request: ModelRequest) -> int:
-    def without_images(value: Any) -> Any:
-        return None if isinstance(value, ImageBlock) else members(value)
-
-    text = json.dumps(request, default=without_images, ensure_ascii=False)
-    images = sum(len(message.images) for message in request.messages)
-    return _size(text) // _BYTES_PER_TOKEN + images * IMAGE_TOKENS

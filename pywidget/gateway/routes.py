@@ -3,6 +3,7 @@
 from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack
 from dataclasses import dataclass
+from functools import partial
 from typing import TypeVar
 
 from starlette.requests import Request
@@ -11,18 +12,22 @@ from starlette.responses import Response
 from ..errors import Code
 from ..shapes import dumps
 from ..tools import User
-from .bodies import CallBody, CreateBody, SaveBody, StreamBody, read_body
+from ..wire import RESULTS_HEADER
+from .bodies import CallBody, CreateBody, parse, parse_save, parse_stream
+from .budget import Hold
 from .conversations import Conversations
 from .database import Database
 from .limits import GatewayLimits
 from .refusal import RefusedError, json_response
 from .relay import Relay
 from .tools import ServerTools
+from .transfer import PacedResponse, receive_body
 
 T = TypeVar("T")
 
 # Arguments are checked against a schema, which costs far more than reading them.
 _MAX_CALL_BYTES = 2_000_000
+_MAX_CREATE_BYTES = 100_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,12 +35,13 @@ class Visit:
     request: Request
     user: User
     limits: GatewayLimits
+    hold: Hold
     until_sent: AsyncExitStack
     """Closed once the response has ended."""
 
-    async def body(self, kind: type[T], max_bytes: int | None = None) -> T:
-        limit = self.limits.max_body_bytes
-        return await read_body(self.request, kind, min(limit, max_bytes or limit))
+    async def body(self, parser: Callable[[bytearray], T], max_bytes: int | None = None) -> T:
+        limit = min(self.limits.max_body_bytes, max_bytes or self.limits.max_body_bytes)
+        return await receive_body(self.request, parser, limit, self.hold, self.limits)
 
 
 Handler = Callable[[Visit], Awaitable[Response]]
@@ -47,23 +53,34 @@ def model_routes(relay: Relay | str) -> Routes:
     """In place of a relay there can be the reason why there is none."""
 
     async def stream(visit: Visit) -> Response:
-        body = await visit.body(StreamBody)
+        body, tokens = await visit.body(partial(parse_stream, visit.limits.max_images))
         if isinstance(relay, str):
             raise RefusedError(503, Code.MODEL_FAILED, relay)
-        return await visit.until_sent.enter_async_context(relay.stream(visit.user, body))
+        return await visit.until_sent.enter_async_context(relay.stream(visit.user, body, tokens))
 
     return {"/model/stream": {"POST": stream}}
 
 
 def tool_routes(tools: ServerTools) -> Routes:
+    parse_call = partial(parse, CallBody)
+
     async def listing(visit: Visit) -> Response:
-        return json_response({"tools": await tools.listing(visit.user)})
+        listed = {"tools": await tools.listing(visit.user)}
+        return json_response(listed, headers={RESULTS_HEADER: "kept"})
 
     async def call(visit: Visit) -> Response:
-        body = await visit.body(CallBody, _MAX_CALL_BYTES)
+        body = await visit.body(parse_call, _MAX_CALL_BYTES)
         return json_response(await tools.call(visit.user, body))
 
-    return {"/tools": {"GET": listing}, "/tools/call": {"POST": call}}
+    async def result(visit: Visit) -> Response:
+        found = await tools.result(visit.user, await visit.body(parse_call, _MAX_CALL_BYTES))
+        return json_response(found, 200 if found else 202)
+
+    return {
+        "/tools": {"GET": listing},
+        "/tools/call": {"POST": call},
+        "/tools/result": {"POST": result},
+    }
 
 
 def conversation_routes(store: Conversations, database: Database) -> Routes:
@@ -77,16 +94,19 @@ def conversation_routes(store: Conversations, database: Database) -> Routes:
         return json_response({"conversations": await run(store.newest, visit.user.id, limit)})
 
     async def create(visit: Visit) -> Response:
-        body = await visit.body(CreateBody)
+        body = await visit.body(partial(parse, CreateBody), _MAX_CREATE_BYTES)
         return json_response({"conversation": await run(store.create, visit.user.id, body.title)})
 
     async def get(visit: Visit) -> Response:
+        visit.hold(await run(store.size, *named(visit)))
         conversation, context = await run(store.get, *named(visit))
-        text = f'{{"conversation":{dumps(conversation)},"context":{context}}}'
-        return Response(text, media_type="application/json")
+        # A save may have come between.
+        visit.hold(len(context))
+        start = f'{{"conversation":{dumps(conversation)},"context":'.encode()
+        return PacedResponse((start, context, b"}"), visit.limits)
 
     async def save(visit: Visit) -> Response:
-        body = await visit.body(SaveBody)
+        body = await visit.body(parse_save)
         return json_response({"conversation": await run(store.save, *named(visit), body)})
 
     async def delete(visit: Visit) -> Response:

@@ -1,8 +1,19 @@
 """The gateway's tables. Their prefix lets them share a database with the host's own."""
 
-from sqlalchemy import BigInteger, Column, Date, DateTime, Index, Integer, MetaData, Table, Text
+from sqlalchemy import (
+    BigInteger,
+    Column,
+    DateTime,
+    Double,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+)
 
-VERSION = 1
+VERSION = 2
 
 metadata = MetaData()
 
@@ -13,8 +24,8 @@ installation = Table(
     Column("secret", Text, nullable=False),
 )
 
-# The title and the context are ASCII JSON. A NUL or half a surrogate pair, which a model can
-# write, fits neither PostgreSQL's text nor its jsonb.
+# Titles, contexts and results are JSON. A NUL or half a surrogate pair, which a model can write,
+# fits neither PostgreSQL's text nor its jsonb.
 conversations = Table(
     "pywidget_conversations",
     metadata,
@@ -24,16 +35,23 @@ conversations = Table(
     Column("revision", BigInteger, nullable=False),
     Column("created_at", DateTime, nullable=False),
     Column("updated_at", DateTime, nullable=False),
-    Column("context", Text, nullable=False),
+    Column("context", LargeBinary, nullable=False),
+    Column("size", BigInteger, nullable=False),
     Index("pywidget_conversations_by_owner", "owner", "updated_at"),
 )
 
-usage = Table(
-    "pywidget_usage",
+# Without it, SQLite would read through every context to add up a user's sizes.
+conversation_sizes = Index(
+    "pywidget_conversation_sizes", conversations.c.owner, conversations.c.id, conversations.c.size
+)
+
+# How much of an allowance was used at a moment, which is in seconds since 1970.
+allowances = Table(
+    "pywidget_allowances",
     metadata,
-    Column("day", Date, primary_key=True),
     Column("spender", Text, primary_key=True),
-    Column("tokens", BigInteger, nullable=False),
+    Column("used_tokens", Double, nullable=False),
+    Column("counted_at", Double, nullable=False),
 )
 
 streams = Table(
@@ -42,4 +60,16 @@ streams = Table(
     Column("id", Text, primary_key=True),
     Column("spender", Text, nullable=False),
     Column("expires_at", DateTime, nullable=False),
+)
+
+# Calls of tools that write. One is running if it has no result and `alive_until` has not passed.
+calls = Table(
+    "pywidget_calls",
+    metadata,
+    Column("key", Text, primary_key=True),
+    Column("owner", Text, nullable=False, index=True),
+    Column("conversation", Text, nullable=False),
+    Column("alive_until", DateTime, nullable=False, index=True),
+    Column("size", Integer, nullable=False),
+    Column("result", Text),
 )

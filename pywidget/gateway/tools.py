@@ -7,9 +7,12 @@ from dataclasses import replace
 from ..errors import Code, ToolError
 from ..host.threads import awaitable
 from ..shapes import JsonObject
+from ..tasks import spawn
 from ..tools import Annotations, ToolDefinition, User
 from .audit import audited, logger
 from .bodies import CallBody
+from .call_records import CallRecords
+from .limits import GatewayLimits
 from .refusal import RefusedError
 from .sources import Source
 
@@ -17,10 +20,18 @@ Allow = Callable[[User, ToolDefinition], bool | Awaitable[bool]]
 
 
 class ServerTools:
-    def __init__(self, sources: list[Source], allow: Allow | None, max_call_seconds: int) -> None:
+    def __init__(
+        self,
+        sources: list[Source],
+        allow: Allow | None,
+        records: CallRecords,
+        limits: GatewayLimits,
+    ) -> None:
         self.sources = sources
         self._allow = allow and awaitable(allow)
-        self._max_call_seconds = max_call_seconds
+        self._records = records
+        self._limits = limits
+        self._writes: set[asyncio.Task[JsonObject]] = set()
 
     async def listing(self, user: User) -> list[ToolDefinition]:
         lists = await asyncio.gather(*map(_available, self.sources))
@@ -32,18 +43,55 @@ class ServerTools:
             source, tool = await self._find(body.name)
             if not await self._permits(user, tool):
                 raise RefusedError(403, Code.TOOL_FORBIDDEN, f"You may not use {tool.name}.")
-            try:
-                async with asyncio.timeout(self._max_call_seconds):
-                    outcome, content = await _run(source, tool, body.arguments, user)
-            except TimeoutError:
-                # This status tells the widget that the call may yet take effect.
-                message = f"{tool.name} took more than {self._max_call_seconds} seconds."
-                raise RefusedError(504, Code.TOOL_FAILED, message) from None
-            line["outcome"] = outcome
-        return {"toolCallId": body.tool_call_id, "content": content, "isError": outcome != "ok"}
+
+            async def run() -> JsonObject:
+                line["outcome"], content = await self._run(source, tool, body.arguments, user)
+                return {"content": content, "isError": line["outcome"] != "ok"}
+
+            if tool.read_only:
+                result = await run()
+            else:
+                # A server that is stopping cancels its requests, but waits for `aclose`.
+                self._writes.add(write := spawn(self._records.run_once(user, body, run)))
+                write.add_done_callback(self._writes.discard)
+                result = await asyncio.shield(write)
+                line["outcome"] = "repeated" if line["outcome"] == "cancelled" else line["outcome"]
+        return {"toolCallId": body.tool_call_id, **result}
+
+    async def result(self, user: User, body: CallBody) -> JsonObject:
+        """The answer to an earlier call, or an empty object while it is running."""
+        result = await self._records.result(user, body)
+        return result and {"toolCallId": body.tool_call_id, **result}
 
     async def aclose(self) -> None:
+        if self._writes:
+            await asyncio.wait(self._writes, timeout=self._limits.shutdown_seconds)
         await asyncio.gather(*(source.aclose() for source in self.sources))
+
+    async def _run(
+        self, source: Source, tool: ToolDefinition, arguments: JsonObject, user: User
+    ) -> tuple[str, str]:
+        """The outcome, and the text for the model. With the statuses 502 and 504, any client can
+        tell that the call may have taken effect."""
+        try:
+            async with asyncio.timeout(seconds := self._limits.max_call_seconds) as limit:
+                return "ok", await source.call(tool, arguments, user)
+        except ToolError as error:
+            return "declined", str(error)
+        except RefusedError:
+            raise
+        except BaseException as error:
+            if isinstance(error, asyncio.CancelledError) and _is_cancelled():
+                raise
+            if limit.expired():
+                message = f"{tool.name} took more than {seconds} seconds."
+                raise RefusedError(504, Code.TOOL_FAILED, message) from None
+            # Its text can hold a query, a path or a password.
+            logger.exception("The tool %s raised an exception", tool.name)
+            message = f"{tool.name} failed with an error on the server."
+            if tool.read_only:
+                return Code.TOOL_FAILED, message
+            raise RefusedError(502, Code.TOOL_OUTCOME_UNKNOWN, message) from None
 
     async def _find(self, name: str) -> tuple[Source, ToolDefinition]:
         for source in self.sources:
@@ -66,20 +114,10 @@ async def _available(source: Source) -> Sequence[ToolDefinition]:
         return ()
 
 
-async def _run(
-    source: Source, tool: ToolDefinition, arguments: JsonObject, user: User
-) -> tuple[str, str]:
-    """The outcome, and the text for the model."""
-    try:
-        return "ok", await source.call(tool, arguments, user)
-    except ToolError as error:
-        return "declined", str(error)
-    except RefusedError:
-        raise
-    except (Exception, SystemExit):
-        # Its text can hold a query, a path or a password.
-        logger.exception("The tool %s raised an exception", tool.name)
-        return Code.TOOL_FAILED, f"{tool.name} failed with an error on the server."
+def _is_cancelled() -> bool:
+    """A tool can also raise CancelledError of its own accord."""
+    task = asyncio.current_task()
+    return bool(task and task.cancelling())
 
 
 def _spelt_out(tool: ToolDefinition) -> ToolDefinition:

@@ -47,8 +47,8 @@ class Visitors:
     async def identify(self, request: Request) -> tuple[User, str]:
         address = request.client.host if request.client else ""
         with suppress(ValueError):
-            # One IPv6 subscriber has a whole /64 to choose from.
+            # One IPv6 subscriber is commonly given a whole /56 to choose from.
             mapped = IPv6Address(address).ipv4_mapped
-            address = str(mapped or ip_network((address, 64), strict=False))
+            address = str(mapped or ip_network((address, 56), strict=False))
         # One tag for all: a visitor who moves to another network is not another user.
         return User(f"visitor-{self._sign('visitor', address)}"), self._sign("user", "")

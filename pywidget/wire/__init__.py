@@ -1,7 +1,7 @@
 """Clients for an /ai endpoint: its model stream, its tools and its conversations."""
 
 from .conversations import LISTED_CONVERSATIONS, HttpConversations
-from .endpoint import Endpoint
+from .endpoint import RESULTS_HEADER, Endpoint
 from .model import HttpModel
 from .tools import HttpTools
 
@@ -10,6 +10,7 @@ USER_HEADER = "X-Agent-User"
 
 __all__ = [
     "LISTED_CONVERSATIONS",
+    "RESULTS_HEADER",
     "USER_HEADER",
     "Endpoint",
     "HttpConversations",

@@ -12,6 +12,12 @@ from ..shapes import ShapeError, dumps, loads, read
 
 T = TypeVar("T")
 
+RESULTS_HEADER = "X-Agent-Tool-Results"
+"""Sent with the list of tools by a server from which a call's lost answer can be fetched."""
+
+# By URL, because the worker makes a new `Endpoint` for each request.
+_keeps_results: dict[str, bool] = {}
+
 _CODES_BY_STATUS = {
     401: Code.AUTH_REQUIRED,
     403: Code.AUTH_REQUIRED,
@@ -43,6 +49,10 @@ class Endpoint:
         self._url = url.rstrip("/")
         self._transport = transport
 
+    @property
+    def keeps_results(self) -> bool:
+        return _keeps_results.get(self._url, False)
+
     async def json(
         self,
         method: str,
@@ -68,6 +78,8 @@ class Endpoint:
         text = None if body is None else dumps(body)
         async with self._transport.send(HttpRequest(method, self._url + route, headers, text)) as r:
             if r.ok:
+                if route == "/tools":
+                    _keeps_results[self._url] = RESULTS_HEADER.lower() in r.headers
                 yield r
                 return
             error = _failure(method, route, r.status, await _error_body(r))

@@ -17,9 +17,9 @@ from starlette.routing import Router
 
 from pywidget import tool
 from pywidget.gateway import GatewayLimits, Provider, create_app
-from pywidget.gateway.bodies import SaveBody
+from pywidget.gateway.bodies import Save
 from pywidget.gateway.sources import Functions
-from pywidget.shapes import members, read
+from pywidget.shapes import members
 
 from .endpoint import StrictEndpoint
 from .gateway import serving_asgi
@@ -73,7 +73,7 @@ class GatewayEndpoint(StrictEndpoint):
     def add_conversation(self, title, messages=(), model_state=None, revision=1, id=None):
         store = self.gateway.conversations
         context = {"messages": list(messages), "modelState": model_state}
-        body = read(SaveBody, {"revision": 0, "context": context})
+        body = Save(0, None, json.dumps(context).encode())
         made = store.save(USER, store.create(USER, title).conversation_id, body).conversation_id
         # No request can choose these two.
         with closing(sqlite3.connect(self._file)) as database, database:
