@@ -4,27 +4,35 @@ import time
 from collections.abc import Callable
 from datetime import UTC, datetime
 
-from sqlalchemy import Connection, Date, column, func, literal, select, table
+from sqlalchemy import Connection, Date, column, literal, select, table
 
 from . import schema
 
 
 def _from_version_1(connection: Connection, owner: Callable[[str], str]) -> None:
     conversations, run = schema.conversations, connection.exec_driver_sql
-    run("ALTER TABLE pywidget_conversations ADD COLUMN size BIGINT NOT NULL DEFAULT 0")
     if connection.dialect.name == "sqlite":
-        # A column keeps its declared type here, and holds bytes whatever that is.
-        run("UPDATE pywidget_conversations SET context = CAST(context AS BLOB)")
+        # It can change neither a column's type nor its place.
+        run("DROP INDEX pywidget_conversations_by_owner")
+        run("ALTER TABLE pywidget_conversations RENAME TO pywidget_conversations_1")
+        conversations.create(connection)
+        run(
+            "INSERT INTO pywidget_conversations SELECT id, owner, title, revision, created_at, "
+            "updated_at, length(context), CAST(context AS BLOB) FROM pywidget_conversations_1"
+        )
+        run("DROP TABLE pywidget_conversations_1")
     else:
-        change = "ALTER COLUMN context TYPE bytea USING convert_to(context, 'UTF8')"
-        run(f"ALTER TABLE pywidget_conversations {change}")
-    connection.execute(conversations.update().values(size=func.length(conversations.c.context)))
+        run("ALTER TABLE pywidget_conversations ADD size BIGINT")
+        run(
+            "ALTER TABLE pywidget_conversations ALTER size TYPE BIGINT USING length(context), "
+            "ALTER size SET NOT NULL, ALTER context TYPE bytea USING convert_to(context, 'UTF8')"
+        )
     for user_id in connection.scalars(select(conversations.c.owner).distinct()).all():
         if owner(user_id) != user_id:
             theirs = conversations.update().filter_by(owner=user_id)
             connection.execute(theirs.values(owner=owner(user_id)))
-    for new in (schema.conversation_sizes, schema.allowances, schema.calls):
-        new.create(connection)
+    schema.allowances.create(connection)
+    schema.calls.create(connection)
 
     usage = table("pywidget_usage", column("day", Date), column("spender"), column("tokens"))
     used = select(usage.c.spender, usage.c.tokens, literal(time.time()))

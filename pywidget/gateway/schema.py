@@ -35,14 +35,10 @@ conversations = Table(
     Column("revision", BigInteger, nullable=False),
     Column("created_at", DateTime, nullable=False),
     Column("updated_at", DateTime, nullable=False),
-    Column("context", LargeBinary, nullable=False),
     Column("size", BigInteger, nullable=False),
+    # Last, because SQLite reads through a long value to reach the columns after it.
+    Column("context", LargeBinary, nullable=False),
     Index("pywidget_conversations_by_owner", "owner", "updated_at"),
-)
-
-# Without it, SQLite would read through every context to add up a user's sizes.
-conversation_sizes = Index(
-    "pywidget_conversation_sizes", conversations.c.owner, conversations.c.id, conversations.c.size
 )
 
 # How much of an allowance was used at a moment, which is in seconds since 1970.

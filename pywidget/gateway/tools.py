@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
+from typing import cast
 
 from ..errors import Code, ToolError
 from ..host.threads import awaitable
@@ -38,25 +39,14 @@ class ServerTools:
         return [_spelt_out(t) for tools in lists for t in tools if await self._permits(user, t)]
 
     async def call(self, user: User, body: CallBody) -> JsonObject:
-        with audited("tool_call", user, body) as line:
-            line.update(tool=body.name, tool_call_id=body.tool_call_id)
-            source, tool = await self._find(body.name)
-            if not await self._permits(user, tool):
-                raise RefusedError(403, Code.TOOL_FORBIDDEN, f"You may not use {tool.name}.")
-
-            async def run() -> JsonObject:
-                line["outcome"], content = await self._run(source, tool, body.arguments, user)
-                return {"content": content, "isError": line["outcome"] != "ok"}
-
-            if tool.read_only:
-                result = await run()
-            else:
-                # A server that is stopping cancels its requests, but waits for `aclose`.
-                self._writes.add(write := spawn(self._records.run_once(user, body, run)))
-                write.add_done_callback(self._writes.discard)
-                result = await asyncio.shield(write)
-                line["outcome"] = "repeated" if line["outcome"] == "cancelled" else line["outcome"]
-        return {"toolCallId": body.tool_call_id, **result}
+        """A server that is stopping cancels its requests. A write goes on, until `aclose`."""
+        task = spawn(self._call(user, body))
+        task.add_done_callback(self._writes.discard)
+        try:
+            return {"toolCallId": body.tool_call_id, **await asyncio.shield(task)}
+        finally:
+            if task not in self._writes:
+                task.cancel()
 
     async def result(self, user: User, body: CallBody) -> JsonObject:
         """The answer to an earlier call, or an empty object while it is running."""
@@ -67,6 +57,27 @@ class ServerTools:
         if self._writes:
             await asyncio.wait(self._writes, timeout=self._limits.shutdown_seconds)
         await asyncio.gather(*(source.aclose() for source in self.sources))
+
+    async def _call(self, user: User, body: CallBody) -> JsonObject:
+        with audited("tool_call", user, body) as line:
+            line.update(tool=body.name, tool_call_id=body.tool_call_id)
+            source, tool = await self._find(body.name)
+            if not await self._permits(user, tool):
+                raise RefusedError(403, Code.TOOL_FORBIDDEN, f"You may not use {tool.name}.")
+            outcome = "repeated"
+
+            async def run() -> JsonObject:
+                nonlocal outcome
+                outcome, content = await self._run(source, tool, body.arguments, user)
+                return {"content": content, "isError": outcome != "ok"}
+
+            if tool.read_only:
+                result = await run()
+            else:
+                self._writes.add(_this_task())
+                result = await self._records.run_once(user, body, run)
+            line["outcome"] = outcome
+            return result
 
     async def _run(
         self, source: Source, tool: ToolDefinition, arguments: JsonObject, user: User
@@ -81,7 +92,8 @@ class ServerTools:
         except RefusedError:
             raise
         except BaseException as error:
-            if isinstance(error, asyncio.CancelledError) and _is_cancelled():
+            # A tool can also raise this of its own accord.
+            if isinstance(error, asyncio.CancelledError) and _this_task().cancelling():
                 raise
             if limit.expired():
                 message = f"{tool.name} took more than {seconds} seconds."
@@ -114,10 +126,8 @@ async def _available(source: Source) -> Sequence[ToolDefinition]:
         return ()
 
 
-def _is_cancelled() -> bool:
-    """A tool can also raise CancelledError of its own accord."""
-    task = asyncio.current_task()
-    return bool(task and task.cancelling())
+def _this_task() -> asyncio.Task[JsonObject]:
+    return cast(asyncio.Task[JsonObject], asyncio.current_task())
 
 
 def _spelt_out(tool: ToolDefinition) -> ToolDefinition:

@@ -105,6 +105,8 @@ class PacedResponse(Response):
                         piece = part[at : at + _PIECE_BYTES]
                         await send({"type": "http.response.body", "body": piece, "more_body": True})
                         progressed()
+                        # To a fast client, `send` never waits.
+                        await asyncio.sleep(0)
                 await send({"type": "http.response.body"})
 
 

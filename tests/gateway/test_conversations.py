@@ -1,5 +1,6 @@
 """Stored conversations, in SQLite and in PostgreSQL."""
 
+import json
 import sqlite3
 from contextlib import closing
 
@@ -76,6 +77,47 @@ def test_a_user_at_the_limit_keeps_every_conversation_and_can_make_room(start, d
     assert client.titles() == ["3", "2"]
 
 
+@pytest.mark.parametrize("text", ["\x7f" * 3000, "я" * 1500, "😀" * 750])
+def test_a_conversation_is_stored_at_its_size_up_to_the_users_limit(start, database, text):
+    client = start({"max_stored_bytes_per_user": 5000}, database=database)
+    first, second, save = client.create(), client.create(), {"context": context(text)}
+    assert client.put(first, json=save | {"revision": 0}).is_success
+    assert len(client.get(first).content) < 3500
+    assert client.put(first, json=save | {"revision": 1}).is_success
+    assert refused(client.put(second, json=save | {"revision": 0})) == (429, "QUOTA_EXCEEDED")
+    other = client.as_user("b")
+    assert other.put(other.create(), json=save | {"revision": 0}).is_success
+    client.delete(first)
+    assert client.put(second, json=save | {"revision": 0}).is_success
+    assert client.get(second).json()["context"] == save["context"]
+
+    stricter = start({"max_stored_bytes_per_user": 10}, database=database)
+    assert stricter.put(second, json={"revision": 1, "context": context("Less")}).is_success
+
+
+def test_the_context_that_is_stored_is_the_one_that_was_checked(client):
+    kept = context('}, "context": {')
+    body = (
+        f' {{"context": 1, "title": "\\"context\\": {{",\n"con\\u0074ext" : {json.dumps(kept)} ,'
+        '"revision":0 } '
+    )
+    client.put(route := client.create(), content=body, headers={"Content-Type": "application/json"})
+    assert client.get(route).json()["context"] == kept
+
+
+def test_any_text_can_be_a_users_id(start, database):
+    long = "".join(chr(0x4E00 + n * 7919 % 20_000) for n in range(3000))
+    ids = ["a", "a\0", "a\0b", "a\\x00", "\ud83d", "\ud83e", "\ud83d\ude00", "😀", long]
+    gateway = start(database=database, user=lambda request: ids[int(request.headers["x-user"])])
+    clients = [gateway.as_user(str(n)) for n in range(len(ids))]
+    for n, client in enumerate(clients):
+        assert client.put(
+            client.create(str(n)), json={"revision": 0, "context": context()}
+        ).is_success
+    assert [client.titles() for client in clients] == [[str(n)] for n in range(len(ids))]
+    assert [gateway.gateway.delete_conversations(each) for each in ids] == [1] * len(ids)
+
+
 def test_the_host_can_delete_one_users_conversations(client):
     other = client.as_user("b")
     for each in (client, client, other):
@@ -87,6 +129,6 @@ def test_the_host_can_delete_one_users_conversations(client):
 def test_a_database_of_a_later_version_is_refused(start, tmp_path):
     start()
     with closing(sqlite3.connect(tmp_path / ".pywidget/gateway.db")) as connection, connection:
-        connection.execute("UPDATE pywidget_installation SET schema_version = 2")
-    with pytest.raises(ConfigError, match="schema version 2"):
+        connection.execute("UPDATE pywidget_installation SET schema_version = 3")
+    with pytest.raises(ConfigError, match="schema version 3"):
         start()

@@ -5,6 +5,7 @@ import os
 import pytest
 from playwright.sync_api import expect
 from support.gateway import KEY, uvicorn_process, variables
+from support.hosting import SCRIPT
 from support.http import Response, serving
 from support.model import Call
 from support.outline import click, fill, follow
@@ -58,6 +59,17 @@ def test_a_static_site_uses_a_public_gateway_on_another_origin(start, model, pag
         widget.ask("Long " * 4000)
         expect(widget.part("error")).to_contain_text("allowance for today")
         assert asked.count(f"{gateway.url}/model/stream") == 1
+
+
+def test_a_site_that_is_not_listed_is_told_so(start, model, page, plain_build):
+    gateway = start(public=True, origins=["https://listed.test"], instructions="Be kind.")
+    with serving(site := Site(plain_build)) as site.url:
+        page.goto(site.page(SCRIPT + tag(endpoint=gateway.url, history="local")))
+        widget = Widget(page).until_idle()
+        widget.ask("Hi")
+        expect(widget.part("error")).to_contain_text("not available on this site")
+        expect(widget.part("error")).to_contain_text(f"The site {site.url} is not allowed")
+    assert model.requests == []
 
 
 @pytest.fixture

@@ -16,6 +16,7 @@ PUBLIC = {"public": True, "origins": [OTHER], "instructions": "Be kind."}
 ROUTES = [
     ("GET", "/tools"),
     ("POST", "/tools/call"),
+    ("POST", "/tools/result"),
     ("POST", "/model/stream"),
     ("GET", "/conversations"),
     ("POST", "/conversations"),
@@ -70,6 +71,20 @@ def test_only_own_pages_and_listed_origins_are_served(start):
         assert (response := client.post("/conversations", headers=headers)).status_code == 200
     assert response.headers["access-control-allow-origin"] == "https://listed.test"
     assert TAG in response.headers["access-control-expose-headers"]
+
+
+def test_an_unlisted_page_can_read_its_refusal_and_nothing_else(client):
+    page = client.as_user("a", Origin=OTHER)
+    preflight = page.options("/conversations", headers={"Access-Control-Request-Method": "POST"})
+    assert (preflight.status_code, preflight.headers["access-control-max-age"]) == (200, "0")
+    for response in (page.request(*route) for route in ROUTES):
+        assert refused(response) == (403, "ORIGIN_FORBIDDEN")
+        assert response.headers["access-control-allow-origin"] == OTHER
+        assert (OTHER in response.text, TAG in response.headers) == (True, False)
+    assert client.titles() == []
+    # Its host is the gateway's own, so an old browser's request passes the check.
+    lookalike = client.get("/tools", headers={"Origin": client.url.replace("http", "https")})
+    assert "access-control-allow-origin" not in lookalike.headers
 
 
 def test_a_malformed_request_is_told_where_it_is_wrong(client, model):
@@ -128,9 +143,30 @@ def test_public_mode_serves_only_the_model_and_only_to_pages(start, model):
     assert model.requests == []
 
 
+def test_public_mode_has_smaller_defaults_for_what_the_host_did_not_set(start, model, tmp_path):
+    def statuses(page):
+        questions = (images(9, "A"), images(1, "A" * 7 * 2**20))
+        return [page.ask(each).status_code for each in questions]
+
+    def images(count, data):
+        source = {"type": "base64", "mediaType": "image/png", "data": data}
+        return message("user", *[{"type": "image", "source": source}] * count)
+
+    def public(limits=None):
+        return start(limits, **PUBLIC).as_user(None, Origin=OTHER)
+
+    model.will(*["Fine"] * 5)
+    assert statuses(start()) == [200, 200]
+    assert statuses(public()) == statuses(public({"shutdown_seconds": 1})) == [413, 413]
+    assert statuses(public({"max_body_bytes": 64 * 2**20})) == [413, 200]
+    assert public().ask(images(4, "A" * (2**20 * 4 // 3))).status_code == 200
+    (tmp_path / ".env").write_text("MAX_IMAGES=100")
+    assert statuses(public()) == [200, 413]
+
+
 def test_in_public_mode_each_network_has_its_own_limits_and_all_have_one_tag(start):
     page = start({"max_requests_per_minute": 1}, **PUBLIC)
-    addresses = ["192.0.2.1", "192.0.2.2", "::ffff:192.0.2.1", "2001:db8::1", "2001:db8::2"]
+    addresses = ["192.0.2.1", "192.0.2.2", "::ffff:192.0.2.1", "2001:db8::1", "2001:db8:0:ff::2"]
     responses = [page.get("/tools", headers={"X-Forwarded-For": each}) for each in addresses]
     assert [each.status_code for each in responses] == [200, 200, 429, 200, 429]
     assert len({each.headers[TAG] for each in responses}) == 1

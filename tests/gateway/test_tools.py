@@ -2,6 +2,7 @@
 
 import json
 import logging
+from asyncio import CancelledError
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -74,10 +75,29 @@ def test_permission_is_checked_on_listing_and_again_on_each_call(client, shipper
 
 def test_only_a_tool_errors_own_text_reaches_the_model(shipper, caplog):
     assert shipper.call("local.ship", order=0).json()["content"] == "There is no order 0."
-    result = shipper.call("local.ship", order=1).json()
-    assert result["content"] == "local.ship failed with an error on the server."
-    assert result["isError"]
+    crashed = shipper.call("local.ship", order=1)
+    assert refused(crashed) == (502, "TOOL_OUTCOME_UNKNOWN")
+    assert crashed.json()["error"]["message"] == "local.ship failed with an error on the server."
     assert "RuntimeError: password=hush" in caplog.text
+
+
+@pytest.mark.parametrize("error", [TimeoutError, SystemExit, KeyboardInterrupt, CancelledError])
+def test_a_crash_is_an_error_result_only_if_the_tool_cannot_have_written(start, error):
+    @tool(read_only=True)
+    async def look() -> None:
+        """Look."""
+        raise error("hush")
+
+    @tool
+    async def change() -> None:
+        """Change."""
+        raise error("hush")
+
+    client = start(tools=[look, change])
+    result = client.call("local.look").json()
+    assert result["content"] == "local.look failed with an error on the server."
+    assert result["isError"]
+    assert refused(client.call("local.change")) == (502, "TOOL_OUTCOME_UNKNOWN")
 
 
 def test_each_call_logs_one_line_without_its_arguments_or_result(client, caplog):

@@ -38,8 +38,8 @@ def variables(**given):
 
 
 @contextmanager
-def _listening():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
+def _listening(port=0):
+    with socket.create_server(("127.0.0.1", port)) as listener:
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         yield listener, f"http://127.0.0.1:{listener.getsockname()[1]}"
 
@@ -59,12 +59,12 @@ def serving_asgi(app, **options):
 
 
 @contextmanager
-def uvicorn_process(target, folder, **given):
+def uvicorn_process(target, folder, *arguments, port=0, **given):
     """Gives the process, with its `url`. Requests wait in the socket's queue while it starts."""
-    with _listening() as (listener, url):
+    with _listening(port) as (listener, url):
         command = [sys.executable, "-m", "uvicorn", target, "--fd", str(listener.fileno())]
         options = {"cwd": folder, "env": variables(**given), "pass_fds": [listener.fileno()]}
-        process = subprocess.Popen([*command, "--log-level", "warning"], **options)
+        process = subprocess.Popen([*command, *arguments, "--log-level", "warning"], **options)
     with process:
         process.url = url
         try:

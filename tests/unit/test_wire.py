@@ -31,14 +31,18 @@ HEAD = {
     "updatedAt": "",
 }
 RESULT = {"toolCallId": "c1", "content": "ok", "isError": False}
+KEEPING = ((200, {"x-agent-tool-results": "kept"}), {"tools": []})
 
 
 class Server(FakeTransport):
-    def __init__(self, *responses, **options):
+    def __init__(self, *responses, url="/ai///", **options):
         super().__init__(*responses, **options)
-        endpoint = Endpoint("/ai///", self)
-        self.model, self.tools = HttpModel(endpoint), HttpTools(endpoint)
+        endpoint = Endpoint(url, self)
+        self.model, self.tools = HttpModel(endpoint), HttpTools(endpoint, self.sleep)
         self.conversations = HttpConversations(endpoint)
+
+    async def sleep(self, seconds):
+        pass
 
     async def stream(self):
         request = ModelRequest("m2", (QUESTION,), None, (ModelTool("look", "Looks.", {}),))
@@ -143,7 +147,7 @@ async def test_a_get_is_repeated_once_after_a_network_failure():
     assert await error_of(Server(DOWN, DOWN).list_tools()) is DOWN
 
 
-@pytest.mark.parametrize("intent", [Server.call, Server.create, Server.save, Server.delete])
+@pytest.mark.parametrize("intent", [Server.create, Server.save, Server.delete])
 async def test_a_request_that_changes_something_is_sent_once(intent):
     assert (await error_of(intent(server := Server(DOWN))), len(server.requests)) == (DOWN, 1)
 
@@ -161,7 +165,10 @@ async def test_a_request_that_changes_something_is_sent_once(intent):
         (Server.save, 409, DOWN, "CONVERSATION_CONFLICT"),
         (Server.save, 413, {"error": {"code": "OTHER"}}, "REQUEST_TOO_LARGE"),
         (Server.call, 403, {"error": {"code": "TOOL_FORBIDDEN"}}, "TOOL_FORBIDDEN"),
-        (Server.call, 502, {"error": {"code": 502}}, "TOOL_FAILED"),
+        (Server.call, 404, {"error": {"code": 404}}, "TOOL_FAILED"),
+        (Server.call, 429, {"error": {"code": "RATE_LIMITED"}}, "RATE_LIMITED"),
+        (Server.call, 500, {"error": {"code": "TOOL_FAILED"}}, "TOOL_OUTCOME_UNKNOWN"),
+        *((Server.call, n, "<html>", "TOOL_OUTCOME_UNKNOWN") for n in (302, 408, 499, 503, 524)),
     ],
 )
 async def test_an_error_status_gets_a_fitting_code_and_no_retry(intent, status, body, code):
@@ -198,8 +205,35 @@ async def test_a_response_of_the_wrong_shape_is_refused(intent, body):
         RESULT | {"isError": 0},
     ],
 )
-async def test_a_malformed_tool_result_is_a_protocol_error(body):
-    assert (await error_of(Server((200, body)).call())).code == "MODEL_PROTOCOL_ERROR"
+async def test_a_malformed_tool_result_leaves_the_outcome_unknown(body):
+    assert (await error_of(Server((200, body)).call())).code == "TOOL_OUTCOME_UNKNOWN"
+
+
+@pytest.mark.parametrize("lost", [DOWN, (200, '{"tool', DOWN), (503, ""), OSError("Aborted")])
+async def test_a_lost_answer_is_fetched_only_from_a_server_that_says_it_keeps_them(lost):
+    server = Server(KEEPING, lost, DOWN, (502, ""), *[(202, "{}")] * 9, (200, RESULT), url="/kept")
+    await server.list_tools()
+    assert await server.call() == ToolResult("c1", "ok", False)
+    assert [each.url for each in server.requests[1:]] == ["/kept/tools/call"] + [
+        "/kept/tools/result"
+    ] * 12
+    assert len({each.body for each in server.requests[1:]}) == 1
+
+    server = Server((200, {"tools": []}), lost, url="/kept")
+    await server.list_tools()
+    error = await error_of(server.call())
+    assert (error.code, error.retryable, len(server.requests)) == ("TOOL_OUTCOME_UNKNOWN", False, 2)
+
+
+@pytest.mark.parametrize(
+    "answers",
+    [[DOWN] * 7, [(401, "")], [(404, "")], [(502, {"error": {"code": "TOOL_OUTCOME_UNKNOWN"}})]],
+)
+async def test_an_answer_that_cannot_be_fetched_leaves_the_outcome_unknown(answers):
+    server = Server(KEEPING, (500, ""), *answers, url="/kept")
+    await server.list_tools()
+    assert (await error_of(server.call())).code == "TOOL_OUTCOME_UNKNOWN"
+    assert len(server.requests) == 2 + len(answers)
 
 
 async def test_unknown_keys_in_results_and_frames_are_ignored():

@@ -59,7 +59,7 @@ async def test_a_response_with_any_one_wrong_member_is_read_or_refused(route):
     good = ROUTES[route][1]
     assert (await outcome(route, [good]))[0] == "read"
     codes = {(await outcome(route, [json.dumps(body)]))[0] for body in with_one_change(good)}
-    assert codes == {"read", "MODEL_PROTOCOL_ERROR" if route == "call" else "INVALID_STATE"}
+    assert codes == {"read", "TOOL_OUTCOME_UNKNOWN" if route == "call" else "INVALID_STATE"}
 
 
 @given(st.sampled_from(list(ROUTES)), st.sampled_from([200, 400, 401, 409, 413, 502]), st.data())
