@@ -61,8 +61,9 @@ def gateway_app(model_port: int, folder: str) -> ASGIApp:
     )
 
 
-def _context(*blocks: Any, data: Any = None) -> dict[str, Any]:
-    messages = [{"id": "m", "role": "user", "blocks": blocks}]
+def _context(*blocks: Any, data: Any = None, earlier: int = 0) -> dict[str, Any]:
+    contents = [*[(_text("Hi"),)] * earlier, blocks]
+    messages = [{"id": str(n), "role": "user", "blocks": each} for n, each in enumerate(contents)]
     return {"messages": messages, "modelState": data and {"format": "f", "data": data}}
 
 
@@ -70,8 +71,8 @@ def _question(*blocks: Any) -> dict[str, Any]:
     return {"request": {"responseMessageId": "r", "tools": [], **_context(*blocks)}}
 
 
-def _save(*blocks: Any, data: Any = None) -> dict[str, Any]:
-    return {"revision": 0, "context": _context(*blocks, data=data)}
+def _save(*blocks: Any, **more: Any) -> dict[str, Any]:
+    return {"revision": 0, "context": _context(*blocks, **more)}
 
 
 def _text(text: str) -> dict[str, str]:
@@ -93,6 +94,7 @@ BODIES: dict[str, Callable[[], bytes]] = {
     "save with an escaped emoji": lambda: _largest(_save(_EMOJI), escaped=True),
     "save of U+007F": lambda: _largest(_save(_text(_FILL)), b"\x7f"),
     "save of tiny values": lambda: _largest(_save(_IMAGE, data=[{}] * 490_000)),
+    "save of many messages": lambda: _largest(_save(_IMAGE, earlier=110_000)),
     "save that stalls": lambda: _largest(_save(_IMAGE)),
     "open": lambda: _largest(_save(_IMAGE)),
 }

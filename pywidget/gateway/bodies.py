@@ -4,6 +4,7 @@ import json
 import re
 from collections import Counter
 from dataclasses import dataclass
+from io import BytesIO
 from typing import Annotated, TypeVar
 
 from .. import utf16
@@ -18,6 +19,8 @@ from .refusal import RefusedError, invalid
 T = TypeVar("T")
 
 _MAX_PROBLEM_CHARACTERS = 300
+# The provider's request is built on the event loop, where more would hold up other users.
+_MAX_BLOCKS = 20_000
 _SLICE_CHARACTERS = 2**20
 _KEY = re.compile(r'\s*[{,]\s*("[^"]*")\s*:\s*')
 
@@ -81,6 +84,8 @@ def parse(kind: type[T], body: bytearray) -> T:
 def parse_stream(max_images: int, body: bytearray) -> tuple[StreamBody, int]:
     """With an estimate of the request's tokens."""
     size, parsed = len(body), parse(StreamBody, body)
+    if sum(len(message.blocks) for message in parsed.request.messages) > _MAX_BLOCKS:
+        raise _too_large(f"{_MAX_BLOCKS} blocks")
     images = image_data(parsed.request)
     if len(images) > max_images:
         raise _too_large(f"{max_images} images")
@@ -97,9 +102,10 @@ def parse_save(body: bytearray) -> Save:
     revision, title = parsed.revision, parsed.title
     del parsed
     start, end = _span_of("context", text)
-    slices = range(start, end, _SLICE_CHARACTERS)
-    context = b"".join(text[at : min(at + _SLICE_CHARACTERS, end)].encode() for at in slices)
-    return Save(revision, title, context)
+    context = BytesIO()
+    for at in range(start, end, _SLICE_CHARACTERS):
+        context.write(text[at : min(at + _SLICE_CHARACTERS, end)].encode())
+    return Save(revision, title, context.getvalue())
 
 
 def _take_text(body: bytearray) -> str:

@@ -3,7 +3,7 @@
 from typing import Any
 from uuid import uuid4
 
-from sqlalchemy import ColumnElement, Row, Table, false, func, select
+from sqlalchemy import ColumnElement, Connection, Row, Table, false, func, select
 
 from ..errors import Code
 from ..messages import EMPTY_CONTEXT, Conversation
@@ -16,6 +16,7 @@ from .schema import calls
 from .schema import conversations as table
 
 _SUMMARY = (table.c.id, table.c.title, table.c.revision, table.c.created_at, table.c.updated_at)
+_LARGE_BYTES = 2_000_000
 _EMPTY = dumps(EMPTY_CONTEXT).encode()
 
 
@@ -63,6 +64,7 @@ class Conversations:
         with self._transaction() as connection:
             if not (row := connection.execute(query).first()):
                 raise _not_found()
+            _retire_if_large(connection, len(row.context))
         return _conversation(row), row.context
 
     def save(self, user_id: str, conversation_id: str, body: Save) -> Conversation:
@@ -81,6 +83,7 @@ class Conversations:
             size=size,
         )
         with self._transaction() as connection:
+            _retire_if_large(connection, size)
             if row := connection.execute(update.returning(*_SUMMARY)).first():
                 return _conversation(row)
             if (current := connection.scalar(select(table.c.revision).where(owned))) is None:
@@ -110,6 +113,12 @@ class Conversations:
         if not conversation_id.isprintable():
             return false()
         return (table.c.id == conversation_id) & self._of(user_id)
+
+
+def _retire_if_large(connection: Connection, size: int) -> None:
+    """Both drivers keep a buffer of the largest size so far, for as long as a connection lasts."""
+    if size > _LARGE_BYTES:
+        connection.detach()
 
 
 def _conversation(row: Row[*tuple[Any, ...]]) -> Conversation:

@@ -34,7 +34,7 @@ class GatewayLimits:
     """How long answers and writing tools may go on once the server has been told to stop."""
     max_images: int = _Unset(100)
     """In one request to the model."""
-    max_buffered_bytes: int = 160 * 2**20
+    max_buffered_bytes: int = 128 * 2**20
     """Of the large bodies that one process holds at once."""
     max_stall_seconds: int = 15
     """For each further piece of a body to arrive, or to be taken."""

@@ -98,9 +98,9 @@ def conversation_routes(store: Conversations, database: Database) -> Routes:
         return json_response({"conversation": await run(store.create, visit.user.id, body.title)})
 
     async def get(visit: Visit) -> Response:
-        visit.hold(await run(store.size, *named(visit)))
+        # PostgreSQL sends it as hexadecimal digits.
+        visit.hold(2 * await run(store.size, *named(visit)))
         conversation, context = await run(store.get, *named(visit))
-        # A save may have come between.
         visit.hold(len(context))
         start = f'{{"conversation":{dumps(conversation)},"context":'.encode()
         return PacedResponse((start, context, b"}"), visit.limits)

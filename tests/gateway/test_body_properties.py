@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from support.fuzzing import damaged, with_one_change
 from support.gateway import KEY, events
 from support.samples import CONTEXT, MODEL_TOOL
+from support.widget import message
 
 from pywidget import tool
 from pywidget.gateway import Provider
@@ -32,6 +33,10 @@ WRONG = [None, -1, 10**400, "\0\ud83d", {}]
 def echo(text: str, price: float, days: set[date]) -> list[object]:
     """Repeat the arguments."""
     return [text, price, days]
+
+
+def asking(*texts):
+    return {"request": REQUEST | {"messages": [message("user", *texts)]}}
 
 
 @pytest.fixture
@@ -81,6 +86,9 @@ def test_any_bytes_are_served_or_refused(send):
     [
         ("/model/stream", lambda: {"request": REQUEST | {"tools": [MODEL_TOOL] * 1000}}, 200),
         ("/model/stream", lambda: {"request": REQUEST | {"tools": [MODEL_TOOL] * 1001}}, 400),
+        ("/model/stream", lambda: asking(*["a"] * 20_000), 200),
+        ("/model/stream", lambda: asking(*["a"] * 20_001), 413),
+        ("/model/stream", lambda: asking("a" * 16_000_000), 413),
         ("/tools/call", lambda: {"arguments": ARGUMENTS | {"text": "x" * 1_900_000}}, 200),
         ("/tools/call", lambda: {"arguments": ARGUMENTS | {"text": "x" * 2_000_000}}, 413),
         # To find out whether these are unique, each would be compared with every other.

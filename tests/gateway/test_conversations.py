@@ -95,6 +95,13 @@ def test_a_conversation_is_stored_at_its_size_up_to_the_users_limit(start, datab
     assert stricter.put(second, json={"revision": 1, "context": context("Less")}).is_success
 
 
+def test_a_large_conversation_comes_back_whole_and_the_next_request_is_served(client):
+    route, large = client.create("Large"), context("Pump 泵 😀 " * 300_000)
+    assert client.put(route, json={"revision": 0, "context": large}).is_success
+    assert client.get(route).json()["context"] == large
+    assert client.titles() == ["Large"]
+
+
 def test_the_context_that_is_stored_is_the_one_that_was_checked(client):
     kept = context('}, "context": {')
     body = (
