@@ -25,7 +25,7 @@ class Clues(TypedDict):
     boxes: int
     """How many short fields of that length follow one another there."""
     neighbours: str
-    """The labels and names of the fields next to it."""
+    """The heading above it, and the labels and names of the fields next to it."""
 
 
 class Control(TypedDict):

@@ -43,6 +43,9 @@ class Terms:
     def occur_in(self, text: str) -> bool:
         return self.pattern.search(_label(text)) is not None
 
+    def are_all_of(self, text: str) -> bool:
+        return self.pattern.fullmatch(_label(text)[:-1]) is not None
+
 
 def _label(text: str) -> str:
     return _plain(_CAMEL_CASE.sub(" ", text[:LONGEST_LABEL]))
@@ -57,6 +60,10 @@ _POSTAL_PIN = Terms(words.POSTAL_PIN)
 _ACCOUNT = Terms(words.ACCOUNT)
 BOOKING = Terms(words.BOOKING)
 ADDRESS = Terms(words.ADDRESS)
+_NOT_POSTAL = Terms(words.NOT_POSTAL)
+NEVER_SECRET = Terms(words.NEVER_SECRET)
+PHRASE = Terms(words.PHRASE)
+PIECE = Terms(words.PIECE)
 ONE_CHARACTER = Terms(words.ONE_CHARACTER)
 SECRET_PATH = Terms(words.SECRET_PATH)
 
@@ -68,14 +75,15 @@ def words_after_secret(text: str, around: str = "") -> int | None:
     `around` is what else is said near the label, which can show that a PIN is a postcode.
     """
     label = _label(text)
-    if _ALONE.pattern.fullmatch(label[:-1]):
+    if _ALONE.are_all_of(text):
         return 0
     if not _SECRET.pattern.search(label):
         return None
     label = _HARMLESS.pattern.sub(" ;", label)
     if BOOKING.pattern.search(label):
         label = _CONFIRMATION.pattern.sub(" ;", label)
-    if (ADDRESS.occur_in(text) or ADDRESS.occur_in(around)) and not _ACCOUNT.pattern.search(label):
+    nearby = _NOT_POSTAL.pattern.sub(" ;", label + _label(around))
+    if ADDRESS.pattern.search(nearby) and not _ACCOUNT.pattern.search(label):
         label = _POSTAL_PIN.pattern.sub(" ;", label)
     ends = [found.end() for found in _SECRET.pattern.finditer(label)]
     ends = [end for end in ends if not _ABOUT.pattern.match(label, end)]

@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from .facts import Control, RawLine
 from .secret_fields import is_secret, withhold
 from .secret_forms import without_secrets
-from .secret_spans import LineGuard, SplitCards, unfinished_lines
+from .secret_spans import LineGuard, SplitNumbers, unfinished_lines
 
 _LONGEST_LINE = 1_000
 _LONGEST_NAME = 300
@@ -85,13 +85,13 @@ class LineWriter:
         """The refs of those that it has found, for the caller to take."""
         self._group_words: dict[int, str] = {}
         self._waiting: list[RawLine] = []
-        self._cards = SplitCards()
+        self._numbers = SplitNumbers()
         self._guard = LineGuard()
         self._behind = False
 
     def write(self, facts: list[RawLine], *, last: bool) -> list[Line]:
         facts = self._waiting + facts
-        self._cards.take_out(facts)
+        self._numbers.take_out(facts)
         ready = len(facts) - (0 if last else unfinished_lines(facts))
         self._waiting = facts[ready:]
         lines = []

@@ -3,7 +3,7 @@
 import re
 
 from .facts import Control
-from .labels import ADDRESS, BOOKING, ONE_CHARACTER, names_secret
+from .labels import ADDRESS, BOOKING, NEVER_SECRET, ONE_CHARACTER, names_secret
 
 _SECRET_AUTOCOMPLETE = re.compile(r"password|one-time-code|cc-(number|csc|exp)", re.IGNORECASE)
 _NUMBERED = re.compile(r"\d")
@@ -15,6 +15,8 @@ def is_secret(field: Control) -> bool:
     clues, name = field["clues"], field["name"]
     if _SECRET_AUTOCOMPLETE.search(clues["autocomplete"]):
         return True
+    if NEVER_SECRET.are_all_of(name):
+        return False
     # Such a name only says which box it is, so the text before the row says what they hold.
     in_a_row = clues["boxes"] >= _FEWEST_BOXES and (
         len(name) <= 1 or bool(_NUMBERED.search(name)) or ONE_CHARACTER.occur_in(name)

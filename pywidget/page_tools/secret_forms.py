@@ -66,6 +66,7 @@ _ISSUED = re.compile(
     r"|dckr_pat_|lin_api_|ntn_|secret_|figd_|hv[sbr]\.|SG\.|sq0(?:atp|csp)-|sbp_|sntry[su]_|PMAK-"
     r"|ATATT|AIza|ya29\.|GOCSPX-|xkeysib-|pul-|tskey-|AGE-SECRET-KEY-)"
     r"(?=[\w.-]{0,60}?[0-9A-Za-z]{16}|[\w.-]{0,10}?[A-Z0-9])(?=[\w.-]{0,60}?[A-Z0-9])[\w.-]{16,}"
+    r"|(?:gh[pousr]_|github_pat_|[sr]k_(?:live|test)_|sk-(?:ant|proj)-|glpat-|xox[a-z]-)[\w-]{16,}"
     r"|(?:AKIA|ASIA)[A-Z0-9]{16}|(?:key-|SK)[0-9a-f]{32}|[0-9a-f]{32}-us\d{1,2}"
     r"|(?<![\w-])eyJ[\w-]{8,}\.[\w-]{8,}\.[\w.-]*)",
     re.ASCII,
@@ -79,13 +80,14 @@ _CHUNK = re.compile(r"[0-9A-Za-z]{8,}")
 
 # Groups of a code, as in "482 913" or "JBSW Y3DP EHPK 3PXP", or any one word.
 _VALUE = re.compile(
-    r"(?<![!#-&*-.0-9?-Z^-z~])(?:\d{3}[ -]\d{3}(?!\d)|[0-9A-Z]{4}(?: [0-9A-Z]{4}){2,15}\b"
-    r"|[!#-&*-9?-Z^-z~]{3,}[!#-&*+0-9?-Z^-z~]={0,2})"
+    r"(?<![!#-&*+\-.0-9?-Z^-z~])(?:\d{3}[ -]\d{3}(?!\d)|[0-9A-Z]{4}(?: [0-9A-Z]{4}){1,15}\b"
+    r"|[!#-&*+\-./0-9?-Z^-z~]{3,}[!#-&*+0-9?-Z^-z~]={0,2})"
 )
 _NOT_A_CODE = re.compile(
     r"\d{4}-\d\d-\d\d.*|v?\d+([./]\d+)+|.*@.*\.[a-z]+|/.*|#\d+|\d+-[a-z]+|.*\*\*\*.*"
 )
 _ASSIGNS = re.compile(r"(?:[:=\uff1a|]|\bis|\bist|\best|\bes|[为是は])[\s\"'|]*$")
+_BETWEEN_CODES = re.compile(r"[ ,;|]{1,3}")
 _UNUSUAL = re.compile(r"[0-9!#$%&*+?@^]")
 _SHORTEST_KEY = 16
 _SHORTEST_UNLABELLED_KEY = 32
@@ -106,7 +108,19 @@ def without_secrets(text: str, label: str = "") -> str:
         text = _PASSWORD_IN_URL.sub(rf"\1{SECRET}", text)
         text = _PARAMETER.sub(rf"\1{SECRET}", _PATH.sub(_without_link_token, text))
     text = _LONG_WORD.sub(_without_key, text)
-    return _VALUE.sub(lambda found: SECRET if _is_labelled(found, label) else found[0], text)
+    return _without_labelled(text, label)
+
+
+def _without_labelled(text: str, label: str) -> str:
+    pieces: list[str] = []
+    done = length = 0
+    for found in _VALUE.finditer(text):
+        # The codes of a list are alike, and only the first stands next to its label.
+        listed = len(found[0]) == length and _BETWEEN_CODES.fullmatch(text, done, found.start())
+        if listed or _is_labelled(found, label):
+            pieces += [text[done : found.start()], SECRET]
+            done, length = found.end(), len(found[0])
+    return "".join(pieces) + text[done:]
 
 
 def _without_cards(text: str) -> str:
@@ -125,15 +139,19 @@ def is_card_number(number: str) -> bool:
     return (sum(digits[::-2]) + sum(sum(divmod(2 * d, 10)) for d in digits[-2::-2])) % 10 == 0
 
 
+def is_iban(text: str) -> bool:
+    if len(text) != _IBAN_LENGTHS.get(text[:2].upper()):
+        return False
+    return int("".join(str(int(each, 36)) for each in text[4:] + text[:4])) % 97 == 1
+
+
 def _without_iban(found: re.Match[str]) -> str:
     """Its end stays, by which a person tells their accounts apart."""
     text = found[0]
     places = [at for at, character in enumerate(text) if character.isalnum()]
-    length = _IBAN_LENGTHS.get(text[:2].upper())
-    if length and length <= len(places):
-        iban = "".join(text[at] for at in places[:length])
-        if int("".join(str(int(each, 36)) for each in iban[4:] + iban[:4])) % 97 == 1:
-            return f"(IBAN ending {iban[-4:]}){text[places[length - 1] + 1 :]}"
+    length = _IBAN_LENGTHS.get(text[:2].upper(), 0)
+    if is_iban(iban := "".join(text[at] for at in places[:length])):
+        return f"(IBAN ending {iban[-4:]}){text[places[length - 1] + 1 :]}"
     return text
 
 
@@ -196,7 +214,7 @@ def _is_labelled(found: re.Match[str], label: str) -> bool:
     if not (long or _UNUSUAL.search(value)) or _NOT_A_CODE.fullmatch(value):
         return False
     before = found.string[max(start - _LABEL_REACH, 0) : start]
-    if not before.strip():
+    if not before.strip(" |"):
         before = f"{label[-_LABEL_REACH:]}:"
     # The less it looks like a secret, the more plainly the label has to point at it.
     assigned = _ASSIGNS.search(before)

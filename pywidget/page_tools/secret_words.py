@@ -117,9 +117,21 @@ POSTAL_PIN = "pin code, pin"
 """India's postcode, where it stands among the words of an address."""
 ADDRESS = """
     postal*, post code, zip*, city, town, street, state, district, locality, landmark,
-    address line*, shipping, delivery, billing address, home address"""
+    address line*, shipping, delivery, address"""
+NOT_POSTAL = "e mail address, ip address, wallet address"
 ACCOUNT = "card, sim, account, login, security, atm, bank, door, wallet, new, current"
 """With one of these in its label, a PIN is no postcode."""
+
+NEVER_SECRET = "e mail, e mail address, user name, search, filter"
+"""A field with only this for a label is open, whatever the page's code calls it."""
+
+PHRASE = """
+    phrase, seed, mnemonic, recovery words, *phrase, frase, herstelzin, фраза, 助记词,
+    助記詞, フレーズ, 구문, 문구"""
+"""The secrets that are made of ordinary words."""
+
+PIECE = "card, part, block, group, segment, digits"
+"""The head of a column that holds a piece of a number."""
 
 ONE_CHARACTER = """
     digit, character, char, box, code, ziffer, chiffre, dígito, cifra, cijfer, цифра, 位, 桁,

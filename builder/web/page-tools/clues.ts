@@ -31,7 +31,7 @@ export class ClueFinder {
     this.#sight = sight;
   }
 
-  of(field: Element, caption: string): Clues {
+  of(field: Element, caption: string, heading?: Element): Clues {
     const length = lengthOf(field);
     const sides = [-1, 1].map((step) => this.#beside(field, step));
     const alike = sides.map((side) =>
@@ -47,7 +47,10 @@ export class ClueFinder {
       autocomplete: field.getAttribute("autocomplete") ?? "",
       length,
       boxes: length && length <= LONGEST_BOX ? alike.reduce((a, b) => a + b, 1) : 1,
-      neighbours: sides.flatMap((side) => side.slice(0, 2).map(describe)).join("; "),
+      neighbours: [
+        heading?.textContent.slice(0, 60),
+        ...sides.flatMap((side) => side.slice(0, 2).map(describe)),
+      ].join("; "),
     };
   }
 

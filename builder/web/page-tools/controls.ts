@@ -53,7 +53,10 @@ const isPublic = (option: Element) => !isPrivate(option) && !someInside(option, 
 
 export const optionsOf = (select: Element) =>
   [...(select as HTMLSelectElement).options].filter(
-    (option) => !option.matches(":disabled, [hidden]") && isPublic(option),
+    (option) =>
+      !option.matches(":disabled, [hidden]") &&
+      getComputedStyle(option).display !== "none" &&
+      isPublic(option),
   );
 
 /** `textOf` gives what a person sees inside an element. */

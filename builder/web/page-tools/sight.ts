@@ -102,9 +102,9 @@ export class Sight {
     return label ?? (breadthOf(near) >= -LOWEST_LINE ? casing : undefined);
   }
 
-  /** A link that is only words is as hidden as they are. */
+  /** A link or a button that is only words is as hidden as they are. */
   #isBlank(element: Element): boolean {
-    if (element.localName !== "a" || element.firstElementChild) return false;
+    if (!/^(a|button)$/.test(element.localName) || element.firstElementChild) return false;
     const look = this.lookOf(element);
     if (this.reads(element) && Number.parseFloat(look.style.fontSize) >= LOWEST_LINE) return false;
     return element.textContent.trim() !== "" && !isDecorated(look);

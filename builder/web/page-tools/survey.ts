@@ -48,6 +48,7 @@ export class Survey {
   #groups = 0;
   /** The last words so far, which may be the caption of a field that has no label. */
   #words = "";
+  #heading: Element | undefined;
 
   constructor(sight: Sight, textOnly = false) {
     this.#sight = sight;
@@ -141,6 +142,7 @@ export class Survey {
   }
 
   #shape(element: Element, role: string, place: Place): void {
+    if (role === "heading" || element.localName === "legend") this.#heading = element;
     if (role === "heading") {
       place.kind = `h${element.ariaLevel ?? /\d/.exec(element.localName) ?? 2}`;
     }
@@ -177,7 +179,7 @@ export class Survey {
     if (wraps && !known && (element.shadowRoot || !element.textContent.trim())) return false;
     const whole = !wraps && (known || (role !== "row" && isShort(element)));
     const textOf = whole ? this.textOf : () => "";
-    const cluesOf = (field: Element) => this.#clues.of(field, this.#words);
+    const cluesOf = (field: Element) => this.#clues.of(field, this.#words, this.#heading);
     const control = describe(element, known ? role : "clickable", this.#sight, textOf, cluesOf);
     this.#add(control, place);
     place.named ||= known && control.name !== "";

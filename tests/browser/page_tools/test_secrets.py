@@ -39,6 +39,8 @@ def test_a_field_is_secret_by_its_label_in_the_common_languages(tools):
     [
         field("PIN code", 'autocomplete="postal-code"'),
         field("PIN code", 'name="pin"') + "<label>City <input></label>",
+        "<h2>Address</h2>" + field("PIN code"),
+        field("Email", 'id="password-reset-email"'),
         field("Postal PIN code"),
         field("Booking confirmation code", 'name="confirmation_code"'),
         field("Code de confirmation de réservation"),
@@ -56,6 +58,10 @@ def test_a_field_that_only_looks_secret_can_be_read_and_filled(tools, markup):
     assert "private" not in outline
     first = int(outline.split("\n[")[1].split()[0])
     assert '="2"' in tools("fill", fields=[{"ref": first, "value": "2"}])
+
+
+def test_a_pin_code_beside_an_email_address_is_no_postcode(tools):
+    assert "PIN code (private" in tools.show(field("Email address") + field("PIN code"))
 
 
 def test_a_field_stays_secret_when_its_label_changes(tools):
@@ -90,6 +96,16 @@ def test_a_field_stays_secret_when_its_label_changes(tools):
         ("<p>Setup key: JBSW Y3DP EHPK 3PXP", "EHPK"),
         ("<h2>Recovery codes</h2><ul><li>a81f3-77c2e<li>0be41-9d3aa</ul>", "9d3aa"),
         (f"<h2>Recovery phrase</h2><p>{PHRASE}", "velvet"),
+        (
+            f"<h2>Seed phrase</h2><p>Write it down.<ol>{each('<li>{}', PHRASE.split())}</ol>",
+            "velvet",
+        ),
+        ("<h2>Backup codes</h2><p>Keep them safe.<p>4821 9930<p>7730 1184", "1184"),
+        ("<p>Recovery codes: a81f3-77c2e, 0be41-9d3aa", "9d3aa"),
+        ("<h2>Recovery codes</h2><table><tr><td>a81f3-77c2e<td>0be41-9d3aa</table>", "9d3aa"),
+        ("<p>ghp_" + "a" * 36, "aaaa"),
+        (each('<input value="{}">', ["DE89", "3704", "0044", "0532", "0130", "00"]), "0532"),
+        (f"<table><tr>{each('<th>Part {}', '1234')}<tr>{each('<td>{}')}</table>", "1488"),
         ("<p>Pay to DE89 3704 0044 0532 0130 00 BY FRIDAY", "3704"),
         ("<input value=GB29NWBK60161331926819>", "601613"),
         (each('<input value="{}">'), "1488"),

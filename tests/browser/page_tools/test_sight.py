@@ -43,6 +43,7 @@ HIDDEN = [
     '<a href="/" style="color: white">{}</a>',
     '<a href="/" style="font-size: 0">{}</a>',
     '<a href="/" style="font-size: 1px">{}</a>',
+    '<button style="color: transparent; background: none; border: 0">{}</button>',
     '<svg><text y="20" fill="none">{}</text></svg>',
 ]
 SEEN = [
@@ -114,6 +115,7 @@ def test_hidden_words_name_a_control_only_where_none_show(tools):
         <p><label>City <i style="position: absolute; left: -999px">x</i><input></label>
         <p><button aria-labelledby="n">Pay</button><span id="n" hidden>x</span>
         <p><button>+<span style="position: absolute; clip: rect(0 0 0 0)">Add</span></button>
+        <p><select><option>S<option style="display: none">x</select>
         <p><input aria-label="Note" value="x" style="color: transparent">
     """)
     assert content(outline) == [
@@ -123,6 +125,7 @@ def test_hidden_words_name_a_control_only_where_none_show(tools):
         "[textbox City]",
         "[button Pay]",
         "[button + Add]",
+        '[combobox="S" (options: S)]',
         "[textbox Note (value not shown)]",
     ]
 
