@@ -102,12 +102,12 @@ def without_secrets(text: str, label: str = "") -> str:
         return text
     if "-----" in text:
         text = _KEY.sub("(private key)", text)
-    text = _IBAN.sub(_without_iban, text)
-    text = _without_cards(text)
     if "/" in text:
         text = _PASSWORD_IN_URL.sub(rf"\1{SECRET}", text)
         text = _PARAMETER.sub(rf"\1{SECRET}", _PATH.sub(_without_link_token, text))
     text = _LONG_WORD.sub(_without_key, text)
+    # After the keys, of which a part can pass for one of these by chance.
+    text = _without_cards(_IBAN.sub(_without_iban, text))
     return _without_labelled(text, label)
 
 
