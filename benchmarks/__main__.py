@@ -6,24 +6,25 @@ import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from . import features, gateway_streams, growth, table
+from . import features, gateway_bodies, gateway_streams, growth, table
 from .harness.machine import describe_machine
 from .harness.published import Published
 from .harness.report import tables
 from .harness.running import run_case
 
 PARTS = {"table": table.CASES, "growth": growth.CASES, "features": features.CASES}
+OWN_COMMANDS = {"gateway": gateway_streams.main, "bodies": gateway_bodies.main}
 
 
 def main() -> None:
-    if sys.argv[1:2] == ["gateway"]:
-        gateway_streams.main(sys.argv[2:])
+    if sys.argv[1:] and sys.argv[1] in OWN_COMMANDS:
+        OWN_COMMANDS[sys.argv[1]](sys.argv[2:])
         return
     known = PARTS | {case.name: [case] for cases in PARTS.values() for case in cases}
     listing = [f"{part}: {' '.join(case.name for case in cases)}" for part, cases in PARTS.items()]
     parser = argparse.ArgumentParser(
         prog="make bench ARGS=",
-        epilog="\n".join([*listing, "gateway: many streams at once; see `gateway --help`"]),
+        epilog="\n".join([*listing, "gateway, bodies: the gateway under load; see their --help"]),
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("names", nargs="*", default=["table"], help="parts or cases, from below")

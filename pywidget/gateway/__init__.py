@@ -4,7 +4,7 @@ It keeps no agent state. The loop runs in the browser, and each request stands a
 """
 
 from ..host.servers import HttpServer, StdioServer
-from ..models import Provider
+from ..models import ModelSettings, Provider
 from ..tools import User
 from .app import Gateway
 from .factory import create_app
@@ -14,6 +14,7 @@ __all__ = [
     "Gateway",
     "GatewayLimits",
     "HttpServer",
+    "ModelSettings",
     "Provider",
     "StdioServer",
     "User",

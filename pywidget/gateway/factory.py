@@ -8,7 +8,7 @@ from typing import Any
 
 from ..errors import ConfigError
 from ..host.environment import Environment
-from ..host.provider import NoModelError, find_provider, is_http_url
+from ..host.provider import NoModelError, find_provider, is_http_url, model_table
 from ..host.servers import NAME_PATTERN, McpServer
 from ..models import APIS, Provider
 from .app import Gateway
@@ -50,7 +50,7 @@ def create_app(
         public: Serve only the model, to anyone on a page of `origins`, under `instructions`.
         origins: Other origins whose pages may call it.
         instructions: The system prompt. With one here, no client can set its own.
-        provider: The model. By default the one that BASE_URL, MODEL and API_KEY name.
+        provider: The model. By default that of the variables, or of [model] in pywidget.toml.
         models: Other names that a request may ask the provider for. SUMMARY_MODEL is one.
         image_urls: Pass on images that are URLs, which the model's server then fetches.
         tools: `@tool` functions, offered as `local.NAME`.
@@ -59,7 +59,7 @@ def create_app(
         database: A URL. By default GATEWAY_DATABASE_URL, or else SQLite in `folder`.
         limits: By default, `GatewayLimits()` as the variables change it.
         assets: A build's assets folder, to serve under /assets.
-        folder: Where .env is.
+        folder: Where .env and pywidget.toml are.
         debug: Show visitors the provider's own words about a failure.
     """
     origins, models = _several("origins", origins), _several("models", models)
@@ -74,7 +74,10 @@ def create_app(
     if public and not (origins and instructions):
         raise ConfigError("Public mode needs `origins` and `instructions`.")
     environment = Environment.load(Path(folder))
-    limits = (limits or environment.override(GatewayLimits())).for_mode(public=public)
+    model = _model(provider, environment, Path(folder))
+    output_tokens = None if isinstance(model, str) else model.settings.max_output_tokens
+    limits = limits or environment.override(GatewayLimits())
+    limits = limits.for_mode(public=public, output_tokens=output_tokens)
     allowed_origins = Origins(origins, public=public)
     sources: list[Source] = [Functions(tools)]
     for name, server in (mcp or {}).items():
@@ -84,24 +87,31 @@ def create_app(
     url = database or environment.text("GATEWAY_DATABASE_URL") or default_url(Path(folder))
     store = Database(url, limits.max_database_seconds)
     relay: Relay | str
-    try:
-        provider = replace(provider or find_provider(environment), in_browser=False)
-    except NoModelError as error:
+    if isinstance(model, str):
         # The rest of the host's site, and its management commands, still have to start.
-        logger.warning("%s", relay := str(error))
+        logger.warning("%s", relay := model)
     else:
-        if provider.api not in APIS:
-            raise ConfigError(f"The provider's api is {provider.api!r}; use {' or '.join(APIS)}.")
-        if not is_http_url(provider.url.strip()):
-            raise ConfigError("The provider's url must start with https:// or http://.")
-        names = frozenset(
-            filter(None, (provider.model, environment.text("SUMMARY_MODEL"), *models))
-        )
-        policy = Policy(names, instructions, limits.max_output_tokens, image_urls, store.sign)
-        relay = Relay(provider, policy, Quota(store, limits), limits, debug)
+        names = frozenset(filter(None, (model.model, environment.text("SUMMARY_MODEL"), *models)))
+        most = min(limits.max_output_tokens, output_tokens or limits.max_output_tokens)
+        temperature = model.settings.temperature
+        policy = Policy(names, instructions, most, temperature, image_urls, store.sign)
+        relay = Relay(model, policy, Quota(store, limits), limits, debug)
     server_tools = ServerTools(sources, allow, CallRecords(store, limits), limits)
     bundles = Path(assets) if assets else None
     return Gateway(user, relay, server_tools, store, allowed_origins, limits, bundles)
+
+
+def _model(given: Provider | None, environment: Environment, folder: Path) -> Provider | str:
+    """Or the reason why there is none."""
+    try:
+        provider = given or find_provider(environment, model_table(folder))
+    except NoModelError as error:
+        return str(error)
+    if provider.api not in (*APIS, None):
+        raise ConfigError(f"The provider's api is {provider.api!r}; use {' or '.join(APIS)}.")
+    if not is_http_url(provider.url.strip()):
+        raise ConfigError("The provider's url must start with https:// or http://.")
+    return replace(provider, in_browser=False)
 
 
 def _several(name: str, values: Iterable[str]) -> list[str]:

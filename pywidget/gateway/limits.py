@@ -11,7 +11,7 @@ _MIN_TOKENS_PER_ADDRESS = 10_000
 
 
 class _Unset(int):
-    """A default that public mode replaces. The same number, given by the host, stays."""
+    """A default that can be replaced. The same number, given by the host, stays."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,7 +20,7 @@ class GatewayLimits:
     """Above the largest message: four images of 8 MiB, in base64."""
     max_requests_per_minute: int = 600
     """Of one user, in one process."""
-    max_output_tokens: int = 8_192
+    max_output_tokens: int = _Unset(8_192)
     max_streams_per_user: int = _Unset(8)
     max_streams: int = 500
     max_daily_tokens_per_user: int = _Unset(2_000_000)
@@ -47,9 +47,11 @@ class GatewayLimits:
         else:
             check_counts(self)
 
-    def for_mode(self, *, public: bool) -> "GatewayLimits":
-        """A copy with the mode's defaults in the fields that the host did not set."""
+    def for_mode(self, *, public: bool, output_tokens: int | None = None) -> "GatewayLimits":
+        """A copy with the mode's defaults, and the model's own limit on output, in the fields
+        that the host did not set."""
         defaults = self._public_defaults() if public else {}
+        defaults |= {"max_output_tokens": output_tokens} if output_tokens else {}
         unset = self._unset()
         return replace(self, **{name: defaults.get(name, unset[name]) for name in unset})
 

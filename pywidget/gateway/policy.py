@@ -18,6 +18,7 @@ class Policy:
     models: frozenset[str]
     instructions: str | None
     max_output_tokens: int
+    max_temperature: float | None
     image_urls: bool
     sign: Callable[[str, str], str]
 
@@ -29,8 +30,12 @@ class Policy:
         # The model's server would fetch the URL, from inside whatever network it is on.
         if not self.image_urls and any(isinstance(source, UrlImage) for source in sources):
             raise invalid("This server takes an image as base64, not as a URL.")
+        temperature = request.temperature
+        if temperature is not None and self.max_temperature is not None:
+            temperature = min(temperature, self.max_temperature)
         return replace(
             request,
+            temperature=temperature,
             messages=self._instructed(request.messages),
             model_state=self._unseal(request.model_state),
             max_tokens=min(request.max_tokens or self.max_output_tokens, self.max_output_tokens),

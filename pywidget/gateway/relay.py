@@ -11,10 +11,12 @@ from starlette.responses import Response
 
 from ..errors import AgentError, Code
 from ..host.transport import HttpTransport
+from ..memory.overflow import is_overflow
 from ..models import Provider, ProviderModel
 from ..shapes import dumps
 from ..stream import BlockDelta, MessageStop, ModelRequest, RunContext
 from ..tools import User
+from ..wire.model import DETAIL_FIELD, Detail
 from .audit import audited, logger
 from .bodies import StreamBody
 from .cost import OutputMeter, text_tokens
@@ -33,7 +35,7 @@ class Relay:
         self, provider: Provider, policy: Policy, quota: Quota, limits: GatewayLimits, debug: bool
     ) -> None:
         self._provider = provider
-        self._transport = HttpTransport(has_deadline=True)
+        self._connect()
         self._policy = policy
         self._quota = quota
         self._limits = limits
@@ -68,19 +70,24 @@ class Relay:
 
     async def aclose(self) -> None:
         # A host's tests start and stop one app many times.
-        used, self._transport = self._transport, HttpTransport(has_deadline=True)
+        used = self._transport
+        self._connect()
         await used.aclose()
+
+    def _connect(self) -> None:
+        self._transport = HttpTransport(has_deadline=True)
+        self._model = ProviderModel(self._provider, self._transport)
 
     async def _frames(
         self, request: ModelRequest, reservation: Reservation, line: dict[str, Any]
     ) -> AsyncGenerator[bytes, None]:
         context = RunContext(line["trace_id"], line["conversation_id"])
-        model, output = ProviderModel(self._provider, self._transport), OutputMeter()
+        output, detail = OutputMeter(), Detail()
         last: Any
         known_cost = None
         try:
             with closing(Deadline(self._limits.max_call_seconds)) as deadline:
-                async with aclosing(model.stream(request, context)) as events:
+                async with aclosing(self._model.stream(request, context)) as events:
                     while not isinstance(
                         event := await deadline.within(anext(events)), MessageStop
                     ):
@@ -90,7 +97,8 @@ class Relay:
         except Exception as error:
             if isinstance(error, AgentError) and not output.has_begun:
                 line["provider_status"] = error.status
-                if error.status or error.connection_failed:
+                detail = Detail(context_tokens=error.context_tokens)
+                if error.status or error.connection_failed or is_overflow(error):
                     known_cost = 0
             shown = self._for_visitor(error)
             line["outcome"] = Code(error.code if isinstance(error, AgentError) else shown.code)
@@ -100,14 +108,18 @@ class Relay:
             if (usage := event.usage) and usage.total_tokens:
                 known_cost = round(usage.total_tokens)
                 line.update(input_tokens=usage.input_tokens, output_tokens=usage.output_tokens)
+                if cached := usage.cached_input_tokens:
+                    line["cached_input_tokens"] = cached
+                    detail = Detail(cached_input_tokens=cached)
+            usage = usage and replace(usage, cached_input_tokens=None)
             line["outcome"] = event.stop_reason
-            last = replace(event, model_state=self._policy.seal(event.model_state))
+            last = replace(event, usage=usage, model_state=self._policy.seal(event.model_state))
         finally:
             estimate = reservation.input_tokens + min(output.tokens, reservation.output_tokens)
             reservation.spent_tokens = estimate if known_cost is None else known_cost
         # The client's next call follows at once, and needs what this one did not use.
         await self._quota.settle(reservation)
-        yield _frame(last)
+        yield (b"" if detail == Detail() else _frame(detail, DETAIL_FIELD)) + _frame(last)
 
     def _for_visitor(self, error: Exception) -> AgentError:
         if isinstance(error, TimeoutError):
@@ -118,10 +130,9 @@ class Relay:
             return AgentError(Code.MODEL_FAILED, "The server failed to call the model.")
         code, message = explain(error)
         if self._debug:
-            key = self._provider.api_key
-            message += f" {error.message.replace(key, '[key]') if key else error.message}"
-        return AgentError(code, message, retryable=error.retryable and code == Code.MODEL_FAILED)
+            message += f" {error.message}"
+        return AgentError(code, message, retryable=error.retryable)
 
 
-def _frame(event: Any) -> bytes:
-    return f"data:{dumps(event)}\n\n".encode()
+def _frame(event: Any, field: str = "data:") -> bytes:
+    return f"{field}{dumps(event)}\n\n".encode()

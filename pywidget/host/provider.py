@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import fields, replace
+from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -9,7 +10,9 @@ from ..errors import ConfigError
 from ..models import APIS, ModelSettings, Provider
 from ..shapes import loads
 from .environment import ENV_FILE, Environment
+from .text import as_text
 
+PROJECT_FILE = "pywidget.toml"
 _OPENAI_ORIGIN = "https://api.openai.com"
 
 
@@ -50,6 +53,18 @@ def find_provider(environment: Environment, project: Mapping[str, Any] | None = 
         raise ConfigError("The API key has a line break or a character outside ASCII in it.")
     settings = _overridden(settings_in(project), environment)
     return Provider(url, model, key, api and api.lower(), settings, in_browser=False)
+
+
+def model_table(folder: Path) -> dict[str, Any]:
+    """For a site that mounts the gateway. It is the build that explains a mistake in the file."""
+    import tomllib  # noqa: PLC0415 (`chat` mostly starts where there is no such file)
+
+    if not (path := folder / PROJECT_FILE).is_file():
+        return {}
+    try:
+        return dict(tomllib.loads(as_text(path.read_bytes(), PROJECT_FILE)).get("model", {}))
+    except (ValueError, TypeError) as error:
+        raise ConfigError(f"{PROJECT_FILE} cannot be read: {error}") from error
 
 
 def settings_in(table: Mapping[str, Any]) -> ModelSettings:

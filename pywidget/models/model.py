@@ -20,7 +20,7 @@ from .quirks import Quirks, corrections, known_quirks, refused_settings
 from .refusal import Refusal
 from .responses import ResponsesDialect
 from .retry import delay_before_retry
-from .schemas import inlined
+from .schemas import with_inlined_schemas
 from .window import reported_window
 
 _DIALECTS: dict[str, type[Dialect]] = dict(
@@ -65,7 +65,7 @@ class ProviderModel:
         request = replace(
             request,
             model=request.model or self._provider.model or None,
-            tools=tuple(replace(t, input_schema=inlined(t.input_schema)) for t in request.tools),
+            tools=with_inlined_schemas(request.tools),
             temperature=settings.temperature
             if request.temperature is None
             else request.temperature,

@@ -1,13 +1,17 @@
 """A tool's schema with its references written out, since some servers drop `$ref` unread."""
 
 import json
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 from urllib.parse import unquote
 
 from ..shapes import JsonObject
+from ..stream import ModelTool
 
 # Each level of references can double the size, so a small schema could fill the memory.
-_MAX_GROWTH = 10
+_MAX_CHARACTERS_OF_ONE = 50_000
+_MAX_CHARACTERS = 500_000
 _MAX_DEPTH = 100
 _DEFINITIONS = ("$defs", "definitions")
 _NAMED_SCHEMAS = ("properties", "patternProperties", "dependentSchemas")
@@ -18,31 +22,37 @@ class _TooLargeError(Exception):
     pass
 
 
-def inlined(schema: JsonObject) -> JsonObject:
+def with_inlined_schemas(tools: tuple[ModelTool, ...]) -> tuple[ModelTool, ...]:
     """A reference that leads back to itself stays, and so do the definitions that it needs."""
-    if '"$ref"' not in (text := json.dumps(schema)):
-        return schema
-    inliner = _Inliner(schema, len(text) * _MAX_GROWTH)
-    try:
-        result: JsonObject = inliner.copy(schema, ("#",), 0)
-    except _TooLargeError:
-        return schema
-    kept = _DEFINITIONS if inliner.left_a_reference else ()
-    return result | {key: schema[key] for key in kept if key in schema}
+    sent, room = [], _MAX_CHARACTERS
+    for tool in tools:
+        schema = tool.input_schema
+        if room > 0 and '"$ref"' in json.dumps(schema):
+            inliner = _Inliner(schema, allowed := min(room, _MAX_CHARACTERS_OF_ONE))
+            with suppress(_TooLargeError):
+                schema = inliner.whole()
+            room -= allowed - inliner.room
+        sent.append(tool if schema is tool.input_schema else replace(tool, input_schema=schema))
+    return tuple(sent)
 
 
 class _Inliner:
     def __init__(self, root: JsonObject, max_characters: int) -> None:
         self._root = root
-        self._room = max_characters
-        self.left_a_reference = False
+        self.room = max_characters
+        self._left_a_reference = False
 
-    def copy(self, node: Any, inside: tuple[str, ...], depth: int) -> Any:
+    def whole(self) -> JsonObject:
+        result: JsonObject = self._copy(self._counted(self._root), ("#",), 0)
+        kept = _DEFINITIONS if self._left_a_reference else ()
+        return result | {key: self._root[key] for key in kept if key in self._root}
+
+    def _copy(self, node: Any, inside: tuple[str, ...], depth: int) -> Any:
         """`inside` holds the references that are being written out around this node."""
         if depth > _MAX_DEPTH:
             raise _TooLargeError
         if isinstance(node, list):
-            return [self.copy(item, inside, depth + 1) for item in node]
+            return [self._copy(item, inside, depth + 1) for item in node]
         if not isinstance(node, dict):
             return node
         match node:
@@ -52,12 +62,12 @@ class _Inliner:
         result: JsonObject = {}
         for key, value in node.items():
             if key == "$ref" and isinstance(target := self._target(value, inside), dict):
-                result = self.copy(target, (*inside, value), depth + 1) | result
+                result = self._copy(target, (*inside, value), depth + 1) | result
             elif key in _NAMED_SCHEMAS and isinstance(value, dict):
-                result[key] = {n: self.copy(each, inside, depth + 2) for n, each in value.items()}
+                result[key] = {n: self._copy(each, inside, depth + 2) for n, each in value.items()}
             elif key not in _DEFINITIONS:
-                self.left_a_reference |= key == "$ref"
-                result[key] = value if key in _VALUES else self.copy(value, inside, depth + 1)
+                self._left_a_reference |= key == "$ref"
+                result[key] = value if key in _VALUES else self._copy(value, inside, depth + 1)
         return result
 
     def _target(self, reference: Any, inside: tuple[str, ...]) -> Any:
@@ -70,7 +80,10 @@ class _Inliner:
                 target = target[int(key) if isinstance(target, list) else key]
         except (LookupError, TypeError, ValueError):
             return None
-        self._room -= len(json.dumps(target))
-        if self._room < 0:
+        return self._counted(target)
+
+    def _counted(self, schema: Any) -> Any:
+        self.room -= len(json.dumps(schema))
+        if self.room < 0:
             raise _TooLargeError
-        return target
+        return schema

@@ -6,7 +6,6 @@ import logging
 
 import httpx2
 import pytest
-from pywidget.memory.keeper import is_overflow
 from support.debian import free_port
 from support.gateway import KEY, Client, events, question, refused, serving_asgi, until
 from support.http import TIMEOUT_SECONDS, Drop, Gate, Response, json_response, serving
@@ -16,6 +15,7 @@ from support.widget import message
 
 from pywidget import AgentError
 from pywidget.gateway import Provider, create_app
+from pywidget.memory.overflow import is_overflow
 
 
 def test_a_reply_comes_as_the_wires_events(client, model):

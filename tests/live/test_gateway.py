@@ -1,7 +1,5 @@
 """The widget and `pywidget serve` with a real model: `BASE_URL=... MODEL=... make test-live`."""
 
-import os
-
 from playwright.sync_api import expect
 from support.gateway import pywidget_serve
 from support.widget import Widget
@@ -17,13 +15,11 @@ def get_weather(user: User, city: str) -> str:
 '''
 
 
-def test_a_real_model_calls_a_server_tool_through_the_gateway(page, tmp_path):
-    assert os.environ.get("BASE_URL"), "Set BASE_URL to a model's API, and MODEL to its name."
+def test_a_real_model_calls_a_server_tool_through_the_gateway(live, page, tmp_path):
     (project := tmp_path / "project").mkdir()
     (project / "pywidget.toml").write_text('[server]\ntools = ["weather.py"]\n')
     (project / "weather.py").write_text(TOOLS)
-    names = ("BASE_URL", "MODEL", "MODEL_API", "API_KEY")
-    with pywidget_serve(project, **{name: os.environ.get(name, "") for name in names}) as server:
+    with pywidget_serve(project, **live) as server:
         page.goto(server.url)
         widget = Widget(page).until_idle()
         widget.ask("What is the weather in Paris?")

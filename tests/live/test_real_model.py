@@ -1,7 +1,6 @@
 """The built widget with a real model: `BASE_URL=... MODEL=... make test-live`."""
 
 import json
-import os
 
 import pytest
 from playwright.sync_api import expect
@@ -26,21 +25,15 @@ def browser_type_launch_args(browser_type_launch_args):
     return browser_type_launch_args | {"args": arguments}
 
 
-@pytest.fixture
-def live():
-    if not os.environ.get("BASE_URL"):
-        pytest.fail("Set BASE_URL to an OpenAI-compatible API, and MODEL to one of its models.")
-    return {"url": os.environ["BASE_URL"], "name": os.environ.get("MODEL", "default")}
-
-
 def test_a_real_model_calls_a_python_tool_and_answers_from_its_result(live, page, tmp_path):
-    model = "\n".join(f"{key} = {json.dumps(value)}" for key, value in live.items())
+    settings = {"url": live["BASE_URL"], "name": live["MODEL"], "api": live["MODEL_API"]}
+    model = "\n".join(f"{key} = {json.dumps(value)}" for key, value in settings.items())
     (tmp_path / "pywidget.toml").write_text(f'tools = ["tools.py"]\n[model]\n{model}\n')
     (tmp_path / "tools.py").write_text(TOOLS)
     with hosted(build(tmp_path, tmp_path / "dist"), tmp_path / "host") as (url, _):
         page.goto(url)
         agent = page.locator("patchbridge-agent")
-        agent.evaluate("(agent, key) => { agent.apiKey = key }", os.environ.get("API_KEY"))
+        agent.evaluate("(agent, key) => { agent.apiKey = key }", live["API_KEY"])
         ask(page, "What is the weather in Paris?")
         answer = agent.locator("[part~=text-block][part~=assistant-message]").last
         expect(answer).to_contain_text("23", timeout=120_000)

@@ -43,7 +43,7 @@ def test_a_get_is_repeated_after_a_network_failure_and_a_call_is_not(js, server)
         const client = new HttpToolClient(endpoint), tools = await client.list();
         const error = await rejection(client.call("local.stock", {}, callContext));
         return [names({tools}), error.code, error.retryable, error instanceof Error];
-    """) == [["local.stock"], "NETWORK_ERROR", True, False]
+    """) == [["local.stock"], "TOOL_OUTCOME_UNKNOWN", False, False]
     assert [route for route, _ in server.log] == ["GET /tools", "GET /tools", "POST /tools/call"]
 
 
