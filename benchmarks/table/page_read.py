@@ -99,11 +99,7 @@ def _publish(lab: Lab, name: str, markup: str) -> str:
 @contextmanager
 def _django(lab: Lab) -> Iterator[str]:
     folder = copy_example("django_site", lab.new_folder(), lab.published.plain())
-    given = lab.environment(folder) | {
-        "MODEL_API": "openai",
-        "API_KEY": "unused",
-        "SECRET_KEY": "benchmark",
-    }
+    given = lab.environment(folder) | {"API_KEY": "unused", "SECRET_KEY": "benchmark"}
     given["DJANGO_SETTINGS_MODULE"] = "shop.settings"
     seed_django(folder, variables(**given), _ORDERS)
     with uvicorn_process("shop.asgi:application", folder, **given) as server:
