@@ -1,18 +1,23 @@
 """The page tools, which a worker loads only if its page asks for them."""
 
+from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
+from weakref import WeakSet
 
 from ..controller import Handover
 from ..controller.parts import ReadPage
+from ..errors import ToolError
 from ..ports import Tools
 from ..runtime import Invocation, RuntimeOptions
 from ..runtime.interceptors import intercepted
 from ..runtime.options import Ask
 from ..shapes import JsonObject, read
-from ..tools import ToolCallContext, ToolDefinition, ToolResult
+from ..tools import PageStep, ToolCallContext, ToolDefinition, ToolResult
 from ..tools.definition import PAGE_SOURCE, READ_PAGE
 from .bridge import Bridge, Remote
 from .packs import Packs
+from .step_log import StepLog
 
 if TYPE_CHECKING:
     from ..page_tools import PageTools
@@ -25,12 +30,22 @@ class PageLink:
         self._bridge = bridge
         self._packs = packs
         self._page: Remote | None = None
+        self._logs: WeakSet[StepLog] = WeakSet()
+
+    def new_log(self, page: Remote, key: str, stored: str | None) -> StepLog:
+        """It is told of page actions for as long as the caller keeps it."""
+        self._logs.add(log := StepLog(stored, partial(page.notify, "setTabItem", key)))
+        return log
+
+    def _show(self, call_id: str, steps: tuple[PageStep, ...]) -> None:
+        for log in self._logs:
+            log.note(call_id, steps)
 
     async def open(self, ref: int) -> tuple[ToolDefinition, ...]:
         await self._packs.require("pagetools")
         from ..page_tools import DEFINITIONS, PageTools  # noqa: PLC0415 (it has only now arrived)
 
-        self._page, self._tools = Remote(self._bridge, ref), PageTools()
+        self._page, self._tools = Remote(self._bridge, ref), PageTools(self._show)
         return DEFINITIONS
 
     async def use(self, ref: int, name: str, given: JsonObject, context: JsonObject) -> ToolResult:
@@ -42,6 +57,8 @@ class PageLink:
         self, tool: ToolDefinition, arguments: JsonObject, context: ToolCallContext, ask: Ask
     ) -> bool:
         if self._page and tool.source == PAGE_SOURCE:
+            if any(log.follows_failed_fill(context.tool_call_id) for log in self._logs):
+                raise ToolError("Not run, because a field before it was not set as asked.")
             return await self._tools.review(self._page, tool.name, arguments, context, ask)
         return await ask(())
 
@@ -52,11 +69,18 @@ class PageLink:
             return None
 
         async def read_page(context: ToolCallContext) -> str:
-            await page.call("settled")
-            chain = intercepted(
-                options.tool_interceptors,
-                lambda call: tools.invoke(call.tool.name, call.arguments, call.context),
-            )
+            from ..page_tools import on_arrival  # noqa: PLC0415 (it comes in a later pack)
+
+            call_id, dialogs = context.tool_call_id, await page.call("arrive")
+
+            async def invoke(call: Invocation) -> ToolResult:
+                result = await tools.invoke(call.tool.name, call.arguments, call.context)
+                steps = tuple(step for log in self._logs for step in log.latest(call_id))
+                steps, text = on_arrival(steps, dialogs, result.content)
+                self._show(call_id, steps)
+                return replace(result, content=text)
+
+            chain = intercepted(options.tool_interceptors, invoke)
             return (await chain(Invocation(tool, {}, context))).content
 
         return read_page

@@ -48,6 +48,8 @@ class SessionConfig:
     scope: str
     bookmark_key: str
     handover_key: str
+    steps_key: str
+    stored_steps: str | None
     tracing: bool
     trace_prefix: str | None
     with_view: bool
@@ -83,7 +85,9 @@ class Session:
             image_title=config.image_title,
             list_limit=LISTED_CONVERSATIONS if on_server else None,
         )
-        self._publisher = Publisher(page, shared.packs, with_view=config.with_view)
+        self._steps = steps = shared.page_link.new_log(page, config.steps_key, config.stored_steps)
+        self._controller.subscribe(steps.follow)
+        self._publisher = Publisher(page, shared.packs, steps.steps_of, with_view=config.with_view)
         self._controller.subscribe(self._publisher)
         self._traces.subscribe(self._publish_traces)
 
@@ -98,7 +102,7 @@ class Session:
             "refreshConversations": controller.refresh_conversations,
             "loadConversation": controller.load_conversation,
             "startNewConversation": controller.start_new_conversation,
-            "deleteConversation": controller.delete_conversation,
+            "deleteConversation": self._delete_conversation,
             "sendMessage": self._send_message,
             "renameConversation": controller.rename_conversation,
             "exportConversation": controller.export_conversation,
@@ -163,6 +167,10 @@ class Session:
     def _send_message(self, text: str, images: list[Any], queue: bool) -> Any:
         blocks = reader(tuple[ImageBlock, ...])([{**image, "type": "image"} for image in images])
         return self._controller.send_message(text, blocks, queue=queue)
+
+    def _delete_conversation(self, conversation_id: str) -> Any:
+        self._steps.forget(conversation_id)
+        return self._controller.delete_conversation(conversation_id)
 
     def _set_api_key(self, key: str | None) -> None:
         if self._provider:

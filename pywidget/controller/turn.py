@@ -222,6 +222,7 @@ class Turn:
 
     async def _look_around(self, call_id: str, read_page: ReadPage) -> None:
         """The action's result is the page that it led to."""
+        self._hand_over(self._arrival.handover if self._arrival else None)
         outline = await read_page(ToolCallContext(self._ids.trace_id, self._thread.id, call_id))
         self._require_running()
         messages = with_result(self._before.messages, call_id, f"{ARRIVED} {outline}")

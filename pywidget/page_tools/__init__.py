@@ -4,7 +4,8 @@ The page only reports facts and fires events; `builder/web/page-tools` is that s
 """
 
 from .definitions import DEFINITIONS
+from .findings import on_arrival
 from .survey import Page
 from .tools import PageTools
 
-__all__ = ["DEFINITIONS", "Page", "PageTools"]
+__all__ = ["DEFINITIONS", "Page", "PageTools", "on_arrival"]

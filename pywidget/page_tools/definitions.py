@@ -61,7 +61,8 @@ DEFINITIONS = (
     _tool(
         "page.select",
         "Choose",
-        "Choose options, by their text, in a list or a closed combobox on the page.",
+        "Choose options, by their text, in a list or combobox on the page. A list marked multiple "
+        "ends up with only these; another that takes several keeps what it has.",
         _object("ref", "options", ref=_REF, options={"type": "array", "items": {"type": "string"}}),
     ),
     _tool(

@@ -3,8 +3,7 @@
 A plan is a value: if making it again after the approval gives another, the page has changed.
 """
 
-from dataclasses import dataclass
-from difflib import get_close_matches
+from dataclasses import dataclass, replace
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -12,22 +11,23 @@ from ..errors import ToolError
 from ..shapes import JsonObject
 from ..tools import PageStep
 from ..tools.definition import PageAction
-from .lines import LONGEST_OPTION, clipped
+from .lines import clipped
+from .options import NoSuchOptionError, place_of
 from .reports import address, quoting
-from .secret_forms import without_secrets
 from .survey import Page, Snapshot
 from .targets import Target, Targets
 
 _TOGGLES = ("checkbox", "menuitemcheckbox", "menuitemradio", "radio", "switch")
-_OPTIONS_SUGGESTED = 30
+_LONGEST_CONTEXT = 120
+_LONGEST_PREVIOUS = 200
 
 
 @dataclass(frozen=True, slots=True)
 class Move:
     step: PageStep
-    gesture: str | None
-    """None if things already are as asked."""
+    gesture: str
     given: Any = None
+    """For one that sets a value, the end that is wanted. How to get there is decided on the way."""
     target: Target | None = None
 
 
@@ -42,13 +42,18 @@ async def plan(
         raise ToolError("Give each field once.")
     found, before = await targets.find(page, refs, to_operate=action != "scroll")
     match action:
+        case "click" if found[0].identity.role in _TOGGLES and not _is_chosen_radio(found[0]):
+            moves = [_toggling(found[0], not found[0].facts.checked)]
         case "click":
             moves = [_activation(found[0], before, "click")]
         case "press":
             moves = [_activation(found[0], before, "press", arguments["key"])]
         case "fill":
-            values = (each["value"] for each in arguments["fields"])
-            moves = [await _filling(page, *pair) for pair in zip(found, values, strict=True)]
+            moves = []
+            for target, field in zip(found, arguments["fields"], strict=True):
+                # A country's regions come, or are enabled, only once the country is chosen.
+                may_change = any(move.gesture != "type" for move in moves)
+                moves.append(await _filling(page, target, field["value"], may_change))
         case "select":
             moves = [_choice(found[0], arguments["options"])]
         case "scroll":
@@ -59,8 +64,27 @@ async def plan(
 
 
 def _step(action: PageAction, target: Target, value: str = "", site: str = "") -> PageStep:
-    identity = target.identity
-    return PageStep(action, identity.role, identity.name, identity.context, value, site)
+    identity, facts = target.identity, target.facts
+    group = clipped(facts.group, _LONGEST_CONTEXT)
+    words = identity.context if target.in_row else ""
+    words = words or facts.record_words.removeprefix(group.rpartition(" \u203a ")[2])
+    context = clipped(words or identity.context, _LONGEST_CONTEXT)
+    name = clipped(facts.name, _LONGEST_CONTEXT) if identity.role == "cell" else identity.name
+    step = PageStep(action, identity.role, name, context, value, site)
+    return replace(step, group="" if group == identity.name else group)
+
+
+def _setting(action: PageAction, target: Target, value: str) -> PageStep:
+    previous = ", ".join(target.facts.shown) or target.value
+    return replace(_step(action, target, value), previous=clipped(previous, _LONGEST_PREVIOUS))
+
+
+def _is_chosen_radio(target: Target) -> bool:
+    return target.identity.role.endswith("radio") and bool(target.facts.checked)
+
+
+def _toggling(target: Target, wanted: bool) -> Move:
+    return Move(_step("check" if wanted else "uncheck", target), "toggle", wanted, target)
 
 
 def _is_elsewhere(url: str, here: Snapshot) -> bool:
@@ -80,21 +104,27 @@ def _activation(target: Target, here: Snapshot, action: PageAction, key: str = "
     return Move(_step(action, target, key, site), action, key, target)
 
 
-async def _filling(page: Page, target: Target, value: str | float | bool) -> Move:
+async def _filling(page: Page, target: Target, value: str | float | bool, may_change: bool) -> Move:
     ref, facts = target.ref, target.facts
+    if "disabled" in target.states and not may_change:
+        raise ToolError(f"Element {ref} is disabled.")
     if target.identity.role in _TOGGLES:
         if type(value) is not bool:
             raise ToolError(f"Element {ref} takes true or false.")
         if not value and target.identity.role.endswith("radio"):
             raise ToolError(f"Radio {ref} cannot be cleared. Set another of its group to true.")
-        gesture = None if value == ("checked" in target.states) else "click"
-        return Move(_step("check" if value else "uncheck", target), gesture, None, target)
+        return _toggling(target, value)
     if type(value) is bool:
         raise ToolError(f"Element {ref} is not a checkbox, so it takes text.")
     text = str(value)
-    if facts.holds == "options":
-        return _choice(target, [text])
+    types = facts.holds == "text" and "readonly" not in target.states
+    if facts.holds == "options" or (target.identity.role == "combobox" and not types):
+        return _choice(target, [text], may_change)
     _require_open(target)
+    if target.identity.role == "slider" and facts.holds is None:
+        if not text or not await page.call("accepts", "number", text):
+            raise ToolError(f"Slider {ref} takes a number.")
+        return Move(_setting("fill", target, text), "slide", float(text), target)
     if facts.holds != "text":
         raise ToolError(f"Element {ref} takes no text.")
     if facts.max_length is not None and len(text) > facts.max_length:
@@ -104,46 +134,37 @@ async def _filling(page: Page, target: Target, value: str | float | bool) -> Mov
             f"Field {ref} takes a {facts.input_type} as HTML writes it, "
             "like 2030-01-31, 14:05, 1234.5 or #00ff00."
         )
-    return Move(_step("fill", target, text), "type", text, target)
+    return Move(_setting("fill", target, text), "type", text, target)
 
 
 def _require_open(target: Target) -> None:
     if "private" in target.states:
         raise ToolError(f"Field {target.ref} is private. Ask the user to fill it in themselves.")
-    if "readonly" in target.states and target.facts.holds == "text":
-        raise ToolError(f"Field {target.ref} is read-only.")
+    is_list = target.identity.role == "combobox"
+    if "readonly" in target.states and target.facts.holds == "text" and not is_list:
+        raise ToolError(f"Field {target.ref} is read-only. A click may open a picker for it.")
 
 
-def _choice(target: Target, wanted: list[str]) -> Move:
-    if len(wanted) != 1 and "multiple" not in target.states:
+def _choice(target: Target, wanted: list[str], may_change: bool = False) -> Move:
+    _require_open(target)
+    if target.facts.holds != "options":
+        if target.identity.role != "combobox":
+            raise ToolError(f"Element {target.ref} is no list that opens. Click the option.")
+        if not wanted:
+            raise ToolError("Give an option. To take one out, click it or its remove button.")
+        return Move(_setting("select", target, ", ".join(wanted)), "pick", wanted, target)
+    several = "multiple" in target.states
+    if len(wanted) != 1 and not several:
         raise ToolError(f"Element {target.ref} takes exactly one option.")
-    if target.facts.holds == "options":
-        _require_open(target)
-        places = [place_of(text, target.facts.options) for text in wanted]
-        chosen = ", ".join(target.facts.options[place] for place in places)
-        return Move(_step("select", target, chosen), "choose", places, target)
-    if target.identity.role != "combobox" or "expanded" in target.states:
-        raise ToolError(f"Element {target.ref} is no closed list. Click the option instead.")
-    return Move(_step("select", target, wanted[0]), "pick", wanted[0], target)
-
-
-def place_of(wanted: str, options: tuple[str, ...]) -> int:
-    """Only case, spacing and the outline's own cut are forgiven. More would be a guess."""
-    for normal in (str, _as_shown):
-        places = [at for at, option in enumerate(options) if normal(option) == normal(wanted)]
-        if len(places) == 1:
-            return places[0]
-        if places:
-            raise ToolError("Several options have that text, so the user has to choose.")
-    alike = [option for option in options if wanted.casefold() in option.casefold()]
-    alike += get_close_matches(wanted, options, 5)
-    suggested = list(dict.fromkeys([*alike, *options]))[:_OPTIONS_SUGGESTED]
-    problem = f"None of the {len(options)} options has that text."
-    raise ToolError(quoting(problem, *(clipped(option, LONGEST_OPTION) for option in suggested)))
-
-
-def _as_shown(option: str) -> str:
-    return without_secrets(clipped(option, LONGEST_OPTION)).casefold()
+    try:
+        places = sorted({place_of(text, target.facts.options) for text in wanted})
+        wanted = [target.facts.options[place] for place in places]
+    except NoSuchOptionError:
+        if not may_change:
+            raise
+    # "Choose" would not say that the other options go.
+    step = _setting("fill" if several else "select", target, ", ".join(wanted))
+    return Move(step, "choose", wanted, target)
 
 
 def _scrolling(target: Target | None, direction: str | None) -> Move:

@@ -31,6 +31,7 @@ class Report:
     content: list[str] = field(default_factory=list)
     shown: list[Line] = field(default_factory=list)
     most_tokens: int | None = None
+    failed: bool = False
     _size: int = 0
     _tokens: int = 0
 

@@ -67,6 +67,8 @@ class SplitNumbers:
             if line[0] == "row" and 0 < line.count(None) <= self._columns:
                 continue
             for at, part in enumerate(line[2:], 2):
+                if type(part) is dict and part["role"] == "cell":
+                    continue
                 if group := _GROUP.fullmatch(said := _said(part)):
                     run.append((line, at, group[1]))
                 elif run and (said.strip(" \t\n\u00a0-\u2013") or type(part) is dict):

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Protocol
 
 from ..errors import ToolError
+from .facts import Control
 from .lines import Line, LineWriter
 
 MAX_LINES = 100_000
@@ -56,7 +57,11 @@ class Snapshot:
     lines: list[Line]
 
     @classmethod
-    async def of(cls, page: Page) -> "Snapshot":
-        survey = Survey(page)
+    async def of(cls, page: Page, ref: int | None = None) -> "Snapshot":
+        survey = Survey(page, ref)
         lines = [line async for batch in survey.batches(50_000) for line in batch]
         return cls(survey.url, survey.title, lines)
+
+    @property
+    def controls(self) -> dict[int, tuple[Control, Line]]:
+        return {each["ref"]: (each, line) for line in self.lines for each in line.controls}

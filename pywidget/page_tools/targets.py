@@ -15,6 +15,7 @@ _OBSTACLES = {
     "disabled": "is disabled.",
     "covered": "is covered by something else, which has to be closed first.",
 }
+_DECIDING = frozenset({"checked", "disabled", "multiple", "private", "readonly"})
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,6 +23,18 @@ class Facts:
     """What acting on an element depends on, beyond what the outline says."""
 
     name: str
+    group: str
+    record: int | None
+    """The ref of the row or box that it acts on."""
+    record_words: str
+    record_key: int
+    """Changes with the ids that the page's code has for that record."""
+    checked: bool | None
+    """None if it is partly so."""
+    shown: tuple[str, ...]
+    """The texts in the box of a list that a library draws."""
+    suggests: bool
+    searches: bool
     destination: str | None
     """Of its link, or else of its form."""
     is_link: bool
@@ -45,7 +58,15 @@ class Identity:
     @classmethod
     def of(cls, control: Control, line: Line) -> "Identity":
         name, context = clipped(control["name"], 120), line.context
-        return cls(control["role"], name, "" if context == name else context)
+        # The words beside a list are what is chosen in it.
+        beside_list = control["role"] == "combobox" and not line.group
+        return cls(control["role"], name, "" if context == name or beside_list else context)
+
+    def only_in(self, snapshot: Snapshot) -> Control | None:
+        """A framework may also draw the same control anew."""
+        alike = [pair for pair in snapshot.controls.values() if pair[0]["role"] == self.role]
+        found = [control for control, line in alike if Identity.of(control, line) == self]
+        return found[0] if len(found) == 1 else None
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,10 +76,16 @@ class Target:
     states: frozenset[str]
     """Those that decide what an action does."""
     facts: Facts
+    value: str
+    in_row: bool
 
 
-async def inspect(page: Page, ref: int, *, to_operate: bool = True) -> Facts:
+async def inspect(
+    page: Page, ref: int, *, to_operate: bool = True, or_disabled: bool = False
+) -> Facts:
     found = await page.call("inspect", ref, to_operate)
+    if or_disabled and found.get("obstacle") == "disabled":
+        return await inspect(page, ref, to_operate=False)
     if obstacle := found.get("obstacle"):
         cover = [clipped(found["cover"], 100)] if found.get("cover", "").strip() else []
         raise ToolError(quoting(f"Element {ref} {_OBSTACLES[obstacle]}", *cover))
@@ -79,11 +106,15 @@ class Targets:
     async def find(
         self, page: Page, refs: list[int], *, to_operate: bool = True
     ) -> tuple[list[Target], Snapshot]:
+        """Only the first has to be enabled, since setting it may enable the others."""
         if unknown := [ref for ref in refs if ref not in self._seen]:
             raise ToolError(f"Element {unknown[0]} {_OBSTACLES['gone']}")
-        facts = [await inspect(page, ref, to_operate=to_operate) for ref in refs]
+        facts = [
+            await inspect(page, ref, to_operate=to_operate, or_disabled=ref != refs[0])
+            for ref in refs
+        ]
         snapshot = await Snapshot.of(page)
-        now = {c["ref"]: (c, line) for line in snapshot.lines for c in line.controls}
+        now = snapshot.controls
         targets = []
         for ref, its_facts in zip(refs, facts, strict=True):
             if ref not in now:
@@ -92,8 +123,10 @@ class Targets:
             if (identity := Identity.of(control, line)) != Identity.of(*self._seen[ref]):
                 self.note([line])
                 raise ToolError(quoting(f"Element {ref} has changed. It now reads:", line.text))
-            states = {"checked", "expanded", "multiple", "private", "readonly"}
-            targets.append(
-                Target(ref, identity, frozenset(states.intersection(control["states"])), its_facts)
-            )
+            states, value = _DECIDING.intersection(control["states"]), value_of(control)
+            targets.append(Target(ref, identity, states, its_facts, value, bool(line.group)))
         return targets, snapshot
+
+
+def value_of(control: Control) -> str:
+    return control.get("value", "").strip("\u200b")

@@ -1,12 +1,16 @@
 """The page tools of one page: what is asked before an action, and what a call returns."""
 
+from collections.abc import Callable
+from functools import partial
+
 from ..errors import ToolError
 from ..runtime.options import Ask
 from ..shapes import JsonObject
 from ..tasks import spawn
-from ..tools import ToolCallContext, ToolResult
+from ..tools import PageStep, ToolCallContext, ToolResult
 from ..tools.definition import READ_PAGE
-from .moves import make
+from .findings import Differences
+from .moves import Action
 from .plans import Move, plan
 from .reports import Report, read
 from .survey import Page, Survey
@@ -16,7 +20,10 @@ _CHANGED = "The page changed while the user was deciding, so nothing was done."
 
 
 class PageTools:
-    def __init__(self) -> None:
+    def __init__(self, show: Callable[[str, tuple[PageStep, ...]], None]) -> None:
+        """`show` puts a call's steps on its card, and is called again as they turn out."""
+        self._show = show
+        self._differences = Differences()
         self._targets = Targets()
         self._approved: dict[ToolCallContext, tuple[JsonObject, list[Move]]] = {}
 
@@ -24,10 +31,12 @@ class PageTools:
         self, page: Page, tool: str, arguments: JsonObject, context: ToolCallContext, ask: Ask
     ) -> bool:
         """Raises ToolError, and asks nobody, if the action could not be made anyway."""
-        moves, _ = await plan(page, self._targets, tool, arguments)
+        moves, before = await plan(page, self._targets, tool, arguments)
+        self._show(context.tool_call_id, tuple(move.step for move in moves))
+        steps = tuple(self._differences.warned(move, before) for move in moves)
         highlighting = spawn(page.call("highlight", [m.target.ref for m in moves if m.target]))
         try:
-            approved = await ask(tuple(move.step for move in moves))
+            approved = await ask(steps)
         finally:
             highlighting.cancel()
         if approved:
@@ -46,7 +55,7 @@ class PageTools:
         except ToolError as error:
             return ToolResult(context.tool_call_id, str(error), is_error=True)
         self._targets.note(report.shown)
-        return ToolResult(context.tool_call_id, str(report), is_error=False)
+        return ToolResult(context.tool_call_id, str(report), is_error=report.failed)
 
     async def _act(
         self, page: Page, tool: str, arguments: JsonObject, context: ToolCallContext
@@ -59,4 +68,5 @@ class PageTools:
             raise ToolError(f"{_CHANGED} {error}" if asked == arguments else error) from error
         if asked == arguments and moves != approved:
             raise ToolError(f"{_CHANGED} Read it again.")
-        return await make(page, moves, before)
+        action = Action(page, moves, before, partial(self._show, context.tool_call_id))
+        return await action.make(self._differences)

@@ -79,6 +79,16 @@ PageAction = Literal[
 
 
 @dataclass(frozen=True, slots=True)
+class PageFinding:
+    """Where the page is not as the user approved it."""
+
+    kind: Literal["differs", "unchecked", "skipped", "said", "cancelled"]
+    name: str = ""
+    text: str = ""
+    """What the control of that name holds, or the message of the page's dialog."""
+
+
+@dataclass(frozen=True, slots=True)
 class PageStep:
     """One thing that a call will do on the page, for the user who is asked about it."""
 
@@ -91,6 +101,10 @@ class PageStep:
     """The text, option, key, direction or path."""
     site: str = ""
     """The host that the control's form is sent to, if it is not the page's."""
+    group: str = ""
+    """The legend, dialog or heading that the control comes under."""
+    previous: str = ""
+    findings: tuple[PageFinding, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,7 +1,10 @@
-"""What a call that waits for approval will do: its arguments, or a page action in words."""
+"""What a call will do: its arguments, or a page action in words, which its card then keeps."""
+
+from itertools import groupby
 
 from ..controller.state import PendingConfirmation
 from ..tools import PageStep
+from ..tools.definition import PageFinding
 from .exact import exact_json, exact_line
 from .nodes import Node, Nodes, element, label
 
@@ -9,6 +12,7 @@ _NOUNS = {
     "button": "roleButton",
     "link": "roleLink",
     "tab": "roleTab",
+    "cell": "roleCell",
     "radio": "roleOption",
     "option": "roleOption",
     **dict.fromkeys(["checkbox", "switch"], "roleCheckbox"),
@@ -22,8 +26,26 @@ _NOUNS = {
 
 def render_approval(pending: PendingConfirmation) -> Nodes:
     if pending.steps:
-        return (element("ul", *map(_item, pending.steps), class_="steps", tabindex="0"),)
+        return (render_steps(pending.steps),)
     return (element("pre", *exact_json(pending.arguments), tabindex="0", dir="ltr"),)
+
+
+def render_steps(steps: tuple[PageStep, ...]) -> Node:
+    """Steps that follow one another in a group name it once."""
+    items: list[Node] = []
+    for group, members in groupby(steps, lambda step: step.group):
+        heading = [element("p", exact_line(group), class_="group")] if group else []
+        items.append(element("div", *heading, element("ul", *map(_item, members))))
+    return element("div", *items, class_="steps")
+
+
+def _finding(finding: PageFinding, step: PageStep) -> Node:
+    name, text = (element("q", exact_line(each)) for each in (finding.name, finding.text))
+    sentence = f"found{finding.kind.title()}"
+    if finding.kind == "differs":
+        sentence += "" if finding.text else "Empty"
+        sentence += "Earlier" if step.action in ("click", "press") else ""
+    return element("p", _sentence(sentence, name, text), class_=f"found {finding.kind}")
 
 
 def _item(step: PageStep) -> Node:
@@ -36,10 +58,10 @@ def _item(step: PageStep) -> Node:
         action += step.value.title()
     elif step.action == "fill" and not step.value:
         action = "Clear"
-    notes = [_sentence("stepContext", exact_line(step.context))] if step.context else []
-    notes += [_sentence("stepSite", exact_line(step.site))] if step.site else []
+    facts = {"stepPrevious": step.previous, "stepContext": step.context, "stepSite": step.site}
+    notes = (element("small", _sentence(key, exact_line(t))) for key, t in facts.items() if t)
     sentence = _sentence(f"step{action}", control, value)
-    return element("li", sentence, *(element("small", note) for note in notes))
+    return element("li", sentence, *notes, *(_finding(each, step) for each in step.findings))
 
 
 def _sentence(name: str, *parts: Node) -> Node:

@@ -1,5 +1,6 @@
 """A tool call and its result as one card."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,12 +9,21 @@ from ..controller.state import ToolRun
 from ..messages import ToolCallBlock, ToolResultBlock
 from ..runtime.tool_call import declined
 from ..shapes import loads
+from ..tools import PageStep
 from ..tools.definition import MAX_SHOWN_COLUMNS, MAX_SHOWN_ROWS, SHOWN
+from .approval import render_steps
 from .attachments import render_attachment
 from .exact import as_json, exact_json, exact_line
 from .nodes import Node, Nodes, element, label, scrolling_table
 
 _PREVIEW_CHARACTERS = 120
+
+StepsOf = Callable[[str, str], tuple[PageStep, ...]]
+"""What a page action was approved to do, by the ids of its message and its call."""
+
+
+def no_steps(_message_id: str, _call_id: str) -> tuple[PageStep, ...]:
+    return ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,6 +32,7 @@ class Card:
     result: ToolResultBlock | None = None
     run: ToolRun | None = None
     awaits_approval: bool = False
+    steps: tuple[PageStep, ...] = ()
 
     @property
     def state(self) -> str:
@@ -34,14 +45,17 @@ class Card:
                 if self.run
                 else "toolQueued"
             )
+        found = {finding.kind for step in self.steps for finding in step.findings}
         if self.result.status == "success":
-            return "toolDone"
+            return "toolDiffers" if "skipped" in found else "toolDone"
         known = {
             NEVER_RAN: "toolSkipped",
             OUTCOME_UNKNOWN: "toolUnknown",
             declined(self.call.name): "toolDeclined",
         }
-        return known.get(self.result.text, "toolFailed")
+        if "differs" in found:
+            return "toolDiffers"
+        return known.get(self.result.text, "toolDeclined" if "cancelled" in found else "toolFailed")
 
 
 def render_card(card: Card) -> Nodes:
@@ -53,6 +67,8 @@ def render_card(card: Card) -> Nodes:
 
 def _shown(card: Card) -> list[Nodes]:
     run, result = card.run, card.result
+    if card.steps:
+        return [(render_steps(card.steps),)] if result else []
     if result and result.status == "success":
         if run and run.attachments:
             return list(map(render_attachment, run.attachments))
@@ -67,6 +83,7 @@ def _shown(card: Card) -> list[Nodes]:
 def _details(card: Card) -> Node:
     call, duration = card.call, card.run and card.run.duration_ms
     preview = ", ".join(f"{key}: {as_json(value, None)}" for key, value in call.input.items())
+    preview = "" if card.steps else preview
     summary = element(
         "summary",
         element("#tool", name=call.name),

@@ -11,7 +11,7 @@ from ..memory import is_summary
 from ..messages import Message, calls_in, last_question_index, results_in
 from .answers import Answers, HasPack, every_pack
 from .approval import render_approval
-from .cards import Card
+from .cards import Card, StepsOf, no_steps
 from .fragments import Fragment, Source, render_message, render_reply
 from .nodes import Nodes
 
@@ -47,7 +47,8 @@ class _Slot:
 class ViewRenderer:
     """Renders a message once, however many snapshots hold it."""
 
-    def __init__(self, has_pack: HasPack = every_pack) -> None:
+    def __init__(self, has_pack: HasPack = every_pack, steps_of: StepsOf = no_steps) -> None:
+        self._steps_of = steps_of
         self._has_pack = has_pack
         self._state = AgentState()
         self._slots: list[list[_Slot]] = []
@@ -111,7 +112,7 @@ class ViewRenderer:
         placed = first_page * PAGE_LENGTH
         placed += sum(_counts(slot.source) for page in self._slots[-1:] for slot in page)
         self._due = [slot for slot in self._due if slot.index < start]
-        for index, source in _sources(state, start):
+        for index, source in _sources(state, start, self._steps_of):
             if (number := placed // PAGE_LENGTH) == len(self._slots):
                 self._slots.append([])
             known = earlier.get(source.id)
@@ -159,7 +160,7 @@ def _unchanged(old: AgentState, new: AgentState) -> int:
     return start if touched <= {call.call_id for call in calls_in(later)} else 0
 
 
-def _sources(state: AgentState, start: int) -> Iterator[tuple[int, Source]]:
+def _sources(state: AgentState, start: int, steps_of: StepsOf) -> Iterator[tuple[int, Source]]:
     messages = state.messages[start:]
     results = {result.call_id: result for result in results_in(messages)}
     runs = {run.call_id: run for run in state.tool_runs}
@@ -171,8 +172,9 @@ def _sources(state: AgentState, start: int) -> Iterator[tuple[int, Source]]:
         if message.role == "tool" and all(r.call_id in on_cards for r in message.results):
             continue
         cards = tuple(
-            Card(call, results.get(call.call_id), runs.get(call.call_id), call.call_id == asking)
+            Card(call, results.get(i), runs.get(i), i == asking, steps_of(message.id, i))
             for call in message.calls
+            for i in [call.call_id]
         )
         yield index, Source(_fragment_id(state.messages, index), message, cards)
 

@@ -116,7 +116,14 @@ export class Controller implements Api.PatchBridgeAgentController {
     const note = this.arriving && this.scope.handover.get();
     if (!note) return this.#navigate("initialize", preferredId ?? null);
     this.scope.handover.set(null);
-    return this.#navigate("arrive", preferredId ?? null, note);
+    // A page that only says "Processing…" may move on before the turn has been taken up here.
+    const passOn = () => {
+      const early = /^(idle|loading)/.test(this.getState().status);
+      if (early && !navigator.userActivation?.isActive) this.scope.handover.set(note);
+    };
+    addEventListener("pagehide", passOn);
+    const arrival = this.#navigate("arrive", preferredId ?? null, note);
+    return arrival.finally(() => removeEventListener("pagehide", passOn));
   };
 
   loadConversation = (id: string) => this.#navigate("loadConversation", id);

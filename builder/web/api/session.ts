@@ -136,6 +136,8 @@ export class Session {
       scope: scope.name,
       bookmarkKey: scope.bookmarkKey,
       handoverKey: scope.handover.key,
+      stepsKey: scope.tabItem("page-steps").key,
+      storedSteps: scope.tabItem("page-steps").get(),
       tracing: Boolean(callTrace),
       tracePrefix: callTrace?.mode === "persistent" ? scope.tracePrefix : null,
       withView,

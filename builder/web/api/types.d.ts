@@ -272,6 +272,16 @@ export interface PageStep {
   readonly value: string;
   /** The host that the control's form is sent to, if it is not the page's. */
   readonly site: string;
+  /** The legend, dialog or heading that the control comes under. */
+  readonly group: string;
+  /** What the control holds before the step. */
+  readonly previous: string;
+  /** For a click or a key: fields that an earlier action left with another value than approved. */
+  readonly findings: readonly {
+    readonly kind: string;
+    readonly name: string;
+    readonly text: string;
+  }[];
 }
 export interface AgentInterrupt {
   readonly id: string;

@@ -2,7 +2,7 @@
 
 import { h, render } from "preact";
 import type { Props } from "../widget/panel";
-import { Announcer } from "./announcer";
+import { Announcer as SpokenAnswer } from "./announcer";
 import { AllowedTools, Approval } from "./approval";
 import approval from "./approval.css";
 import { Conversations } from "./conversations";
@@ -10,6 +10,7 @@ import conversations from "./conversations.css";
 import { Key } from "./key";
 import markdown from "./markdown.css";
 import { Notices } from "./problems";
+import { Reply } from "./reply";
 import { Transcript } from "./transcript";
 import transcript from "./transcript.css";
 
@@ -17,6 +18,13 @@ export { readImages } from "./images";
 export { remedies } from "./problems";
 export { TEXTS } from "./texts";
 
+/** Its place is the one that shows whatever state the panel is in. */
+const Announcer = (props: Props) => (
+  <>
+    <SpokenAnswer {...props} />
+    <Reply {...props} />
+  </>
+);
 const ISLANDS = { AllowedTools, Announcer, Approval, Conversations, Key, Notices, Transcript };
 
 const sheet = new CSSStyleSheet();

@@ -1,6 +1,6 @@
 // Keeps the card of a page action usable, whatever that action's page is doing.
 
-import type { ComponentChildren } from "preact";
+import type { ComponentChildren, JSX } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 
 /** A page closes its menus when the focus leaves them, or on a click elsewhere. */
@@ -12,7 +12,7 @@ const unnoticed = (...names: string[]) =>
   Object.fromEntries(names.map((name) => [`on${name}`, keepFromPage]));
 const CLICKS = unnoticed("PointerDown", "PointerUp", "MouseDown", "MouseUp", "Click");
 /** A page's menu or dialog would take Tab and Escape for its own. */
-const KEYS = unnoticed("KeyDown", "KeyUp");
+const KEYS = unnoticed("KeyDown", "KeyUp", "FocusIn");
 
 /** Whether the visitor answered the last card without a pointer. */
 let byKeyboard = false;
@@ -20,14 +20,27 @@ const noteAnswer = (event: MouseEvent) => {
   byKeyboard = event.detail === 0;
 };
 
+/** A page's dialog or menu hides all else from screen readers. */
+export const hiddenAround = (part: Element) =>
+  (part.getRootNode() as ShadowRoot).host.closest("[aria-hidden=true]");
+
+export const hasOpenPopup = () =>
+  [...document.querySelectorAll("dialog, [role$=dialog], [role=menu], [role=listbox]")].some(
+    (each) => each.checkVisibility(),
+  );
+
 /** Whether the card can stay in the chat. */
 function suits(place: Element): boolean {
   const { x, y, width, height } = (place.querySelector("button") ?? place).getBoundingClientRect();
   const root = place.getRootNode() as ShadowRoot;
   // On a phone, the chat would hide the highlighted control.
   if (matchMedia("(width <= 480px)").matches && place.closest("[role=dialog]")) return false;
+  if (hiddenAround(place)) return false;
   // The last action took the focus, perhaps into a menu or a dialog that will not give it back.
   if (byKeyboard && !root.activeElement) return false;
+  // Every step has to be in view.
+  const top = place.getBoundingClientRect().top + 20;
+  if (!place.contains(root.elementFromPoint(x + width / 2, top))) return false;
   return place.contains(root.elementFromPoint(x + width / 2, y + height / 2));
 }
 
@@ -36,7 +49,7 @@ function suits(place: Element): boolean {
  * another one. The card then floats, until it is answered or dismissed with Escape.
  */
 export function WithinReach({ children }: { children: ComponentChildren }) {
-  const place = useRef<HTMLDivElement & HTMLDialogElement>(null);
+  const place = useRef<HTMLDivElement>(null);
   const [floats, setFloats] = useState(false);
   useLayoutEffect(() => {
     const card = place.current as Element;
@@ -44,20 +57,36 @@ export function WithinReach({ children }: { children: ComponentChildren }) {
     const frame = requestAnimationFrame(() => setFloats(card.checkVisibility() && !suits(card)));
     return () => cancelAnimationFrame(frame);
   }, []);
-  useLayoutEffect(() => {
-    if (!floats) return;
-    place.current?.showModal();
-    // Not on Approve, which a key that was meant for the page would press.
-    place.current?.focus();
-  }, [floats]);
-  const given = { ...CLICKS, onClickCapture: noteAnswer };
   return floats ? (
-    <dialog ref={place} tabindex={-1} onCancel={() => setFloats(false)} {...given} {...KEYS}>
+    <Floating onDismiss={() => setFloats(false)} onClickCapture={noteAnswer}>
       {children}
-    </dialog>
+    </Floating>
   ) : (
-    <div ref={place} {...given}>
+    <div ref={place} {...CLICKS} onClickCapture={noteAnswer}>
       {children}
     </div>
   );
+}
+
+type FloatingProps = JSX.IntrinsicElements["dialog"] & { onDismiss(): void };
+
+/** Modal, since nothing else lies over every dialog of a page and is safe from its focus trap. */
+export function Floating({ onDismiss, ...given }: FloatingProps) {
+  const own = useRef<HTMLDialogElement>(null);
+  useLayoutEffect(() => {
+    const dialog = own.current as HTMLDialogElement;
+    dialog.showModal();
+    // Not on Approve, which a key that was meant for the page would press.
+    (dialog.querySelector<HTMLElement>("[autofocus]") ?? dialog).focus();
+    dialog.scrollTop = 0;
+    const hidden = hiddenAround(dialog);
+    hidden?.removeAttribute("aria-hidden");
+    return () => {
+      // The page's dialog may have closed meanwhile, and would not take the mark off again.
+      if (hidden && hasOpenPopup()) hidden.ariaHidden = "true";
+      // This gives the focus back to where it was.
+      dialog.close();
+    };
+  }, []);
+  return <dialog {...given} ref={own} tabindex={-1} onCancel={onDismiss} {...CLICKS} {...KEYS} />;
 }

@@ -5,6 +5,7 @@ import { optionsOf, takesText } from "./controls";
 import { is, windowOf } from "./tree";
 
 const SPREADS = { bubbles: true, cancelable: true, composed: true };
+const MOST_SLIDER_STEPS = 1000;
 const KEY_CODES: Record<string, number> = {
   Backspace: 8,
   Tab: 9,
@@ -52,10 +53,60 @@ export function accepts(type: string, text: string): boolean {
   return type === "color" ? probe.value === text.toLowerCase() : !text || probe.value !== "";
 }
 
+/** A browser whose window is in the background moves the focus without saying so. */
+function moveFocus(element: HTMLElement, move: "focus" | "blur"): void {
+  const hasIt = () => (element.getRootNode() as Document).activeElement === element;
+  const had = hasIt();
+  let told = false;
+  const note = () => {
+    told = true;
+  };
+  windowOf(element).addEventListener(move, note, true);
+  element[move]({ preventScroll: true });
+  windowOf(element).removeEventListener(move, note, true);
+  if (told || had === hasIt() || element.ownerDocument.hasFocus()) return;
+  const { FocusEvent } = windowOf(element);
+  element.dispatchEvent(new FocusEvent(move, { composed: true }));
+  element.dispatchEvent(new FocusEvent(move === "focus" ? "focusin" : "focusout", SPREADS));
+}
+
+/** Many fields parse, round or drop what was typed only now. */
+export function leave(element: HTMLElement): void {
+  moveFocus(element, "blur");
+  // A calendar stays open over the next field until the focus arrives somewhere else.
+  const around = element.closest("form, dialog, [role$=dialog], body");
+  around?.dispatchEvent(new (windowOf(element).FocusEvent)("focus"));
+}
+
+/** Escape, for a list only: not what the browser would do with it to a dialog around that. */
+export function dismiss(element: HTMLElement): void {
+  const view = windowOf(element);
+  const init = { ...SPREADS, view, code: "Escape", key: "Escape", keyCode: KEY_CODES.Escape };
+  for (const name of ["keydown", "keyup"]) {
+    element.dispatchEvent(new view.KeyboardEvent(name, init));
+  }
+}
+
+/** A slider that is no input has only its arrow keys. It stops at the nearest value that it has. */
+export async function slide(element: HTMLElement, wanted: number, stop: AbortSignal) {
+  const distance = () => wanted - Number(element.ariaValueNow);
+  const step = async (up: boolean) => {
+    press(element, up ? "ArrowUp" : "ArrowDown");
+    await new Promise((resolve) => setTimeout(resolve));
+  };
+  for (let count = 0; count < MOST_SLIDER_STEPS && distance() && !stop.aborted; count++) {
+    const before = distance();
+    await step(before > 0);
+    if (Math.abs(distance()) < Math.abs(before)) continue;
+    if (distance() !== before) await step(before < 0);
+    return;
+  }
+}
+
 /** It keeps the focus, since a list of suggestions would close without it. */
 export function type(element: HTMLElement, text: string): void {
   const view = windowOf(element);
-  element.focus({ preventScroll: true });
+  moveFocus(element, "focus");
   if (element.isContentEditable) {
     view.getSelection()?.selectAllChildren(element);
     // Nothing else tells an editor of a change in a way that it understands.
@@ -73,7 +124,7 @@ export function type(element: HTMLElement, text: string): void {
   element.dispatchEvent(new view.Event("change", { bubbles: true }));
 }
 
-/** `places` are positions among the options that `inspect` listed. */
+/** `places` are positions among the options that `inspect` listed last. */
 export function choose(element: HTMLElement, places: number[]): void {
   const offered = optionsOf(element);
   element.focus({ preventScroll: true });

@@ -4,11 +4,13 @@
 import type { ExecutableTool, ToolDefinition } from "../api/types";
 import { type Bridge, ROOT, type Service } from "../common/bridge";
 import { bringIntoView } from "./aiming";
-import { accepts, choose, click, press, scroll, type } from "./gestures";
-import { asAction, keepNote } from "./handover";
+import { takeDialogs } from "./dialogs";
+import { accepts, choose, click, dismiss, leave, press, scroll, slide, type } from "./gestures";
+import { asAction, keepNote, takeLastDialogs } from "./handover";
+import { leaf, listState } from "./lists";
 import { isPrivate, secretFields } from "./privacy";
 import { elementOf } from "./refs";
-import { settled } from "./settling";
+import { settled, type Wait } from "./settling";
 import { Sight } from "./sight";
 import { type Line, Survey } from "./survey";
 import { highlight, inspect, unchanged } from "./targets";
@@ -17,7 +19,10 @@ import { highlight, inspect, unchanged } from "./targets";
 const SLICE_MS = 12;
 
 const navigate = (_: Element, url: string) => location.assign(url);
-const GESTURES = { click, type, choose, press, scroll, navigate, reveal: bringIntoView };
+/** These set nothing, so their element need not be as it was inspected. */
+const AFTERWARDS = { leave, dismiss, leaf, wait() {} };
+const SETTING = { click, type, choose, slide, press };
+const GESTURES = { ...SETTING, ...AFTERWARDS, scroll, navigate, reveal: bringIntoView };
 type Gesture = keyof typeof GESTURES;
 
 /** About what it takes up in the outline. */
@@ -75,22 +80,31 @@ function service(run: AbortSignal): Service {
   return {
     survey,
     inspect,
+    listState,
     accepts,
     keepNote,
     keepSecret(refs: number[]) {
       for (const field of refs.map(elementOf)) if (field) secretFields.add(field);
     },
-    settled,
+    /** The page that an action has loaded may move on by itself, and that is the action's too. */
+    arrive: (call: AbortSignal) =>
+      asAction(async () => {
+        await settled(call, "full");
+        return [...takeLastDialogs(), ...takeDialogs()];
+      }),
     resolve: (url: string) => URL.parse(url, document.baseURI)?.href ?? null,
     highlight: (refs: number[], call: AbortSignal) =>
       new Promise(() => highlight(refs, AbortSignal.any([call, run]))),
-    act(name: Gesture, ref: number | null, given: never, settle: boolean, call: AbortSignal) {
+    act(name: Gesture, ref: number | null, given: never, wait: Wait, call: AbortSignal) {
       run.throwIfAborted();
-      const element = ref === null ? document.documentElement : unchanged(ref);
+      const find = name in AFTERWARDS ? elementOf : unchanged;
+      const element = ref === null ? document.documentElement : find(ref);
       if (!element) return null;
       return asAction(async () => {
-        const settling = settle ? settled(call) : "settled";
-        return { value: GESTURES[name](element, given), page: await settling };
+        takeDialogs();
+        const settling = settled(call, wait);
+        const value = await GESTURES[name](element, given, AbortSignal.any([call, run]));
+        return { value, page: await settling, dialogs: takeDialogs() };
       });
     },
   };

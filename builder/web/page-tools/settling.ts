@@ -1,12 +1,19 @@
 // Waits until the page has finished responding to an action.
 
+import { watchDialogs } from "./dialogs";
 import { isMarkedPrivate } from "./privacy";
 import { rootsIn, windowOf } from "./tree";
 
-/** Longer than the pause that a search box usually waits for. */
-const QUIET_MS = 350;
-/** A page with a ticker on it never goes quiet. */
-const LONGEST_RESTLESS_MS = 3_000;
+/** In ms: how long the page must be still, and how long one with a ticker on it is given. */
+const WAITS = {
+  /** Between two fields, for a framework to draw. */
+  glance: { quiet: 0, restless: 200 },
+  /** For a list to open or close. */
+  brief: { quiet: 50, restless: 1_000 },
+  /** Longer than the pause that a search box usually waits for. */
+  full: { quiet: 350, restless: 3_000 },
+};
+export type Wait = keyof typeof WAITS;
 const LONGEST_LOADING_MS = 15_000;
 
 /** How the wait ended. `page_tools/moves.py` has the words for each. */
@@ -14,13 +21,19 @@ type Outcome = "settled" | "busy" | "leaving";
 type View = Window & typeof globalThis;
 type Track = (work: Promise<unknown>) => void;
 
+const requests = new Set<Promise<unknown>>();
+
+/** Whether a request that an action set off is still under way. */
+export const awaitsAnswer = () => requests.size > 0;
+
 /** Begin this before the action. */
-export function settled(stop: AbortSignal): Promise<Outcome> {
+export function settled(stop: AbortSignal, wait: Wait): Promise<Outcome> {
+  const { quiet, restless } = WAITS[wait];
   const over = new AbortController();
   const signal = AbortSignal.any([stop, over.signal]);
   const roots = [...rootsIn(document, (host) => !isMarkedPrivate(host))];
   return new Promise<Outcome>((resolve) => {
-    const began = performance.now();
+    let began = performance.now();
     let [changed, answered, loading] = [began, began, 0];
     const track: Track = (work) => {
       loading += 1;
@@ -29,6 +42,10 @@ export function settled(stop: AbortSignal): Promise<Outcome> {
         changed = answered = performance.now();
       };
       work.then(done, done);
+    };
+    const resume = (pausedMs: number) => {
+      began += pausedMs;
+      changed = answered = performance.now();
     };
     let unfinished: Outcome = "busy";
     const leaving = () => {
@@ -45,18 +62,21 @@ export function settled(stop: AbortSignal): Promise<Outcome> {
         characterData: true,
         attributes: true,
       });
-      if (root.nodeType === Node.DOCUMENT_NODE) watchLoading(windowOf(root), track, signal);
+      if (root.nodeType !== Node.DOCUMENT_NODE) continue;
+      watchLoading(windowOf(root), track, signal);
+      watchDialogs(windowOf(root), resume, signal);
     }
     const timer = setInterval(() => {
       const now = performance.now();
       if (now - began > LONGEST_LOADING_MS) resolve(unfinished);
       else if (loading) return;
-      else if (now - answered > LONGEST_RESTLESS_MS) resolve("busy");
-      else if (now - changed > QUIET_MS && !roots.some(isMoving)) resolve("settled");
+      else if (now - answered > restless) resolve("busy");
+      else if (now - changed > quiet && !(quiet && roots.some(isMoving))) resolve("settled");
     }, 25);
     signal.addEventListener("abort", () => {
       clearInterval(timer);
       observer.disconnect();
+      requests.clear();
       resolve("busy");
     });
   }).finally(() => over.abort());
@@ -78,13 +98,19 @@ function watchLoading(view: View, track: Track, signal: AbortSignal): void {
   const event = (target: EventTarget, name: string) =>
     new Promise((resolve) => target.addEventListener(name, resolve, { once: true, signal }));
 
+  const trackRequest: Track = (work) => {
+    const done = () => requests.delete(work);
+    requests.add(work);
+    work.then(done, done);
+    track(work);
+  };
   const watchedFetch: typeof fetch = (...given) => {
     const response = fetch.apply(view, given);
-    if (!signal.aborted) track(response);
+    if (!signal.aborted) trackRequest(response);
     return response;
   };
   function watchedSend(this: XMLHttpRequest, body?: XMLHttpRequestBodyInit | null) {
-    if (!signal.aborted) track(event(this, "loadend"));
+    if (!signal.aborted) trackRequest(event(this, "loadend"));
     send.call(this, body);
   }
   view.fetch = watchedFetch;

@@ -96,10 +96,15 @@ export class Sight {
     if (!drawn && is(element, "select, [role=combobox]")) return undefined;
     const label = this.labelsOf(element).find((each) => this.sees(each));
     const casing = drawn && !is(element, "[type=file]") ? element.parentElement : null;
-    if (!casing || !this.sees(casing)) return label;
+    if (!casing || !this.sees(casing)) return label ?? this.#listAround(casing, element);
     if (is(element, "[role=combobox]")) return casing;
     const near = overlap(casing.getBoundingClientRect(), element.getBoundingClientRect());
     return label ?? (breadthOf(near) >= -LOWEST_LINE ? casing : undefined);
+  }
+
+  #listAround(wrapper: Element | null, input: Element): Element | undefined {
+    const box = input.role === "combobox" ? wrapper?.parentElement : null;
+    return box && this.lookOf(box).style.cursor === "pointer" && this.sees(box) ? box : undefined;
   }
 
   /** A link or a button that is only words is as hidden as they are. */

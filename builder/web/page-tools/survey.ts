@@ -30,7 +30,12 @@ const TOP = {
 };
 type Place = typeof TOP;
 
-const INTERACTIVE = `${FIELDS}, a[href], button, [role=option], [role=treeitem], [role=menuitem]`;
+const INTERACTIVE =
+  `${FIELDS}, a[href], button, [role=option], [role=treeitem], [role=menuitem], [role=slider]`;
+/** These draw all that their casing does. */
+const CASED = "[role=combobox], [role=slider]";
+/** It takes the focus, and so a click or Enter may open an editor in it. */
+const ACTIVE_CELL = "[role=gridcell][tabindex]:not([aria-readonly=true])";
 const NO_TEXT_INSIDE = /^(audio|canvas|defs|desc|embed|metadata|noscript|object|video)$/;
 const CELL = /^(cell|gridcell|columnheader|rowheader)$/;
 const INLINE = /^(inline|contents|ruby)/;
@@ -113,7 +118,12 @@ export class Survey {
     if (NO_TEXT_INSIDE.test(tag) || isMarkedPrivate(element) || this.#layers.has(element)) return;
     const look = this.#sight.lookOf(element);
     const { style, display } = look;
-    if (look.gone && !(is(element, FIELDS) && this.#sight.surfaceOf(element))) return;
+    if (look.gone && !(is(element, FIELDS) && this.#sight.surfaceOf(element))) {
+      // Element Plus hides the wrapper of a list's input, inside the box that is clicked.
+      const input = outer.pointing && !this.#textOnly ? element.firstElementChild : null;
+      if (input?.role === "combobox") yield* this.#element(input, outer);
+      return;
+    }
     if (style.contentVisibility === "hidden") return;
 
     const role = roleOf(element) ?? "";
@@ -135,10 +145,19 @@ export class Survey {
     else if (!this.#control(element, role, place, outer)) {
       yield* this.#area(element, role, style, place);
       yield* this.#children(element, place);
+      if (role === "gridcell") this.#cell(element, place);
     }
 
     if (breaks) yield* this.#end();
     else if (apart && this.#line) this.#add(" ", outer);
+  }
+
+  /** After its text, which stays text like that of any other table. */
+  #cell(element: Element, place: Place): void {
+    if (!is(element, ACTIVE_CELL) || !this.#sight.sees(element)) return;
+    if (someInside(element, (inner) => is(inner, INTERACTIVE))) return;
+    this.#add(" ", place);
+    this.#add({ ref: refOf(element), role: "cell", name: "", states: [] }, place);
   }
 
   #shape(element: Element, role: string, place: Place): void {
@@ -177,6 +196,7 @@ export class Survey {
       someInside(element, (inner) => is(inner, INTERACTIVE));
     // It is only the casing of the control inside.
     if (wraps && !known && (element.shadowRoot || !element.textContent.trim())) return false;
+    if (wraps && !known && isShort(element) && element.querySelector(CASED)) return false;
     const whole = !wraps && (known || (role !== "row" && isShort(element)));
     const textOf = whole ? this.textOf : () => "";
     const cluesOf = (field: Element) => this.#clues.of(field, this.#words, this.#heading);

@@ -2,13 +2,15 @@
 
 import { bringIntoView, coverOf } from "./aiming";
 import { isDisabled, optionsOf, roleOf, takesText } from "./controls";
+import { casingOf, shownIn } from "./lists";
 import { nameOf } from "./names";
 import { isField, isPrivate } from "./privacy";
-import { elementOf } from "./refs";
+import { groupOf, keyOf, ROW, recordOf, wordsOf } from "./records";
+import { elementOf, refOf } from "./refs";
 import { Sight } from "./sight";
 import { Survey } from "./survey";
 
-const GROUP = "tr, li, article, [role=row], [role=listitem], [role=article]";
+const SUGGESTING = "[role=combobox], [aria-autocomplete], [type=search], [autocomplete=off]";
 const HIGHLIGHT = {
   outline: "3px solid #e8590c",
   // Inside, since a menu or a dialog clips what is outside its items.
@@ -35,15 +37,21 @@ const appearance = (element: Element) =>
     nameOf(element, new Sight()),
     (element as HTMLInputElement).checked,
     destinationOf(element),
-    (element.closest(GROUP) ?? element).textContent,
+    (element.closest(ROW) ?? element).textContent,
   ]);
+
+function aimedAt(element: Element, sight: Sight): Element | undefined {
+  const surface = sight.surfaceOf(element);
+  const casing = casingOf(element, sight);
+  return surface && casing !== element ? casing : surface;
+}
 
 /** `page_tools/targets.py` describes the answer. With `toOperate`, it scrolls to the element. */
 export function inspect(ref: number, toOperate: boolean) {
   const element = elementOf(ref);
   if (!element || isPrivate(element)) return { obstacle: "gone" };
   const sight = new Sight();
-  const surface = sight.surfaceOf(element);
+  const surface = aimedAt(element, sight);
   if (!surface) return { obstacle: "hidden" };
   if (toOperate && isDisabled(element)) return { obstacle: "disabled" };
   const cover = toOperate && coverOf(surface, [element, ...sight.labelsOf(element)]);
@@ -53,10 +61,22 @@ export function inspect(ref: number, toOperate: boolean) {
     return { obstacle: "covered", cover: `${roleOf(cover) ?? ""} ${text}` };
   }
   inspected.set(element, appearance(element));
-  const { type, maxLength } = element as HTMLInputElement;
+  const { type, maxLength, checked, indeterminate } = element as HTMLInputElement;
+  const record = recordOf(element, sight);
   const native = element.localName === "select";
   return {
     name: nameOf(element, sight),
+    group: groupOf(element, sight),
+    record: record ? refOf(record) : null,
+    recordWords: record ? wordsOf(record, element, sight) : "",
+    recordKey: keyOf(record, element),
+    checked:
+      indeterminate || element.ariaChecked === "mixed"
+        ? null
+        : checked === true || element.ariaChecked === "true",
+    shown: element.role === "combobox" && !native ? shownIn(element, sight) : [],
+    suggests: element.matches(SUGGESTING),
+    searches: element.closest("[type=search]:not([role]), [role=search], search") !== null,
     destination: destinationOf(element),
     isLink: element.closest("a[href]") !== null,
     opens: element.closest("a[href][download]")
@@ -78,7 +98,7 @@ export function unchanged(ref: number): HTMLElement | undefined {
 /** An animation changes nothing in the page's DOM, and no content security policy forbids it. */
 export function highlight(refs: number[], signal: AbortSignal): void {
   for (const element of refs.map(elementOf).toReversed()) {
-    const surface = element && new Sight().surfaceOf(element);
+    const surface = element && aimedAt(element, new Sight());
     if (!surface) continue;
     if (refs.length > 1) bringIntoView(surface);
     // On a phone, the card lies across the bottom of the page.

@@ -170,7 +170,8 @@ def test_the_options_of_a_web_component_can_be_chosen(tools):
     outline = tools.show("""<div><template shadowrootmode="open">
         <input role="combobox" aria-label="Size" onclick="this.nextSibling.hidden = false"><div
         role="listbox" hidden><slot></slot></div></template>
-        <div role="option" onclick="log.push('large')">Large</div></div>""")
+        <div role="option" onclick="log.push('large');
+        this.parentNode.shadowRoot.querySelector('input').value = 'Large'">Large</div></div>""")
     tools("select", ref=ref(outline, "combobox Size"), options=["Large"])
     assert tools.log == ["large"]
 

@@ -142,7 +142,7 @@ def test_the_keyboard_reaches_the_card_after_an_action_has_trapped_the_focus(too
     widget.send("Save it")
     widget.button("Approve").press("Enter")
     expect(widget.root.locator("dialog:modal")).to_be_focused()
-    for key in ("Tab", "Tab", "Enter"):
+    for key in ("Tab", "Enter"):
         tools.page.keyboard.press(key)
     expect(widget.texts.last).to_have_text("Saved.")
     tools.page.evaluate("document.onkeydown = null")

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 from support.http import Gate, Response
 from support.model import Call
-from support.outline import click, follow, ref
+from support.outline import click, fill, follow, ref
 from support.widget import Widget
 
 SCRIPT = '<script src="/ai/assets/patchbridge-agent.js"></script>'
@@ -89,7 +89,7 @@ def test_a_page_that_the_visitor_opens_goes_on_with_nothing(tab, with_agent, mod
     (widget := Widget(tab)).send("Save")
     widget.button("Approve").click()
     gate.wait_until_reached()
-    tab.get_by_text("Leave", exact=True).click()
+    tab.locator("body > :is(a, b)").click()
     tab.wait_for_url(elsewhere)
     expect(widget.until_idle().button("Continue")).to_be_visible()
     assert len(model.requests) == 3
@@ -141,3 +141,88 @@ def test_page_tools_work_under_a_strict_policy(tab, with_agent, model):
     widget.button("Approve").click()
     expect(widget.texts).to_have_text(["Go", "Arrived"])
     assert violations == []
+
+
+def send_form(model, then):
+    def task():
+        yield then((yield click((yield Call("page.read")), "button Send")))
+
+    follow(model, task())
+
+
+@pytest.mark.parametrize("delay", [0, 300], ids=["at once", "while Python starts"])
+def test_the_turn_goes_on_through_a_page_that_moves_on_by_itself(tab, with_agent, model, delay):
+    done = with_agent("<p>Paid</p>")
+    moves_on = f"<script>onload = () => setTimeout(() => location.replace('{done}'), {delay})"
+    processing = with_agent(f"<p>Processing…</p>{moves_on}</script>")
+    tab.goto(with_agent(f'<form action="{processing}" method="post"><button>Send</button></form>'))
+    send_form(model, lambda page: [Gate()] if "Processing" in page else page.splitlines()[-1])
+    (widget := Widget(tab)).send("Pay")
+    widget.button("Approve").click()
+    tab.wait_for_url(done)
+    expect(widget.texts).to_have_text(["Pay", "Paid"])
+
+
+def test_the_turn_goes_on_if_that_page_moves_on_after_the_model_has_read_it(tab, with_agent, model):
+    def task():
+        yield click((yield Call("page.read")), "link Pay")
+        yield (yield [gate, "It is being processed."]).splitlines()[-1]
+
+    gate, done = Gate(), with_agent("<p>Paid</p>")
+    tab.goto(with_agent(f'<a href="{with_agent("<p>Processing…</p>")}">Pay</a>'))
+    follow(model, task())
+    (widget := Widget(tab)).send("Pay")
+    widget.button("Approve").click()
+    gate.wait_until_reached()
+    tab.evaluate("url => location.replace(url)", done)
+    tab.wait_for_url(done)
+    expect(widget.texts).to_have_text(["Pay", "Paid"])
+    gate.open()
+
+
+@pytest.mark.parametrize("way", ["reload", "back", "address bar"])
+def test_a_visitor_who_cuts_a_post_short_leaves_its_outcome_unknown(
+    tab, site, with_agent, model, way
+):
+    gate, first = Gate(), with_agent("<p>First</p>")
+    site.overrides["/slow"] = lambda _: gate.hold() or Response(200, b"Sent")
+    tab.goto(first)
+    tab.goto(with_agent('<form action="/slow" method="post"><button>Send</button></form>'))
+    send_form(model, str)
+    (widget := Widget(tab)).send("Send it")
+    browser = tab.context.new_cdp_session(tab)
+    earlier = browser.send("Page.getNavigationHistory")["entries"][-2]["id"]
+    widget.button("Approve").click(no_wait_after=True)
+    gate.wait_until_reached()
+    commands = {
+        "reload": ("Page.reload", {}),
+        "back": ("Page.navigateToHistoryEntry", {"entryId": earlier}),
+        "address bar": ("Page.navigate", {"url": first}),
+    }
+    browser.send(*commands[way])
+    if way == "back":
+        expect(tab.get_by_text("First", exact=True)).to_be_visible()
+        tab.evaluate("history.forward()")
+    expect(states(widget)).to_have_text(["Done", "Outcome unknown"])
+    expect(widget.until_idle().button("Continue")).to_be_visible()
+    assert len(model.requests) == 2
+    gate.open()
+
+
+def test_what_an_action_heard_and_left_undone_goes_along_to_the_next_page(tab, with_agent, model):
+    def task():
+        form = yield Call("page.read")
+        arrival = yield fill(form, {"combobox Shop": "Lyon", "textbox Note": "Soon"})
+        assert "the last 1 of the fields were not set" in arrival
+        yield arrival.splitlines()[-1]
+
+    form = f"""<form action="{with_agent("<p>Lyon</p>")}"><select aria-label="Shop"
+        onchange="alert('Moving'); form.submit()"><option>Lima<option>Lyon</select>
+        <input aria-label="Note"></form>"""
+    tab.goto(with_agent(form))
+    follow(model, task())
+    (widget := Widget(tab)).send("Go")
+    widget.button("Approve").click()
+    expect(widget.texts).to_have_text(["Go", "alert: Moving"])
+    expect(states(widget).last).to_have_text("Not as approved")
+    expect(widget.part("tool-output")).to_contain_text("Note to SoonThis was not done.")

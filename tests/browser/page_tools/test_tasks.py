@@ -1,0 +1,41 @@
+"""Whole tasks on real libraries, judged by what the server receives."""
+
+import pytest
+from playwright.sync_api import expect
+from support.http import Response
+from support.outline import approve_all, carry_out, follow
+from support.page_tasks import TASKS, show_scene
+from support.widget import BUNDLES, Widget, take_errors, watch_errors
+
+
+@pytest.fixture(scope="module")
+def stage(profile, site):
+    """A page of their own, since libraries leave styles and listeners behind."""
+    with watch_errors(profile.new_page()) as page:
+        page.goto(site.page(BUNDLES))
+        yield page
+
+
+@pytest.fixture
+def widget(stage, agent_tag):
+    stage.evaluate("markup => document.body.insertAdjacentHTML('beforeend', markup)", agent_tag())
+    yield (widget := Widget(stage).until_idle())
+    widget.evaluate("element => element.remove()")
+    stage.evaluate("async () => { await window.takeDown?.(); window.takeDown = null }")
+    assert take_errors(stage) == []
+
+
+@pytest.fixture
+def received(site):
+    bodies = []
+    site.overrides["/received"] = lambda request: bodies.append(request.json) or Response(204)
+    return bodies
+
+
+@pytest.mark.parametrize("task", TASKS, ids=str)
+def test_the_server_receives_what_was_asked_for(stage, widget, model, received, task):
+    show_scene(stage, task.library, task.scene)
+    follow(model, carry_out(task.steps))
+    widget.send(task.goal)
+    approve_all(widget)
+    assert (model.faults, received) == ([], [task.received]), model.requests[-1].json["messages"][1:]
