@@ -1,4 +1,4 @@
-// `page.read` as a host invokes it.
+// The page tools as a host invokes them.
 
 import { check, timed } from "./kit.js";
 
@@ -19,4 +19,9 @@ export async function read(args) {
   });
   check(!result.isError, result.content);
   return { ms, text: result.content };
+}
+
+export async function invoke(name, args) {
+  if (!registry) await start();
+  return (await registry.snapshot().invoke(name, args, CALL)).content;
 }

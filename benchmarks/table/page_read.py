@@ -46,8 +46,8 @@ def measure(lab: Lab) -> Readings:
             _Reader(f"{_PEER}, viewport only", peer, {"viewportExpansion": 0}, first),
         ]
 
-    form = _publish(lab, "form", f'<div id="app"></div><script>{react_form().decode()}</script>')
-    table = _publish(lab, "table", stock_table(5000))
+    form = publish(lab, "form", f'<div id="app"></div><script>{react_form().decode()}</script>')
+    table = publish(lab, "table", stock_table(5000))
     start = [_Reader(OURS, ours, {}, "P-00001"), readers("P-00001", "")[-1]]
     # A first read stops after about a screen, and a read from line 1 has room for the whole list.
     _, *peers = readers("Pump 40", "40 orders")
@@ -89,8 +89,8 @@ def _read(browser: Browser, counter: Tab, what: str, url: str, reader: _Reader) 
     yield Figure(f"The output for {what}", "tokens", _HALF).of(reader.side, tokens)
 
 
-def _publish(lab: Lab, name: str, markup: str) -> str:
-    head = '<!doctype html><meta charset="utf-8"><link rel="icon" href="data:,">'
+def publish(lab: Lab, name: str, markup: str) -> str:
+    head = '<!doctype html><meta charset="utf-8"><link rel="icon" href="data:,"><body>'
     entry = f'<script src="/{lab.published.plain().name}/assets/patchbridge-agent.js"></script>'
     (lab.published.folder / f"{name}.html").write_text(head + markup + entry, encoding="utf-8")
     return f"/{name}.html"

@@ -56,10 +56,13 @@ class PageLink:
     async def review(
         self, tool: ToolDefinition, arguments: JsonObject, context: ToolCallContext, ask: Ask
     ) -> bool:
-        if self._page and tool.source == PAGE_SOURCE:
+        async def ask_if_sound(steps: tuple[PageStep, ...]) -> bool:
             if any(log.follows_failed_fill(context.tool_call_id) for log in self._logs):
                 raise ToolError("Not run, because a field before it was not set as asked.")
-            return await self._tools.review(self._page, tool.name, arguments, context, ask)
+            return await ask(steps)
+
+        if self._page and tool.source == PAGE_SOURCE:
+            return await self._tools.review(self._page, tool.name, arguments, context, ask_if_sound)
         return await ask(())
 
     def reader(self, tools: Tools, options: RuntimeOptions) -> ReadPage | None:

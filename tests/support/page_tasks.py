@@ -3,10 +3,13 @@
 `tests/sites/tasks` has a script for each library, and each of those has several scenes.
 """
 
+import sqlite3
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import cache
 
-from .sites import SITES, bundled
+from .gateway import uvicorn_process, variables
+from .sites import SITES, bundled, copy_example, seed_django
 
 STYLES = {
     "bootstrap": "bootstrap/dist/css/bootstrap.min.css",
@@ -158,6 +161,78 @@ TASKS = [
         {"selected": [], "stock": [11, 25, 31]},
     ),
 ]
+
+# A scene is a path here, and what the server received is a query with its rows.
+ADMIN_TASKS = [
+    Task(
+        *("django", "/admin/shop/order/add/", "add a record"),
+        [[Set("Customer", "clerk"), Set("Item", "Gasket"), Set("Cancelled", True)], SAVE],
+        ("select customer_id, cancelled from shop_order where item = 'Gasket'", [(1, 1)]),
+    ),
+    Task(
+        *("django", "/admin/auth/group/1/change/", "move an option between two lists"),
+        [
+            [Set("Available permissions", ["Shop | order | Can view order"])],
+            Click("Choose selected permissions"),
+            SAVE,
+        ],
+        (
+            "select codename from auth_group_permissions join auth_permission p"
+            " on p.id = permission_id",
+            [("view_order",)],
+        ),
+    ),
+    Task(
+        *("django", "/admin/shop/order/", "delete one row, through a page that asks"),
+        [
+            [
+                Set("Select this object for an action - Valve", True),
+                Set("Action", "Delete selected orders"),
+            ],
+            Click("Run"),
+            Click("Yes, I\u2019m sure"),
+        ],
+        ("select item from shop_order where item != 'Gasket'", [("Pump",)]),
+    ),
+]
+_SEED = """
+from pathlib import Path
+from django.contrib.auth.models import Group, User
+from django.test import Client
+from shop.models import Order
+clerk = User.objects.create_user("clerk")
+Order.objects.bulk_create(Order(customer=clerk, item=item) for item in ("Pump", "Valve"))
+Group.objects.create(name="Buyers")
+(client := Client()).force_login(User.objects.create_superuser("manager"))
+Path("session").write_text(client.cookies["sessionid"].value)
+"""
+
+
+class Admin:
+    def __init__(self, folder, url):
+        self._folder = folder
+        self._url = url
+
+    def open(self, page, path):
+        session = (self._folder / "session").read_text()
+        page.context.add_cookies([{"name": "sessionid", "value": session, "url": self._url}])
+        page.goto(self._url + path)
+
+    def rows(self, query):
+        [file] = self._folder.glob("*.db")
+        with closing(sqlite3.connect(file)) as database:
+            return database.execute(query).fetchall()
+
+
+@contextmanager
+def django_admin(folder, dist, **given):
+    """The Django example with a few records. `given` are the variables that name its model."""
+    folder = copy_example("django_site", folder, dist)
+    given |= {"SECRET_KEY": "tasks", "DJANGO_SETTINGS_MODULE": "shop.settings"}
+    seed_django(folder, variables(**given), _SEED)
+    with uvicorn_process("shop.asgi:application", folder, **given) as server:
+        yield Admin(folder, server.url)
+
 
 _SHOW = """async ([library, scene, css]) => {
     await window.takeDown?.();

@@ -90,7 +90,7 @@ def test_a_difference_is_shown_before_anything_is_submitted_and_after_a_reload(
     def task():
         form = yield Call("page.read")
         refusal = yield [fill(form, {"textbox Birthday": "1990-03-04"}), click(form, "button Save")]
-        assert refusal.startswith("Not run")
+        assert "Not run, because" in refusal
         yield click(form, "button Save")
         yield "Left."
 

@@ -2,9 +2,10 @@
 
 import pytest
 from playwright.sync_api import expect
-from support.http import Response
+from support.http import Response, serving
+from support.model import OpenAIServer
 from support.outline import approve_all, carry_out, follow
-from support.page_tasks import TASKS, show_scene
+from support.page_tasks import ADMIN_TASKS, TASKS, django_admin, show_scene
 from support.widget import BUNDLES, Widget, take_errors, watch_errors
 
 
@@ -38,4 +39,25 @@ def test_the_server_receives_what_was_asked_for(stage, widget, model, received, 
     follow(model, carry_out(task.steps))
     widget.send(task.goal)
     approve_all(widget)
-    assert (model.faults, received) == ([], [task.received]), model.requests[-1].json["messages"][1:]
+    assert (model.faults, received) == ([], [task.received])
+
+
+@pytest.fixture(scope="module")
+def admin(tmp_path_factory, plain_build):
+    with serving(model := OpenAIServer()) as url:
+        given = {"BASE_URL": f"{url}/v1", "MODEL": "small", "API_KEY": "unused"}
+        with django_admin(tmp_path_factory.mktemp("admin"), plain_build, **given) as admin:
+            yield admin, model
+
+
+@pytest.mark.parametrize("task", ADMIN_TASKS, ids=str)
+def test_djangos_database_holds_what_was_asked_for(tab, admin, task):
+    admin, model = admin
+    admin.open(tab, task.scene)
+    follow(model, carry_out(task.steps), replies=2 * len(task.steps) + 1)
+    (widget := Widget(tab)).part("launcher").click()
+    widget.until_idle().part("new-conversation-button").click()
+    widget.send(task.goal)
+    approve_all(widget)
+    query, rows = task.received
+    assert (model.faults, admin.rows(query)) == ([], rows)
