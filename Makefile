@@ -31,12 +31,13 @@ test-browsers: build
 	SE_AVOID_STATS=true SE_OFFLINE=true unshare --net sh -c \
 		'ip link set lo up && xvfb-run --auto-servernum $(BIN)/pytest tests/browsers'
 
-# Needs BASE_URL and MODEL, and API_KEY if that server wants one.
+# Needs BASE_URL and MODEL, and API_KEY if that server wants one. It must serve all three APIs,
+# as llama.cpp does.
 test-live: browser
 	$(BIN)/pytest tests/live -s
 
 # ARGS="--help" lists its parts.
-bench: browser $(WEB)/node_modules $(PEERS)/node_modules .venv/bench
+bench: browser $(WEB)/node_modules $(PEERS)/node_modules $(SITES)/node_modules
 	@$(BIN)/python -m benchmarks $(ARGS)
 
 screenshot: browser
@@ -70,10 +71,6 @@ $(INSTALLED): pyproject.toml
 
 $(WEB)/node_modules: $(WEB)/package-lock.json | $(INSTALLED)
 	$(NPM) ci --ignore-scripts --no-audit --no-fund
-	touch $@
-
-.venv/bench: $(INSTALLED)
-	$(BIN)/python -m pip install --quiet --editable ".[bench]"
 	touch $@
 
 $(PEERS)/node_modules $(SITES)/node_modules: %/node_modules: %/package-lock.json | $(INSTALLED)

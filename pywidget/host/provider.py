@@ -13,6 +13,7 @@ from .environment import ENV_FILE, Environment
 from .text import as_text
 
 PROJECT_FILE = "pywidget.toml"
+_NAMING = ("url", "name", "api")
 _OPENAI_ORIGIN = "https://api.openai.com"
 
 
@@ -56,15 +57,31 @@ def find_provider(environment: Environment, project: Mapping[str, Any] | None = 
 
 
 def model_table(folder: Path) -> dict[str, Any]:
-    """For a site that mounts the gateway. It is the build that explains a mistake in the file."""
+    """For a site that mounts the gateway, which may never run the build and its checks."""
     import tomllib  # noqa: PLC0415 (`chat` mostly starts where there is no such file)
 
     if not (path := folder / PROJECT_FILE).is_file():
         return {}
     try:
-        return dict(tomllib.loads(as_text(path.read_bytes(), PROJECT_FILE)).get("model", {}))
+        table = dict(tomllib.loads(as_text(path.read_bytes(), PROJECT_FILE)).get("model", {}))
     except (ValueError, TypeError) as error:
         raise ConfigError(f"{PROJECT_FILE} cannot be read: {error}") from error
+    for key in table.keys() - {each.name for each in fields(ModelSettings)}:
+        if key not in _NAMING:
+            raise ConfigError(f"{PROJECT_FILE}: `model.{key}` is not a setting.")
+        if type(table[key]) is not str:
+            raise ConfigError(f"{PROJECT_FILE}: `model.{key}` must be a string.")
+    return table
+
+
+def gateway_provider(environment: Environment, folder: Path) -> Provider:
+    """The file may name a model for the widget alone, so variables that name one are enough."""
+    table = model_table(folder)
+    if _implied_url(environment) and (
+        environment.text("MODEL") or environment.text("OPENAI_MODEL")
+    ):
+        table = {key: value for key, value in table.items() if key not in _NAMING}
+    return find_provider(environment, table)
 
 
 def settings_in(table: Mapping[str, Any]) -> ModelSettings:

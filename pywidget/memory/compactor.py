@@ -33,6 +33,14 @@ class History(Protocol):
     def warn(self, message: str) -> None: ...
 
 
+class Asides(Protocol):
+    """What is sent along with the messages."""
+
+    def sizes(self, history: tuple[Message, ...]) -> Callable[[str], int]: ...
+
+    def forget_earlier(self, history: tuple[Message, ...]) -> None: ...
+
+
 class Compactor:
     _threshold: float
 
@@ -42,16 +50,16 @@ class Compactor:
         history: History,
         ask: Callable[[tuple[Message, ...], str | None], Awaitable[str]],
         fixed_tokens: int,
-        added_tokens: Callable[[str], int],
+        asides: Asides,
         context_tokens: int | None,
     ) -> None:
         """`fixed_tokens` is for what every request holds: instructions and tool definitions.
-        `added_tokens` is as for `Sizes`, and `context_tokens` is the model's window, if known."""
+        `context_tokens` is the model's window, if known."""
         self._given = settings
         self._history = history
         self._ask = ask
         self._fixed_tokens = fixed_tokens
-        self._added_tokens = added_tokens
+        self._asides = asides
         self._explained = False
         self._follow(context_tokens)
 
@@ -60,7 +68,9 @@ class Compactor:
 
     async def compact_if_due(self) -> None:
         settings, window = self._settings, Window(self._history.messages)
-        if (total := self._total(window)) < self._threshold:
+        if self._total(window) < self._threshold:
+            return
+        if (total := self._total_without_old_asides(window)) < self._threshold * _ROOMY:
             return
         cuts = window.cuts(keep := self._messages_to_keep(window))
         older = self._replaceable(window, cuts)
@@ -88,6 +98,9 @@ class Compactor:
             self._follow(context_tokens)
         if context_tokens and self._fixed_tokens >= context_tokens:
             raise self.too_long(overflow, "no summary can help")
+        goal = min(refused * (1 - _WORTHWHILE), self._threshold)
+        if self._total_without_old_asides(window) <= goal:
+            return
         if self._replaceable(window, cuts := window.cuts(keep=1)):
             # The summary model may have the same window, which the whole request did not fit.
             room = min(refused // 3, self._settings.summary_trigger_tokens)
@@ -96,7 +109,7 @@ class Compactor:
             except AgentError as error:
                 raise self.too_long(overflow, f"summarising it failed ({error})") from error
         else:
-            self._clip_results(window, min(refused * (1 - _WORTHWHILE), self._threshold))
+            self._clip_results(window, goal)
             if self._total(window) >= refused:
                 why = "summarising it did not help" if window.summary else _NOTHING_LEFT
                 raise self.too_long(overflow, why)
@@ -134,13 +147,13 @@ class Compactor:
                 max_tool_result_tokens=min(settings.max_tool_result_tokens, free // 2),
             )
         self._settings = settings
-        self._sizes = Sizes(settings.max_tool_result_tokens, self._added_tokens)
+        self._measure(settings.max_tool_result_tokens)
         self._threshold = settings.summary_trigger_tokens * _NEAR
 
     def _messages_to_keep(self, window: Window) -> int:
         """In a small window, the usual number could fill it by themselves."""
         wanted = self._settings.max_context_messages
-        if self._settings is self._given:
+        if self._settings.summary_trigger_tokens == self._given.summary_trigger_tokens:
             return wanted
         room = (self._settings.summary_trigger_tokens - self._fixed_tokens) // 3
         sizes = accumulate(self._sizes.tokens([each]) for each in window.recent[::-1][:wanted])
@@ -150,7 +163,16 @@ class Compactor:
         """The results of one step can be too much together."""
         limit = self._sizes.max_tool_result_tokens
         while self._total(window) > goal and (limit := limit // 2) >= _MIN_RESULT_TOKENS:
-            self._sizes = Sizes(limit, self._added_tokens)
+            self._measure(limit)
+
+    def _measure(self, max_tool_result_tokens: int) -> None:
+        self._sizes = Sizes(max_tool_result_tokens, self._asides.sizes(self._history.messages))
+
+    def _total_without_old_asides(self, window: Window) -> int:
+        """They were kept only for the provider's cache, so they are the first to go."""
+        self._asides.forget_earlier(self._history.messages)
+        self._measure(self._sizes.max_tool_result_tokens)
+        return self._total(window)
 
     def _total(self, window: Window) -> int:
         return self._fixed_tokens + self._sizes.tokens(window.messages())

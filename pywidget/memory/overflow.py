@@ -9,16 +9,21 @@ from .tokens import estimate_request
 SMALLEST_WINDOW_TOKENS = 2_048
 _MAX_RESERVE_TOKENS = 8_192
 
-OVERFLOW_CODES = frozenset({"context_length_exceeded", "exceed_context_size_error"})
+OVERFLOW_CODES = frozenset(
+    {"context_length_exceeded", "exceed_context_size_error", "tokens_limit_reached"}
+)
 # Most providers, and the servers that pass their errors on, have no code for it.
 _OVERFLOW = (
-    r"context[ _](length|size|window|limit)|(prompt|input) (is )?too long|input token count"
-    r"|maximum (prompt|input) length|exceeded model token limit|tokens exceed the configured limit"
+    r"context[ _](length|size|window|limit)|(prompt|input) ((is )?too long|token count)"
+    r"|(exceeds|than)( the)? max(imum)? (\w+ ){0,2}length|maximum (prompt|input) length"
+    r"|exceeded model token limit|tokens exceed the configured limit|too many tokens: "
     r"|exceeds the maximum number of tokens|reduce the length of the (messages|prompt|input)"
-    r"|`max_new_tokens` must be|current length is \d+ while limit"
+    r"|`max_new_tokens` must be|current length is \d+ while limit|range of input length"
 )
+# The size of the request stands in the same sentence, and an error's number after "limit (".
 _WINDOW = (
-    r"(?:context (?:length|size|window)|(?:prompt|input) length|limit|tokens allowed)"
+    r"(?:context (?:length|size|window)|maximum (?:\w+ ){1,2}length|limit(?! \()|tokens allowed"
+    r"|n_ctx|max size|cannot exceed|length should be \[1,)"
     r"(?: is| of|:)? \(?(?:only )?(\d[\d,]{2,11})(?![\d,]* \+)"
     r"|> (\d{3,9})(?: maximum|,)|with (\d{3,9}) maximum context|must be <= (\d{3,9})"
 )

@@ -13,6 +13,8 @@ from .quirks import Quirks
 from .refusal import Refusal
 from .sse import SseParser
 
+_KEEP_ALIVES = ("ping", "keep-alive", "keepalive", "null")
+
 
 async def attempt(dialect: Dialect, transport: Transport) -> ModelStream:
     """Raises `Refusal` for whatever the provider itself reports."""
@@ -30,6 +32,8 @@ async def attempt(dialect: Dialect, transport: Transport) -> ModelStream:
                 if data.strip() == "[DONE]":
                     reader.complete |= reader.may_give_no_reason
                     break
+                if data.strip() in _KEEP_ALIVES:
+                    continue
                 for event in _read(provider, reader, data):
                     starts.append(event)
                     while starts and not isinstance(event, BlockStart):

@@ -21,7 +21,7 @@ _REASONS: dict[StopReason, str] = {
     "end-turn": "stop end_turn completed complete eos eos_token end finish finished done normal",
     "stop-sequence": "stop_sequence",
     "max-tokens": "length max_tokens max_output_tokens model_length model_context_window_exceeded",
-    "other": "tool_calls tool_call tool_use function_call other unknown null none",
+    "other": "tool_calls tool_call tool_use function_call unknown null none",
 }
 _STOP_REASONS = {word: ours for ours, words in _REASONS.items() for word in words.split()}
 _DECLINED = ("filter", "refusal", "safety", "recitation", "prohibited", "sensitive", "guardrail")
@@ -44,7 +44,8 @@ def end_reply(
     """`calls` says, by block, whether each tool call got any arguments, and `why` is the
     provider's own word for the ending. Raises if that is not an ending of the model's choice."""
     why = (why or "stop").lower()[:_MAX_REASON_CHARACTERS]
-    if any(word in why for word in _DECLINED):
+    # Gemini puts a call that it could not parse down to a "function_call_filter".
+    if "malformed" not in why and any(word in why for word in _DECLINED):
         problem = f"The model's provider declined to go on ({why})."
         raise AgentError(Code.MODEL_DECLINED, problem)
     reason = _STOP_REASONS.get(why)

@@ -6,7 +6,7 @@ from contextlib import aclosing
 from dataclasses import replace
 
 from ..errors import AgentError, Code, ConfigError
-from ..memory.overflow import SMALLEST_WINDOW_TOKENS, fits
+from ..memory.overflow import SMALLEST_WINDOW_TOKENS, fits, input_room
 from ..memory.tokens import estimate_request
 from ..ports import ModelStream, Transport
 from ..stream import ModelRequest, RunContext
@@ -16,7 +16,7 @@ from .attempt import attempt
 from .chat import ChatDialect
 from .dialect import Dialect
 from .provider import APIS, Provider
-from .quirks import Quirks, corrections, known_quirks, refused_settings
+from .quirks import Quirks, corrections, for_later_requests, known_quirks, refused_settings
 from .refusal import Refusal
 from .responses import ResponsesDialect
 from .retry import delay_before_retry
@@ -30,7 +30,6 @@ _MAX_CORRECTIONS = 8
 # Real tokens for each estimated one, on the generous side.
 _ESTIMATE_MARGIN = 1.5
 _TEMPLATE_TOKENS = 300
-_MIN_OUTPUT_TOKENS = 256
 
 
 class ProviderModel:
@@ -59,9 +58,10 @@ class ProviderModel:
         """The request as this provider gets it: with the owner's settings, within its limits."""
         kind, settings = _DIALECTS[quirks.api], self._provider.settings
         limit = request.max_tokens or settings.max_output_tokens or kind.default_max_tokens
-        if limit and quirks.shared_window_tokens:
+        if limit and (window := quirks.shared_window_tokens):
             taken = round(estimate_request(request) * _ESTIMATE_MARGIN) + _TEMPLATE_TOKENS
-            limit = min(limit, max(quirks.shared_window_tokens - taken, _MIN_OUTPUT_TOKENS))
+            # If the reply's usual room is too much, a summary is better than a cut answer.
+            limit = min(limit, window - min(taken, input_room(window)))
         request = replace(
             request,
             model=request.model or self._provider.model or None,
@@ -79,46 +79,54 @@ class ProviderModel:
         if provider.settings.context_tokens or not quirks.may_report_window:
             return provider.settings.context_tokens
         headers = self.dialect(ModelRequest("-", (), None, ()), quirks).headers()
-        self._windows[model] = await reported_window(provider, model, headers, self._transport)
-        return self._windows[model]
+        if reported := await reported_window(provider, model, headers, self._transport):
+            self._windows[model] = reported
+        return self._windows.get(model)
 
     async def stream(self, request: ModelRequest, context: RunContext) -> ModelStream:
         model = request.model or self._provider.model
-        await self._check_size(request, model)
-        tried, retries = [self.quirks(model)], 0
+        asked = await self._check_size(request, model)
+        tried, retries, switched_by = [self.quirks(model)], 0, None
         while True:
             dialect, has_output = self.dialect(request, tried[-1]), False
             try:
                 async with aclosing(attempt(dialect, self._transport)) as events:
                     async for event in events:
                         if not has_output and len(tried) > 1:
-                            self._remember(model, tried[-1])
+                            self._remember(model, tried[-1], request)
+                        # Only a server that is up has told that it does not say its window.
+                        if asked:
+                            self._windows.setdefault(model, None)
                         has_output = True
                         yield event
                 return
             except Refusal as refusal:
-                has_images = any(message.images for message in request.messages)
-                error = refusal.as_error(self._provider, model, has_images=has_images)
+                # Where the other API is missing, the reason for trying it is the one to tell.
+                cause = switched_by if switched_by and refusal.status in (404, 405) else refusal
+                error = cause.as_error(self._provider, dialect.request)
                 # After any output, another attempt would repeat what the user has seen.
                 if has_output:
                     error.retryable |= error.code == Code.MODEL_FAILED
                     raise error from None
                 if corrected := self._corrected(request, dialect, refusal, tried):
+                    switched_by = refusal if corrected.api != dialect.quirks.api else switched_by
                     tried.append(corrected)
                 else:
                     await self._sleep(delay_before_retry(error, refusal.retry_after, retries))
                     retries += 1
 
-    async def _check_size(self, request: ModelRequest, model: str) -> None:
-        """Some servers would drop the start of a long request without a word."""
+    async def _check_size(self, request: ModelRequest, model: str) -> bool:
+        """Some servers would drop the start of a long request without a word. Tells whether this
+        one had to be asked for its window."""
         window = self._provider.settings.context_tokens or self._windows.get(model)
         unasked = self.quirks(model).may_report_window and model not in self._windows
         if not (window or unasked) or fits(request, window or SMALLEST_WINDOW_TOKENS):
-            return
+            return False
         # Also when it is known: the server may have been restarted with a larger one.
         if (window := await self.window(model)) and not fits(request, window):
             problem = f"{model!r} has a context of {window} tokens, which the request does not fit."
             raise AgentError(Code.CONTEXT_WINDOW_EXCEEDED, problem, context_tokens=window)
+        return True
 
     def _corrected(
         self, request: ModelRequest, refused: Dialect, refusal: Refusal, tried: list[Quirks]
@@ -131,12 +139,11 @@ class ProviderModel:
                 return quirks
         return None
 
-    def _remember(self, model: str, quirks: Quirks) -> None:
+    def _remember(self, model: str, quirks: Quirks, request: ModelRequest) -> None:
         """Only what has worked, or one bad request to a gateway could change everyone's."""
         for name in sorted(refused_settings(quirks) - refused_settings(self.quirks(model))):
             logger.warning("%s does not take this %s, so it is left out.", model, name)
         wanted, most = self._provider.settings.max_output_tokens, quirks.max_output_tokens
         if wanted and most and most < wanted and most != self.quirks(model).max_output_tokens:
             logger.warning("%s writes at most %d tokens, so that is the limit.", model, most)
-        # Reasoning that cannot be read belongs to one conversation, whose state is now rid of it.
-        self._quirks[model] = replace(quirks, reads_old_reasoning=True)
+        self._quirks[model] = for_later_requests(quirks, self.quirks(model), request)

@@ -12,6 +12,7 @@ APIS = ("openai", "openai-responses", "anthropic")
 
 _ROUTE = re.compile(r"/(chat(/completions)?|responses|messages)$")
 _OWN_FIELDS = frozenset({"model", "messages", "input", "instructions", "system", "tools", "stream"})
+_LIMIT_FIELDS = frozenset({"max_tokens", "max_completion_tokens", "max_output_tokens"})
 # What the manuals of local servers tell people to put where a key is required.
 _PLACEHOLDER_KEYS = ("ollama", "lm-studio", "empty", "none", "not-needed", "dummy", "local")
 _SHORT_KEY_CHARACTERS = 12
@@ -80,6 +81,8 @@ def _check_extra(extra: JsonObject) -> None:
         raise ConfigError("extra must be a table of fields for the request.")
     if own := _OWN_FIELDS & extra.keys():
         raise ConfigError(f"extra cannot set `{min(own)}`, which the agent writes itself.")
+    if limit := _LIMIT_FIELDS & extra.keys():
+        raise ConfigError(f"extra cannot set `{min(limit)}`; set max_output_tokens beside it.")
     try:
         dumps(extra)
     except (TypeError, ValueError) as error:

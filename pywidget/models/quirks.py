@@ -10,6 +10,8 @@ from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from typing import Any
 
+from ..shapes import dumps
+from ..stream import ModelRequest
 from .provider import Provider
 from .refusal import Refusal
 
@@ -43,13 +45,16 @@ class Quirks:
 
 
 _VENDOR: dict[str, Any] = {"needs_key": True, "may_report_window": False}
+_AZURE = _VENDOR | {"limit_field": "max_completion_tokens"}
 
 # By patterns for the host and the model's name. Every row that matches applies.
 _KNOWN_HOSTS: list[tuple[str, str, dict[str, Any]]] = [
     ("api.openai.com", "*", _VENDOR | {"api": "openai-responses"}),
     ("*.api.openai.com", "*", _VENDOR | {"api": "openai-responses"}),
     ("*.openai.com", "*", {"limit_field": "max_completion_tokens"}),
-    ("*.azure.com", "*", _VENDOR | {"limit_field": "max_completion_tokens"}),
+    ("*.openai.azure.com", "*", _AZURE),
+    ("*.ai.azure.com", "*", _AZURE),
+    ("*.cognitiveservices.azure.com", "*", _AZURE),
     ("api.anthropic.com", "*", _VENDOR),
     ("generativelanguage.googleapis.com", "*", _VENDOR),
     ("api.groq.com", "*", _VENDOR),
@@ -65,10 +70,12 @@ _UNSUPPORTED = (
     r"unsupported|not support|n't support|unknown|unrecognized|unexpected|not permitted"
     r"|not allowed|extra_forbidden|deprecated|must be verified|may only be set"
 )
+_WRONG_VALUE = r"invalid (parameter|temperature)|must be one of"
+_USE_RESPONSES = r"v1/responses|use the responses api"
 
 # By what a refusal says, in the order in which they are tried.
 _CORRECTIONS: list[tuple[str, dict[str, Any]]] = [
-    (r"v1/responses|use the responses api", {"api": "openai-responses"}),
+    (_USE_RESPONSES, {"api": "openai-responses"}),
     (rf"^(?=.*({_UNSUPPORTED})).*\bmax_tokens", {"limit_field": "max_completion_tokens"}),
     (rf"^(?=.*({_UNSUPPORTED})).*max_completion_tokens", {"limit_field": "max_tokens"}),
     (r"role '?user'? after role '?tool|roles must alternate", {"needs_reply_to_results": True}),
@@ -91,12 +98,16 @@ _OUTPUT_LIMIT = (
     r"supports at most (\d+) completion tokens|max_tokens: \d+ > (\d+)"
     r"|range of max_tokens (?:is|should be) \[1, (\d+)\]"
     r"|max_\w*tokens`? must be less than or equal to `?(\d+)"
+    r"|tokens you requested exceeds the model limit of (\d+)"
+    r"|max_tokens=\d+ cannot be greater than max_model_len=(?:\w+=)?(\d+)"
 )
 _COUNTS_OUTPUT = r"completion|output|max_(new_)?tokens"
 
 # A field's path, the words by which a refusal names it, and the owner's setting that it carries.
 # `store` and the limit on output are missing on purpose: a request is never sent without them.
 _OPTIONAL_FIELDS: list[tuple[str, str, str | None]] = [
+    # First, since a refusal of it may name the reasoning that it does not go with.
+    ("temperature", r"temperature", "temperature"),
     ("stream_options", r"stream_options|include_usage", None),
     ("cache_control", r"cache_control", None),
     ("include", r"['\"`]include|\binclude:|^include\b|encrypted content is not", None),
@@ -104,8 +115,7 @@ _OPTIONAL_FIELDS: list[tuple[str, str, str | None]] = [
     ("reasoning.effort", r"reasoning\.effort|['\"`]reasoning['\"`]", "reasoning_effort"),
     ("reasoning_effort", r"reasoning_?effort|support thinking", "reasoning_effort"),
     ("output_config", r"output_config|effort parameter", "reasoning_effort"),
-    ("thinking", r"adaptive|thinking\.type|\bthinking: ", "reasoning_effort"),
-    ("temperature", r"temperature", "temperature"),
+    ("thinking", r"adaptive thinking|thinking\.type|\bthinking: ", "reasoning_effort"),
 ]
 
 
@@ -121,10 +131,7 @@ def known_quirks(provider: Provider, model: str) -> Quirks:
 
 def corrections(quirks: Quirks, refusal: Refusal) -> Iterator[Quirks]:
     """Each change that the refusal may be asking for. Some will not change the request."""
-
-    def says(pattern: str) -> re.Match[str] | None:
-        return re.search(pattern, refusal.words, re.IGNORECASE)
-
+    says = refusal.says
     for pattern, changes in _CORRECTIONS:
         if says(pattern) and not ("api" in changes and quirks.api == "anthropic"):
             yield replace(quirks, **changes)
@@ -132,10 +139,21 @@ def corrections(quirks: Quirks, refusal: Refusal) -> Iterator[Quirks]:
         yield replace(quirks, max_output_tokens=int(found[found.lastindex or 0][:12]))
     if (window := refusal.context_tokens) and says(_COUNTS_OUTPUT):
         yield replace(quirks, shared_window_tokens=window)
-    if says(_UNSUPPORTED):
+    if says(_UNSUPPORTED) or says(_WRONG_VALUE):
         for path, names, _ in _OPTIONAL_FIELDS:
             if says(names):
                 yield replace(quirks, refused_fields=quirks.refused_fields | {path})
+
+
+def for_later_requests(learned: Quirks, before: Quirks, request: ModelRequest) -> Quirks:
+    """Without what one request may have brought on itself. In a gateway, it is a visitor's."""
+    # A provider can quote a request in its refusal.
+    if learned.api != before.api and re.search(_USE_RESPONSES, dumps(request), re.IGNORECASE):
+        return before
+    own = set() if request.temperature is None else {"temperature"}
+    refused = before.refused_fields | learned.refused_fields - own
+    # Reasoning that cannot be read belongs to one conversation, whose state is now rid of it.
+    return replace(learned, refused_fields=refused, reads_old_reasoning=True)
 
 
 def refused_settings(quirks: Quirks) -> set[str]:

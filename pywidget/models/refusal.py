@@ -8,6 +8,7 @@ from typing import Any
 from ..errors import AgentError, Code
 from ..memory.overflow import OVERFLOW_CODES, says_overflow, window_in
 from ..shapes import loads
+from ..stream import ModelRequest
 from .provider import Provider
 
 _MAX_DETAIL_CHARACTERS = 300
@@ -25,6 +26,7 @@ _ABOUT_THE_KEY = (
 )
 _ABOUT_THE_MODEL = r"\bmodel\b.{0,80}not (found|exist)|(invalid|unknown) model|model_not_found"
 _ABOUT_IMAGES = r"image|\bvision|multi-?modal|content.{0,2} must be a string"
+_ABOUT_TOOLS = r"(not|that) support (tool use|tools\b)"
 
 
 class Refusal(Exception):  # noqa: N818 (never leaves this package)
@@ -38,12 +40,17 @@ class Refusal(Exception):  # noqa: N818 (never leaves this package)
         self.words = " ".join(" ".join(str(v) for _, v in leaves).split())[:_MAX_WORDS_CHARACTERS]
         """All that it says, codes and names of fields included, on one line."""
         self._codes = {value for key, value in leaves if key in ("code", "type")}
+        # A provider that has already sent status 200 can only give another in the stream.
+        self._statuses = {status} if status else {c for c in self._codes if type(c) is int}
         self._reported_window = next((v for k, v in leaves if k == "n_ctx" and type(v) is int), 0)
         self._detail = _detail(error)
 
     @classmethod
     def of_response(cls, status: int, body: str, headers: Mapping[str, str]) -> "Refusal":
         return cls("" if body.lstrip().startswith("<") else _parsed(body), status, headers)
+
+    def says(self, pattern: str) -> re.Match[str] | None:
+        return re.search(pattern, self.words, re.IGNORECASE)
 
     @property
     def context_tokens(self) -> int | None:
@@ -54,21 +61,19 @@ class Refusal(Exception):  # noqa: N818 (never leaves this package)
     def _is_overflow(self) -> bool:
         # A limit of tokens for each minute is put in much the same words.
         return bool(self._codes & OVERFLOW_CODES) or (
-            self.status != 429
+            429 not in self._statuses
             and "rate_limit_exceeded" not in self._codes
             and says_overflow(self.words)
         )
 
     @property
     def _is_busy(self) -> bool:
-        """A provider that has already sent status 200 can only say so in the stream."""
-        statuses = [self.status] if self.status else [c for c in self._codes if type(c) is int]
         in_stream = not self.status and bool(self._codes & _BUSY_CODES)
-        return in_stream or any(status == 429 or 500 <= status < 600 for status in statuses)
+        return in_stream or any(status == 429 or 500 <= status < 600 for status in self._statuses)
 
-    def as_error(self, provider: Provider, model: str, *, has_images: bool) -> AgentError:
+    def as_error(self, provider: Provider, request: ModelRequest) -> AgentError:
         """It is `retryable` only if the same request may well succeed a moment later."""
-        code, problem = self._meaning(provider, model, has_images)
+        code, problem = self._meaning(provider, request)
         retryable = not problem and self._is_busy
         detail = provider.without_key(self._detail)[:_MAX_DETAIL_CHARACTERS]
         if problem or self.status:
@@ -81,14 +86,12 @@ class Refusal(Exception):  # noqa: N818 (never leaves this package)
             code,
             message.strip(),
             retryable=retryable,
-            status=self.status,
+            status=429 if 429 in self._statuses else self.status,
             context_tokens=self.context_tokens,
         )
 
-    def _meaning(self, provider: Provider, model: str, has_images: bool) -> tuple[Code, str]:
-        def says(pattern: str) -> bool:
-            return bool(re.search(pattern, self.words, re.IGNORECASE))
-
+    def _meaning(self, provider: Provider, request: ModelRequest) -> tuple[Code, str]:
+        says, model = self.says, request.model or ""
         status, has_key = self.status or 400, bool(provider.api_key)
         # Some providers answer a wrong key with 400.
         about_the_key = status in (400, 403) and says(_ABOUT_THE_KEY)
@@ -103,19 +106,31 @@ class Refusal(Exception):  # noqa: N818 (never leaves this package)
             return Code.MODEL_DECLINED, "declined the request under its content policy"
         if status == 413:
             return Code.REQUEST_TOO_LARGE, "found the request too large"
-        if has_images and status != 429 and says(_ABOUT_IMAGES):
+        if status not in (429, 503) and self._is_about_images(request):
             return Code.IMAGES_REFUSED, f"did not accept an image for {model!r}"
         if status < 500 and says(_ABOUT_THE_MODEL):
             return (
                 Code.MODEL_FAILED,
                 f"has no model named {model!r}; check the name against its list",
             )
+        if says(_ABOUT_TOOLS):
+            return Code.MODEL_FAILED, f"cannot give tools to {model!r}; choose another model"
         if status in (404, 405):
             return (
                 Code.MODEL_FAILED,
                 f"has no such route or model; check the URL and the name {model!r}",
             )
         return Code.MODEL_FAILED, ""
+
+    def _is_about_images(self, request: ModelRequest) -> bool:
+        """The name of a model or of a tool can have the same words in it."""
+        if not any(message.images for message in request.messages):
+            return False
+        words = self.words
+        for name in (request.model or "", *(tool.name for tool in request.tools)):
+            if re.search(_ABOUT_IMAGES, name, re.IGNORECASE) and not name.isalpha():
+                words = re.sub(".".join(map(re.escape, name.split("."))), "", words)
+        return bool(re.search(_ABOUT_IMAGES, words, re.IGNORECASE))
 
 
 def _parsed(text: str) -> Any:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 
 from ..memory.tokens import IMAGE_TOKENS, estimate
-from ..messages import ImageBlock, Message, TextBlock
+from ..messages import ImageBlock, Message, TextBlock, last_question_index
 from ..tools import ToolResult
 
 _MAX_QUESTIONS = 1_000
@@ -45,6 +45,12 @@ class Asides:
         """Whether there were any."""
         had, self._images = self._images, {}
         return bool(had)
+
+    def forget_earlier(self, history: tuple[Message, ...]) -> None:
+        """Forgets what belongs to the questions before the last."""
+        for message in history[: last_question_index(history)]:
+            self._contexts.pop(message.id, None)
+            self._images.pop(message.id, None)
 
     def sizes(self, history: tuple[Message, ...]) -> Callable[[str], int]:
         """From a message's id to the tokens that are sent along with it."""

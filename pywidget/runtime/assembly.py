@@ -112,7 +112,8 @@ def _with_reasoning_apart(blocks: list[Block]) -> tuple[Block, ...]:
     first, *rest = blocks
     if isinstance(first, TextBlock) and not any(isinstance(b, ReasoningBlock) for b in rest):
         thought, closed, answer = first.text.partition("</think>")
-        quoted = "<think>" in thought or thought.count("`") % 2 or thought.endswith(tuple(" \"'“‘"))
+        in_a_sentence = thought.endswith(tuple(" \"'“‘")) and answer.startswith(tuple(" ,.\"'”’"))
+        quoted = "<think>" in thought or thought.count("`") % 2 or in_a_sentence
         if closed and not quoted and (answer.strip() or rest):
             parts = ReasoningBlock(thought.strip()), TextBlock(answer.lstrip())
             return (*(part for part in parts if part.text), *rest)
@@ -128,6 +129,9 @@ def _check_stop(blocks: list[Block], stop: MessageStop) -> None:
         )
     if not blocks:
         raise protocol_error("The model's reply was empty.")
+    if stop.stop_reason != "max-tokens" and all(isinstance(b, ReasoningBlock) for b in blocks):
+        problem = "The model reasoned, but wrote no answer."
+        raise AgentError(Code.MODEL_INTERRUPTED, problem, retryable=True)
     has_calls = any(isinstance(block, ToolCallBlock) for block in blocks)
     if has_calls != (stop.stop_reason == "tool-use"):
         calls = "tool calls" if has_calls else "no tool call"

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
 from ..errors import AgentError, Code, protocol_error
@@ -19,8 +19,16 @@ from .context_window import ContextWindow
 from .interceptors import intercepted
 from .repetition import asked_to_answer, is_stuck
 from .run import Run
+from .unanswered import Unanswered
 
 _MAX_COMPACTIONS = 3
+_REFUSALS = (
+    Code.MODEL_FAILED,
+    Code.MODEL_DECLINED,
+    Code.IMAGES_REFUSED,
+    Code.REQUEST_TOO_LARGE,
+    Code.CONTEXT_WINDOW_EXCEEDED,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,7 +40,12 @@ class ModelCall:
 
 
 class ModelCalls:
-    def __init__(self, run: Run, model: Model, window: ContextWindow) -> None:
+    def __init__(
+        self, run: Run, model: Model, window: ContextWindow, unanswered: Unanswered
+    ) -> None:
+        unanswered.begin(run)
+        self._unanswered = unanswered
+        self._always_offers_tools = False
         self._run = run
         self._stream = partial(window.stream, model)
         self._window = window
@@ -48,7 +61,7 @@ class ModelCalls:
             run,
             self._summarise,
             estimate(given.instructions or "") + estimate_tools(self._tools),
-            asides.sizes(run.messages),
+            asides,
             window.tokens,
         )
         self._first_token_ms: float | None = None
@@ -62,6 +75,7 @@ class ModelCalls:
         started_ms = await run.announce(ModelCallStarted(index, message_id))
         self._first_token_ms = None
         reply, ended_ms = await self._answer(message_id, used_call_ids)
+        self._unanswered.note_reply(run)
         first_ms = ended_ms if self._first_token_ms is None else self._first_token_ms
         message = Message(message_id, "assistant", reply.blocks)
         return ModelCall(message, reply, first_ms - started_ms, ended_ms - first_ms)
@@ -69,31 +83,45 @@ class ModelCalls:
     async def _answer(self, message_id: str, used_call_ids: set[str]) -> tuple[Reply, float]:
         compactions = 0
         while True:
+            request = self._request(message_id)
             try:
-                return await self._read(self._request(message_id), used_call_ids, self._show)
-            except AgentError as error:
-                # The user never attached a tool's image, so is not asked about leaving it out.
-                if error.code == Code.IMAGES_REFUSED and self._run.options.asides.drop_images():
-                    continue
-                if not is_overflow(error):
-                    raise
-                # It was written without the start of the conversation.
-                if self._first_token_ms is not None:
-                    self._first_token_ms = None
-                    self._run.notify(ReplyDiscarded())
-                await self._make_room(error, compactions)
-                compactions += 1
+                return await self._read(request, used_call_ids, self._show)
+            except AgentError as refusal:
+                error: AgentError | None = refusal
+                if is_overflow(refusal):
+                    error = await self._make_room(refusal, compactions)
+                    compactions += 1
+                if error and not self._send_otherwise(request, error):
+                    raise error from error.__cause__
 
-    async def _make_room(self, overflow: AgentError, earlier_tries: int) -> None:
+    async def _make_room(self, overflow: AgentError, earlier_tries: int) -> AgentError | None:
+        """Gives the reason if it cannot."""
+        # Whatever is on the screen was written without the start of the conversation.
+        if self._first_token_ms is not None:
+            self._first_token_ms = None
+            self._run.notify(ReplyDiscarded())
         try:
             if not self._memory:
                 raise overflow
             if earlier_tries == _MAX_COMPACTIONS:
                 raise self._memory.too_long(overflow, "summarising it did not help")
             await self._memory.compact_after(overflow, self._window.tokens)
-        except AgentError:
+        except AgentError as error:
             self._window.forget()
-            raise
+            return error
+        return None
+
+    def _send_otherwise(self, request: ModelRequest, error: AgentError) -> bool:
+        """Whether the request had something that may be at fault, and that the user has no way
+        to change. The next one goes without it."""
+        is_busy = error.retryable and error.status not in (400, 500)
+        if self._first_token_ms is not None or is_busy or error.code not in _REFUSALS:
+            return False
+        # Bedrock takes no calls in a history unless tools are offered.
+        if self._tools and not request.tools and error.code == Code.MODEL_FAILED:
+            self._always_offers_tools = True
+            return True
+        return self._run.options.asides.drop_images() or self._unanswered.suspect(self._run, error)
 
     def _request(self, message_id: str) -> ModelRequest:
         run = self._run
@@ -103,10 +131,12 @@ class ModelCalls:
             messages = tuple(message for message in run.messages if not is_summary(message))
         if text := run.input.instructions:
             messages = (Message("instructions", "system", (TextBlock(text),)), *messages)
-        request = ModelRequest(message_id, messages, run.model_state, self._tools)
-        if is_stuck(run.added):
-            request = asked_to_answer(request)
-        return replace(request, messages=run.options.asides.added_to(request.messages))
+        tools = self._tools
+        if is_stuck(run.added, run.input.tools.definitions):
+            # Words alone do not stop a small model.
+            messages, tools = asked_to_answer(messages), tools if self._always_offers_tools else ()
+        sent = run.options.asides.added_to(messages)
+        return ModelRequest(message_id, sent, run.model_state, tools)
 
     def _show(self, delta: Delta, now_ms: float) -> None:
         if self._first_token_ms is None:

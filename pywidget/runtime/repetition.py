@@ -2,10 +2,11 @@
 
 import json
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import replace
 
 from ..messages import Message, TextBlock
-from ..stream import ModelRequest
+from ..tools import ToolDefinition
 
 _MAX_REPEATS = 3
 _ANSWER_NOW = TextBlock(
@@ -14,15 +15,20 @@ _ANSWER_NOW = TextBlock(
 )
 
 
-def is_stuck(turn: tuple[Message, ...]) -> bool:
-    """Whether one call has had the same result in three replies, with nothing new in between."""
-    results = {result.call_id: result.text for message in turn for result in message.results}
-    seen: set[tuple[str, str, str | None]] = set()
-    repeats: Counter[tuple[str, str, str | None]] = Counter()
+def is_stuck(turn: tuple[Message, ...], tools: Iterable[ToolDefinition]) -> bool:
+    """Whether one call has had the same result in three replies, with nothing new in between.
+    A write that succeeds is always new: "press Next five times" is five equal calls."""
+    reads = {tool.name for tool in tools if tool.read_only}
+    results = {result.call_id: result for message in turn for result in message.results}
+    seen: set[object] = set()
+    repeats: Counter[object] = Counter()
     for message in turn:
         step = {
-            (call.name, json.dumps(call.input, sort_keys=True), results.get(call.call_id))
+            (call.name, json.dumps(call.input, sort_keys=True), result.text)
+            if call.name in reads or result.status == "error"
+            else call.call_id
             for call in message.calls
+            if (result := results.get(call.call_id))
         }
         if not step <= seen:
             repeats.clear()
@@ -31,12 +37,11 @@ def is_stuck(turn: tuple[Message, ...]) -> bool:
     return max(repeats.values(), default=0) >= _MAX_REPEATS
 
 
-def asked_to_answer(request: ModelRequest) -> ModelRequest:
-    """The request goes in the last result, because some servers take no question after one.
-    Words alone do not stop a small model, so the tools go too."""
-    *earlier, last = request.messages
+def asked_to_answer(messages: tuple[Message, ...]) -> tuple[Message, ...]:
+    """The request goes in the last result, because some servers take no question after one."""
+    *earlier, last = messages
     if not last.results:
-        return request
+        return messages
     *others, result = last.results
     last = replace(last, blocks=(*others, replace(result, content=(*result.content, _ANSWER_NOW))))
-    return replace(request, messages=(*earlier, last), tools=())
+    return (*earlier, last)

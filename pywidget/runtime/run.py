@@ -23,7 +23,7 @@ class Run:
         self.options = options
         self.added = run.open_step.messages if run.open_step else ()
         self.messages = run.conversation.messages + self.added
-        """The whole history, with any new summary in its place."""
+        """The history for the model, with any new summary in its place."""
         self.model_state = run.conversation.model_state
         self.over = False
         self.awaiting_approval: OpenStep | None = None

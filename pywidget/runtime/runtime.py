@@ -26,6 +26,7 @@ from .model_call import ModelCalls
 from .options import RuntimeOptions
 from .run import Run
 from .tool_call import call_tools
+from .unanswered import Unanswered
 
 
 class Runtime:
@@ -35,6 +36,7 @@ class Runtime:
         self._model = model
         self._options = options or RuntimeOptions()
         self._window = ContextWindow()
+        self._unanswered = Unanswered()
 
     async def run(self, run: RunInput, supervisor: Supervisor) -> RunResult:
         state = Run(run, supervisor, self._options)
@@ -76,7 +78,7 @@ class Runtime:
         await run.announce(ExecutionStarted(len(history), run.input.tools.revision))
         used_call_ids = _call_ids(history)
         earlier_calls = len(used_call_ids) - run.input.spent.tool_calls
-        model_calls = ModelCalls(run, self._model, self._window)
+        model_calls = ModelCalls(run, self._model, self._window, self._unanswered)
         if run.input.open_step:
             await call_tools(run, run.input.open_step)
         for index in count(run.input.spent.model_calls + 1):

@@ -96,7 +96,8 @@ class _Checks:
         except AgentError as error:
             if error.status or error.code not in (Code.NETWORK_ERROR, Code.API_KEY_REQUIRED):
                 yield Finding(Verdict.OK, "Reachable", provider.host)
-            yield _first_failure(error)
+            remedy = f"Check `url`, `name` and `api` (BASE_URL, MODEL, MODEL_API) {_SETTINGS}."
+            yield _failure(error, "Answer", remedy)
             return
         quirks = self.model.quirks(provider.model)
         yield Finding(
@@ -139,8 +140,9 @@ class _Checks:
             async with asyncio.timeout(2 * _CALL_SECONDS):
                 question = "What is the weather in Paris?"
                 turn = await run_agent(question, model=self.model, tools=[get_weather])
-        except (AgentError, TimeoutError) as error:
-            return Finding(Verdict.FAILED, "Tools", str(error) or str(_too_slow()), remedy)
+        except (AgentError, TimeoutError) as cause:
+            error = cause if isinstance(cause, AgentError) else _too_slow()
+            return _failure(error, "Tools", remedy)
         if not any(result.status == "success" for result in turn.results):
             return Finding(Verdict.FAILED, "Tools", "the model did not call a tool", remedy)
         if str(degrees) not in turn.answer:
@@ -201,7 +203,7 @@ class _Checks:
             if error.code == Code.CONTEXT_WINDOW_EXCEEDED:
                 return Finding(Verdict.FAILED, "Context", f"{what}. {error}", larger_context(taken))
             remedy = "The model took other requests, so look at the project's tools."
-            return Finding(Verdict.FAILED, "Project", error.message, remedy)
+            return _failure(error, "Project", remedy)
         if window and taken + CHROME_TOKENS > input_room(window):
             return Finding(Verdict.OK, "Context", what, f"In `pywidget chat`, {CHROME_REMEDY}")
         return Finding(Verdict.OK, "Context", what)
@@ -219,11 +221,15 @@ def _too_slow() -> AgentError:
     return AgentError(Code.NETWORK_ERROR, f"No answer came within {_CALL_SECONDS} seconds.")
 
 
-def _first_failure(error: AgentError) -> Finding:
+def _failure(error: AgentError, subject: str, remedy: str) -> Finding:
+    """`remedy` is for a cause that has to do with what was being checked."""
     if error.code == Code.API_KEY_REQUIRED:
         return Finding(Verdict.FAILED, "Key", error.message, KEY_REMEDY)
     if error.connection_failed:
         remedy = f"Start the server, or correct `url` (BASE_URL) {_SETTINGS}."
         return Finding(Verdict.FAILED, "Reachable", error.message, remedy)
-    remedy = f"Check `url`, `name` and `api` (BASE_URL, MODEL and MODEL_API) {_SETTINGS}."
-    return Finding(Verdict.FAILED, "Answer", error.message, remedy)
+    if error.status in (402, 429):
+        remedy = "Look at this key's credit and rate limits with the provider, and try again."
+    elif error.status and error.status > 500:
+        remedy = "The server is busy, or is still loading the model. Try again in a moment."
+    return Finding(Verdict.FAILED, subject, error.message, remedy)

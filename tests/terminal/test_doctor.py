@@ -70,6 +70,14 @@ def test_a_wrong_name_is_named(doctor):
     assert "no model named 'small'" in doctor(server).stdout
 
 
+def test_a_key_without_credit_is_not_put_down_to_the_model(doctor):
+    (server := OpenAIServer()).will(COUNTING, refusal("No credit", 402), "OK")
+    assert ("credit and rate limits" in (said := doctor(server).stdout), "jinja" in said) == (
+        True,
+        False,
+    )
+
+
 def test_a_model_that_neither_streams_nor_calls_tools_is_found_out(doctor):
     (server := OpenAIServer()).will("1, 2, 3", "It is sunny.", "OK")
     result = doctor(server)

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from itertools import cycle
 
 import pytest
 from support.agent import PHOTO, FakeTools, message
@@ -10,6 +11,7 @@ from support.model import Call, OpenAIDialect, OpenAIServer, Think
 from support.provider import capture, served, talking_to
 from support.vendors import Ollama, refusal, tokens
 
+from pywidget.controller import Preparation
 from pywidget.memory import MemorySettings, is_summary
 from pywidget.memory.overflow import is_overflow
 
@@ -175,6 +177,81 @@ async def test_a_frugal_count_is_not_taken_for_a_cut(text, count):
     assert (agent.code, len(server.requests)) == (None, 2)
 
 
+class CountsWhatIsNew(Counting):
+    def __init__(self):
+        super().__init__(self._new)
+        self._cached = 0
+
+    def _new(self, sent):
+        before, self._cached = self._cached, tokens(sent)
+        return self._cached - before
+
+
+async def test_a_server_that_counts_only_what_it_has_not_cached_is_not_taken_to_cut():
+    sizes = iter([300, 3000])
+    (server := CountsWhatIsNew()).will(Call("look", {"n": 1}), Call("look", {"n": 2}), "Ok")
+    tools = FakeTools(look=lambda _: prose(next(sizes)))
+    agent = await talking_to(server, memory=MEMORY, tools=tools, instructions=prose(5000)).ask()
+    assert (agent.code, len(server.requests)) == (None, 3)
+
+
+async def test_providers_behind_a_router_may_count_a_little_differently():
+    rates = cycle([1.04, 1])
+    (server := Counting(lambda sent: round(tokens(sent) * next(rates)))).will(*["Ok"] * 4)
+    agent = talking_to(server, memory=MEMORY, instructions=prose(6000))
+    for _ in range(4):
+        await agent.ask()
+    assert (agent.code, len(server.requests)) == (None, 4)
+
+
+async def test_reasoning_that_outlasted_a_summary_may_be_dropped_at_the_next_question():
+    def count(sent):
+        question = max(at for at, each in enumerate(sent) if each["role"] == "user")
+        return tokens([each["content"] for each in sent[:question]]) + tokens(sent[question:])
+
+    server, tools = Counting(count), FakeTools(look=lambda _: prose(1500))
+    server.summary = "Notes"
+    server.will(*([Think(prose(600)), Call("look", {"n": n})] for n in range(10)), "Ok", "Bye")
+    agent = await talking_to(server, memory=MEMORY, tools=tools).ask()
+    asked = len(server.requests)
+    assert any(map(is_summary, agent.state.messages))
+    await agent.ask("Thanks")
+    assert (agent.texts[-1], len(server.requests)) == ("Bye", asked + 1)
+
+
+async def test_a_server_that_was_down_when_asked_for_its_window_is_asked_again():
+    class Starting(Ollama):
+        is_up = False
+
+        def answer(self, request):
+            return super().answer(request) if self.is_up else refusal("Not yet")
+
+    agent = await talking_to(server := Starting()).ask(prose(6000))
+    server.is_up = True
+    await agent.retry()
+    assert (agent.code, server.cut) == ("CONTEXT_WINDOW_EXCEEDED", [])
+
+
+@pytest.mark.parametrize(("window", "words"), [(4096, 1500), (None, 4000)])
+async def test_earlier_page_contexts_give_way_before_anything_is_summarised(window, words):
+    (server := Strict(window or 24_000)).will(*["Ok"] * 8)
+    agent = talking_to(server, memory=MEMORY, settings={"context_tokens": window})
+    for number in range(8):
+        agent.preparation = Preparation(agent.tools, host_context=f"Page {number}. {prose(words)}")
+        await agent.ask()
+        assert (agent.code, f"Page {number}." in server.requests[-1].body.decode()) == (None, True)
+    assert (len(server.requests), server.refused) == (8, [])
+
+
+async def test_a_question_that_was_too_long_does_not_block_the_next():
+    (server := Strict()).will("Hello", "Bye")
+    agent = await talking_to(server, memory=MEMORY).ask(prose(6000))
+    assert agent.code == "CONTEXT_WINDOW_EXCEEDED"
+    await agent.ask("Hi")
+    await agent.ask("Thanks")
+    assert shown(agent) == [prose(6000), "Hi", "Hello", "Thanks", "Bye"]
+
+
 def overflow(words, **details):
     return 400, {"error": {"message": words, **details}}
 
@@ -213,6 +290,11 @@ TOO_LONG = "prompt is too long: 210000 tokens > 200000 maximum"
             32768,
         ),
         (overflow("Current length is 9000 while limit is 8192"), 8192),
+        (overflow("invalid params, context window exceeds limit (2013)"), None),
+        (overflow("Input length (9000) exceeds model's maximum context length (8192)."), 8192),
+        (overflow("Input length 9000 exceeds the maximum allowed input length of 8192"), 8192),
+        (overflow("Range of input length should be [1, 30720]"), 30720),
+        (overflow("prompt token count of 9000 exceeds the limit of 8192"), 8192),
         ((200, 'data: {"type": "error", "code": "context_length_exceeded"}\n\n'), None),
     ],
 )
@@ -221,7 +303,10 @@ async def test_an_overflow_is_known_by_its_code_or_its_words(response, window):
     assert (error.code, error.context_tokens) == ("CONTEXT_WINDOW_EXCEEDED", window)
 
 
-async def test_a_limit_for_each_minute_is_no_overflow():
-    words = "Limit 6000 for this context window; please reduce the length of the messages."
-    agent = await served(*[(429, {"error": {"message": words}})] * 4).ask()
-    assert not is_overflow(agent.state.error)
+BUSY = {"error": {"code": 429, "message": "Limit 6000; please reduce the length of the messages."}}
+
+
+@pytest.mark.parametrize("response", [(429, BUSY), (200, f"data: {json.dumps(BUSY)}\n\n")])
+async def test_a_limit_for_each_minute_is_no_overflow(response):
+    agent = await served(*[response] * 4).ask()
+    assert (is_overflow(agent.state.error), len(agent.waits)) == (False, 3)

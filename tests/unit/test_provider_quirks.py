@@ -7,14 +7,16 @@ import json
 import logging
 
 import pytest
-from support.agent import PHOTO, FakeTools, Gate, failure, message, soon, sse
+from support.agent import PHOTO, FakeTools, FakeTransport, Gate, failure, message, soon, sse
 from support.model import Call, Finish, OpenAIServer
-from support.provider import capture, served, talking_to
-from support.vendors import Claude, Gpt
+from support.provider import URL, capture, served, talking_to
+from support.vendors import Claude, Gpt, refusal
 
 from pywidget.errors import ConfigError
 from pywidget.messages import Message, ToolCallBlock, ToolResultBlock
-from pywidget.models import ModelSettings
+from pywidget.models import ModelSettings, Provider, ProviderModel
+from pywidget.runtime.asides import ResultWithImages
+from pywidget.stream import ModelRequest, RunContext
 
 OK = {
     "openai": (200, capture("openai-text.sse")),
@@ -22,6 +24,7 @@ OK = {
     "anthropic": (200, capture("anthropic-text.sse")),
 }
 CHAT = OK["openai"]
+VENDOR = "https://api.groq.com/v1"
 PARIS = "The capital of France is Paris."
 SETTINGS = {"temperature": 0, "max_output_tokens": 900, "reasoning_effort": "low"}
 
@@ -70,6 +73,7 @@ async def test_extra_adds_to_a_table_that_the_dialect_writes():
         {"reasoning_effort": ""},
         {"extra": {"messages": []}},
         {"extra": {"seed": {1}}},
+        {"extra": {"max_tokens": 9000}},
     ],
 )
 def test_a_setting_that_cannot_be_used_is_refused_by_name(settings):
@@ -130,8 +134,8 @@ DROPPED = {
 
 @pytest.mark.parametrize("case", CORRECTED)
 async def test_a_refusal_that_names_an_optional_field_is_corrected_once_and_remembered(case):
-    api, refusal, changes = CORRECTED[case]
-    agent = await served(refusal, OK[api], OK[api], api=api, settings=SETTINGS).ask()
+    api, response, changes = CORRECTED[case]
+    agent = await served(response, OK[api], OK[api], api=api, settings=SETTINGS).ask()
     agent.start_new_conversation()
     await agent.ask()
     first, second, third = agent.transport.bodies
@@ -173,6 +177,71 @@ async def test_privacy_the_cost_limit_and_a_mistake_of_the_owners_are_never_drop
     assert (len(agent.transport.requests), words in agent.state.error.message) == (1, True)
 
 
+async def events_of(model, text="Hi", **fields):
+    request = ModelRequest("reply", (message("user", text),), None, (), **fields)
+    return [event async for event in model.stream(request, RunContext("trace", None))]
+
+
+async def test_one_requests_temperature_costs_later_ones_neither_reasoning_nor_the_owners():
+    words = "`temperature` may only be set to 1 when thinking is enabled or in adaptive mode."
+    transport = FakeTransport(refused(words), *[OK["anthropic"]] * 2)
+    settings = ModelSettings(temperature=1, reasoning_effort="high")
+    model = ProviderModel(Provider(URL, "smol", None, "anthropic", settings), transport)
+    await events_of(model, temperature=0.5)
+    await events_of(model)
+    sent = [("thinking" in body, body.get("temperature")) for body in transport.bodies]
+    assert sent == [(True, 0.5), (True, None), (True, 1)]
+
+
+async def test_a_refusal_that_quotes_one_request_does_not_switch_the_api_for_later_ones():
+    transport = FakeTransport(refused("Got 'v1/responses'"), OK["openai-responses"], CHAT)
+    model = ProviderModel(Provider(URL, "smol"), transport)
+    await events_of(model, "v1/responses")
+    await events_of(model)
+    assert ["messages" in body for body in transport.bodies] == [True, False, True]
+
+
+async def test_where_the_other_api_is_missing_the_reason_for_trying_it_is_told():
+    words = "To use function tools, use /v1/responses or set reasoning_effort to 'none'."
+    agent = await served(refused(words), refused("Not found", 404)).ask()
+    assert words in agent.state.error.message
+
+
+async def test_a_question_that_was_declined_does_not_block_the_next():
+    declined = refused("Filtered.", code="content_filter")
+    agent = await served(declined, declined, CHAT, CHAT).ask("Rude")
+    await agent.ask("Polite")
+    assert "no longer sent" in agent.state.notices[0].message
+    await agent.ask("Thanks")
+    assert agent.texts == ["Rude", "Polite", PARIS, "Thanks", PARIS]
+    assert ["Rude" in str(body) for body in agent.transport.bodies] == [True, True, False, False]
+
+
+async def test_an_unanswered_question_is_sent_again_if_it_was_not_the_cause():
+    declined = refused("Filtered.", code="content_filter")
+    agent = await served(refused("Down"), declined, declined, CHAT).ask("Polite")
+    await agent.ask("Rude")
+    await agent.retry()
+    assert "Polite" in str(agent.transport.bodies[-1])
+
+
+@pytest.mark.parametrize(
+    "failures", [[refused("Too large", 413)], [refused("Bad")], [refused("Oh", 500)] * 4]
+)
+async def test_a_tools_image_is_left_out_whatever_the_words_of_the_refusal(failures):
+    call = {"id": "a", "function": {"name": "look", "arguments": "{}"}}
+    agent = served(reply(delta(tool_calls=[call])), *failures, CHAT)
+    agent.tools._behaviours["look"] = lambda _: ResultWithImages("a", "Seen", False, (PHOTO,))
+    await agent.ask()
+    assert ["image_url" in str(body) for body in agent.transport.bodies[-2:]] == [True, False]
+    assert agent.texts[-1] == PARIS
+
+
+async def test_the_name_of_a_tool_does_not_make_a_refusal_one_of_images():
+    agent = served(refused("Invalid schema for 'resize_image'."), names=["resize.image"])
+    assert (await agent.ask("See", [PHOTO])).code == "MODEL_FAILED"
+
+
 async def test_a_limit_on_output_is_fitted_into_a_window_that_counts_it():
     words = (
         "This model's maximum context length is 4096 tokens. However, you requested 8242 tokens "
@@ -180,6 +249,8 @@ async def test_a_limit_on_output_is_fitted_into_a_window_that_counts_it():
     )
     agent = await served(refused(words), CHAT, settings={"max_output_tokens": 8192}).ask()
     assert 3500 < agent.transport.bodies[1]["max_tokens"] < 4046
+    agent = served(refused(words), CHAT, settings={"max_output_tokens": 8192}, url=VENDOR)
+    assert (await agent.ask("word " * 2600)).transport.bodies[-1]["max_tokens"] == 1024
 
 
 async def stopped_after_a_result(*responses, **options):
@@ -333,7 +404,7 @@ async def test_a_conversation_goes_on_without_an_image_that_the_model_refuses(re
 
 
 @pytest.mark.parametrize(
-    "noise", ["data: \n\n", "data:  \n\n", "data: : wait\n\n", "data: : wait\n"]
+    "noise", ["data: \n\n", "data:  \n\n", "data: : wait\n\n", "data: : wait\n", "data: ping\n\n"]
 )
 async def test_keep_alives_that_a_proxy_has_wrapped_are_ignored(noise):
     assert (await served((200, noise, CHAT[1])).ask()).texts[-1] == PARIS
@@ -353,6 +424,8 @@ async def test_a_server_error_inside_a_stream_is_retried_while_nothing_has_been_
         (OpenAIServer, "openai", "content_filter", "MODEL_DECLINED"),
         (OpenAIServer, "openai", "content_filter: RECITATION", "MODEL_DECLINED"),
         (OpenAIServer, "openai", "insufficient_system_resource", "MODEL_INTERRUPTED"),
+        (OpenAIServer, "openai", "OTHER", "MODEL_INTERRUPTED"),
+        (OpenAIServer, "openai", "function_call_filter: MALFORMED", "MODEL_INTERRUPTED"),
         (Gpt, "openai-responses", "content_filter", "MODEL_DECLINED"),
         (Gpt, "openai-responses", "reasoning_deadline_exceeded", "MODEL_INTERRUPTED"),
         (Claude, "anthropic", "refusal", "MODEL_DECLINED"),
@@ -375,6 +448,11 @@ async def test_groqs_own_report_of_an_early_end_wins_over_its_finish_reason():
     assert "over_capacity" in agent.state.error.message
 
 
+async def test_reasoning_without_an_answer_is_no_answer():
+    agent = await served(reply(delta(content="<think>Hm</think>"))).ask()
+    assert (agent.code, agent.state.error.retryable) == ("MODEL_INTERRUPTED", True)
+
+
 async def test_a_limit_that_was_spent_on_hidden_reasoning_is_named():
     agent = await served(reply(reason="length")).ask()
     assert "max_output_tokens" in agent.state.error.message
@@ -386,6 +464,7 @@ async def test_a_limit_that_was_spent_on_hidden_reasoning_is_named():
         ("count the bins</think>Four left.", "count the bins", "Four left."),
         ("Hm.\n</think>\n\nYes", "Hm.", "Yes"),
         ("</think>Yes", "", "Yes"),
+        ('Say "no." </think>No.', 'Say "no."', "No."),
         *(
             (text, "", text)
             for text in (
@@ -467,6 +546,19 @@ async def test_a_model_that_repeats_itself_is_asked_to_answer_with_what_it_has(c
     assert agent.results == [("success", "ok")] * calls
     await agent.ask("Once more")
     assert len(agent.tools.ran) == 2 * calls
+
+
+async def test_a_provider_that_needs_the_tools_gets_them_with_the_request_to_answer():
+    (server := OpenAIServer()).will(*[Call("look")] * 3, refusal("toolConfig is missing"), "Four.")
+    agent = await talking_to(server).ask()
+    last = server.requests[-1].json
+    assert ("Answer it now" in str(last), "tools" in last, agent.code) == (True, True, None)
+
+
+async def test_a_write_that_succeeds_is_no_repetition():
+    (server := OpenAIServer()).will(*[Call("write")] * 5, "Done")
+    await talking_to(server).ask()
+    assert all("tools" in request.json for request in server.requests)
 
 
 async def test_a_call_whose_result_changes_is_no_repetition():
