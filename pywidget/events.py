@@ -157,6 +157,8 @@ class ToolCallStarted:
     call_id: str
     tool_name: str
     arguments: JsonObject
+    unreadable_arguments: str | None = field(default=None, metadata=OMIT_NONE)
+    """What the model wrote, if that is not a JSON object."""
 
 
 @dataclass(frozen=True, slots=True)

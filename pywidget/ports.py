@@ -43,12 +43,20 @@ class Hook(Protocol):
 
 
 @dataclass(frozen=True, slots=True)
+class Unreadable:
+    """A call's arguments that could not be parsed."""
+
+    text: str
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
 class OpenStep:
     """A reply whose calls have not all been made, followed by the results so far."""
 
     messages: tuple[Message, ...]
-    unreadable: Mapping[str, str]
-    """By call id, why a call's arguments could not be parsed."""
+    unreadable: Mapping[str, Unreadable]
+    """By call id."""
 
 
 class ApprovalExpiredError(AgentError):

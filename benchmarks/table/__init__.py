@@ -5,6 +5,7 @@ from . import (
     caching,
     opening,
     page_read,
+    page_task,
     python_tool,
     rebuild,
     size,
@@ -27,6 +28,7 @@ CASES = [
     Case("tool-rounds", tool_rounds.measure, runs=21),
     Case("page-read", page_read.measure, runs=3),
     Case("caching", caching.measure, runs=1),
+    Case("page-cost", page_task.measure, runs=1),
     Case("terminal", terminal.measure, runs=9),
     Case("rebuild", rebuild.measure, runs=1, patience_seconds=180),
 ]

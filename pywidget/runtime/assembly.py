@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from .. import utf16
 from ..errors import AgentError, Code, protocol_error
 from ..messages import Block, ReasoningBlock, TextBlock, ToolCallBlock, new_id
+from ..ports import Unreadable
 from ..shapes import JsonObject, loads
 from ..stream import (
     BlockDelta,
@@ -25,8 +26,8 @@ MAX_ARGUMENT_DEPTH = 64
 class Reply:
     blocks: tuple[Block, ...]
     stop: MessageStop
-    unreadable: dict[str, str]
-    """By call id, why a call's arguments could not be parsed."""
+    unreadable: dict[str, Unreadable]
+    """By call id."""
 
 
 @dataclass(slots=True)
@@ -80,7 +81,7 @@ class Assembly:
                     try:
                         arguments = _parse_arguments(text)
                     except ValueError as error:
-                        arguments, unreadable[call_id] = {}, str(error)
+                        arguments, unreadable[call_id] = {}, Unreadable(text, str(error))
                     blocks.append(ToolCallBlock(call_id, name, arguments))
         _check_stop(blocks, stop)
         return Reply(_with_reasoning_apart(blocks), stop, unreadable)

@@ -40,12 +40,15 @@ async def call_tools(run: Run, step: OpenStep) -> None:
 
 
 async def _call_tool(run: Run, call: ToolCallBlock, step: OpenStep) -> Message:
-    await run.announce(ToolCallStarted(call.call_id, call.name, deepcopy(call.input)))
+    unreadable = step.unreadable.get(call.call_id)
+    text = unreadable.text if unreadable else None
+    await run.announce(ToolCallStarted(call.call_id, call.name, deepcopy(call.input), text))
     tool = next((tool for tool in run.input.tools.definitions if tool.name == call.name), None)
     if tool is None:
         result = _refusal(call, f"There is no tool named {call.name}. Use one of those offered.")
-    elif unreadable := step.unreadable.get(call.call_id):
-        result = _refusal(call, f"The arguments for {call.name} cannot be read: {unreadable}.")
+    elif unreadable:
+        problem = f"The arguments for {call.name} cannot be read: {unreadable.reason}."
+        result = _refusal(call, problem)
     elif fault := await run.options.check_arguments(tool, call.input):
         result = _refusal(call, fault)
     elif tool.needs_confirmation and (objection := await _objection(run, tool, call, step)):

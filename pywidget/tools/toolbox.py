@@ -3,6 +3,8 @@
 import asyncio
 import inspect
 from collections.abc import Iterable, Iterator
+from pathlib import PurePath
+from traceback import walk_tb
 from typing import Any
 
 from ..errors import AgentError, Code, ConfigError, ToolError
@@ -105,9 +107,19 @@ class Toolbox:
             if isinstance(error, AgentError) and error.code == Code.TOOL_OUTCOME_UNKNOWN:
                 raise
             logger.exception("The tool %s raised an exception", name)
-            reason = error if isinstance(error, InterruptedToolError) else _told(error)
-            return ToolResult(context.tool_call_id, f"{name} failed with {reason}", is_error=True)
+            cause = error.__cause__ if isinstance(error, InterruptedToolError) else error
+            reason = _told(cause) + _place(cause, self._tools[name][0]) if cause else error
+            problem = f"{name} failed with {reason}"
+            return ToolResult(context.tool_call_id, problem, is_error=True)
         return ToolResult(context.tool_call_id, content, is_error=False)
+
+
+def _place(error: BaseException, function: Function) -> str:
+    """The last line that ran in the tool's own file, which says more than one in a library."""
+    for frame, line in reversed(list(walk_tb(error.__traceback__))):
+        if frame.f_globals.get("__name__") == function.__module__:
+            return f" ({PurePath(frame.f_code.co_filename).name}, line {line})"
+    return ""
 
 
 def _told(error: BaseException) -> str:

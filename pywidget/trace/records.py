@@ -103,8 +103,8 @@ def with_event(trace: Trace, event: events.LifecycleEvent, now: float) -> Trace:
                 first_token_latency_ms=event.first_token_latency_ms,
                 output_duration_ms=event.output_duration_ms,
             )
-        case events.ToolCallStarted(call_id, name, arguments):
-            text = clip(json.dumps(arguments, indent=2, ensure_ascii=False))
+        case events.ToolCallStarted(call_id, name, arguments, unreadable):
+            text = clip(unreadable or json.dumps(arguments, indent=2, ensure_ascii=False))
             return _append(trace, ToolCall(call_id, name, now, text, "", None, None))
         case events.ToolCallCompleted(call_id, _, is_error):
             return _amend(trace, _is_call(call_id), ended_at=now, is_error=is_error)

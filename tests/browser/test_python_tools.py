@@ -1,5 +1,7 @@
 """A project's Python tools, running in their own worker."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 from support.builds import A_TOOL, build
@@ -52,7 +54,9 @@ def test_tools_run_in_the_browser_and_their_faults_go_back_to_the_model(chat, mo
     )
     assert (found, platform) == ("4", "emscripten 42 bfe2b4e6")
     assert declined == "Error: There is no SKU Z-0."
-    assert crashed == "Error: crash failed with KeyError: 'no such bin'"
+    assert re.fullmatch(
+        r"Error: crash failed with KeyError: 'no such bin' \(\w+.py, line \d+\)", crashed
+    )
     assert invalid == "Error: Invalid arguments for stock. arguments.sku: 9 is not of type 'string'"
     request = model.requests[0].json
     assert request["messages"][0] == {"role": "system", "content": "You help the warehouse team."}

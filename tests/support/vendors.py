@@ -33,13 +33,14 @@ class PromptCache:
     """A request is cached up to each of its marks, if that is at least 1,024 tokens. A later one
     hits if it has the same blocks up to such a place, at most 20 blocks before one of its marks."""
 
-    def __init__(self):
+    def __init__(self, size=tokens):
+        self._size = size
         self._written = set()
         self.input_tokens = self.cached_tokens = 0
 
     def use(self, blocks, marks):
         """Gives the number of all tokens, and of those from the cache."""
-        sizes = list(accumulate(map(tokens, blocks)))
+        sizes = list(accumulate(map(self._size, blocks)))
         keys = list(accumulate(blocks, lambda key, block: digest([key, block]), initial=""))[1:]
         near = {at for mark in marks for at in range(max(mark - LOOKBACK_BLOCKS, 0), mark + 1)}
         cached = max((sizes[at] for at in near if keys[at] in self._written), default=0)

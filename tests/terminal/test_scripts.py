@@ -1,5 +1,6 @@
 """The command in a pipe: what goes to stdout and to stderr, and how it exits."""
 
+import re
 import signal
 import subprocess
 
@@ -128,7 +129,9 @@ def test_what_a_tool_prints_or_raises_stays_out_of_the_answer(project, model):
     assert result.stdout == "Done.\n"
     assert "Repeating a" in result.stderr
     assert "own.py, line" in result.stderr
-    assert tool_results(model) == ["a", "Error: fail failed with ValueError: boom"]
+    repeated, failed = tool_results(model)
+    assert repeated == "a"
+    assert re.fullmatch(r"Error: fail failed with ValueError: boom \(own.py, line \d+\)", failed)
 
 
 def test_browser_tools_are_offered_too_and_a_file_that_fails_is_named(project, model):

@@ -1,6 +1,7 @@
 """Ordinary functions as tools."""
 
 import asyncio
+import json
 import sys
 from collections import UserString
 from datetime import date
@@ -140,11 +141,11 @@ async def test_whatever_a_function_returns_is_a_success(value, text):
     ("error", "text"),
     [
         (ToolError("No such SKU."), "No such SKU."),
-        (KeyError("k"), "fail failed with KeyError: 'k'"),
-        (SystemExit(2), "fail failed with SystemExit: 2"),
-        (asyncio.CancelledError(), "fail failed with CancelledError"),
-        (KeyboardInterrupt(), "fail failed with KeyboardInterrupt"),
-        (GeneratorExit(), "fail failed with GeneratorExit"),
+        (KeyError("k"), "fail failed with KeyError: 'k' {}"),
+        (SystemExit(2), "fail failed with SystemExit: 2 {}"),
+        (asyncio.CancelledError(), "fail failed with CancelledError {}"),
+        (KeyboardInterrupt(), "fail failed with KeyboardInterrupt {}"),
+        (GeneratorExit(), "fail failed with GeneratorExit {}"),
     ],
 )
 async def test_an_exception_becomes_an_error_result(error, text):
@@ -153,7 +154,17 @@ async def test_an_exception_becomes_an_error_result(error, text):
         """Always fail."""
         raise error
 
-    assert await result_of(fail) == ("error", text)
+    place = f"(test_tool_decorator.py, line {fail.__code__.co_firstlineno + 3})"
+    assert await result_of(fail) == ("error", text.format(place))
+
+
+async def test_an_error_in_a_library_is_put_at_the_tools_own_line():
+    @tool(read_only=True)
+    def parse() -> None:
+        """Parse nothing."""
+        json.loads("")
+
+    assert (await result_of(parse))[1].endswith(f"line {parse.__code__.co_firstlineno + 3})")
 
 
 async def test_a_tool_that_cancels_its_own_task_ends_only_itself():

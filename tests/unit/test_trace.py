@@ -3,7 +3,17 @@
 import json
 
 import pytest
-from support.agent import Agent, FakeKeys, Gate, Recorder, failure, soon, text_events
+from support.agent import (
+    Agent,
+    FakeKeys,
+    Gate,
+    Recorder,
+    call_events,
+    failure,
+    soon,
+    stop,
+    text_events,
+)
 
 from pywidget import utf16
 from pywidget.events import Cancelled
@@ -49,6 +59,12 @@ async def test_a_turn_with_an_approved_tool_is_recorded_step_by_step():
     assert (call.arguments_text, call.result_text) == ('{\n  "n": 1\n}', "ok")
     assert (first.tool_call_ids, confirmation.approved) == ((call.call_id,), True)
     assert agent.keys == {"last": "c1"}
+
+
+async def test_arguments_that_cannot_be_read_are_recorded_as_the_model_wrote_them():
+    agent = await Traced([*call_events("look", "{'n': 1"), stop("tool-use")], says("Sorry")).ask()
+    call = (await agent.snapshot()).traces[0].records[2]
+    assert (call.arguments_text, call.is_error) == ("{'n': 1", True)
 
 
 async def test_a_first_turn_is_filed_under_its_conversation_and_restored(stored):

@@ -28,6 +28,8 @@ function Card({ trace, number, texts, openRow, toggle }: Props) {
   const { traceId, startedAt, endedAt, failed, records } = trace;
   const state = failed ? "failed" : (trace.outcome?.type ?? "running");
   const steps = records.map((record) => ({ kind: record.type, ...describe(record, texts) }));
+  // The step that a run failed in is the last one that did not end.
+  const failedAt = failed ? steps.findLastIndex((step) => step.end === null) : 0;
   const latest = endedAt ?? Math.max(...steps.map((step) => step.end ?? step.start));
   const place = (time: number) =>
     `${(100 * (time - startedAt)) / Math.max(latest - startedAt, 1)}%`;
@@ -57,7 +59,7 @@ function Card({ trace, number, texts, openRow, toggle }: Props) {
               type="button"
               part="record"
               data-kind={kind}
-              data-error={Boolean(step.failed)}
+              data-error={Boolean(step.failed) || (at > 0 && at === failedAt)}
               aria-expanded={row === openRow}
               onClick={() => toggle(row)}
             >

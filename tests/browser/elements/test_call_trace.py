@@ -102,6 +102,14 @@ def test_each_step_has_its_place_on_the_runs_timeline(trace):
     expect(trace.root.locator("[style]")).to_have_count(0)
 
 
+def test_the_step_that_a_run_failed_in_is_marked(trace):
+    failed = {"code": "MODEL_FAILED", "message": "Overloaded"}
+    steps = model_call(0, 1000), model_call(1000, None)
+    trace.bind("traceSource", traces(run("a", *steps, outcome=None, failed=failed)))
+    expect(trace.part("record").nth(2)).to_have_attribute("data-error", "true")
+    expect(trace.root.locator('[data-error="true"]')).to_have_count(1)
+
+
 def test_each_run_says_how_it_ended(trace):
     failed = {"code": "MODEL_FAILED", "message": "Overloaded"}
     trace.bind(
