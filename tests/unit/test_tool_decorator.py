@@ -174,7 +174,8 @@ async def test_a_tool_that_cancels_its_own_task_ends_only_itself():
         asyncio.current_task().cancel()
         await asyncio.Event().wait()
 
-    assert await result_of(give_up) == ("error", "give_up failed with CancelledError")
+    place = f"(test_tool_decorator.py, line {give_up.__code__.co_firstlineno + 4})"
+    assert await result_of(give_up) == ("error", f"give_up failed with CancelledError {place}")
 
 
 async def test_cancelling_a_call_cancels_the_tool():
