@@ -10,6 +10,8 @@ from .errors import BuildError
 
 _BY_NAME = ("import_module", "__import__", "run_module")
 _BY_PATH = ("spec_from_file_location", "SourceFileLoader", "run_path")
+# Short, because the system refuses to look for a file whose name is too long.
+_DOTTED_NAME = re.compile(r"(?=.{1,80}\Z)(\w+(?:\.\w+)+|\w+(?=:))(?::\w+)?")
 _IMPORTS_GATEWAY = re.compile(
     rb"^\s*(from|import) pywidget(\.| import .*\b)gateway\b", re.MULTILINE
 )
@@ -23,8 +25,8 @@ def imported_by(folder: Path, files: Iterable[Path]) -> set[Path]:
 
 
 def may_import(folder: Path, files: Iterable[Path]) -> set[Path]:
-    """Also through importlib. For a name that is computed, the folder in which it must lie."""
-    return _reached(folder, files, [_by_statement, _by_call])
+    """Also through importlib or a framework. For a computed name, the folder that must hold it."""
+    return _reached(folder, files, [_by_statement, _by_call, _by_string])
 
 
 def gateway_users(folder: Path) -> Iterator[Path]:
@@ -103,6 +105,17 @@ def _by_call(node: ast.AST, file: Path, roots: set[Path]) -> Iterator[Path]:
                 # __import__ can be given the modules of a package in another argument.
                 if (not is_whole or name != "import_module") and inside.is_dir():
                     yield inside
+
+
+def _by_string(node: ast.AST, file: Path, roots: set[Path]) -> Iterator[Path]:
+    """As Django names its settings and its URLs, and uvicorn an app."""
+    text = node.value if isinstance(node, ast.Constant) else None
+    if isinstance(text, str) and (found := _DOTTED_NAME.fullmatch(text)):
+        for root in roots:
+            place = root.joinpath(*found[1].split("."))
+            # "stock.csv" does not name stock.py.
+            if place.with_suffix(".py").is_file() or (place / "__init__.py").is_file():
+                yield from module_files(root, found[1])
 
 
 def _known_start(text: ast.AST) -> tuple[str, bool]:

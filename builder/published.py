@@ -130,7 +130,7 @@ class PublicFiles:
                 left_out[found[0]] = found[1]
             elif path.is_relative_to(out) and not folder.is_relative_to(out):
                 left_out[f"{out.relative_to(folder).as_posix()}/"] = "it is the output folder"
-            elif reason := self._why_private(path) or self._why_only_by_name(path):
+            elif reason := self._why_by_itself(path) or self._why_only_by_name(path):
                 left_out[name] = reason
             else:
                 public.add(name)
@@ -163,8 +163,10 @@ class PublicFiles:
         return any(map(path.samefile, self.server_files))
 
     def _why_private(self, path: Path) -> str | None:
-        if found := self._private_place(path):
-            return found[1]
+        found = self._private_place(path)
+        return found[1] if found else self._why_by_itself(path)
+
+    def _why_by_itself(self, path: Path) -> str | None:
         if self._is_servers(path):
             return _SERVER
         if was_built(path):
@@ -201,7 +203,7 @@ class PublicFiles:
             if (
                 why_by_name(member) is Private.CREDENTIALS
                 or member.name in (_SETTINGS, *(each.name for each in self.server_files))
-                or self._private.why_by_content(BytesIO(content))
+                or self._private.why_by_content(member, BytesIO(content))
             ):
                 return f"it is an archive with a private file, {name}"
         return None

@@ -22,6 +22,7 @@ class Private(StrEnum):
     COPY = "it is, or is a copy of, a file of settings that can hold credentials"
     PRIVATE_KEY = "it holds a private key"
     TOKEN = "it holds an API key or a password"
+    ACCOUNTS = "it holds the hashes of users' passwords"
     GATEWAY = "it is part of the gateway's database, which holds users' conversations"
     BACKUP = "it is named like a backup"
 
@@ -44,8 +45,8 @@ _SECRET_SETTINGS = re.compile(
 )
 _TEMPLATES = (".example", ".sample", ".template")
 _BACKUPS = _any_of("*~ #*# .#* ~$* *.sw[a-eg-p] backup backups")
-# As in prices.csv.bak, prices.bak.csv and prices.csv.bak-20270101.
-_BACKUP_MARK = re.compile(r"\.(bak|bkp?|backup|orig|old|save|rej)(?![a-z])[\d_-]*")
+# As in prices.csv.bak, prices.bak.csv and prices.csv.bak-20270101, but not numpy.save.html.
+_BACKUP_MARK = re.compile(r"\.(bak|bkp?|backup|orig|old|save(?!\.[a-z])|rej)(?![a-z])[\d_-]*")
 # What file managers, editors and people add to the name of a copy.
 _COPY_MARK = re.compile(
     rf"^(#|copy of )|[#~]$|{_BACKUP_MARK.pattern}"
@@ -53,6 +54,11 @@ _COPY_MARK = re.compile(
 )
 # A site can have pages about these.
 _TOPICS = ("credentials", "secrets", "gcloud", "kubeconfig", "htpasswd", "backup", "backups")
+_PAGES = (".html", ".md", ".mdx", ".rst", ".rst.txt", ".md.txt", ".d.ts")
+_PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg")
+_MANUALS = {"doc", "docs", "documentation", "content", "guide", "guides", "manual", "_sources"}
+_TRANSLATIONS = {"locale", "locales", "i18n", "lang", "translations"}
+_TRANSLATED = re.compile(r"(auth|passwords)\.(json|ya?ml)")
 
 # Each pattern starts with plain text, which makes it quick to search for.
 _KEYS = [
@@ -75,9 +81,34 @@ _TOKENS = [
     rb"gh[pousr]_[A-Za-z0-9]{36}",
     rb"github_pat_\w{60,}",
     rb"xox[bp]-\d{8,}-[A-Za-z0-9-]{30,}",
+    rb"hf_(?<!\whf_)[A-Za-z0-9]{34}\b",
+    # The id alone is in every signed link. AWS's manuals end theirs with EXAMPLE.
+    rb"AKIA[A-Z2-7]{16}(?<!EXAMPLE)(?s:.){1,60}?(?<![\w/+%])([A-Za-z0-9/+]{40})(?![\w/+%])",
+]
+# Manuals show made-up ones of these, so their pages are not searched for them or for hashes.
+_PASSWORDS = [
+    *(
+        name + rb"""["']?\]? *[=:] *(?:["'](?!/|http)([!-~]+?)["']|([A-Za-z0-9+=-]+)\r?\n)"""
+        for name in (b"SECRET(?:_KEY)?", b"PASSWORD")
+    ),
+    rb"django-insecure-([!-~]{50})",
+    rb"://[\w.-]{0,64}:([\w%+=.~!*-]{1,200})@",
+]
+# Django's, Werkzeug's, bcrypt's and Argon2's. In a search index, \" or a space follows a manual's.
+_HASHES = [
+    start + rb"[\w$./+=,:]{50,200}+(?![\\ <])"
+    for start in (
+        rb"pbkdf2[_:]sha256[$:]\d",
+        rb"scrypt[$:]\d",
+        rb"\$2[aby]\$\d",
+        rb"\$argon2id?\$v",
+    )
 ]
 # Other keys, such as a map's, are meant for the page.
-_SECRET_VARIABLE = re.compile(r"(OPENAI_)?API_KEY|.*(SECRET|PASSWORD).*")
+_SECRET_VARIABLE = re.compile(
+    r"((AZURE_)?OPENAI_|(ANTHROPIC|GEMINI|MISTRAL|GROQ|DEEPSEEK|OPENROUTER|XAI|TOGETHER)_)?API_KEY"
+    r"|.*(SECRET|PASSWORD).*"
+)
 # In the database itself, or in a dump of it.
 _GATEWAY_TABLE = re.compile(rb'CREATE TABLE [\w ."]{0,80}pywidget_(?:installation|conversations)\b')
 _SQLITE_COMPANION = re.compile(r"(-wal|-shm|-journal|\.lock)$")
@@ -105,17 +136,21 @@ class PrivateFiles:
         if is_copy(target, self._settings):
             return Private.COPY
         if target.is_file():
-            if _is_gateways(target):
-                return Private.GATEWAY
+            if reason := _why_by_database(target):
+                return reason
             with target.open("rb") as file:
                 if near is not None:
                     file.seek(max(0, min(near, target.stat().st_size) - _NEARBY_BYTES))
                 limit = sys.maxsize if near is None else 2 * _NEARBY_BYTES
-                if reason := self.why_by_content(file, limit):
+                if reason := self.why_by_content(target, file, limit):
                     return reason
         return next(filter(None, by_name), None)
 
-    def why_by_content(self, file: IO[bytes], limit_bytes: int = sys.maxsize) -> Private | None:
+    def why_by_content(
+        self, name: PurePath, file: IO[bytes], limit_bytes: int = sys.maxsize
+    ) -> Private | None:
+        is_page = name.name.lower().endswith(_PAGES)
+        patterns = _TOKENS if is_page else _TOKENS + _PASSWORDS
         for chunk in _chunks(file, limit_bytes):
             # Without its NULs, what PowerShell saves as UTF-16 is ASCII.
             text = chunk.replace(b"\0", b"")
@@ -123,7 +158,10 @@ class PrivateFiles:
                 return Private.PRIVATE_KEY
             if _GATEWAY_TABLE.search(text):
                 return Private.GATEWAY
-            tokens = (token for pattern in _TOKENS for token in re.findall(pattern, text))
+            if not is_page and _has_hash(text):
+                return Private.ACCOUNTS
+            found = (each for pattern in patterns for each in re.finditer(pattern, text))
+            tokens = (each[each.lastindex or 0] for each in found)
             if any(map(_looks_random, tokens)) or any(each in text for each in self._secrets):
                 return Private.TOKEN
         return None
@@ -149,9 +187,14 @@ class PrivateFiles:
 def why_by_name(path: PurePath) -> Private | None:
     # Lower case, because on macOS and Windows .ENV opens .env.
     names = [part.lower() for part in path.parts]
-    if path.suffix == ".html":
+    suspects = names
+    if _is_of_a_manual(names):
+        # The page is named for its subject, as process.env.html is.
         names = [name for name in names if name not in _TOPICS]
-    for name in names:
+        suspects = names[:-1]
+    elif _TRANSLATIONS.intersection(names) and _TRANSLATED.fullmatch(names[-1]):
+        suspects = names[:-1]
+    for name in suspects:
         if not name.endswith(_TEMPLATES) and any(
             _CREDENTIALS.match(each) or _SECRET_SETTINGS.fullmatch(each)
             for each in (name, _COPY_MARK.sub("", name))
@@ -160,6 +203,11 @@ def why_by_name(path: PurePath) -> Private | None:
     if any(_BACKUPS.match(name) or _BACKUP_MARK.search(name) for name in names):
         return Private.BACKUP
     return None
+
+
+def _is_of_a_manual(names: list[str]) -> bool:
+    kinds = _PAGES + _PICTURES if _MANUALS.intersection(names) else (".html", ".d.ts")
+    return bool(names) and names[-1].endswith(kinds)
 
 
 def is_copy(path: Path, originals: Iterable[Path]) -> bool:
@@ -178,18 +226,25 @@ def _looks_random(value: bytes) -> bool:
     return len(value) >= 16 and len(set(value)) >= 10 and bool(re.search(rb"\d", value))
 
 
-def _is_gateways(path: Path) -> bool:
+def _has_hash(text: bytes) -> bool:
+    return any(re.search(pattern, text) for pattern in _HASHES)
+
+
+def _why_by_database(path: Path) -> Private | None:
     """SQLite would make files beside a database that it opens, so the bytes are searched."""
     database = str(path.parent / _SQLITE_COMPANION.sub("", path.name))
     if not _starts_with(Path(database), _SQLITE):
         # There is no telling whose log this is.
-        return _starts_with(path, *_SQLITE_LOGS)
+        return Private.GATEWAY if _starts_with(path, *_SQLITE_LOGS) else None
     # New tables are at first only in the log.
     for part in filter(Path.is_file, (Path(database), Path(f"{database}-wal"))):
         with part.open("rb") as file:
-            if any(map(_GATEWAY_TABLE.search, _chunks(file, sys.maxsize))):
-                return True
-    return False
+            for chunk in _chunks(file, sys.maxsize):
+                if _GATEWAY_TABLE.search(chunk):
+                    return Private.GATEWAY
+                if _has_hash(chunk):
+                    return Private.ACCOUNTS
+    return None
 
 
 def _starts_with(path: Path, *marks: bytes) -> bool:

@@ -74,6 +74,51 @@ def test_ordinary_files_with_similar_names_or_words_are_published(published):
     assert published(files | {".env": variables}) == files.keys()
 
 
+def test_a_manuals_pages_and_translations_are_published_whatever_they_are_about(published):
+    names = """docs/secrets/index.md docs/backup/restore.rst docs/backup/step.png api/numpy.save.md
+        _sources/library/secrets.rst.txt docs/api/process.env.md process.env.html vite.env.d.ts
+        locales/en/auth.json i18n/de/passwords.yml"""
+    files = dict.fromkeys(names.split(), "x") | {"README.md": f'SECRET_KEY = "{RANDOM}"'}
+    private = """secrets/notes.md docs/secrets/db.txt docs/a.md.bak docs/prod.env a.py.save
+        locales/credentials.json secrets/locales/auth.json"""
+    assert published(files | dict.fromkeys(private.split(), "x")) == files.keys()
+
+
+def test_a_sites_settings_and_accounts_are_known_by_their_passwords(project, published):
+    hashed = f"pbkdf2_sha256$1000000${RANDOM[:22]}${RANDOM[:43]}="
+    private = {
+        "mysite/settings.py": f"SECRET_KEY = 'django-insecure-{RANDOM[:40]}(&%$#@!^*)'",
+        "dev.py": f"KEY = os.environ.get('KEY', 'django-insecure-{RANDOM[:50]}')",
+        "flask.cfg": f'app.config["SECRET_KEY"] = "{RANDOM}"',
+        "compose.yml": f"POSTGRES_PASSWORD: {RANDOM[:20]}\n",
+        "db.py": f'URL = "postgresql://shop:{RANDOM[:20]}@db.example.test/shop"',
+        "dump.json": json.dumps([{"password": hashed}]),
+        "users.csv": f"ann,$2b$12${RANDOM[:53]}\n",
+        "me_accessKeys.csv": f"Access key ID,Secret access key\nAKIA{'Q7' * 8},{RANDOM[:40]}",
+        "run.ipynb": f"login('hf_{RANDOM[:34]}')",
+        "run.sh": f"curl -H 'Authorization: Bearer {RANDOM[::-2]}'",
+        ".env": f"MISTRAL_API_KEY={RANDOM[::-2]}",
+    }
+    public = {
+        "base.py": 'SECRET_KEY = os.environ["DJANGO_SECRET_KEY_2"]\nPASSWORD = read_password_v2(a)',
+        "routes.py": 'RESET_PASSWORD = "/api/v1/reset-password"',
+        "local.yml": "url: postgresql://postgres:postgres@localhost:5432/shop",
+        "links.txt": f"https://a.test/a?AWSAccessKeyId=AKIA{'Q7' * 8}&Signature={RANDOM}",
+    }
+    with with_a_row_in_its_log(project("") / "db.sqlite3") as accounts, accounts:
+        accounts.execute("INSERT INTO t VALUES(?)", [hashed]).connection.commit()
+        assert published(private | public) == public.keys()
+
+
+def test_no_pattern_publishes_a_module_that_the_server_names_in_a_string(published):
+    files = {
+        "shop/asgi.py": "import pywidget.gateway\nenviron['SETTINGS'] = 'shop.settings'",
+        "shop/settings.py": "URLS = 'shop.urls'\nAPP = 'shop.wsgi:app'\nopen('stock.csv')",
+        **dict.fromkeys(["shop/urls.py", "shop/wsgi.py", "stock.py"], ""),
+    }
+    assert published(files) == {"stock.py"}
+
+
 def test_a_key_is_known_by_its_content(published):
     key = openssl("genpkey -algorithm ed25519")
     rsa = openssl("genrsa -traditional 1024")
