@@ -1,6 +1,7 @@
 """What a running tool can ask of the page that called it."""
 
 import json as jsonlib
+from asyncio import CancelledError
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -8,12 +9,13 @@ from dataclasses import dataclass, field
 from typing import Any, Protocol
 from urllib.parse import unquote, urlencode, urlsplit
 
-from ..errors import ToolError
+from ..errors import AgentError, Code, ToolError
 from .definition import Attachment, ToolProgress
 from .results import as_plain
 
 _MAX_PROGRESS_CHARACTERS = 200
 _MAX_QUOTED_CHARACTERS = 500
+_READING_METHODS = ("GET", "HEAD", "OPTIONS")
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,19 +65,43 @@ class Page(Protocol):
     def show(self, attachments: tuple[Attachment, ...]) -> None: ...
 
 
+@dataclass(slots=True)
+class Traffic:
+    """What became of the requests of one call."""
+
+    unanswered: list[tuple[Request, str]] = field(default_factory=list)
+    """With what came instead."""
+    writes: list[Request] = field(default_factory=list)
+    """Those that the site has not refused."""
+
+    def check(self, failure: Exception | None) -> None:
+        """Raises if the way in which a writing tool ended could make the model write again."""
+        # Even if the tool has caught the error: its "that failed" would be a guess.
+        for request, problem in self.unanswered:
+            if failure or request.method not in _READING_METHODS:
+                said = f"The site did not answer {request.method} {request.url}. {problem}"
+                raise AgentError(Code.TOOL_OUTCOME_UNKNOWN, said)
+        if not (failure and self.writes):
+            return
+        sent = f"The site had already been sent {self.writes[-1].method} {self.writes[-1].url}."
+        if isinstance(failure, SiteError):
+            raise ToolError(f"{failure} {sent}") from failure
+        if not isinstance(failure, ToolError):
+            said = f"The tool failed with {failure!r}. {sent}"
+            raise AgentError(Code.TOOL_OUTCOME_UNKNOWN, said) from failure
+
+
 current_page: ContextVar[Page | None] = ContextVar("page", default=None)
-_unanswered: ContextVar[list[tuple[Request, str]] | None] = ContextVar("unanswered", default=None)
+_traffic: ContextVar[Traffic | None] = ContextVar("traffic", default=None)
 
 
 @contextmanager
-def unanswered_requests() -> Iterator[list[tuple[Request, str]]]:
-    """Gathers each request that the site has not answered, and what came instead."""
-    gathered: list[tuple[Request, str]] = []
-    token = _unanswered.set(gathered)
+def watching_traffic() -> Iterator[Traffic]:
+    token = _traffic.set(traffic := Traffic())
     try:
-        yield gathered
+        yield traffic
     finally:
-        _unanswered.reset(token)
+        _traffic.reset(token)
 
 
 @contextmanager
@@ -108,16 +134,26 @@ async def fetch(
     sent = {} if body is None else {"content-type": "application/json"}
     sent |= {name.lower(): value for name, value in (headers or {}).items()}
     request = Request(method.upper(), parts._replace(query=query).geturl(), sent, body)
-    return await _send(page, request)
+    traffic = _traffic.get() or Traffic()
+    if writes := request.method not in _READING_METHODS:
+        # Before the answer, since the tool can fail while this request is under way.
+        traffic.writes.append(request)
+    try:
+        return await _send(page, request, traffic.unanswered)
+    except ToolError:
+        if writes:
+            traffic.writes.remove(request)
+        raise
 
 
-async def _send(page: Page, request: Request) -> Response:
-    if (unanswered := _unanswered.get()) is None:
-        unanswered = []
+async def _send(page: Page, request: Request, unanswered: list[tuple[Request, str]]) -> Response:
     try:
         response = await page.send(request)
     except NoAnswerError as error:
         unanswered.append((request, str(error)))
+        raise
+    except CancelledError:
+        unanswered.append((request, "The tool stopped waiting for it."))
         raise
     if 200 <= response.status < 300:
         # A tool that has tried again knows the outcome.

@@ -13,11 +13,9 @@ from ..tasks import logger
 from .attachments import deliver
 from .declaring import Declaration, Function, declaration_of, why_no_tool
 from .definition import ToolCallContext, ToolResult
-from .page import unanswered_requests
+from .page import watching_traffic
 from .signature import Signature
 from .user import User
-
-_READING_METHODS = ("GET", "HEAD", "OPTIONS")
 
 
 class InterruptedToolError(Exception):
@@ -51,13 +49,10 @@ class Toolbox:
 
     async def call(self, name: str, arguments: JsonObject, user: User | None) -> str:
         """Raises whatever Exception the tool does, and InterruptedToolError for anything else."""
-        with unanswered_requests() as unanswered:
+        with watching_traffic() as traffic:
             outcome = await self._outcome(name, arguments, user)
-        # Even if the tool has caught the error: its "that failed" would be a guess.
-        for request, problem in () if self._tools[name][1].definition.read_only else unanswered:
-            if isinstance(outcome, Exception) or request.method not in _READING_METHODS:
-                said = f"The site did not answer {request.method} {request.url}. {problem}"
-                raise AgentError(Code.TOOL_OUTCOME_UNKNOWN, said)
+        if not self._tools[name][1].definition.read_only:
+            traffic.check(outcome if isinstance(outcome, Exception) else None)
         if isinstance(outcome, Exception):
             raise outcome
         return outcome

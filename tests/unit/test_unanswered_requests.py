@@ -1,5 +1,6 @@
 """A tool whose `fetch` got no answer from the site itself."""
 
+import asyncio
 from contextlib import suppress
 
 import pytest
@@ -22,7 +23,7 @@ async def post():
     return (await fetch("/refunds", method="POST")).text
 
 
-async def outcome(body, *answers, read_only=False):
+async def transcript_of(body, *answers, read_only=False):
     @tool(read_only=read_only)
     async def refund() -> str:
         """Refund."""
@@ -35,11 +36,17 @@ async def outcome(body, *answers, read_only=False):
 
     model = ScriptedModel([calls(refund), says("Ok")])
     try:
-        transcript = await run_agent("Go", model=model, tools=[refund], approve=True, site=site)
-    except AgentError as error:
+        return await run_agent("Go", model=model, tools=[refund], approve=True, site=site)
+    except AgentError:
         assert len(model.requests) == 1
+        raise
+
+
+async def outcome(body, *answers, read_only=False):
+    try:
+        return (await transcript_of(body, *answers, read_only=read_only)).results[0].status
+    except AgentError as error:
         return error.code
-    return transcript.results[0].status
 
 
 @pytest.mark.parametrize("answer", NOT_THE_SITES)
@@ -89,3 +96,50 @@ async def write_then_try_to_read():
 )
 async def test_catching_the_error_does_not_make_the_outcome_known(body, answers, expected):
     assert await outcome(body, *answers) == expected
+
+
+async def write_then_misread():
+    return (await fetch("/refunds", method="POST")).json()
+
+
+async def write_then_decline():
+    raise ToolError(await post())
+
+
+async def read_then_misread():
+    return (await fetch("/balance")).json()
+
+
+async def try_then_crash():
+    with suppress(ToolError):
+        await post()
+    raise KeyError
+
+
+@pytest.mark.parametrize(
+    ("body", "answer", "expected"),
+    [
+        (write_then_misread, Response("", 204), "TOOL_OUTCOME_UNKNOWN"),
+        (write_then_decline, FINE, "error"),
+        (read_then_misread, FINE, "error"),
+        (try_then_crash, Response("No.", 409), "error"),
+    ],
+)
+async def test_a_crash_after_a_write_is_no_failure_to_write(body, answer, expected):
+    assert await outcome(body, answer) == expected
+    assert await outcome(body, answer, read_only=True) == "error"
+
+
+async def test_a_later_refusal_does_not_hide_the_write_before_it():
+    result = await transcript_of(write_then_read, FINE, Response("Gone.", 404))
+    assert result.results[0].text.endswith("Gone. The site had already been sent POST /refunds.")
+
+
+async def test_a_write_that_the_tool_stops_waiting_for_may_have_been_made():
+    async def impatient():
+        with suppress(TimeoutError):
+            async with asyncio.timeout(0):
+                return await post()
+        return "That failed."
+
+    assert await outcome(impatient, asyncio.Event().wait()) == "TOOL_OUTCOME_UNKNOWN"
