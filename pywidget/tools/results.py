@@ -33,7 +33,8 @@ def as_plain(value: Any, keep: Callable[[Any], bool] = lambda _: False) -> Any:
             case None | str() | int() | float():
                 return value
             case date() | time():
-                return value.isoformat()
+                # pandas has a missing date as NaT.
+                return None if (text := value.isoformat()) == "NaT" else text
             case bytes() | bytearray():
                 return b64encode(value).decode()
             case timedelta():
@@ -63,11 +64,21 @@ def _unpacked(value: Any) -> Any:
         if is_dataclass(value):
             return {each.name: getattr(value, each.name) for each in fields(value)}
         # The text of a long array or data frame leaves out its middle.
+        if hasattr(value, "to_dict") and hasattr(value, "reset_index"):
+            return _from_pandas(value)
         if hasattr(value, "columns") and hasattr(value, "to_dict"):
             return value.to_dict()
         if hasattr(value, "tolist"):
             return value.tolist()
     return str(value)
+
+
+def _from_pandas(value: Any) -> Any:
+    if not value.index.is_unique:
+        # As keys, equal labels would leave only the last of their rows.
+        return value.reset_index(allow_duplicates=True).to_dict("records")
+    has_labels = value.index.name is not None or list(value.index) != list(range(len(value)))
+    return value.to_dict() if value.ndim > 1 or has_labels else value.tolist()
 
 
 def as_json(plain: Any, replace: Callable[[Any], Any] = str) -> str:

@@ -87,6 +87,9 @@ class Signature:
                 parameter.name in ("self", "cls")
             )
             raise ConfigError(f"has no type hint{advice}")
+        if parameter.default is ...:
+            # As in FastAPI and pydantic.
+            parameter = parameter.replace(default=parameter.empty)
         argument = _describe_hint(parameter, self._hints[parameter.name])
         if any(argument.key == other.key for other in self._arguments.values()):
             raise ConfigError(f"is one of two that the model would know as {argument.key}")

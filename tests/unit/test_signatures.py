@@ -307,6 +307,9 @@ def test_a_string_is_a_description(hint):
         ),
         (Annotated[int, p.AfterValidator(even), Field(gt=0)], 2, "2", -2, "the minimum of 0"),
         (Annotated[float, Field(ge=Decimal(1), le=float("inf"))], 1, "1.0", 0, "minimum of 1"),
+        (Annotated[str, ..., "The name"], "a", "'a'", 1, "not of type 'string'"),
+        (Decimal, "1.10", "Decimal('1.10')", "NaN", "not a finite number"),
+        (list[Decimal | None], ["-1"], "[Decimal('-1')]", ["Infinity"], "not a finite number"),
         (Annotated[Few, at.Ge(-5)], 1, "1", 0, "the minimum of 1"),
         (Annotated[str, Field(pattern=re.compile("^a$", re.I))], "A", "'A'", "b", "does not match"),
     ],
@@ -314,6 +317,16 @@ def test_a_string_is_a_description(hint):
 async def test_the_model_is_told_where_a_value_is_wrong(hint, good, received, bad, words):
     assert (await result_of(function_of(hint), value=good)).text == received
     assert words in (await result_of(function_of(hint), value=bad)).text
+
+
+async def test_a_type_that_holds_itself_is_read():
+    result = await result_of(function_of(p.JsonValue), value={"a": [1, None]})
+    assert result.text == "{'a': [1, None]}"
+
+
+@pytest.mark.parametrize("hint", [str, Annotated[str, fastapi.Query(min_length=3)]])
+async def test_three_dots_as_the_default_mean_required(hint):
+    assert "'value' is a required property" in (await result_of(function_of(hint, ...))).text
 
 
 async def test_the_manuals_tool_orders_only_what_it_may():
@@ -354,6 +367,10 @@ class Ranged:
         (str, fastapi.Depends(print), "has the default Depends"),
         (int, at.Ge(1), "has the default Ge"),
         (Annotated[str, Field(ge=1)], NONE, "does not apply to str"),
+        (Annotated[int | None, Field(max_length=1)], None, "does not apply to int"),
+        (Annotated[str, fastapi.Header()], NONE, "has Header, but the model would make up"),
+        (str | None, fastapi.Cookie(None), "has Cookie, but the model would make up"),
+        (p.json_schema.SkipJsonSchema[int], 3, "is left out of the schema"),
         (Annotated[int, at.MaxLen(1)], NONE, "does not apply to int"),
         (Annotated[str, Field(pattern="(")], NONE, "regex parse error"),
         (Annotated[list[User], Field(max_length=1)], NONE, "would let the model say who"),

@@ -3,6 +3,8 @@
 import inspect
 import math
 from collections.abc import Callable
+from contextlib import suppress
+from decimal import Decimal, InvalidOperation
 from functools import partial
 from types import NoneType, UnionType
 from typing import Annotated, Any, Union, get_args, get_origin
@@ -61,7 +63,7 @@ class _Plugin(BasePlugin):
 
     def __init__(self) -> None:
         self._limited = False
-        self._strategies: dict[Any, Any] = {}
+        self._strategies: dict[Any, Any] = {Decimal: {"deserialize": _read_decimal}}
         self._readers: dict[Any, Reader] = {}
 
     def reader(self, hint: Any) -> Reader:
@@ -116,6 +118,14 @@ class _Plugin(BasePlugin):
         if not readings:
             raise ValueError("; ".join(faults) or "it fits none of the types that are allowed")
         return readings[0]
+
+
+def _read_decimal(value: Any) -> Decimal:
+    # A NaN would pass for an amount, and no JSON number can be one.
+    with suppress(InvalidOperation):
+        if (number := Decimal(str(value))).is_finite():
+            return number
+    raise ValueError(f"{value!r} is not a finite number")
 
 
 def _limit(schema: JSONSchema, kind: type, mark: Any) -> None:

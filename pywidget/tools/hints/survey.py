@@ -35,6 +35,9 @@ def survey(hint: Any, default: Any) -> None:
     if User in types:
         raise ConfigError("would let the model say who the user is; hint it as just User")
     marks = [mark for each in types for mark in marks_of(each)]
+    for each in (default, *marks):
+        if _package(type(each)) == "fastapi" and _name(each) in ("Header", "Cookie"):
+            raise ConfigError(f"has {_name(each)}, but the model would make up its value")
     reasons = [each for each in (default, *types, *marks) if _is_pydantics(each)]
     reasons += [mark for mark in marks if isinstance(mark, at.Predicate)]
     reasons += [each for each in types if _has_pydantic_fields(get_origin(each) or each)]
@@ -69,6 +72,9 @@ def description_in(marks: Iterable[Any]) -> str:
 
 
 def note_in(mark: Any) -> str | None:
+    if mark is ...:
+        # LangChain writes `Annotated[str, ..., "The name"]` for a value without a default.
+        return ""
     if isinstance(mark, at.Unit):
         return f"In {mark.unit}."
     # Several packages have a `Doc`.

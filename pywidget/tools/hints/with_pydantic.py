@@ -9,7 +9,7 @@ from decimal import Decimal
 from functools import partial, reduce
 from inspect import Parameter, formatannotation
 from operator import or_
-from types import UnionType
+from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, NotRequired, Required, Union, get_args, get_origin
 
 from pydantic import ConfigDict, Field, TypeAdapter, ValidationError
@@ -53,6 +53,8 @@ def describe_with_pydantic(parameter: Parameter, hint: Any) -> Argument:
         adapter = TypeAdapter(record)
         described = adapter.json_schema(schema_generator=_Schema)
         json.dumps(described, allow_nan=False)
+        if not described["properties"]:
+            raise ConfigError("is left out of the schema; remove it from the tool's signature")
         [(key, schema)] = described["properties"].items()
     except ConfigError:
         raise
@@ -88,7 +90,8 @@ def _prepared(hint: Any, copies: dict[Any, Any]) -> Any:
         return Annotated[inner, *notes, *rest] if notes or rest else inner
     if is_typeddict(hint) and not getattr(hint, "__parameters__", None):
         return copies.get(hint) or _copy_typed_dict(hint, copies)
-    if origin is None and (named := named_by(hint)):
+    # pydantic's own names, such as JsonValue, have no notes, and only it can resolve them.
+    if origin is None and (named := named_by(hint)) and not hint.__module__.startswith("pydantic."):
         if hint not in copies:
             # Within itself, it stays as it is.
             copies[hint] = hint
@@ -132,6 +135,9 @@ def _typed_dict(name: str, hints: dict[str, Any]) -> Any:
 def _check_fit(hint: Any, marks: list[Any]) -> None:
     """pydantic finds out that a number has no length only when a call is made."""
     kind = get_origin(hint) or hint
+    members = [each for each in get_args(hint) if each is not NoneType]
+    if kind in (Union, UnionType) and len(members) == 1:
+        _check_fit(members[0], marks)
     for mark in _limits(marks):
         for_text = isinstance(mark, LENGTHS) or getattr(mark, "pattern", None)
         if (for_text and kind in (int, float, bool)) or (
