@@ -40,8 +40,14 @@ const python = await loadPyodide({
   stdLibURL: library || undefined,
   // Without Pyodide's own packages, micropip takes everything from the index.
   lockFileContents: JSON.stringify({ info: lock.info, packages: {} }),
-  // The first two keep times and set order out of the bytecode.
-  env: { SOURCE_DATE_EPOCH: "1000000000", PYTHONHASHSEED: "0", PYTHONDONTWRITEBYTECODE: "1" },
+  env: {
+    // These two keep times and set order out of the bytecode.
+    SOURCE_DATE_EPOCH: "1000000000",
+    PYTHONHASHSEED: "0",
+    // Columns only place the carets of a traceback, and are a large part of what visitors download.
+    PYTHONNODEBUGRANGES: "1",
+    PYTHONDONTWRITEBYTECODE: "1",
+  },
 });
 python.registerJsModule("node_host", { run });
 python.mountNodeFS("/job", work);
