@@ -3,9 +3,10 @@
 from ..harness import Case
 from . import (
     caching,
+    library_tasks,
     opening,
     page_read,
-    page_tasks,
+    page_task,
     python_tool,
     rebuild,
     size,
@@ -27,8 +28,9 @@ CASES = [
     Case("open", opening.measure, runs=7),
     Case("tool-rounds", tool_rounds.measure, runs=21),
     Case("page-read", page_read.measure, runs=3),
-    Case("page-tasks", page_tasks.measure, runs=1, patience_seconds=600),
+    Case("library-tasks", library_tasks.measure, runs=1, patience_seconds=600),
     Case("caching", caching.measure, runs=1),
+    Case("page-cost", page_task.measure, runs=1),
     Case("terminal", terminal.measure, runs=9),
     Case("rebuild", rebuild.measure, runs=1, patience_seconds=180),
 ]

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from .. import utf16
 from ..errors import AgentError, Code, protocol_error
 from ..messages import Block, ReasoningBlock, TextBlock, ToolCallBlock, new_id
+from ..ports import Unreadable
 from ..shapes import JsonObject, loads
 from ..stream import (
     BlockDelta,
@@ -25,8 +26,8 @@ MAX_ARGUMENT_DEPTH = 64
 class Reply:
     blocks: tuple[Block, ...]
     stop: MessageStop
-    unreadable: dict[str, str]
-    """By call id, why a call's arguments could not be parsed."""
+    unreadable: dict[str, Unreadable]
+    """By call id."""
 
 
 @dataclass(slots=True)
@@ -80,7 +81,7 @@ class Assembly:
                     try:
                         arguments = _parse_arguments(text)
                     except ValueError as error:
-                        arguments, unreadable[call_id] = {}, str(error)
+                        arguments, unreadable[call_id] = {}, Unreadable(text, str(error))
                     blocks.append(ToolCallBlock(call_id, name, arguments))
         _check_stop(blocks, stop)
         return Reply(_with_reasoning_apart(blocks), stop, unreadable)
@@ -112,7 +113,8 @@ def _with_reasoning_apart(blocks: list[Block]) -> tuple[Block, ...]:
     first, *rest = blocks
     if isinstance(first, TextBlock) and not any(isinstance(b, ReasoningBlock) for b in rest):
         thought, closed, answer = first.text.partition("</think>")
-        quoted = "<think>" in thought or thought.count("`") % 2 or thought.endswith(tuple(" \"'“‘"))
+        in_a_sentence = thought.endswith(tuple(" \"'“‘")) and answer.startswith(tuple(" ,.\"'”’"))
+        quoted = "<think>" in thought or thought.count("`") % 2 or in_a_sentence
         if closed and not quoted and (answer.strip() or rest):
             parts = ReasoningBlock(thought.strip()), TextBlock(answer.lstrip())
             return (*(part for part in parts if part.text), *rest)
@@ -128,6 +130,9 @@ def _check_stop(blocks: list[Block], stop: MessageStop) -> None:
         )
     if not blocks:
         raise protocol_error("The model's reply was empty.")
+    if stop.stop_reason != "max-tokens" and all(isinstance(b, ReasoningBlock) for b in blocks):
+        problem = "The model reasoned, but wrote no answer."
+        raise AgentError(Code.MODEL_INTERRUPTED, problem, retryable=True)
     has_calls = any(isinstance(block, ToolCallBlock) for block in blocks)
     if has_calls != (stop.stop_reason == "tool-use"):
         calls = "tool calls" if has_calls else "no tool call"

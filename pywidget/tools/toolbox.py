@@ -3,6 +3,8 @@
 import asyncio
 import inspect
 from collections.abc import Iterable, Iterator
+from pathlib import PurePath
+from traceback import walk_tb
 from typing import Any
 
 from ..errors import AgentError, Code, ConfigError, ToolError
@@ -11,11 +13,9 @@ from ..tasks import logger
 from .attachments import deliver
 from .declaring import Declaration, Function, declaration_of, why_no_tool
 from .definition import ToolCallContext, ToolResult
-from .page import unanswered_requests
+from .page import watching_traffic
 from .signature import Signature
 from .user import User
-
-_READING_METHODS = ("GET", "HEAD", "OPTIONS")
 
 
 class InterruptedToolError(Exception):
@@ -49,13 +49,10 @@ class Toolbox:
 
     async def call(self, name: str, arguments: JsonObject, user: User | None) -> str:
         """Raises whatever Exception the tool does, and InterruptedToolError for anything else."""
-        with unanswered_requests() as unanswered:
+        with watching_traffic() as traffic:
             outcome = await self._outcome(name, arguments, user)
-        # Even if the tool has caught the error: its "that failed" would be a guess.
-        for request, problem in () if self._tools[name][1].definition.read_only else unanswered:
-            if isinstance(outcome, Exception) or request.method not in _READING_METHODS:
-                said = f"The site did not answer {request.method} {request.url}. {problem}"
-                raise AgentError(Code.TOOL_OUTCOME_UNKNOWN, said)
+        if not self._tools[name][1].definition.read_only:
+            traffic.check(outcome if isinstance(outcome, Exception) else None)
         if isinstance(outcome, Exception):
             raise outcome
         return outcome
@@ -105,9 +102,19 @@ class Toolbox:
             if isinstance(error, AgentError) and error.code == Code.TOOL_OUTCOME_UNKNOWN:
                 raise
             logger.exception("The tool %s raised an exception", name)
-            reason = error if isinstance(error, InterruptedToolError) else _told(error)
-            return ToolResult(context.tool_call_id, f"{name} failed with {reason}", is_error=True)
+            cause = error.__cause__ if isinstance(error, InterruptedToolError) else error
+            reason = _told(cause) + _place(cause, self._tools[name][0]) if cause else error
+            problem = f"{name} failed with {reason}"
+            return ToolResult(context.tool_call_id, problem, is_error=True)
         return ToolResult(context.tool_call_id, content, is_error=False)
+
+
+def _place(error: BaseException, function: Function) -> str:
+    """The last line that ran in the tool's own file, which says more than one in a library."""
+    for frame, line in reversed(list(walk_tb(error.__traceback__))):
+        if frame.f_globals.get("__name__") == function.__module__:
+            return f" ({PurePath(frame.f_code.co_filename).name}, line {line})"
+    return ""
 
 
 def _told(error: BaseException) -> str:

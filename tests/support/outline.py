@@ -46,12 +46,12 @@ def locate(outline, name, after=""):
     """The number of the first control of that name that comes after those words."""
     rest = outline.partition("Untrusted page content:\n")[2].partition("\n")[2]
     rest = rest[rest.index(after) :]
-    ending = r"(?=[]=]| \()"
-    own = re.search(rf"\[(\d+) (?!dialog|form)[\w-]+ ?{re.escape(name)}:?{ending}", rest)
+    begins = rf"\[(\d+) (?!dialog|form)[\w-]+ {re.escape(name)}".rstrip()
+    own = re.search(rf"{begins}:?(?=[]=]| \()", rest)
     # A list that has no name of its own stands after its label.
     beside = re.search(rf"^{re.escape(name)}:?\s[^[]*\[(\d+) combobox", rest, re.MULTILINE)
     cell = re.search(rf"\|{re.escape(name)} \[(\d+) cell]", rest)
-    return int((own or beside or cell)[1])
+    return int((own or beside or cell or re.search(f"{begins} ", rest))[1])
 
 
 def carry_out(steps):

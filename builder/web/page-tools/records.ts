@@ -1,5 +1,6 @@
 // What tells a control from its twins: the group that it is in, and the record that it acts on.
 
+import { FIELDS } from "./controls";
 import { nameOf } from "./names";
 import { isField, isPrivate } from "./privacy";
 import type { Sight } from "./sight";
@@ -39,9 +40,8 @@ function headingBefore(element: Element, sight: Sight): Element | undefined {
     const heading = is(other, HEADING) ? other : other.querySelector(HEADING);
     if (!heading || isPrivate(heading) || !sight.sees(heading)) continue;
     const isPeer = other.localName === element.localName && other.className === element.className;
-    if (heading === other || !(isPeer && other.querySelector("a, button, input, select"))) {
-      return heading;
-    }
+    const ownControls = isPeer ? `a, button, ${FIELDS}` : FIELDS;
+    if (heading === other || !other.querySelector(ownControls)) return heading;
   }
   return undefined;
 }

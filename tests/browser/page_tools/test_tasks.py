@@ -54,7 +54,8 @@ def admin(tmp_path_factory, plain_build):
 def test_djangos_database_holds_what_was_asked_for(tab, admin, task):
     admin, model = admin
     admin.open(tab, task.scene)
-    follow(model, carry_out(task.steps), replies=2 * len(task.steps) + 1)
+    model.replies.clear()
+    follow(model, carry_out(task.steps))
     (widget := Widget(tab)).part("launcher").click()
     widget.until_idle().part("new-conversation-button").click()
     widget.send(task.goal)

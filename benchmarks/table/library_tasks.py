@@ -132,7 +132,7 @@ class _Peer:
         for elements in ([e for e in self.elements() if after in e[1]], self.elements(after)):
             for at, (_, tag, text) in enumerate(elements):
                 # It cuts an attribute's value at 20 characters.
-                if name and (text.rstrip(":") == name or re.search(f"={re.escape(name[:20])}", tag)):
+                if name and (text.split("\n")[0].rstrip(":") == name or f"={name[:20]}" in tag):
                     return elements[at:]
         raise _StuckError
 
