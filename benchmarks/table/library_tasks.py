@@ -107,7 +107,7 @@ _Element = tuple[int, str, str]
 
 
 class _Peer:
-    """What a model that makes no mistake could do with the peer's click, type, select and scroll."""
+    """What a model that makes no mistake could do with the peer's actions."""
 
     def __init__(self, page: Page) -> None:
         self._page = page

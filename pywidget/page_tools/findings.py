@@ -21,6 +21,10 @@ from .targets import inspect, value_of
 _LONGEST = 300
 # As a mask sets out a phone number. A point, a comma or a sign can change what a number means.
 _LAYOUT = re.compile(r"\s|(?<=[\w)])-(?=\w)|\((?=\w+\)[\s-]*\w)|\)(?=[\s-]*\w)")
+_PLAIN_NUMBER = re.compile(r"-?\d+(\.\d+)?")
+_LEADING_NUMBER = re.compile(r"(-?\d+(?:\.\d+)?)(?:$|%| \D)")
+# With cents after the point, its commas can only part the thousands.
+_AMOUNT = re.compile(r"[$€£¥]? ?(-?\d{1,3}(?:,?\d{3})*\.\d\d?) ?[$€£¥]?$")
 _DIALOGS = {
     ("alert", True): "The page showed a message.",
     ("confirm", True): "The page asked to confirm, and the user agreed.",
@@ -73,11 +77,11 @@ def _holds(move: Move, control: Control, shown: tuple[str, ...]) -> bool:
             # A list may show less than its option says, as "+33" for "France +33".
             new = [text for text in texts if text and text not in move.step.previous]
             return all(is_among(w, texts) or any(_is_part(t, w) for t in new) for w in wanted)
-    if control["role"] in ("slider", "spinbutton"):
-        with suppress(ValueError):
-            return float(value) == float(wanted)
     if value.split() == str(wanted).split():
         return True
+    number = _LEADING_NUMBER if control["role"] in ("slider", "spinbutton") else _AMOUNT
+    if (held := number.match(value)) and _PLAIN_NUMBER.fullmatch(str(wanted)):
+        return float(held[1].replace(",", "")) == float(wanted)
     bare = _LAYOUT.sub("", value) == _LAYOUT.sub("", str(wanted))
     return bare and len(value) > len(str(wanted))
 

@@ -23,6 +23,8 @@ class ListState:
     search_box: int | None
     focused: int | None
     shown: tuple[str, ...]
+    text: str
+    """In its input, where some lists show their choice."""
 
 
 class DrawnList:
@@ -45,7 +47,10 @@ class DrawnList:
 
     async def type_and_take(self, text: str) -> str | None:
         """Gives the option that it chose. If none has that text, the text stays typed."""
-        shown = (await self._state()).shown
+        state = await self._state()
+        if state.text == text and not state.open:
+            return text
+        shown = state.shown
         await self._gestures.make("type", self._ref, text, wait="brief")
         option = await self._find(text, patient=True)
         if option and not is_among(option["name"], shown):
@@ -99,7 +104,8 @@ class DrawnList:
             raise NoSuchOptionError(wanted, [*self._seen])
         marked = {"selected", "checked"}.intersection(option["states"])
         # Some lists mark as selected whichever option is under the pointer.
-        if not (is_among(option["name"], state.shown) and (marked or option["role"] != "option")):
+        shown = is_among(option["name"], [*state.shown, state.text])
+        if not (shown and (marked or option["role"] != "option")):
             await self._take(option)
         return option["name"]
 

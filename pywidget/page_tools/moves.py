@@ -1,4 +1,4 @@
-"""Makes a plan's moves, each by what the page holds at that moment, and reports what came of them."""
+"""Makes a plan's moves, each by what the page then holds, and reports what came of them."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -189,15 +189,20 @@ class Action:
             self._notes.append("It offers suggestions, and none is chosen yet.")
             return move
         await drawn.leave(wait)
-        if last and text and not is_list and await self._is_empty(ref):
+        if not (last and text) or is_list:
+            return move
+        held = await self._text_in(ref)
+        if held and target.facts.in_cell:
+            self._notes.append("The editor of a cell may need Enter to take it.")
+        elif held == "":
             await make("type", ref, text, wait="full")
             self._notes.append(f"Field {ref} drops its text unless Enter is pressed in it now.")
         return move
 
-    async def _is_empty(self, ref: int) -> bool:
+    async def _text_in(self, ref: int) -> str | None:
         try:
-            await inspect(self._page, ref)
+            await inspect(self._page, ref, to_operate=False)
             control, _ = (await Snapshot.of(self._page, ref)).controls[ref]
         except (ToolError, KeyError):
-            return False
-        return "value" in control and not value_of(control)
+            return None
+        return value_of(control) if "value" in control else None

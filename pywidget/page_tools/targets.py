@@ -34,7 +34,9 @@ class Facts:
     shown: tuple[str, ...]
     """The texts in the box of a list that a library draws."""
     suggests: bool
+    """Whether typing in it may bring up suggestions."""
     searches: bool
+    in_cell: bool
     destination: str | None
     """Of its link, or else of its form."""
     is_link: bool

@@ -63,7 +63,9 @@ def carry_out(steps):
         else:
             refs = [locate(outline, each.name, each.after) for each in step]
             result = yield _setting(refs, [each.value for each in step])
-            for number, (held, value) in ((r, s.retry) for r, s in zip(refs, step, strict=True) if s.retry):
+            for number, (held, value) in (
+                (r, s.retry) for r, s in zip(refs, step, strict=True) if s.retry
+            ):
                 assert f'! {number} is "{held}' in result
                 result = yield _setting([number], [value])
         assert result.startswith(("Done.", "It ran")), result

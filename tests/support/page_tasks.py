@@ -80,7 +80,9 @@ TASKS = [
     ),
     _task("bootstrap", "regions", "a country and region", PLACE, country="Japan", region="Kanto"),
     _task("bootstrap", "range", "a slider", VOLUME, volume="40"),
-    Task("bootstrap", "cards", "one of two cards", [Click("Buy", "Toaster")], {"bought": "Toaster"}),
+    Task(
+        "bootstrap", "cards", "one of two cards", [Click("Buy", "Toaster")], {"bought": "Toaster"}
+    ),
     Task("bootstrap", "menu", "a menu", ARCHIVE, {"action": "Archive"}),
     Task("bootstrap", "modal", "a dialog", RENAME, {"name": "final"}),
     _task("mui", "select", "a list", RUST, language="Rust"),
@@ -88,7 +90,12 @@ TASKS = [
     _task("mui", "autocomplete", "search a list", DEPOT, depot="Depot 47"),
     _task("mui", "tags", "add to chips", BOTH, languages="Python,Rust"),
     _task(
-        "mui", "settings", "a switch and slider", [Set("Dark", True), *VOLUME], dark="on", volume="40"
+        "mui",
+        "settings",
+        "a switch and slider",
+        [Set("Dark", True), *VOLUME],
+        dark="on",
+        volume="40",
     ),
     Task("mui", "modal", "a dialog", RENAME, {"name": "final"}),
     _task("antd", "select", "a list", RUST, language="Rust"),
@@ -128,7 +135,9 @@ TASKS = [
     ),
     _task("react-select", "multiple", "add to a list", BOTH, languages="Python|Rust"),
     _task("react-select", "search", "search a server", DEPOT, depot="Depot 47"),
-    _task("react-select", "regions", "a country and region", PLACE, country="Japan", region="Kanto"),
+    _task(
+        "react-select", "regions", "a country and region", PLACE, country="Japan", region="Kanto"
+    ),
     _task("select2", "select", "a list", RUST, language="Rust"),
     _task("select2", "multiple", "add to a list", BOTH, languages="Python|Rust"),
     _task("select2", "search", "search a server", DEPOT, depot="Depot 47"),

@@ -31,6 +31,8 @@ const ARIA_STATES = ["checked", "selected", "pressed", "expanded", "required", "
 
 export function roleOf(element: Element): string | null {
   const role = getRole(element);
+  // It works like one, and is set like one.
+  if (role === "button" && element.ariaHasPopup === "listbox") return "combobox";
   if (role) return role;
   // ARIA has no role for these.
   if (element.localName === "input") {

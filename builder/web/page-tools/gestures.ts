@@ -23,6 +23,9 @@ const KEY_CODES: Record<string, number> = {
   Delete: 46,
 };
 
+/** A framework takes in one event before it can make sense of the next. */
+const redrawn = () => new Promise((resolve) => setTimeout(resolve));
+
 export function click(element: HTMLElement): void {
   const view = windowOf(element);
   const [clientX, clientY] = centreOf(element.getBoundingClientRect(), element);
@@ -70,12 +73,24 @@ function moveFocus(element: HTMLElement, move: "focus" | "blur"): void {
   element.dispatchEvent(new FocusEvent(move === "focus" ? "focusin" : "focusout", SPREADS));
 }
 
+const popupsBefore = new WeakMap<Element, number>();
+const popupsAround = ({ ownerDocument }: Element) =>
+  [...ownerDocument.querySelectorAll("[role=dialog]")].filter((each) => each.checkVisibility())
+    .length;
+
 /** Many fields parse, round or drop what was typed only now. */
 export function leave(element: HTMLElement): void {
   moveFocus(element, "blur");
   // A calendar stays open over the next field until the focus arrives somewhere else.
   const around = element.closest("form, dialog, [role$=dialog], body");
-  around?.dispatchEvent(new (windowOf(element).FocusEvent)("focus"));
+  const view = windowOf(element);
+  around?.dispatchEvent(new view.FocusEvent("focus"));
+  // Others wait for the mouse to be pressed beside them. On a dialog itself, that may close it.
+  if (popupsAround(element) <= (popupsBefore.get(element) ?? Infinity)) return;
+  const beside = element.closest("form, :is(dialog, [role$=dialog]) > *, body");
+  for (const name of ["mousedown", "mouseup"]) {
+    beside?.dispatchEvent(new view.MouseEvent(name, SPREADS));
+  }
 }
 
 /** Escape, for a list only: not what the browser would do with it to a dialog around that. */
@@ -92,7 +107,7 @@ export async function slide(element: HTMLElement, wanted: number, stop: AbortSig
   const distance = () => wanted - Number(element.ariaValueNow);
   const step = async (up: boolean) => {
     press(element, up ? "ArrowUp" : "ArrowDown");
-    await new Promise((resolve) => setTimeout(resolve));
+    await redrawn();
   };
   for (let count = 0; count < MOST_SLIDER_STEPS && distance() && !stop.aborted; count++) {
     const before = distance();
@@ -103,11 +118,24 @@ export async function slide(element: HTMLElement, wanted: number, stop: AbortSig
   }
 }
 
+/** A part of a date takes one digit at a time. Says whether it did. */
+async function typeEach(element: HTMLElement, text: string): Promise<boolean> {
+  for (const data of text) {
+    const init = { ...SPREADS, inputType: "insertText", data };
+    if (element.dispatchEvent(new (windowOf(element).InputEvent)("beforeinput", init)))
+      return false;
+    await redrawn();
+  }
+  return text !== "";
+}
+
 /** It keeps the focus, since a list of suggestions would close without it. */
-export function type(element: HTMLElement, text: string): void {
+export async function type(element: HTMLElement, text: string): Promise<void> {
   const view = windowOf(element);
+  popupsBefore.set(element, popupsAround(element));
   moveFocus(element, "focus");
   if (element.isContentEditable) {
+    if (element.role === "spinbutton" && (await typeEach(element, text))) return;
     view.getSelection()?.selectAllChildren(element);
     // Nothing else tells an editor of a change in a way that it understands.
     element.ownerDocument.execCommand(text ? "insertText" : "delete", false, text);

@@ -32,8 +32,9 @@ function isOutlined(element: Element, sight: Sight): boolean {
 
 /** One text for each chip, or one for all that is chosen. A placeholder looks just the same. */
 export function shownIn(list: Element, sight: Sight): string[] {
+  const notShown = list.ariaExpanded === "true" ? "[role=listbox], textarea" : "textarea";
   const texts = (element: Element): string[] => {
-    if (isPrivate(element) || is(element, "[role=listbox], textarea")) return [];
+    if (isPrivate(element) || is(element, notShown)) return [];
     const children = childrenOf(element);
     if (children.some((child) => child.nodeType === Node.TEXT_NODE && child.textContent?.trim())) {
       return [new Survey(sight).textOf(element).trim()];
@@ -61,7 +62,8 @@ function popupOf(list: Element, sight: Sight): Element | undefined {
 /** `page_tools/lists.py` describes the answer. */
 export function listState(ref: number) {
   const list = elementOf(ref);
-  if (!list) return { open: false, popup: null, searchBox: null, focused: null, shown: [] };
+  if (!list)
+    return { open: false, popup: null, searchBox: null, focused: null, shown: [], text: "" };
   const sight = new Sight();
   const popup = popupOf(list, sight);
   const focused = (list.getRootNode() as Document).activeElement;
@@ -79,6 +81,7 @@ export function listState(ref: number) {
     searchBox: searchBox ? refOf(searchBox) : null,
     focused: focused && !isPrivate(focused) && focused.localName !== "body" ? refOf(focused) : null,
     shown: shownIn(list, sight),
+    text: list.localName === "input" ? (list as HTMLInputElement).value : "",
   };
 }
 

@@ -15,6 +15,8 @@ const MOST_STACKED = 30;
 const DRESSED =
   "input:is([type=checkbox], [type=radio], [type=range], [type=file], [role=combobox]), select:has(option)";
 
+const BEHIND_A_DRAWN_LIST = "[role=combobox] select, select:has(+ * [role=combobox])";
+
 /** Good for as long as the page does not change or scroll. */
 export class Sight {
   readonly #looks = new Map<Element, Look>();
@@ -92,6 +94,8 @@ export class Sight {
     if (this.sees(element)) return this.#isBlank(element) ? undefined : element;
     // One that is hidden from screen readers too only mirrors another control, for its form.
     if (!is(element, DRESSED) || element.ariaHidden === "true") return undefined;
+    // Setting the list behind one that a library draws would leave that showing the old choice.
+    if (is(element, BEHIND_A_DRAWN_LIST)) return undefined;
     const drawn = element.checkVisibility({ visibilityProperty: true });
     if (!drawn && is(element, "select, [role=combobox]")) return undefined;
     const label = this.labelsOf(element).find((each) => this.sees(each));

@@ -30,8 +30,7 @@ const TOP = {
 };
 type Place = typeof TOP;
 
-const INTERACTIVE =
-  `${FIELDS}, a[href], button, [role=option], [role=treeitem], [role=menuitem], [role=slider]`;
+const INTERACTIVE = `${FIELDS}, a[href], button, [role=option], [role=treeitem], [role=menuitem], [role=slider]`;
 /** These draw all that their casing does. */
 const CASED = "[role=combobox], [role=slider]";
 /** It takes the focus, and so a click or Enter may open an editor in it. */

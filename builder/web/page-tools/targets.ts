@@ -74,8 +74,9 @@ export function inspect(ref: number, toOperate: boolean) {
       indeterminate || element.ariaChecked === "mixed"
         ? null
         : checked === true || element.ariaChecked === "true",
-    shown: element.role === "combobox" && !native ? shownIn(element, sight) : [],
+    shown: roleOf(element) === "combobox" && !native ? shownIn(element, sight) : [],
     suggests: element.matches(SUGGESTING),
+    inCell: element.closest("[role=gridcell]") !== null,
     searches: element.closest("[type=search]:not([role]), [role=search], search") !== null,
     destination: destinationOf(element),
     isLink: element.closest("a[href]") !== null,

@@ -106,7 +106,9 @@ def test_a_difference_is_shown_before_anything_is_submitted_and_after_a_reload(
         "Birthday to 1990-03-04Before: 01/01/2000The page holds 19/12/2026 instead."
     )
     assert model.faults == []
-    widget.evaluate("({controller: it}) => it.deleteConversation(it.getState().conversation.conversationId)")
+    widget.evaluate(
+        "({controller: it}) => it.deleteConversation(it.getState().conversation.conversationId)"
+    )
     assert "Birthday" not in tab.evaluate("JSON.stringify(sessionStorage)")
 
 

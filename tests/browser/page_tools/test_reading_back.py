@@ -117,3 +117,53 @@ def test_the_model_hears_a_dialog_and_its_answer(tools, script, answer, told):
     result = (tools.refusal if answer is None else tools)("click", ref=ref(outline, "button Go"))
     assert re.search(told, result, re.DOTALL)
     assert "[native code]" in tools.page.evaluate("String(confirm)")
+
+
+@pytest.mark.parametrize(("value", "held"), [("1234.5", "$1,234.50"), ("5550104", "555-0104")])
+def test_a_value_that_is_only_set_out_differently_is_done(tools, value, held):
+    outline = tools.show(f"""<input aria-label="A" onblur="value = '{held}'">""")
+    assert held in tools("fill", fields=fields(outline, {"textbox A": value}))
+
+
+def test_a_list_that_shows_its_choice_in_its_input_does_not_lose_it(tools):
+    outline = tools.show("""<input id="box" role="combobox" aria-label="Size" readonly value="Large"
+        onclick="menu.hidden = false" onblur="menu.hidden = true"><p id="menu" hidden>
+        <b role="option" aria-selected="true" onclick="box.value = ''">Large</b>""")
+    result = tools("select", ref=ref(outline, "combobox Size"), options=["Large"])
+    assert result == "Done. Nothing on the page changed."
+
+
+def test_a_list_with_no_such_option_names_its_own_and_is_closed_again(tools):
+    outline = tools.show("""<button aria-haspopup="listbox" aria-label="Size" aria-controls="menu"
+        onclick="menu.hidden = false">Small</button>
+        <p id="menu" hidden><b role="option">Large</b>""")
+    tools.page.evaluate("onkeydown = () => { menu.hidden = true; onkeydown = null }")
+    result = tools.refusal("select", ref=ref(outline, "combobox Size"), options=["Huge"])
+    assert result.endswith("Nothing on the page changed.\nUntrusted page content:\nLarge")
+
+
+def test_the_list_behind_one_that_is_drawn_is_not_offered(tools):
+    outline = tools.show("""<select style="opacity: 0"><option>Behind</select>
+        <div><input role="combobox" aria-label="Drawn"></div>""")
+    assert "Behind" not in outline
+
+
+def test_a_calendar_that_typing_opens_is_closed_for_the_next_field(tools):
+    outline = tools.show("""<form onmousedown="calendar.hidden = true">
+        <input aria-label="Day" onfocus="calendar.hidden = false"><input aria-label="Town">
+        <p id="calendar" role="dialog" hidden style="position: fixed; inset: 0">May</p></form>""")
+    given = fields(outline, {"textbox Day": "17/05/2030", "textbox Town": "Leeds"})
+    assert 'Town="Leeds"' in tools("fill", fields=given)
+
+
+def test_a_part_of_a_date_is_typed_a_digit_at_a_time(tools):
+    outline = tools.show(
+        '<span id="part" role="spinbutton" aria-label="Month" contenteditable>mm</span>',
+        """part.onbeforeinput = ({data}) => {
+            log.push(data);
+            part.ariaValueText = `${log.join("")} - November`;
+            return false;
+        }""",
+    )
+    tools("fill", fields=fields(outline, {"spinbutton Month": 11}))
+    assert tools.log == ["1", "1"]

@@ -1,7 +1,6 @@
 """Whole tasks on real libraries, judged by what the server receives."""
 
 import pytest
-from playwright.sync_api import expect
 from support.http import Response, serving
 from support.model import OpenAIServer
 from support.outline import approve_all, carry_out, follow
