@@ -5,7 +5,8 @@ import { PageController } from "@page-agent/page-controller";
 let controller;
 
 export async function read() {
-  controller ??= new PageController();
+  // A new one finds the root that each scene brings.
+  controller = new PageController();
   const { content } = await controller.getBrowserState();
   await controller.cleanUpHighlights();
   return content;

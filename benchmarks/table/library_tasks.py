@@ -37,7 +37,7 @@ def measure(lab: Lab) -> Readings:
     figure = Figure(f"Tasks that failed, of {total}", "tasks", Target("half", ratio=0.5))
     sides = [(OURS, "pages/page-read.js", _as_ours), (_PEER, "peers/page-actions.js", _as_peer)]
     for _ in lab.runs:
-        for side, script, drive in sides:
+        for side, script, drive in sides[::-1]:
             with lab.browser() as browser:
                 code = bundle(BENCHMARKS / script, "--global-name=bench")
                 failed = _failures(lab, browser, code, drive)
@@ -53,19 +53,23 @@ def _failures(lab: Lab, browser: Browser, code: str, drive: Callable[..., None])
         route.fulfill(status=204)
 
     def attempt(page: Page, task: Task) -> None:
-        with suppress(_StuckError, AssertionError):
+        try:
             drive(page, task)
+        except (_StuckError, AssertionError) as e:
+            import os
+            if os.environ.get("DBG"): print("STUCK", task, page.evaluate("bench.read({})") if drive is _as_peer else e, file=sys.stderr)
         page.wait_for_timeout(_PAUSE_MS)
 
-    failed, blank = [], publish(lab, "tasks", "")
+    failed = []
     page = browser.new_tab().page
     page.add_init_script(f"{code};window.bench = bench")
     page.route("**/received", receive)
+    page.goto(publish(lab, "tasks", ""))
     for task in TASKS:
-        page.goto(blank)
         show_scene(page, task.library, task.scene)
         received.clear()
         attempt(page, task)
+        print("GOT", task, received, file=sys.stderr) if received != [task.received] else 0
         failed += [task] if received != [task.received] else []
     given = lab.environment(folder := lab.new_folder()) | {"API_KEY": "unused"}
     with django_admin(folder, lab.published.plain(), **given) as admin:
@@ -81,11 +85,13 @@ def _as_ours(page: Page, task: Task) -> None:
     model, result = carry_out(task.steps), None
     while not isinstance(call := model.send(result), str):
         given = [call.name, json.loads(call.arguments)]
+        page.wait_for_function("document.readyState === 'complete' && window.PatchBridgeAgent")
         try:
             result = page.evaluate("given => bench.invoke(...given)", given)
-        except Error:
+        except Error as error:
+            if "context was destroyed" not in error.message:
+                raise
             # The action has loaded another page. In a turn, this is what the model is told.
-            page.wait_for_load_state()
             result = "It ran"
 
 

@@ -21,6 +21,7 @@ from .targets import inspect, value_of
 _LONGEST = 300
 # As a mask sets out a phone number. A point, a comma or a sign can change what a number means.
 _LAYOUT = re.compile(r"\s|(?<=[\w)])-(?=\w)|\((?=\w+\)[\s-]*\w)|\)(?=[\s-]*\w)")
+_AS_SPACES = str.maketrans("(),", "   ")
 _PLAIN_NUMBER = re.compile(r"-?\d+(\.\d+)?")
 _LEADING_NUMBER = re.compile(r"(-?\d+(?:\.\d+)?)(?:$|%| \D)")
 # With cents after the point, its commas can only part the thousands.
@@ -57,7 +58,7 @@ async def read_back(page: Page, move: Move, after: Snapshot) -> tuple[int, PageF
         return None
     if reused and move.target.in_row and not identity.only_in(after):
         return ref, unchecked
-    held = _state_of(control) if move.gesture == "toggle" else value_of(control) or ", ".join(shown)
+    held = _state_of(control) if move.gesture == "toggle" else ", ".join(shown) or value_of(control)
     return control["ref"], PageFinding("differs", identity.name, clipped(held, _LONGEST))
 
 
@@ -87,7 +88,7 @@ def _holds(move: Move, control: Control, shown: tuple[str, ...]) -> bool:
 
 
 def _is_part(text: str, option: str) -> bool:
-    return f" {text} " in " " + re.sub(r"[(),]", " ", option) + " "
+    return f" {text} " in " " + option.translate(_AS_SPACES) + " "
 
 
 def as_told(ref: int, finding: PageFinding) -> str:

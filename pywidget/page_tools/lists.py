@@ -54,6 +54,9 @@ class DrawnList:
         await self._gestures.make("type", self._ref, text, wait="brief")
         option = await self._find(text, patient=True)
         if option and not is_among(option["name"], shown):
+            # Setting a field is no leave to go elsewhere.
+            if (await inspect(self._page, option["ref"])).is_link:
+                return None
             await self._take(option)
         elif is_among(text, shown):
             await self._use("type", self._ref, "", "glance")

@@ -57,9 +57,20 @@ class Action:
         steps = list(self._steps(len(self._made)))
         for at, result in enumerate(found):
             steps[at] = with_findings(steps[at], *(result[1:] if result else ()))
+        if problem and (result := await self._half_made(after)):
+            differences.note(*result, after)
+            found.append(result)
+            steps[len(self._made)] = replace(steps[len(self._made)], findings=result[1:])
         steps[-1] = with_findings(steps[-1], *dialog_findings(self._gestures.dialogs))
         self._show(tuple(steps))
         return self._report(after, [each for each in found if each], problem)
+
+    async def _half_made(self, after: Snapshot) -> tuple[int, PageFinding] | None:
+        """The move that failed may have chosen some of its options."""
+        move = self._moves[len(self._made)]
+        result = await read_back(self._page, move, after) if move.gesture == "pick" else None
+        changed = result and result[1].kind == "differs" and result[1].text != move.step.previous
+        return result if changed else None
 
     def _steps(self, reached: int) -> tuple[PageStep, ...]:
         steps = [move.step for move in self._moves]
@@ -156,12 +167,8 @@ class Action:
         was = target.facts
         # A quantity changes the total in its own row.
         edited = any(each.target and each.target.facts.record == was.record for each in self._made)
-        same_record = edited or (was.record_words, was.record_key) == (
-            now.record_words,
-            now.record_key,
-        )
         kinds = [(f.name, f.holds, f.input_type, f.destination) for f in (was, now)]
-        return same_record and kinds[0] == kinds[1]
+        return (edited or was.record_key == now.record_key) and kinds[0] == kinds[1]
 
     async def _toggle(self, target: Target, wanted: bool, wait: Wait) -> None:
         checked = target.facts.checked

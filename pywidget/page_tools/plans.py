@@ -3,7 +3,7 @@
 A plan is a value: if making it again after the approval gives another, the page has changed.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -24,7 +24,8 @@ _LONGEST_PREVIOUS = 200
 
 @dataclass(frozen=True, slots=True)
 class Move:
-    step: PageStep
+    step: PageStep = field(compare=False)
+    """It only puts the rest in words."""
     gesture: str
     given: Any = None
     """For one that sets a value, the end that is wanted. How to get there is decided on the way."""
@@ -50,10 +51,10 @@ async def plan(
             moves = [_activation(found[0], before, "press", arguments["key"])]
         case "fill":
             moves = []
-            for target, field in zip(found, arguments["fields"], strict=True):
+            for target, each in zip(found, arguments["fields"], strict=True):
                 # A country's regions come, or are enabled, only once the country is chosen.
                 may_change = any(move.gesture != "type" for move in moves)
-                moves.append(await _filling(page, target, field["value"], may_change))
+                moves.append(await _filling(page, target, each["value"], may_change))
         case "select":
             moves = [_choice(found[0], arguments["options"])]
         case "scroll":

@@ -21,6 +21,7 @@ _REMOVED_SHOWN = 10
 _FIRST_READ_STEP = 2_000
 # Close to how models count, which gives a table's figures twice the tokens of as much prose.
 _TOKEN = re.compile(r"[A-Za-z]{1,10}|\d{1,3}|[!-/:-@\[-`{-~]{1,2}|[\x80-\u07ff]{1,3}|\S")
+_ROUTE = re.compile(r"!?/[^?&=]*")
 _REF = re.compile(r"(?<!\\)\[\d+ ")
 
 
@@ -59,7 +60,7 @@ def quoting(note: str, *content: str) -> str:
 def _place(url: str) -> str:
     """Without its query, where a form may have put a hidden field and a login its token."""
     parts = urlsplit(url)
-    route = re.match(r"!?/[^?&=]*", parts.fragment)
+    route = _ROUTE.match(parts.fragment)
     return unquote(parts.path + (f"#{route[0]}" if route else ""))
 
 

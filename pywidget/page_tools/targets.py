@@ -1,6 +1,6 @@
 """From a ref to the element that the model meant by it, or to the reason why there is none."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from ..errors import ToolError
 from ..shapes import read
@@ -26,9 +26,9 @@ class Facts:
     group: str
     record: int | None
     """The ref of the row or box that it acts on."""
-    record_words: str
+    record_words: str = field(compare=False)
     record_key: int
-    """Changes with the ids that the page's code has for that record."""
+    """Changes with that record's ids, and with its words unless they are a clock's."""
     checked: bool | None
     """None if it is partly so."""
     shown: tuple[str, ...]

@@ -51,7 +51,9 @@ def locate(outline, name, after=""):
     # A list that has no name of its own stands after its label.
     beside = re.search(rf"^{re.escape(name)}:?\s[^[]*\[(\d+) combobox", rest, re.MULTILINE)
     cell = re.search(rf"\|{re.escape(name)} \[(\d+) cell]", rest)
-    return int((own or beside or cell or re.search(f"{begins} ", rest))[1])
+    found = own or beside or cell or re.search(f"{begins} ", rest)
+    assert found, f"The outline has no {name}: {outline}"
+    return int(found[1])
 
 
 def carry_out(steps):

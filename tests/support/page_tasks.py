@@ -198,7 +198,7 @@ ADMIN_TASKS = [
                 Set("Select this object for an action - Valve", True),
                 Set("Action", "Delete selected orders"),
             ],
-            Click("Run"),
+            Click("Go"),
             Click("Yes, I\u2019m sure"),
         ],
         ("select item from shop_order where item != 'Gasket'", [("Pump",)]),

@@ -3,6 +3,7 @@
 import { FIELDS } from "./controls";
 import { nameOf } from "./names";
 import { isField, isPrivate } from "./privacy";
+import { refOf } from "./refs";
 import type { Sight } from "./sight";
 import { Survey } from "./survey";
 import { childrenOf, is, parentOf } from "./tree";
@@ -14,6 +15,8 @@ const HEADING = "h1, h2, h3, h4, h5, h6, [role=heading]";
 const NOT_ITS_WORDS = "button, label, time, [role=button], [role=combobox], [role=timer]";
 /** A box with more text than this is a part of the page, and no one record. */
 const LONGEST_RECORD = 1000;
+const SECONDS = /\d+(?::\d\d:\d\d| ?(?:s\b|se[ck]|秒)\w*)/g;
+const MINUTES = /\d+:\d\d/g;
 const MOST_GROUPS = 2;
 
 function* ancestorsOf(element: Element): Generator<Element> {
@@ -50,27 +53,27 @@ function headingBefore(element: Element, sight: Sight): Element | undefined {
  * Its row, or else the largest box that holds no twin of it. A button that has no twin belongs to
  * the nearest box with a heading, or failing that to the largest that is short.
  */
-export function recordOf(element: Element, sight: Sight): Element | undefined {
+function recordOf(element: Element, sight: Sight): [record?: Element, hasTwins?: boolean] {
   const name = nameOf(element, sight);
   const isTwin = (other: Element) => other !== element && nameOf(other, sight) === name;
   const isButton = !isField(element) || is(element, "[type=submit], [type=button], [type=image]");
   const setsValue = !isButton || is(element, "[role=combobox], [role=slider], [aria-checked]");
   let record: Element | undefined;
   for (const outer of ancestorsOf(element)) {
-    if (is(outer, ROW) && wordsOf(outer, element, sight)) return outer;
+    if (is(outer, ROW) && wordsOf(outer, element, sight)) return [outer, true];
     if (outer.localName === "body") break;
     const alike = [...outer.getElementsByTagName(element.localName)];
-    if (alike.slice(0, 50).some(isTwin)) return record;
+    if (alike.slice(0, 50).some(isTwin)) return [record, true];
     if (outer.textContent.replace(/\s+/g, " ").length > LONGEST_RECORD) break;
     record = outer;
     const ends = is(outer, "dialog, [role$=dialog], [role=menu]") || outer.querySelector(HEADING);
     if (ends && !setsValue) break;
   }
-  return setsValue && name ? undefined : record;
+  return setsValue && name ? [] : [record];
 }
 
 /** What a person reads in a record, apart from the control itself. */
-export function wordsOf(record: Element, control: Element, sight: Sight): string {
+function wordsOf(record: Element, control: Element, sight: Sight): string {
   const words = (holder: Element): string[] =>
     childrenOf(holder).flatMap((child) => {
       if (child.nodeType === Node.TEXT_NODE) return sight.textOf(child as Text, holder);
@@ -83,13 +86,27 @@ export function wordsOf(record: Element, control: Element, sight: Sight): string
   return words(record).join("").replace(/\s+/g, " ").trim();
 }
 
-/** What names the record to the page's own code. Only its digest leaves the page. */
-export function keyOf(record: Element | undefined, control: Element): number {
+/** `page_tools/targets.py` describes these. */
+export function recordFacts(control: Element, sight: Sight) {
+  const [record, hasTwins] = recordOf(control, sight);
+  const words = record ? wordsOf(record, control, sight).slice(0, LONGEST_RECORD) : "";
+  // Or the button beside a countdown could never be clicked. Twins may differ in just such a time.
+  const steady = words.replace(SECONDS, "").replace(hasTwins ? "" : MINUTES, "");
+  return {
+    record: record ? refOf(record) : null,
+    recordWords: words,
+    recordKey: keyOf(record, control, steady),
+  };
+}
+
+/** With what names the record to the page's own code, of which only this digest leaves the page. */
+function keyOf(record: Element | undefined, control: Element, words: string): number {
   const { form, value } = control as HTMLButtonElement;
   const hidden = is(control, "button, [type=submit]") ? (form ?? record) : undefined;
   const ids = [...(hidden?.querySelectorAll<HTMLInputElement>("input[type=hidden]") ?? [])];
   const marks = [control, record ?? control].flatMap((each) => [...each.attributes]);
   const text = JSON.stringify([
+    words,
     hidden && value,
     ids.filter(({ name }) => /(^|[^a-z])(id|pk)\]?$|Id$/.test(name)).map((each) => each.value),
     marks.filter(({ name }) => /^data-(.+-)?(id|key|pk)$/.test(name)).map((each) => each.value),

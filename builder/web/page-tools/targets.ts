@@ -5,8 +5,8 @@ import { isDisabled, optionsOf, roleOf, takesText } from "./controls";
 import { casingOf, shownIn } from "./lists";
 import { nameOf } from "./names";
 import { isField, isPrivate } from "./privacy";
-import { groupOf, keyOf, ROW, recordOf, wordsOf } from "./records";
-import { elementOf, refOf } from "./refs";
+import { groupOf, ROW, recordFacts } from "./records";
+import { elementOf } from "./refs";
 import { Sight } from "./sight";
 import { Survey } from "./survey";
 
@@ -62,14 +62,11 @@ export function inspect(ref: number, toOperate: boolean) {
   }
   inspected.set(element, appearance(element));
   const { type, maxLength, checked, indeterminate } = element as HTMLInputElement;
-  const record = recordOf(element, sight);
   const native = element.localName === "select";
   return {
     name: nameOf(element, sight),
     group: groupOf(element, sight),
-    record: record ? refOf(record) : null,
-    recordWords: record ? wordsOf(record, element, sight) : "",
-    recordKey: keyOf(record, element),
+    ...recordFacts(element, sight),
     checked:
       indeterminate || element.ariaChecked === "mixed"
         ? null

@@ -68,6 +68,16 @@ def test_a_record_is_named_and_must_stay_the_same(tools, beside, model, markup, 
     assert tools.log == []
 
 
+def test_a_countdown_does_not_make_a_record_another(tools, beside, model):
+    widget = beside(PANE.replace("Ada", "Held for 4:59"))
+    buy_the_last(model)
+    widget.send("Buy it")
+    expect(widget.part("approval")).to_contain_text("4:59")
+    tools.page.evaluate("who.textContent = 'Held for 4:57'")
+    widget.until_turn_ends(widget.button("Approve").click)
+    assert tools.log == [1]
+
+
 def test_approve_comes_only_after_the_last_of_many_steps(beside, model):
     def task():
         yield fill((yield Call("page.read")), {f"textbox F{n}": n for n in range(30)})

@@ -137,7 +137,7 @@ def test_a_list_with_no_such_option_names_its_own_and_is_closed_again(tools):
     outline = tools.show("""<button aria-haspopup="listbox" aria-label="Size" aria-controls="menu"
         onclick="menu.hidden = false">Small</button>
         <p id="menu" hidden><b role="option">Large</b>""")
-    tools.page.evaluate("onkeydown = () => { menu.hidden = true; onkeydown = null }")
+    tools.page.evaluate("addEventListener('keydown', () => { menu.hidden = true }, {once: true})")
     result = tools.refusal("select", ref=ref(outline, "combobox Size"), options=["Huge"])
     assert result.endswith("Nothing on the page changed.\nUntrusted page content:\nLarge")
 
@@ -167,3 +167,11 @@ def test_a_part_of_a_date_is_typed_a_digit_at_a_time(tools):
     )
     tools("fill", fields=fields(outline, {"spinbutton Month": 11}))
     assert tools.log == ["1", "1"]
+
+
+def test_a_list_that_took_only_some_of_the_options_says_what_it_holds(tools):
+    outline = tools.show("""<div id="box" role="combobox" aria-label="Tags"
+        onclick="menu.hidden = false">Go</div><p id="menu" hidden>
+        <b role="option" onclick="box.append(', Rust'); menu.hidden = true">Rust</b>""")
+    result = tools.refusal("select", ref=ref(outline, "combobox Tags"), options=["Rust", "Zig"])
+    assert ' is "Go, Rust"' in result
