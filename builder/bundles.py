@@ -22,7 +22,7 @@ RUNTIME_BUNDLES = {
     "worker": "worker/index.ts",
     "pyodide": "worker/pyodide.ts",
     "page": "page-tools/index.ts",
-    "content": "content/index.tsx",
+    "content": "widget/later.ts",
 }
 _COMMON = ["--bundle", "--minify", "--target=es2022", "--legal-comments=none", "--log-level=error"]
 

@@ -15,7 +15,7 @@ from pywidget.models import APIS
 from pywidget.tools import NAME_PATTERN, NO_RESULT
 from pywidget.trace import DEFAULT_PREFIX, TraceSnapshot
 from pywidget.views import View
-from pywidget.wire import USER_HEADER
+from pywidget.wire import NO_BACKEND, USER_HEADER, USER_ROUTE
 
 from .config import Project
 from .templating import render
@@ -40,6 +40,8 @@ def write_generated(
         running=sorted(RUNNING),
         apis=list(APIS),
         user_header=USER_HEADER,
+        user_route=USER_ROUTE,
+        no_backend=NO_BACKEND,
         name_pattern=NAME_PATTERN,
         no_result=NO_RESULT,
         bookmark_key=DEFAULT_KEY,

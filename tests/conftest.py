@@ -93,7 +93,12 @@ def _endpoints(pytestconfig, tmp_path_factory):
 @pytest.fixture(scope="session")
 def browser_type_launch_args(browser_type_launch_args):
     args = [*chrome.QUIET, f"--disable-features={','.join(UNUSED_FEATURES)}"]
-    return {**browser_type_launch_args, "executable_path": chrome.find(), "args": args}
+    return browser_type_launch_args | {
+        "executable_path": chrome.find(),
+        "args": args,
+        # Visitors have it, and with it Back shows a page as it was left.
+        "ignore_default_args": ["--disable-back-forward-cache"],
+    }
 
 
 @pytest.fixture(scope="session")

@@ -1,6 +1,5 @@
 """The app that `pywidget serve` runs: the built page, with the gateway at /ai."""
 
-import re
 from contextlib import suppress
 from pathlib import Path
 from uuid import uuid4
@@ -10,11 +9,11 @@ from starlette.middleware import Middleware
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 from starlette.requests import Request
 from starlette.responses import Response
-from starlette.routing import Mount, Route
+from starlette.routing import Mount, Route, Router
 
 from pywidget.errors import ConfigError
 from pywidget.gateway import Gateway, GatewayLimits, Provider, User, create_app
-from pywidget.gateway.assets import assets_route
+from pywidget.gateway.assets import Backend, assets_route
 from pywidget.host.environment import Environment
 from pywidget.host.provider import NoModelError, find_provider
 from pywidget.project import load_function, load_tools
@@ -26,26 +25,25 @@ from ..templating import render
 from .address import Address, is_loopback
 
 _MODEL_VARIABLES = ("BASE_URL", "OPENAI_BASE_URL", "API_KEY", "MODEL")
-_WIDGET_TAG = re.compile(r"""(<patchbridge-agent(?=[\s>])(?:"[^"]*"|'[^']*'|[^"'>])*)>""", re.I)
 
 
 def create_site(project: Project, dist: Path, address: Address) -> Starlette:
     environment = Environment.load(project.folder)
-    routes = [assets_route(dist / "assets")]
-    gateway = provider = None
-    if _calls_its_own_model(project, environment):
-        routes.append(Mount("/ai", routes=routes.copy()))
-    else:
+    assets = dist / "assets"
+    gateway = backend = None
+    if not _calls_its_own_model(project, environment):
+        provider = None
         with suppress(NoModelError):
             provider = find_provider(environment, project.model)
         environment.export()
-        gateway = _gateway(project, environment, provider, dist, address)
-        routes.append(Mount("/ai", gateway))
+        gateway = _gateway(project, environment, provider, address)
+        # Until there is a model, a project's script plays.
+        if provider or not project.script:
+            backend = Backend("/ai", project.server.public)
+    routes = [assets_route(assets, backend)]
+    routes.append(Mount("/ai", Router(routes.copy(), redirect_slashes=False, default=gateway)))
     if project.page:
         page = (dist / "index.html").read_text(encoding="utf-8")
-        # With no model, the page stays as it was built, and plays its script if it has one.
-        if provider or (gateway and not project.script):
-            page = _pointed_at_gateway(page, project)
         if address.is_local:
             version = uuid4().hex
             page += '<script src="/.pywidget/reload.js"></script>\n'
@@ -68,7 +66,6 @@ def _gateway(
     project: Project,
     environment: Environment,
     provider: Provider | None,
-    dist: Path,
     address: Address,
 ) -> Gateway:
     server, summary_model = project.server, project.memory.summary_model
@@ -88,16 +85,9 @@ def _gateway(
         mcp=server.mcp,
         # Nothing is served between one version's last answer and the next version's start.
         limits=environment.override(GatewayLimits(shutdown_seconds=1)),
-        assets=dist / "assets",
         folder=project.folder,
         debug=address.is_local and not (server.public or server.user),
     )
-
-
-def _pointed_at_gateway(page: str, project: Project) -> str:
-    # Of two attributes with one name the first counts, so the author's own still win.
-    history = " history=local" if project.server.public else ""
-    return _WIDGET_TAG.sub(rf"\1 endpoint=/ai{history}>", page)
 
 
 async def _local_user(request: Request) -> User | None:

@@ -3,6 +3,7 @@
 import gc
 import logging
 from collections.abc import AsyncGenerator, Callable
+from functools import partial
 from typing import Any
 
 from ..controller import PendingSaves
@@ -14,7 +15,8 @@ from ..tasks import logger
 from ..tools import ToolCallContext, ToolDefinition
 from ..wire import Endpoint, HttpConversations, HttpModel, HttpTools
 from .bridge import ROOT, Bridge, Remote
-from .local_conversations import LocalConversations
+from .local_owners import place_of
+from .local_records import LocalRecords
 from .loop import Scheduler
 from .packs import Packs
 from .page_link import PageLink
@@ -46,7 +48,9 @@ def start(to_page: Channel, to_worker: Channel) -> tuple[Channel, Channel]:
         "askEndpoint": root.ask_endpoint,
         "openPageTools": page_link.open,
         "usePageTool": page_link.use,
-        "eraseScope": lambda scope: LocalConversations(Remote(worker), scope).erase(),
+        "eraseScope": lambda scope, account: LocalRecords(Remote(worker)).write(
+            remove=[place_of(scope, account)]
+        ),
     }
     logger.addHandler(_PageConsole(Remote(page)))
     return scheduler.running_after(page.receive), scheduler.running_after(worker.receive)
@@ -100,10 +104,11 @@ class _Root:
     def ask_endpoint(self, ref: int, url: str, operation: str, *args: Any) -> Any:
         endpoint = self._endpoint(ref, url)
         tools, conversations = HttpTools(endpoint), HttpConversations(endpoint)
+        show = partial(Remote(self._bridge, ref).notify, "show")
         operations: dict[str, Callable[..., Any]] = {
             "listTools": tools.list,
-            "callTool": lambda name, arguments, context: tools.call(
-                name, loads(arguments), read(ToolCallContext, context)
+            "callTool": lambda name, arguments, context, has_card: tools.call(
+                name, loads(arguments), read(ToolCallContext, context), show if has_card else None
             ),
             "list": conversations.list,
             "create": conversations.create,

@@ -1,16 +1,8 @@
-"""Conversations in the visitor's browser, over the worker's records.
-
-    [scope, "head", id]                 the Conversation
-    [scope, "body", id, "state"]        its model state
-    [scope, "body", id, position]       one message, so a save writes only those that are new
-
-Every value is JSON text. The database's version, in `database.ts`, is this format's version.
-"""
+"""Conversations in the visitor's browser."""
 
 import json
 from dataclasses import replace
 from datetime import UTC, datetime
-from typing import Any
 from uuid import uuid4
 
 from ..errors import AgentError, Code
@@ -18,33 +10,33 @@ from ..identity import replaced_places
 from ..messages import Conversation, ConversationDetail, ConversationSave, Message
 from ..shapes import dumps, loads, read
 from ..wire.conversations import read_detail
-from .bridge import JavaScriptError, Remote
+from .local_owners import Owners
+from .local_records import Key, LocalRecords, keys_of
 
 _Stored = tuple[Conversation, str, tuple[Message, ...] | None]
 """A conversation, the text of its head, and its messages."""
 
 
 class LocalConversations:
-    def __init__(self, records: Remote, scope: str) -> None:
+    def __init__(self, records: LocalRecords, owners: Owners) -> None:
         self._records = records
-        self._scope = scope
+        self._owners = owners
         self._last_seen: _Stored | None = None
 
     async def list(self) -> tuple[Conversation, ...]:
-        [heads] = await self._call("read", [[self._scope, "head"]])
+        [heads] = await self._records.read((*await self._owners.place(only_to_read=True), "head"))
         conversations = (read(Conversation, loads(head)) for head in heads)
         return tuple(sorted(conversations, key=lambda each: each.updated_at, reverse=True))
 
     async def create(self, title: str | None) -> Conversation:
         conversation = Conversation(uuid4().hex, title, 0, "ACTIVE", now := _now(), now)
-        head, body = self._keys(conversation.conversation_id)
-        put = [[head, text := dumps(conversation)], [[*body, "state"], "null"]]
-        await self._call("write", {"remove": [], "put": put})
+        head, body = await self._keys(conversation.conversation_id)
+        await self._records.write([(head, text := dumps(conversation)), ((*body, "state"), "null")])
         self._last_seen = conversation, text, ()
         return conversation
 
     async def get(self, conversation_id: str) -> ConversationDetail:
-        heads, body = await self._call("read", self._keys(conversation_id))
+        heads, body = await self._records.read(*await self._keys(conversation_id))
         # IndexedDB sorts numbers before strings, so the model state comes last.
         *messages, state = json.loads(f"[{','.join(body) or 'null'}]")
         context = {"messages": messages, "modelState": state}
@@ -53,7 +45,7 @@ class LocalConversations:
         return detail
 
     async def save(self, conversation_id: str, body: ConversationSave) -> Conversation:
-        head_key, body_key = self._keys(conversation_id)
+        head_key, body_key = await self._keys(conversation_id)
         old, old_head, stored = await self._as_stored(conversation_id, body.revision)
         title = old.title if body.title is None else body.title
         new = replace(old, title=title, revision=old.revision + 1, updated_at=_now())
@@ -67,10 +59,10 @@ class LocalConversations:
         changed = (*replaced_places(stored, messages), *range(len(stored), len(messages)))
         put += [((*body_key, position), dumps(messages[position])) for position in changed]
         # The guard is checked inside the transaction: another tab may have saved since the read.
-        change = {"guard": [head_key, old_head], "remove": remove, "put": put}
-        if old.revision != body.revision or not await self._call("write", change):
+        guard = head_key, old_head
+        if old.revision != body.revision or not await self._records.write(put, remove, guard):
             self._last_seen = None
-            _found((await self._call("read", [head_key]))[0])
+            _found((await self._records.read(head_key))[0])
             raise AgentError(Code.CONVERSATION_CONFLICT, "Another tab changed this conversation.")
         self._last_seen = new, new_head, messages
         return new
@@ -80,25 +72,14 @@ class LocalConversations:
         last = self._last_seen
         if last and (last[0].conversation_id, last[0].revision) == (conversation_id, revision):
             return last
-        [heads] = await self._call("read", self._keys(conversation_id)[:1])
+        [heads] = await self._records.read((await self._keys(conversation_id))[0])
         return read(Conversation, loads(head := _found(heads))), head, None
 
     async def delete(self, conversation_id: str) -> None:
-        await self._call("write", {"remove": self._keys(conversation_id), "put": []})
+        await self._records.write(remove=await self._keys(conversation_id))
 
-    async def erase(self) -> None:
-        await self._call("write", {"remove": [[self._scope]], "put": []})
-
-    def _keys(self, conversation_id: str) -> tuple[tuple[str | int, ...], ...]:
-        return (self._scope, "head", conversation_id), (self._scope, "body", conversation_id)
-
-    async def _call(self, method: str, argument: Any) -> Any:
-        try:
-            return await self._records.call(method, argument)
-        except JavaScriptError as error:
-            full = error.name == "QuotaExceededError"
-            problem = "is full; delete some conversations" if full else f"cannot be used: {error}"
-            raise AgentError(Code.STORAGE_FAILED, f"This browser's storage {problem}") from error
+    async def _keys(self, conversation_id: str) -> tuple[Key, Key]:
+        return keys_of(await self._owners.place(), conversation_id)
 
 
 def _found(heads: list[str]) -> str:

@@ -10,11 +10,11 @@ from ..memory import MemorySettings
 from ..messages import Context
 from ..ports import Hook, RunInput
 from ..runtime import Runtime, RuntimeOptions
-from ..runtime.options import check_arguments
+from ..runtime.options import Ask, check_arguments
 from ..shapes import JsonObject, read, reader
 from ..stream import RunContext
 from ..tasks import spawn
-from ..tools import ToolDefinition
+from ..tools import ToolCallContext, ToolDefinition
 from .bridge import Remote
 from .packs import Packs
 from .remote import (
@@ -48,13 +48,32 @@ async def check_when_loaded(packs: Packs, tool: ToolDefinition, given: JsonObjec
 def runtime_options(
     page: Remote, config: RuntimeConfig, shared: Shared, *first_hooks: Hook
 ) -> RuntimeOptions:
+    # One of these two is the last step before a call counts as begun. A Python tool waits for its
+    # worker here, so that a Stop or a reload in that time leaves it on record as never run.
+    async def check(tool: ToolDefinition, given: JsonObject) -> str | None:
+        fault = await check_when_loaded(shared.packs, tool, given)
+        if not (fault or tool.needs_confirmation):
+            await until_ready(tool)
+        return fault
+
+    async def review(
+        tool: ToolDefinition, given: JsonObject, context: ToolCallContext, ask: Ask
+    ) -> bool:
+        if approved := await shared.page_link.review(tool, given, context, ask):
+            await until_ready(tool)
+        return approved
+
+    async def until_ready(tool: ToolDefinition) -> None:
+        if tool.source == "PYTHON":
+            await page.call("untilReady", tool.name)
+
     default = RuntimeOptions()
     return RuntimeOptions(
         limits=config.limits,
         now=partial(page.call, "now") if config.now else default.now,
         create_id=partial(page.call, "createId") if config.create_id else default.create_id,
-        check_arguments=partial(check_when_loaded, shared.packs),
-        review=shared.page_link.review,
+        check_arguments=check,
+        review=review,
         asides=shared.asides,
         hooks=[*first_hooks, *(RemoteHook(page, index) for index in range(config.hooks))],
         on_hook_error=partial(page.call, "hookError") if config.on_hook_error else None,

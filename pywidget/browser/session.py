@@ -1,12 +1,14 @@
 """One controller of the page, assembled from its options."""
 
 from collections.abc import Awaitable
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from ..controller import Controller, HandoverChanged, Preparation, TurnEvent
 from ..controller.bookmark import Bookmark
-from ..errors import as_agent_error
+from ..errors import AgentError, as_agent_error
 from ..memory import MemorySettings
 from ..messages import ImageBlock
 from ..models import Provider, ProviderModel
@@ -19,6 +21,8 @@ from ..wire import LISTED_CONVERSATIONS, Endpoint, HttpConversations, HttpModel
 from .bridge import Remote, Service
 from .local_conversations import LocalConversations
 from .local_network import LocalNetworkAware
+from .local_owners import Owners, place_of
+from .local_records import LocalRecords
 from .patches import diff
 from .publisher import Publisher
 from .remote import (
@@ -59,8 +63,10 @@ class Session:
         self._page = page
         self._shared = shared
         self._config = config
-        self._local = LocalConversations(shared.worker, config.scope)
         self._endpoint = Endpoint(config.endpoint or "", RemoteTransport(page))
+        self._records = LocalRecords(shared.worker)
+        server = None if config.endpoint is None else self._endpoint
+        self._owners = Owners(self._records, config.scope, server, partial(page.call, "hasTag"))
         self._provider = config.provider
         storage = RemoteKeyValueStore(page)
         prefix = config.trace_prefix
@@ -94,6 +100,9 @@ class Session:
             "arrive": lambda preferred_id, note: controller.arrive(note, preferred_id),
             "recover": lambda conversation_id, cause: controller.recover(
                 conversation_id, as_agent_error(self._page.bridge.error_from(cause))
+            ),
+            "lockOut": lambda cause: controller.lock_out(
+                as_agent_error(self._page.bridge.error_from(cause))
             ),
             "refreshConversations": controller.refresh_conversations,
             "loadConversation": controller.load_conversation,
@@ -142,7 +151,9 @@ class Session:
     def _conversations(self) -> ConversationStore:
         if self._config.own_conversations:
             return RemoteConversations(self._page)
-        return self._local if self._config.local_history else HttpConversations(self._endpoint)
+        if self._config.local_history:
+            return LocalConversations(self._records, self._owners)
+        return HttpConversations(self._endpoint)
 
     async def _prepare(self) -> Preparation:
         prepared = await self._page.call("prepare")
@@ -176,12 +187,18 @@ class Session:
     async def _erase(self, closed: Awaitable[None]) -> None:
         await closed
         await self._traces.reset()
-        await self._local.erase()
+        if self._config.local_history:
+            with suppress(AgentError):
+                await self._owners.place()
+        # If nobody can be named, the one who asked is among all of them.
+        await self._records.write(remove=[place_of(self._config.scope, self._owners.account)])
         if self._config.local_history:
             await self._controller.refresh_conversations()
 
-    async def _release(self, disposed: Awaitable[None]) -> None:
+    async def _release(self, disposed: Awaitable[None]) -> str | None:
+        """Gives the account that it served, for the page to erase afterwards."""
         self._publisher.stop_rendering()
         await disposed
         await self._traces.settled()
         del self._page.bridge.services[-self._page.ref]
+        return self._owners.account

@@ -58,6 +58,7 @@ def start(to_page: Channel, project: str, requirements: str | None) -> Channel:
         return result
 
     bridge.services[ROOT] = {
+        "ping": lambda: None,
         "invoke": invoke,
         "play": lambda request, context: model.stream(
             read(ModelRequest, request), read(RunContext, context)

@@ -100,16 +100,17 @@ class Navigator:
                 await self._list()
             except Exception as cause:
                 error = as_agent_error(cause)
-                if error.locks_out and self._turn and self.state.status in RUNNING:
-                    self._turn.fail(error)
-                elif error.locks_out or self.state.status not in BUSY:
-                    self._interrupt()
-                    self._failed_navigation = self._relist
-                    self._state.fail(error)
+                if error.locks_out or self.state.status not in BUSY:
+                    self._fail_until_listed(error)
                 else:
                     self._state.warn(Notice("list-unavailable", error.message))
 
         return ended() if self._disposed else spawn(refresh())
+
+    def lock_out(self, error: AgentError) -> None:
+        """The page has learnt that the user has gone."""
+        if not (self._disposed or self._state.logged_out):
+            self._fail_until_listed(error)
 
     def load_conversation(self, conversation_id: str) -> Done:
         return self._navigate(Status.LOADING_CONVERSATION, lambda: self._load(conversation_id))
@@ -248,6 +249,14 @@ class Navigator:
             if len(conversations) == self._list_limit:
                 limit = f"The server lists the newest {self._list_limit}."
                 self._state.warn(Notice("list-full", limit))
+
+    def _fail_until_listed(self, error: AgentError) -> None:
+        if self._turn and self.state.status in RUNNING:
+            self._turn.fail(error)
+        else:
+            self._interrupt()
+            self._failed_navigation = self._relist
+            self._state.fail(error)
 
     def _relist(self) -> Done:
         async def relist() -> None:

@@ -9,7 +9,8 @@ from starlette.routing import Mount, Route, Router
 from starlette.types import Receive, Scope, Send
 
 from ..host.threads import in_thread
-from .assets import assets_route
+from ..wire import USER_ROUTE
+from .assets import Backend, assets_route
 from .budget import BodyBudget
 from .conversations import Conversations
 from .database import Database
@@ -18,7 +19,7 @@ from .limits import GatewayLimits
 from .origins import Origins
 from .rate import RequestRate
 from .relay import Relay
-from .routes import conversation_routes, model_routes, no_conversations, tool_routes
+from .routes import conversation_routes, model_routes, no_conversations, only_headers, tool_routes
 from .tools import ServerTools
 from .users import FindUser, Logins, Visitors
 
@@ -45,12 +46,14 @@ class Gateway:
         if not find_user:
             stored = {path: dict.fromkeys(each, no_conversations) for path, each in stored.items()}
         table = model_routes(relay) | tool_routes(tools) | stored
+        table[USER_ROUTE] = {"GET": only_headers}
         table["/{unknown:path}"] = {}
         users = Logins(find_user, database) if find_user else Visitors(database)
         rate, budget = RequestRate(limits.max_requests_per_minute), BodyBudget(limits)
         doors = [Route(path, Door(users, rate, budget, limits, table[path])) for path in table]
         api = origins.guard(Router(doors))
-        routes = [*([assets_route(assets)] if assets else []), Mount("", api)]
+        backend = Backend("..", public=not find_user)
+        routes = [*([assets_route(assets, backend)] if assets else []), Mount("", api)]
         self._app = Starlette(routes=routes, lifespan=self.lifespan)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:

@@ -1,21 +1,39 @@
 """A build's files, with the headers that they need."""
 
 import os
+from dataclasses import dataclass
+from hashlib import sha256
 from pathlib import Path
 
+from starlette.datastructures import Headers
 from starlette.middleware.cors import CORSMiddleware
 from starlette.responses import Response
 from starlette.routing import BaseRoute, Mount
-from starlette.staticfiles import StaticFiles
+from starlette.staticfiles import NotModifiedResponse, StaticFiles
 from starlette.types import Scope
 
 from ..errors import ConfigError
+from ..wire import NO_BACKEND
 
 # Stated, because on Windows the registry often says that JavaScript is plain text.
 _TYPES = {".js": "text/javascript", ".mjs": "text/javascript", ".wasm": "application/wasm"}
+_WIDGET = "patchbridge-agent.js"
+
+
+@dataclass(frozen=True, slots=True)
+class Backend:
+    """The gateway that an element uses unless it names a model or an endpoint of its own."""
+
+    path: str
+    """From the assets' folder, since only the browser knows where a proxy has put the two."""
+    public: bool
 
 
 class _Assets(StaticFiles):
+    def __init__(self, folder: Path, backend: Backend | None) -> None:
+        super().__init__(directory=folder)
+        self._backend = backend
+
     def file_response(
         self,
         full_path: str | os.PathLike[str],
@@ -23,8 +41,11 @@ class _Assets(StaticFiles):
         scope: Scope,
         status_code: int = 200,
     ) -> Response:
-        response = super().file_response(full_path, stat_result, scope, status_code)
         path = Path(full_path)
+        if self._backend and path.name == _WIDGET:
+            response = self._widget(path, self._backend, scope)
+        else:
+            response = super().file_response(full_path, stat_result, scope, status_code)
         if media_type := _TYPES.get(path.suffix):
             response.headers["Content-Type"] = media_type
         # The runtime's files are named by their contents, and the bundles are not.
@@ -32,9 +53,16 @@ class _Assets(StaticFiles):
         response.headers["Cache-Control"] = "max-age=31536000, immutable" if lasting else "no-cache"
         return response
 
+    def _widget(self, path: Path, backend: Backend, scope: Scope) -> Response:
+        named = backend.path + (" local" if backend.public else "")
+        script = path.read_bytes().replace(NO_BACKEND.encode(), named.encode())
+        response = Response(script, headers={"ETag": f'"{sha256(script).hexdigest()[:32]}"'})
+        cached = self.is_not_modified(response.headers, Headers(scope=scope))
+        return NotModifiedResponse(response.headers) if cached else response
 
-def assets_route(folder: Path) -> BaseRoute:
+
+def assets_route(folder: Path, backend: Backend | None = None) -> BaseRoute:
     """They are public, and a page on another origin has to fetch the runtime."""
-    if not (folder / "patchbridge-agent.js").is_file():
+    if not (folder / _WIDGET).is_file():
         raise ConfigError(f"{folder} has no bundles; run `pywidget build`, and name dist/assets.")
-    return Mount("/assets", CORSMiddleware(_Assets(directory=folder), allow_origins=("*",)))
+    return Mount("/assets", CORSMiddleware(_Assets(folder, backend), allow_origins=("*",)))

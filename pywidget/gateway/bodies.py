@@ -52,6 +52,8 @@ class CallBody:
     conversation_id: str | None = None
     tool_call_id: str | None = None
     request_id: str | None = None
+    attachments: bool = False
+    """Whether the client has a card on which to show a table, an image or a file."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,6 +12,7 @@ from ..errors import Code
 from ..shapes import JsonObject, dumps
 from ..tasks import spawn
 from ..tools import User
+from ..wire import ATTACHMENTS
 from .bodies import CallBody
 from .database import Database, now
 from .limits import GatewayLimits
@@ -20,6 +21,7 @@ from .schema import calls
 
 _KEPT = timedelta(hours=1)
 _MAX_RESULT_BYTES = 1_000_000
+_MAX_BYTES_WITH_ATTACHMENTS = 16_000_000
 _MAX_BYTES_PER_USER = 16_000_000
 _MAX_RENEWAL_SECONDS = 5
 _POLL_SECONDS = 0.5
@@ -95,7 +97,8 @@ class CallRecords:
     def _finish(self, key: str, owner: str, result: JsonObject | None) -> None:
         """A call whose result there is no room for is still known, and so is not run again."""
         text = dumps(result) if result else ""
-        text = text if len(text) <= _MAX_RESULT_BYTES else ""
+        most = _MAX_BYTES_WITH_ATTACHMENTS if ATTACHMENTS in (result or ()) else _MAX_RESULT_BYTES
+        text = text if len(text) <= most else ""
         own, ended = calls.c.owner == owner, {"result": text or None, "size": len(text)}
         with self._database.transaction() as connection:
             kept = connection.scalar(select(func.sum(calls.c.size)).where(own)) or 0

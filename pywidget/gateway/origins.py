@@ -9,7 +9,7 @@ from starlette.requests import Request
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from ..errors import Code, ConfigError
-from ..wire import RESULTS_HEADER, USER_HEADER
+from ..wire import ACCOUNT_HEADER, RESULTS_HEADER, USER_HEADER
 from .refusal import RefusedError
 
 _ORIGIN = re.compile(r"https?://(\[[0-9a-f:]+\]|[a-z0-9._-]+)(:[0-9]+)?")
@@ -30,7 +30,7 @@ class Origins:
             app,
             allow_origins=self.listed,
             allow_credentials=not self._public,
-            expose_headers=(USER_HEADER, RESULTS_HEADER, "Retry-After"),
+            expose_headers=(USER_HEADER, ACCOUNT_HEADER, RESULTS_HEADER, "Retry-After"),
         )
         # Any page may read that it is refused, or its browser would report only a failed fetch.
         refused = _cors(_refuse, allow_origin_regex=".*", allow_credentials=True, max_age=0)

@@ -12,7 +12,7 @@ from starlette.responses import Response
 from ..errors import Code
 from ..shapes import dumps
 from ..tools import User
-from ..wire import RESULTS_HEADER
+from ..wire import ATTACHMENTS, RESULTS_HEADER
 from .bodies import CallBody, CreateBody, parse, parse_save, parse_stream
 from .budget import Hold
 from .conversations import Conversations
@@ -66,7 +66,7 @@ def tool_routes(tools: ServerTools) -> Routes:
 
     async def listing(visit: Visit) -> Response:
         listed = {"tools": await tools.listing(visit.user)}
-        return json_response(listed, headers={RESULTS_HEADER: "kept"})
+        return json_response(listed, headers={RESULTS_HEADER: f"kept, {ATTACHMENTS}"})
 
     async def call(visit: Visit) -> Response:
         body = await visit.body(parse_call, _MAX_CALL_BYTES)
@@ -117,6 +117,10 @@ def conversation_routes(store: Conversations, database: Database) -> Routes:
         "/conversations": {"GET": listing, "POST": create},
         "/conversations/{id:path}": {"GET": get, "PUT": save, "DELETE": delete},
     }
+
+
+async def only_headers(visit: Visit) -> Response:
+    return Response(status_code=204)
 
 
 async def no_conversations(visit: Visit) -> Response:

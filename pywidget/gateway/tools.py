@@ -2,14 +2,24 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import cast
 
 from ..errors import Code, ToolError
 from ..host.threads import awaitable
 from ..shapes import JsonObject
 from ..tasks import spawn
-from ..tools import Annotations, ToolDefinition, User
+from ..tools import (
+    Annotations,
+    Attachment,
+    Request,
+    Response,
+    ToolDefinition,
+    ToolProgress,
+    User,
+    called_by,
+)
+from ..wire import ATTACHMENTS
 from .audit import audited, logger
 from .bodies import CallBody
 from .call_records import CallRecords
@@ -18,6 +28,23 @@ from .refusal import RefusedError
 from .sources import Source
 
 Allow = Callable[[User, ToolDefinition], bool | Awaitable[bool]]
+
+
+@dataclass(slots=True)
+class _Client:
+    """The page, as one call of a tool sees it from the server."""
+
+    has_card: bool
+    shown: tuple[Attachment, ...] = ()
+
+    async def send(self, request: Request) -> Response:
+        raise ToolError("This tool calls the site's API, which it can do only from a page.")
+
+    def report(self, progress: ToolProgress) -> None:
+        """A call has one response, so there is nothing to carry this."""
+
+    def show(self, attachments: tuple[Attachment, ...]) -> None:
+        self.shown = attachments
 
 
 class ServerTools:
@@ -43,7 +70,7 @@ class ServerTools:
         task = spawn(self._call(user, body))
         task.add_done_callback(self._writes.discard)
         try:
-            return {"toolCallId": body.tool_call_id, **await asyncio.shield(task)}
+            return _answer(body, await asyncio.shield(task))
         finally:
             if task not in self._writes:
                 task.cancel()
@@ -51,7 +78,7 @@ class ServerTools:
     async def result(self, user: User, body: CallBody) -> JsonObject:
         """The answer to an earlier call, or an empty object while it is running."""
         result = await self._records.result(user, body)
-        return result and {"toolCallId": body.tool_call_id, **result}
+        return result and _answer(body, result)
 
     async def aclose(self) -> None:
         if self._writes:
@@ -68,8 +95,10 @@ class ServerTools:
 
             async def run() -> JsonObject:
                 nonlocal outcome
-                outcome, content = await self._run(source, tool, body.arguments, user)
-                return {"content": content, "isError": outcome != "ok"}
+                with called_by(client := _Client(body.attachments)):
+                    outcome, content = await self._run(source, tool, body.arguments, user)
+                shown = {ATTACHMENTS: client.shown} if client.shown else {}
+                return {"content": content, "isError": outcome != "ok", **shown}
 
             if tool.read_only:
                 result = await run()
@@ -116,6 +145,12 @@ class ServerTools:
         if not all(permission in user.permissions for permission in tool.permissions):
             return False
         return not self._allow or bool(await self._allow(user, tool))
+
+
+def _answer(body: CallBody, result: JsonObject) -> JsonObject:
+    """Other clients refuse a fourth key, and a remembered result may have one."""
+    wanted = {key: value for key, value in result.items() if body.attachments or key != ATTACHMENTS}
+    return {"toolCallId": body.tool_call_id, **wanted}
 
 
 async def _available(source: Source) -> Sequence[ToolDefinition]:

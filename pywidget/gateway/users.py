@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from hashlib import sha256
 from ipaddress import IPv6Address, ip_network
 from typing import Protocol
 
@@ -9,7 +10,8 @@ from starlette.requests import Request
 
 from ..errors import Code
 from ..host.threads import awaitable
-from ..tools import User
+from ..tools import LOCAL_USER, User
+from ..wire import ACCOUNT_HEADER, USER_HEADER
 from .database import Database
 from .refusal import RefusedError
 
@@ -18,8 +20,8 @@ FindUser = Callable[[Request], Awaitable[User | str | None] | User | str | None]
 
 
 class Users(Protocol):
-    async def identify(self, request: Request) -> tuple[User, str]:
-        """The user, and the tag by which an open page can tell that it is still the same one."""
+    async def identify(self, request: Request) -> tuple[User, dict[str, str]]:
+        """The user, and the headers by which a page tells users apart, if there are several."""
 
 
 class Logins:
@@ -27,7 +29,7 @@ class Logins:
         self._find = awaitable(find)
         self._sign = database.sign
 
-    async def identify(self, request: Request) -> tuple[User, str]:
+    async def identify(self, request: Request) -> tuple[User, dict[str, str]]:
         found = await self._find(request) or ""
         user = found if isinstance(found, User) else User(found)
         # Made into text, an anonymous user's object or a missing id would be a shared account.
@@ -35,7 +37,11 @@ class Logins:
             raise TypeError(f"A user's id must be a string, not {type(user.id).__name__}.")
         if not user.id.strip():
             raise RefusedError(401, Code.AUTH_REQUIRED, "Log in to use the assistant.")
-        return user, self._sign("user", user.id)
+        if user is LOCAL_USER:
+            return user, {}
+        # Not signed: browsers file conversations under it, and must find them without our secret.
+        account = sha256(f"pywidget account:{user.id}".encode(errors="surrogatepass")).hexdigest()
+        return user, {USER_HEADER: self._sign("user", user.id), ACCOUNT_HEADER: account[:32]}
 
 
 class Visitors:
@@ -44,11 +50,11 @@ class Visitors:
     def __init__(self, database: Database) -> None:
         self._sign = database.sign
 
-    async def identify(self, request: Request) -> tuple[User, str]:
+    async def identify(self, request: Request) -> tuple[User, dict[str, str]]:
         address = request.client.host if request.client else ""
         with suppress(ValueError):
             # One IPv6 subscriber is commonly given a whole /56 to choose from.
             mapped = IPv6Address(address).ipv4_mapped
             address = str(mapped or ip_network((address, 56), strict=False))
-        # One tag for all: a visitor who moves to another network is not another user.
-        return User(f"visitor-{self._sign('visitor', address)}"), self._sign("user", "")
+        # No tag: a visitor who moves to another network is not another user.
+        return User(f"visitor-{self._sign('visitor', address)}"), {}

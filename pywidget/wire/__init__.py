@@ -1,17 +1,21 @@
 """Clients for an /ai endpoint: its model stream, its tools and its conversations."""
 
 from .conversations import LISTED_CONVERSATIONS, HttpConversations
-from .endpoint import RESULTS_HEADER, Endpoint
+from .endpoint import ACCOUNT_HEADER, ATTACHMENTS, RESULTS_HEADER, USER_HEADER, USER_ROUTE, Endpoint
 from .model import HttpModel
 from .tools import HttpTools
 
-USER_HEADER = "X-Agent-User"
-"""An opaque tag for the logged-in user, which the gateway sends and a controller repeats."""
+NO_BACKEND = " pywidget-backend"
+"""A text in the widget's script, which a gateway that serves the script replaces with its path."""
 
 __all__ = [
+    "ACCOUNT_HEADER",
+    "ATTACHMENTS",
     "LISTED_CONVERSATIONS",
+    "NO_BACKEND",
     "RESULTS_HEADER",
     "USER_HEADER",
+    "USER_ROUTE",
     "Endpoint",
     "HttpConversations",
     "HttpModel",

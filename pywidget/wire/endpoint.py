@@ -12,17 +12,26 @@ from ..shapes import ShapeError, dumps, loads, read
 
 T = TypeVar("T")
 
+USER_HEADER = "X-Agent-User"
+"""An opaque tag for the logged-in user, which the gateway sends and a controller repeats."""
+ACCOUNT_HEADER = "X-Agent-Account"
+"""Comes with the tag. Unlike the tag, it stays the same when the gateway gets a new database."""
+USER_ROUTE = "/user"
+"""Gives those two and nothing else. Only a server that has sent a tag is asked for it."""
 RESULTS_HEADER = "X-Agent-Tool-Results"
 """Sent with the list of tools by a server from which a call's lost answer can be fetched."""
+ATTACHMENTS = "attachments"
+"""In that header, it says that a call may have this key, to get a result that has it too."""
 
 # By URL, because the worker makes a new `Endpoint` for each request.
-_keeps_results: dict[str, bool] = {}
+_results_headers: dict[str, str] = {}
 
 _CODES_BY_STATUS = {
     401: Code.AUTH_REQUIRED,
     403: Code.AUTH_REQUIRED,
     413: Code.REQUEST_TOO_LARGE,
 }
+_NO_SUCH_ROUTE = (404, 405, 501)
 _CONVERSATION_CODES = {404: Code.CONVERSATION_NOT_FOUND, 409: Code.CONVERSATION_CONFLICT}
 # Routes that only later revisions of the protocol have, and a key of each one's response.
 _LATER_ROUTES = {"/model/config": "contextWindowTokens", "/model/targets": "targets"}
@@ -46,12 +55,29 @@ def expect(kind: type[T], value: Any, what: str) -> T:
 
 class Endpoint:
     def __init__(self, url: str, transport: Transport) -> None:
-        self._url = url.rstrip("/")
+        self.url = url.rstrip("/")
         self._transport = transport
 
     @property
     def keeps_results(self) -> bool:
-        return _keeps_results.get(self._url, False)
+        return bool(_results_headers.get(self.url))
+
+    @property
+    def carries_attachments(self) -> bool:
+        return ATTACHMENTS in _results_headers.get(self.url, "")
+
+    async def account(self, *, has_logins: bool) -> str | None:
+        """Names the logged-in user. None means that the server tells no users apart."""
+        # A route of the protocol, unless the server is known to be a gateway.
+        route = USER_ROUTE if has_logins else "/tools"
+        async with self._transport.send(HttpRequest("GET", self.url + route, {}, None)) as r:
+            account = r.headers.get(ACCOUNT_HEADER.lower()) or r.headers.get(USER_HEADER.lower())
+            # With 409, it names someone other than the controller's user.
+            if (account and r.status != 409) or r.ok or r.status in _NO_SUCH_ROUTE:
+                return account
+            error = _failure("GET", route, r.status, await _error_body(r))
+        error.retryable = not error.locks_out
+        raise error
 
     async def json(
         self,
@@ -76,10 +102,10 @@ class Endpoint:
         headers = {} if body is None else {"Content-Type": "application/json"}
         headers |= {"Accept": accept} if accept else {}
         text = None if body is None else dumps(body)
-        async with self._transport.send(HttpRequest(method, self._url + route, headers, text)) as r:
+        async with self._transport.send(HttpRequest(method, self.url + route, headers, text)) as r:
             if r.ok:
                 if route == "/tools":
-                    _keeps_results[self._url] = RESULTS_HEADER.lower() in r.headers
+                    _results_headers[self.url] = r.headers.get(RESULTS_HEADER.lower(), "")
                 yield r
                 return
             error = _failure(method, route, r.status, await _error_body(r))
@@ -102,9 +128,7 @@ class Endpoint:
                 if isinstance(error, JSONDecodeError)
                 else f"gave an answer that cannot be read: {error}."
             )
-            raise AgentError(
-                Code.INVALID_STATE, f"{method} {self._url}{route} {problem}"
-            ) from error
+            raise AgentError(Code.INVALID_STATE, f"{method} {self.url}{route} {problem}") from error
 
     async def _is_later_revision(self) -> bool:
         for route, key in _LATER_ROUTES.items():

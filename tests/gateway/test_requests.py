@@ -164,12 +164,12 @@ def test_public_mode_has_smaller_defaults_for_what_the_host_did_not_set(start, m
     assert statuses(public()) == [200, 413]
 
 
-def test_in_public_mode_each_network_has_its_own_limits_and_all_have_one_tag(start):
+def test_in_public_mode_each_network_has_its_own_limits_and_nobody_has_a_tag(start):
     page = start({"max_requests_per_minute": 1}, **PUBLIC)
     addresses = ["192.0.2.1", "192.0.2.2", "::ffff:192.0.2.1", "2001:db8::1", "2001:db8:0:ff::2"]
     responses = [page.get("/tools", headers={"X-Forwarded-For": each}) for each in addresses]
     assert [each.status_code for each in responses] == [200, 200, 429, 200, 429]
-    assert len({each.headers[TAG] for each in responses}) == 1
+    assert not any(TAG in each.headers for each in responses)
 
 
 @pytest.mark.parametrize(

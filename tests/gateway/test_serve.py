@@ -32,7 +32,7 @@ def test_the_demo_plays_its_script_until_a_model_is_named(demo, model, page):
         widget = Widget(page).until_idle()
         expect(widget.root).to_contain_text(re.compile("script", re.I))
         (demo / ".env").write_text(f"BASE_URL={model.url}\nMODEL=small\nAPI_KEY={KEY}\n")
-        expect(widget.root).to_have_attribute("endpoint", "/ai")
+        expect(widget.root.get_by_text("This is a script")).to_have_count(0)
         widget.until_idle().ask("Hello")
         expect(widget.texts).to_have_text(["Hello", "From the model."])
         assert "maintenance team" in model.requests[0].json["messages"][0]["content"]

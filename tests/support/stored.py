@@ -8,6 +8,17 @@ SCOPE = "stored"
 # What a provider wants back goes only to the host that sent it, so this one never changes.
 # A transport of the test answers for it.
 PROVIDER = {"url": "https://models.test/v1", "model": "small"}
+RESTORE = """
+    const opening = indexedDB.open("pywidget", given.version);
+    opening.onupgradeneeded = () => {
+      for (const [name, records] of Object.entries(given.stores)) {
+        const store = opening.result.createObjectStore(name);
+        for (const {key, value} of records) store.put(value, key);
+      }
+    };
+    await new Promise(resolve => opening.onsuccess = resolve);
+    opening.result.close();
+"""
 
 
 def versions_of(store):

@@ -5,7 +5,7 @@ import { languageOf } from "../common/language";
 import { contained, Observable } from "../common/values";
 import { BUILD } from "../generated/build";
 import { BUSY_STATUSES, FIRST_STATE, FIRST_TRACES, FIRST_VIEW } from "../generated/constants";
-import { forOneUser, HttpToolClient } from "./http";
+import { HttpToolClient } from "./http";
 import { Inspection } from "./inspection";
 import { checkLimits, readOptions } from "./options";
 import { pythonTools, warmTools } from "./project";
@@ -13,6 +13,7 @@ import { BackendToolProvider, DefaultToolRegistry } from "./registry";
 import { Session, type Setup, type View } from "./session";
 import { Scope } from "./storage";
 import type * as Api from "./types";
+import { locksOut, Viewer } from "./viewer";
 import { agentWorker } from "./workers";
 
 /** What the widget needs beyond the public API. */
@@ -30,7 +31,7 @@ export function createAgentController(
   if ((options?.endpoint ?? options?.provider ?? null) === null) {
     throw new Error("Give an endpoint, such as /ai, or a provider: {url, model}.");
   }
-  return new Controller(options);
+  return new Controller(options).outward;
 }
 
 function defaultRegistry({ endpoint, transport, toolClient }: Api.CreateAgentControllerOptions) {
@@ -45,23 +46,34 @@ export class Controller implements Api.PatchBridgeAgentController {
   readonly scope: Scope;
   /** Always that of the current state. */
   view: View = FIRST_VIEW;
+  readonly viewer: Viewer;
+  /**
+   * What a host gets, whose state is empty while the user is in doubt. The widget reads the real
+   * state and hides what it has drawn, which keeps the visitor's place in it.
+   */
+  readonly outward: Api.PatchBridgeAgentController;
   readonly #state = new Observable<Api.AgentState>(FIRST_STATE);
-  readonly #traces = new Observable<Api.CallTraceSnapshot>(FIRST_TRACES);
+  readonly #outwardState = new Observable<Api.AgentState>(FIRST_STATE);
+  #traces: Api.CallTraceSnapshot = FIRST_TRACES;
+  readonly #outwardTraces = new Observable(this.#traces);
   readonly #traceSource: Api.CallTraceSource;
   readonly #disposed = new AbortController();
   readonly #setup: Setup;
   readonly #link: WidgetLink | undefined;
   #session: Session | undefined;
-  #closed: Promise<void> | undefined;
+  #closed: Promise<unknown> | undefined;
+  #stops = 0;
   #recovering = false;
   #apiKey: string | null = null;
   #answered: string | undefined;
 
   constructor(given: Api.CreateAgentControllerOptions, link?: WidgetLink) {
     let options = readOptions(given);
-    if (options.endpoint !== undefined)
-      options = { ...options, transport: forOneUser(options.transport, link?.onUser) };
     const limits = checkLimits({ ...BUILD.limits, ...options.runtime?.limits });
+    const { signal } = this.#disposed;
+    const viewer = new Viewer(options.endpoint, options.transport, signal, link?.onUser);
+    this.viewer = viewer;
+    if (options.endpoint !== undefined) options = { ...options, transport: viewer };
     const registry = options.toolRegistry ?? defaultRegistry(options);
     const chinese = languageOf(link?.element ?? document.documentElement) === "zh";
     this.scope = new Scope(options);
@@ -71,22 +83,39 @@ export class Controller implements Api.PatchBridgeAgentController {
       options,
       limits,
       registry,
-      inspection: new Inspection(registry, this.#disposed.signal),
+      inspection: new Inspection(registry, signal),
       scope: this.scope,
       withView: Boolean(link),
       imageTitle: chinese ? "[图片]" : "[Image]",
       onState: (state, view) => this.#publish(state, view),
-      onTraces: (traces) => this.#traces.publish(traces),
-      onEvent: contained((event) => {
-        if (event.type === "question-saved") link?.onQuestionSaved();
-        else if (!this.#disposed.signal.aborted) options.onEvent?.(event);
-      }),
+      hasTag: () => Boolean(viewer.tag),
+      onTraces: (traces) => {
+        this.#traces = traces;
+        this.#showOutward();
+      },
+      onEvent: (event) => {
+        if (event.type === "question-saved") return link?.onQuestionSaved();
+        viewer.afterCheck(() => {
+          const withheld = viewer.doubt.value && event.type === "tool-result";
+          if (!(withheld || signal.aborted)) contained(() => options.onEvent?.(event))(null);
+        });
+      },
       onLost: (error, wasUp) => this.#recover(error, wasUp),
     };
     this.#traceSource = Object.freeze<Api.CallTraceSource>({
-      snapshot: () => this.#traces.value,
-      subscribe: (listener) => this.#traces.subscribe(listener),
+      snapshot: () => this.#outwardTraces.value,
+      subscribe: (listener) => this.#outwardTraces.subscribe(listener),
       clear: () => this.#session?.notify("clearTraces"),
+    });
+    this.outward = {
+      ...(this as Api.PatchBridgeAgentController),
+      getState: () => this.#outwardState.value,
+      subscribe: (listener) => this.#outwardState.subscribe(listener),
+    };
+    viewer.doubt.subscribe((doubt) => {
+      if (signal.aborted) return;
+      if (doubt && doubt !== "checking") this.#session?.lockOut(doubt);
+      this.#showOutward();
     });
   }
 
@@ -144,7 +173,7 @@ export class Controller implements Api.PatchBridgeAgentController {
   };
 
   renameConversation = async (id: string, title: string) => {
-    await this.#open()?.call("renameConversation", id, title);
+    if (this.#open()) await this.#ask("renameConversation", [id, title]);
   };
 
   exportConversation = (id: string, headings?: Api.ExportHeadings) =>
@@ -154,7 +183,7 @@ export class Controller implements Api.PatchBridgeAgentController {
     this.#ask<string[]>("searchConversations", [query], signal);
 
   deleteConversation = async (id: string) => {
-    await this.#open()?.call("deleteConversation", id);
+    if (this.#open()) await this.#ask("deleteConversation", [id]);
   };
 
   sendMessage = async (text: string, images: readonly Api.ImageAttachment[] = []) => {
@@ -186,7 +215,8 @@ export class Controller implements Api.PatchBridgeAgentController {
     if (this.#disposed.signal.aborted) return;
     this.#disposed.abort(new Error("This controller has been disposed."));
     this.#state.dropListeners();
-    this.#traces.dropListeners();
+    this.#outwardState.dropListeners();
+    this.#outwardTraces.dropListeners();
     this.#closed = this.#session?.close();
     this.#setup.options.engine?.dispose();
   };
@@ -203,8 +233,8 @@ export class Controller implements Api.PatchBridgeAgentController {
 
   /** Code that logs a user out may well dispose first and erase second. */
   async #eraseAfterDisposal(): Promise<void> {
-    await this.#closed;
-    await agentWorker().bridge.call(ROOT, "eraseScope", [this.scope.name]);
+    const account = await this.#closed;
+    await agentWorker().bridge.call(ROOT, "eraseScope", [this.scope.name, account]);
   }
 
   #stopRun(): void {
@@ -212,27 +242,40 @@ export class Controller implements Api.PatchBridgeAgentController {
     this.#session?.stopRun();
   }
 
-  async #intend(intent: string, ...args: unknown[]): Promise<void> {
-    const session = this.#open();
-    await session?.call(intent, ...args).catch((cause) => {
-      // The loss of the worker is already in the state.
-      if (!session.lost) throw cause;
+  /** Nothing is done for a user who is in doubt: it waits, and is dropped if they have gone. */
+  #asUser<T>(work: (gone: unknown) => Promise<T>): Promise<T> {
+    const { viewer } = this;
+    return new Promise((resolve) => viewer.afterAsking(() => resolve(work(viewer.doubt.value))));
+  }
+
+  #intend(intent: string, ...args: unknown[]): Promise<void> {
+    const stops = this.#stops;
+    return this.#asUser(async (gone) => {
+      const session = gone || stops < this.#stops ? undefined : this.#open();
+      await session?.call(intent, ...args).catch((cause) => {
+        // The loss of the worker is already in the state.
+        if (!session.lost) throw cause;
+      });
     });
   }
 
-  async #ask<T>(question: string, args: unknown[], signal?: AbortSignal): Promise<T> {
-    this.#disposed.signal.throwIfAborted();
-    return (this.#open() as Session).ask(question, args, signal);
+  #ask<T>(question: string, args: unknown[], signal?: AbortSignal): Promise<T> {
+    return this.#asUser(async (gone) => {
+      this.#disposed.signal.throwIfAborted();
+      if (gone) throw gone;
+      return (this.#open() as Session).ask(question, args, signal);
+    });
   }
 
   #navigate(intent: string, ...args: unknown[]): Promise<void> {
     const done = this.#intend(intent, ...args);
-    this.#stopRun();
+    this.viewer.afterCheck(() => this.#stopRun());
     return done;
   }
 
   #interrupt(intent: string): void {
-    this.#session?.notify(intent);
+    this.#stops += 1;
+    this.#session?.interrupt(intent);
     this.#stopRun();
   }
 
@@ -245,14 +288,29 @@ export class Controller implements Api.PatchBridgeAgentController {
     }
     this.#disposed.signal.throwIfAborted();
     this.#answered = pending;
-    this.#session?.notify(intent, pending);
+    this.viewer.afterCheck(() => this.viewer.doubt.value || this.#session?.notify(intent, pending));
   }
 
   #publish(state: Api.AgentState, view: View): void {
     if (this.#disposed.signal.aborted) return;
     if (!state.pendingConfirmation) this.#answered = undefined;
+    const { error } = state;
+    const refused = error !== this.getState().error && locksOut(error);
     this.view = view;
     this.#state.publish(state);
+    if (refused) this.viewer.lock(error as Api.AgentError);
+    this.#showOutward();
+  }
+
+  #showOutward(): void {
+    const doubt = this.viewer.doubt.value;
+    const shown = this.#outwardState.value;
+    const [status, error] =
+      doubt === "checking" ? ["loading-conversations", null] : ["error", doubt];
+    const state = doubt ? Object.freeze({ ...FIRST_STATE, status, error }) : this.getState();
+    const traces = doubt ? FIRST_TRACES : this.#traces;
+    if (state !== shown) this.#outwardState.publish(state as Api.AgentState);
+    if (traces !== this.#outwardTraces.value) this.#outwardTraces.publish(traces);
   }
 
   #recover(error: Api.AgentError, wasUp: boolean): void {

@@ -1,9 +1,9 @@
 // Handles on Python's clients for an /ai endpoint.
 
-import { ROOT } from "../common/bridge";
+import { ROOT, type Service } from "../common/bridge";
 import { exchange, type WireRequest } from "../common/exchange";
-import { USER_HEADER } from "../generated/constants";
 import { argumentsText } from "./arguments";
+import { callers } from "./caller";
 import type * as Api from "./types";
 import { agentWorker } from "./workers";
 
@@ -11,28 +11,6 @@ export class FetchHttpTransport implements Api.HttpTransport {
   request(url: string, init: RequestInit): Promise<Response> {
     return fetch(url, { ...init, credentials: init?.credentials ?? "same-origin" });
   }
-}
-
-/**
- * Repeats the first user tag that the server sent, so that it can refuse this controller for good
- * once someone else has logged in. It is here because all of a controller's clients share it.
- */
-export function forOneUser(
-  inner: Api.HttpTransport = new FetchHttpTransport(),
-  onUser?: (tag: string) => void,
-): Api.HttpTransport {
-  let tag: string | null | undefined;
-  return {
-    async request(url, init) {
-      const tagged = tag ? { ...init, headers: { ...init.headers, [USER_HEADER]: tag } } : init;
-      const response = await inner.request(url, tagged);
-      if (!tag) {
-        tag = response.headers?.get(USER_HEADER);
-        if (tag) onUser?.(tag);
-      }
-      return response;
-    },
-  };
 }
 
 export const transportService = (transport: Api.HttpTransport = new FetchHttpTransport()) => ({
@@ -48,14 +26,14 @@ class EndpointClient {
     this.#transport = transport;
   }
 
-  protected connect() {
+  protected connect(service?: Service) {
     const { bridge } = agentWorker();
-    const { ref, release } = bridge.lend(transportService(this.#transport));
+    const { ref, release } = bridge.lend({ ...transportService(this.#transport), ...service });
     return { bridge, release, address: [ref, this.#url] };
   }
 
-  protected ask<T>(args: unknown[], signal?: AbortSignal): Promise<T> {
-    const { bridge, release, address } = this.connect();
+  protected ask<T>(args: unknown[], signal?: AbortSignal, service?: Service): Promise<T> {
+    const { bridge, release, address } = this.connect(service);
     return bridge.call<T>(ROOT, "askEndpoint", [...address, ...args], signal).finally(release);
   }
 }
@@ -78,7 +56,11 @@ export class HttpToolClient extends EndpointClient implements Api.ToolClient {
   }
 
   call(name: string, args: Api.JsonObject, context: Api.ToolCallContext, signal?: AbortSignal) {
-    return this.ask<Api.ToolCallResult>(["callTool", name, argumentsText(args), context], signal);
+    const show = callers.get(context)?.show;
+    const call = ["callTool", name, argumentsText(args), context, Boolean(show)];
+    return this.ask<Api.ToolCallResult>(call, signal, {
+      show: (attachments: unknown) => show?.(context.toolCallId, null, attachments),
+    });
   }
 }
 

@@ -67,6 +67,13 @@ function invoke(
   return call;
 }
 
+/** Resolves when a call of this tool would begin at once, so that no wait counts as a run. */
+export async function untilReady(name: string): Promise<void> {
+  if (!BUILD.tools.some((tool) => tool.name === name)) return;
+  await previousCall;
+  await toolsWorker().ping();
+}
+
 /** `owner` stands in for a call that no controller made. */
 export const pythonTools = (owner: Caller): Api.BrowserToolProvider => ({
   id: "python",
@@ -90,6 +97,6 @@ export function warmTools(): void {
   if (!BUILD.tools.length) return;
   // After the agent's worker, which the first answer needs the line and the processor for.
   agentWorker()
-    .bridge.call(ROOT, "ping", [])
+    .ping()
     .then(toolsWorker, () => {});
 }

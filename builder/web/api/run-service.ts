@@ -4,6 +4,7 @@ import type { Bridge, Service, WireError } from "../common/bridge";
 import { deepFreeze, onAbort } from "../common/values";
 import { argumentsText, checked, parseArguments } from "./arguments";
 import { type Caller, calledBy } from "./caller";
+import { untilReady } from "./project";
 import type * as Api from "./types";
 
 export interface Run {
@@ -67,6 +68,7 @@ export function runService(
     interceptors.length ? AbortSignal.any([run.signal, call]) : run.signal;
 
   return {
+    untilReady,
     now: () => parts.now?.(),
     createId: (kind: Api.RuntimeIdKind) => parts.createId?.(kind),
     hook(index: number, event: Api.AgentLifecycleEvent, context: Api.AgentHookContext) {
@@ -149,10 +151,12 @@ export function runEngine(
       ...listing(run.tools),
       async invoke(name, args, context, signal) {
         // A write runs only once it is saved. If that fails, the run does, whatever the engine.
-        await bridge.call(ref, "beforeCall", [name, context.toolCallId], run.signal).catch((e) => {
-          reject(e);
-          return new Promise(() => {});
-        });
+        await untilReady(name)
+          .then(() => bridge.call(ref, "beforeCall", [name, context.toolCallId], run.signal))
+          .catch((e) => {
+            reject(e);
+            return new Promise(() => {});
+          });
         return unlessStopped(run, () =>
           run.tools.invoke(name, args, calledBy(run.caller, context), signal),
         );

@@ -23,7 +23,8 @@ export class DefaultAgentRuntime implements Api.AgentEngine {
     listener: (event: Api.AgentExecutionEvent) => void,
   ): Api.AgentExecution {
     if (this.#disposed) throw new Error("This runtime has been disposed.");
-    const { bridge } = agentWorker();
+    const worker = agentWorker();
+    const { bridge } = worker;
     const stop = new AbortController();
     const run = { tools: input.toolSnapshot, signal: stop.signal };
     let pending: { id: string; answer(value: boolean): void } | undefined;
@@ -60,6 +61,7 @@ export class DefaultAgentRuntime implements Api.AgentEngine {
       cancel() {
         if (!running()) return;
         bridge.notify(-ref, "cancel");
+        worker.endUnlessItAnswers();
         stop.abort();
       },
       respond({ interruptId, value }) {

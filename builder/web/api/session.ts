@@ -37,6 +37,7 @@ export interface Setup {
   scope: Scope;
   withView: boolean;
   imageTitle: string;
+  hasTag(): boolean;
   onState(state: Api.AgentState, view: View): void;
   onTraces(traces: Api.CallTraceSnapshot): void;
   onEvent(event: Api.ToolResultEvent | Api.TurnEndEvent | { type: "question-saved" }): void;
@@ -98,15 +99,28 @@ export class Session {
     return this.call("recover", conversationId, this.#bridge.toWire(cause));
   }
 
+  lockOut(cause: Api.AgentError): void {
+    this.notify("lockOut", this.#bridge.toWire(cause));
+    this.stopRun();
+  }
+
+  /** For an intent that has to work whatever state the worker is in. */
+  interrupt(intent: string): void {
+    this.notify(intent);
+    this.#worker.endUnlessItAnswers();
+  }
+
   /** Fires the signal of the page's tools now, without waiting for Python to agree. */
   stopRun(): void {
     if (this.#running) this.#stop.abort();
   }
 
-  /** Resolves when nothing more will be saved. */
-  close(): Promise<void> {
+  /** Resolves when nothing more will be saved, to the account that it was saved for. */
+  close(): Promise<unknown> {
     // Python still needs the page's transport to save a turn that this stops.
-    const closed = this.call("dispose").then(this.#release, this.#release);
+    const closed = this.ask("dispose", [])
+      .catch(() => null)
+      .finally(this.#release);
     this.stopRun();
     return closed;
   }
@@ -144,7 +158,7 @@ export class Session {
   }
 
   #service(): Service {
-    const { options, onTraces, onEvent } = this.#setup;
+    const { options, onTraces, onEvent, hasTag } = this.#setup;
     const bridge = this.#bridge;
     const store = options.conversationClient;
     const run = () => this.#run as Run;
@@ -165,6 +179,7 @@ export class Session {
         const status = await navigator.permissions?.query({ name }).catch(() => undefined);
         return [status?.state ?? null, location.hostname];
       },
+      hasTag,
       prepare: () => this.#prepare(),
       publish: (state: Patch | null, view: Patch | null) => this.#publish(state, view),
       publishTraces: (patch: Patch) => {

@@ -1,6 +1,6 @@
 // Starts the workers, and notices when one is gone.
 
-import { Bridge, type Service, type WireError } from "../common/bridge";
+import { Bridge, ROOT, type Service, type WireError } from "../common/bridge";
 import { notLoaded, runScript, scriptUrl, unavailable } from "../common/download";
 import type { PageNews, Startup, WorkerNews } from "../common/startup";
 import { Observable } from "../common/values";
@@ -11,6 +11,9 @@ import type { AgentError } from "./types";
 /** How long loading may go without any progress. */
 export const PATIENCE_MS = 60_000;
 export const STALLED = `nothing has arrived for ${PATIENCE_MS / 1000} seconds.`;
+
+/** Python answers between any two steps of its work, and the longest takes well under this. */
+const ANSWER_SECONDS = 4;
 
 /** Why conversations are held only in memory, once that is known. */
 export const storageBlocked = new Observable<string | null>(null);
@@ -85,6 +88,21 @@ export class PythonWorker {
         ? Object.freeze({ code: "WORKER_STOPPED", message: `Python stopped: ${reason}`, retryable })
         : unavailable(`Python cannot start: ${reason}`, retryable),
     );
+  }
+
+  /** Resolves once Python runs, and has handled every earlier message. */
+  ping(): Promise<void> {
+    return this.bridge.call(ROOT, "ping", []);
+  }
+
+  /** Ends a worker that hangs, or has died without a word. Neither would ever hear of a Stop. */
+  endUnlessItAnswers(): void {
+    if (!this.#ready) return;
+    // Counted in ticks, so that time for which the whole page was frozen is not held against it.
+    let ticks = 0;
+    const timer = setInterval(() => ++ticks < ANSWER_SECONDS || this.stop("it hung."), 1000);
+    const done = () => clearInterval(timer);
+    this.ping().then(done, done);
   }
 
   /** Resolves once the script runs. */

@@ -60,8 +60,7 @@ export class Chat {
     this.modelHost = modelUrl?.host;
     this.#local = options.history === "local" || options.endpoint === undefined;
     this.#redraw = redraw;
-    // With local history the server is not asked until a message is sent.
-    this.draft = new Draft(scope, placeOf(element), !this.#local, redraw);
+    this.draft = new Draft(scope, placeOf(element), options.endpoint !== undefined, redraw);
     this.wasOpen = scope.tabItem(`open:${placeOf(element)}`);
     this.#visitorKey = scope.tabItem(`key:${modelUrl?.origin}`);
   }
@@ -97,7 +96,27 @@ export class Chat {
       before = status;
       this.#redraw();
     });
+    const { viewer } = this.controller;
+    viewer.doubt.subscribe((doubt) => {
+      if (viewer.tag && !doubt) this.draft.meetAgain(viewer.tag);
+      this.#redraw();
+    });
+    addEventListener("pageshow", this.#reopen);
+    addEventListener("focus", this.#reopen);
   }
+
+  /** The visitor may be back from logging in, and then gets what a reload would give. */
+  readonly #reopen = (event: Event): void => {
+    const { controller } = this;
+    const { viewer } = controller;
+    if (!(viewer.tag || (event as PageTransitionEvent).persisted)) return;
+    viewer.afterCheck(() => {
+      if (viewer.doubt.value || controller.getState().error?.code !== "AUTH_REQUIRED") return;
+      if (viewer.tag) this.draft.takeBack();
+      else this.draft.start();
+      void controller.initialize();
+    });
+  };
 
   /** Until this is called, nothing is fetched. */
   wake = (): void => {
@@ -142,6 +161,8 @@ export class Chat {
   stop(): void {
     this.queued = null;
     this.#unwatchStorage?.();
+    removeEventListener("pageshow", this.#reopen);
+    removeEventListener("focus", this.#reopen);
     this.controller.dispose();
   }
 

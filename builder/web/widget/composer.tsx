@@ -34,7 +34,7 @@ export function Composer({ chat, texts, disabled }: Props & { disabled: boolean 
         {chat.draft.hint}
       </p>
       <div class="box">
-        <div class="thumbnails" hidden={!thumbnails.length}>
+        <div class="thumbnails" hidden={!(thumbnails.length && chat.content)}>
           {chat.draft.images.map((image, at) => (
             <span key={image}>
               <img src={thumbnails[at]} alt={texts.image} />

@@ -36,7 +36,9 @@ export class Draft {
     this.#held = item("held");
   }
 
+  /** Takes up what the tab's last page has left. */
   start(): void {
+    [this.text, this.images, this.#unsavedImages] = ["", [], []];
     const written = joined(this.#held.get(), this.#unsaved.get(), this.#draft.get());
     const mayBeAnothers = Boolean(this.#author?.get());
     this.#held.set(mayBeAnothers ? written : null);
@@ -85,6 +87,14 @@ export class Draft {
     this.#heldImages = null;
     this.#author?.set(user);
     this.#held.set(null);
+  }
+
+  /** While this page was in the back/forward cache, another user's page may have had the tab. */
+  meetAgain(user: string): void {
+    if (user === this.#author?.get()) return;
+    this.meet(user);
+    this.#setUnsaved(null);
+    this.edit({});
   }
 
   /** Puts back what was being written on the page before. */

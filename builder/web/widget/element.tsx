@@ -99,7 +99,7 @@ export class PatchBridgeAgentElement extends ShellElement {
   }
 
   get controller(): Api.PatchBridgeAgentController | null {
-    return (this.isConnected && this.#chat?.controller) || null;
+    return (this.isConnected && this.#chat?.controller.outward) || null;
   }
 
   get toolRegistry(): Api.ToolRegistry | null {
@@ -139,7 +139,7 @@ export class PatchBridgeAgentElement extends ShellElement {
     }
     chat.useHostKey(this.#keyForModel());
     chat.start();
-    chat.controller.subscribe(({ error }) => {
+    chat.controller.outward.subscribe(({ error }) => {
       if (error?.code === "USER_CHANGED") queueMicrotask(() => this.#changeUser(chat));
     });
     this.#wakeIfShown();

@@ -47,7 +47,8 @@ export function Frame({ element, chat, floats, textLayers }: Props) {
   const setOpen = (open: boolean) => () => {
     element.open = open;
   };
-  const asking = chat.controller.getState().pendingConfirmation;
+  const { getState, viewer } = chat.controller;
+  const asking = chat.content && !viewer.doubt.value && getState().pendingConfirmation;
   useFocusFollowing(element, floats);
   return (
     <>

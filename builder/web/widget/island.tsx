@@ -4,7 +4,7 @@ import { useLayoutEffect, useRef } from "preact/hooks";
 import { lazily } from "../api/bundles";
 import type { Props } from "./panel";
 
-export type Content = typeof import("../content");
+export type Content = typeof import("./later");
 
 export const loadContent = lazily<Content>("content");
 

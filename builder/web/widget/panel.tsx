@@ -49,7 +49,8 @@ export function Panel({ title, loginUrl, suggestions, hidden, onClose, ...props 
   const { chat, texts } = props;
   const [listOpen, setListOpen] = useState(false);
   const { error, conversations } = chat.controller.getState();
-  const loggedOut = error?.code === "AUTH_REQUIRED";
+  const doubt = chat.controller.viewer.doubt.value;
+  const loggedOut = doubt !== "checking" && (doubt ?? error)?.code === "AUTH_REQUIRED";
   const [dropping, dropHandlers] = useDropping(props, !loggedOut);
   const onChosen = (event: Event) => {
     setListOpen(false);
@@ -98,7 +99,7 @@ export function Panel({ title, loginUrl, suggestions, hidden, onClose, ...props 
           </button>
         )}
       </div>
-      <div class="body">
+      <div class={doubt || loggedOut ? "body veiled" : "body"}>
         <nav part="conversation-list" aria-label={texts.conversations} inert={loggedOut}>
           {!(conversations.length || chat.starting) && <p class="none">{texts.noConversations}</p>}
           <Island name="Conversations" {...props} onChosen={onChosen} />
@@ -114,14 +115,17 @@ export function Panel({ title, loginUrl, suggestions, hidden, onClose, ...props 
         <p class="dropping" hidden={!dropping}>
           {texts.dropImagesHere}
         </p>
+        <p class="checking" role="status" hidden={doubt !== "checking"}>
+          {texts.checkingUser}
+        </p>
         <div part="auth-required" role="alert" hidden={!loggedOut}>
           <p>{texts.loginNeeded}</p>
           <button type="button" class="primary" onClick={() => location.assign(loginUrl)}>
             {texts.login}
           </button>
         </div>
+        <Island name="Announcer" {...props} />
       </div>
-      <Island name="Announcer" {...props} />
     </section>
   );
 }

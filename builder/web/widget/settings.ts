@@ -1,10 +1,11 @@
 // The element's attributes, and the project's settings, as a controller's options.
 
-import { defaultScope } from "../api/build";
+import { defaultScope, entryUrl } from "../api/build";
 import { checkChoice } from "../api/options";
 import { scriptedModel } from "../api/project";
 import type { CreateAgentControllerOptions, ModelProvider } from "../api/types";
 import { BUILD } from "../generated/build";
+import { BACKEND } from "../generated/constants";
 
 export const CONTROLLER_ATTRIBUTES = [
   "endpoint",
@@ -18,9 +19,13 @@ export const CONTROLLER_ATTRIBUTES = [
   "page-tools",
 ];
 
+/** Of the gateway that served this script, if one did. A public one keeps no conversations. */
+const [gatewayPath, gatewayHistory] = BACKEND.split(" ");
+
 function providerFor(element: Element): ModelProvider | undefined {
   const url = element.getAttribute("model-url");
-  const project = url || element.hasAttribute("endpoint") ? null : BUILD.model;
+  const served = gatewayPath && !element.hasAttribute("model");
+  const project = url || served || element.hasAttribute("endpoint") ? null : BUILD.model;
   if (!(url || project)) return undefined;
   return {
     url: url || (project?.url ?? ""),
@@ -46,10 +51,15 @@ export function optionsFor(element: Element): CreateAgentControllerOptions {
   };
   const provider = providerFor(element);
   if (provider) return { ...common, provider };
-  if (BUILD.script && !element.hasAttribute("endpoint")) {
+  const named = attribute("endpoint");
+  if (gatewayPath && named === undefined) {
+    const history = (common.history ?? gatewayHistory) as "local" | undefined;
+    return { ...common, history, endpoint: new URL(gatewayPath, entryUrl).href };
+  }
+  if (BUILD.script && named === undefined) {
     // Apart from real conversations, where its answers would lose their label.
     const storageKey = `${common.storageKey ?? defaultScope}:script`;
     return { ...common, model: scriptedModel, storageKey };
   }
-  return { ...common, endpoint: attribute("endpoint") ?? "/ai" };
+  return { ...common, endpoint: named ?? "/ai" };
 }

@@ -8,7 +8,9 @@ export function Status(props: Props) {
   const { status } = chat.controller.getState();
   const ready = status === "idle" || status === "done" || status === "error";
   const early = chat.starting && chat.queued !== null;
-  const label = early ? texts.queued : !ready ? texts[status] : chat.starting && texts.starting;
+  const label = early
+    ? texts.queued
+    : (!ready && texts[status]) || (chat.starting && texts.starting);
   return (
     <div part="status" hidden={!label}>
       <Island name="Approval" {...props} />

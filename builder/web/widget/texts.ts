@@ -13,15 +13,6 @@ const en = {
   scripted: "This is a script, not an AI. The tools really run.",
   image: "Attached image",
   starting: "Starting…",
-  "loading-conversations": "Loading conversations…",
-  "loading-conversation": "Opening the conversation…",
-  "loading-tools": "Getting ready…",
-  streaming: "Answering…",
-  "waiting-confirmation": "Waiting for your approval",
-  "calling-tool": "Running a tool…",
-  saving: "Saving…",
-  maxTokens: "The answer was cut short by the model's length limit.",
-  storageBlocked: "This browser blocks storage, so conversations are lost when you leave the page.",
   outdated: "This site has been updated. Reload the page to go on.",
   reload: "Reload",
   retry: "Try again",
@@ -42,7 +33,7 @@ const en = {
 };
 
 /** The content's texts arrive with the code that shows them. */
-export type Texts = typeof en & ContentTexts;
+export type Texts = typeof en & typeof laterEn & ContentTexts;
 
 const zh: typeof en = {
   title: "AI 助手",
@@ -54,15 +45,6 @@ const zh: typeof en = {
   scripted: "这是预设脚本，不是 AI。工具会真正运行。",
   image: "附带的图片",
   starting: "正在启动…",
-  "loading-conversations": "正在加载会话列表…",
-  "loading-conversation": "正在打开会话…",
-  "loading-tools": "正在准备…",
-  streaming: "正在回答…",
-  "waiting-confirmation": "等待你确认",
-  "calling-tool": "正在运行工具…",
-  saving: "正在保存…",
-  maxTokens: "回答达到了模型的长度上限，未能写完。",
-  storageBlocked: "浏览器禁止了存储，离开页面后会话不会保留。",
   outdated: "网站已更新，请刷新页面后继续。",
   reload: "刷新",
   retry: "重试",
@@ -83,3 +65,32 @@ const zh: typeof en = {
 };
 
 export const TEXTS: Record<Language, typeof en> = { en, zh };
+
+// Nothing shows these before Python runs, so they load with the content.
+const laterEn = {
+  "loading-conversations": "Loading conversations…",
+  "loading-conversation": "Opening the conversation…",
+  "loading-tools": "Getting ready…",
+  streaming: "Answering…",
+  "waiting-confirmation": "Waiting for your approval",
+  "calling-tool": "Running a tool…",
+  saving: "Saving…",
+  maxTokens: "The answer was cut short by the model's length limit.",
+  storageBlocked: "This browser blocks storage, so conversations are lost when you leave the page.",
+  checkingUser: "Checking who is logged in…",
+};
+
+const laterZh: typeof laterEn = {
+  "loading-conversations": "正在加载会话列表…",
+  "loading-conversation": "正在打开会话…",
+  "loading-tools": "正在准备…",
+  streaming: "正在回答…",
+  "waiting-confirmation": "等待你确认",
+  "calling-tool": "正在运行工具…",
+  saving: "正在保存…",
+  maxTokens: "回答达到了模型的长度上限，未能写完。",
+  storageBlocked: "浏览器禁止了存储，离开页面后会话不会保留。",
+  checkingUser: "正在确认登录状态…",
+};
+
+export const LATER_TEXTS = { en: laterEn, zh: laterZh };

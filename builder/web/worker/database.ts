@@ -37,7 +37,7 @@ async function read(prefixes: Key[]): Promise<string[][]> {
 async function write({ guard, remove, put }: Change): Promise<boolean> {
   const { store, done } = (await database()).transaction(STORE, "readwrite");
   const apply = async () => {
-    if (guard && (await store.get(guard[0])) !== guard[1]) return false;
+    if (guard && ((await store.get(guard[0])) ?? null) !== guard[1]) return false;
     await Promise.all([
       ...remove.map((prefix) => store.delete(under(prefix))),
       ...put.map(([key, value]) => store.put(value, key)),

@@ -20,7 +20,7 @@ export function memoryRecords(): Records {
   return {
     read: async (prefixes) => prefixes.map((prefix) => under(prefix).map(([, text]) => text)),
     async write({ guard, remove, put }) {
-      if (guard && stored.get(id(guard[0]))?.[1] !== guard[1]) return false;
+      if (guard && (stored.get(id(guard[0]))?.[1] ?? null) !== guard[1]) return false;
       for (const [key] of remove.flatMap(under)) stored.delete(id(key));
       for (const record of put) stored.set(id(record[0]), record);
       return true;

@@ -1,4 +1,4 @@
-// Texts under array keys. `local_conversations.py` decides what they mean.
+// Texts under array keys. `local_records.py` decides what they mean.
 
 import { messageOf } from "../common/values";
 import { openDatabase } from "./database";
@@ -8,8 +8,8 @@ import { post } from "./page";
 export type Key = (string | number)[];
 
 export interface Change {
-  /** Nothing is changed unless this key still has this value. */
-  guard?: [Key, string];
+  /** Nothing is changed unless this key still has this value, or for null still has none. */
+  guard: [Key, string | null] | null;
   /** Each removes every key that starts with it. */
   remove: Key[];
   put: [Key, string][];

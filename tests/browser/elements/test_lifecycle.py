@@ -231,7 +231,7 @@ def test_context_is_read_for_each_turn_and_never_stored_or_shown(widget, api):
     widget.ask("First")
     widget.ask("Second")
     first, _, second = api.model.requests[1].json["request"]["messages"]
-    assert [block["text"] for block in first["blocks"]] == ["First"]
+    assert first["blocks"][0]["text"].endswith('{"order":7}')
     assert second["blocks"][0]["text"].endswith('{"order":8}')
     assert "order" not in str(api.conversations)
     expect(widget.texts).to_have_text(["First", "One", "Second", "Two"])

@@ -101,7 +101,7 @@ def test_an_expired_login_hides_the_history_and_the_question_waits_for_the_retur
     widget.button("Log in").click()
     expect(widget.page).to_have_url(f"{site.url}/sign-in?next=%2Fapp")
     api.logged_in = True
-    widget.page.go_back()
+    widget.page.go_back(wait_until="commit")
     expect(widget.texts).to_have_text(["Secret"])
     expect(widget.input).to_have_value("One more thing")
 
@@ -170,7 +170,7 @@ def test_a_request_that_is_too_large_is_answered_once_the_images_are_removed(wid
     expect(widget.part("error")).to_contain_text("[REQUEST_TOO_LARGE]")
     expect(widget.part("image-block")).to_be_visible()
     widget.until_turn_ends(widget.button("Remove the images").click)
-    assert stored(api) == [["Look", "[An image was removed to save space.]", "Smaller now"]]
+    assert stored(api) == [["Look", "[An image was removed.]", "Smaller now"]]
 
 
 def test_a_request_that_is_too_large_is_answered_in_a_new_conversation(widget, api):

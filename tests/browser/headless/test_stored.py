@@ -1,19 +1,7 @@
 """What earlier versions stored in a browser still opens."""
 
 import pytest
-from support.stored import PROVIDER, SCOPE, read_json, versions_of
-
-RESTORE = """
-    const opening = indexedDB.open("pywidget", given.version);
-    opening.onupgradeneeded = () => {
-      for (const [name, records] of Object.entries(given.stores)) {
-        const store = opening.result.createObjectStore(name);
-        for (const {key, value} of records) store.put(value, key);
-      }
-    };
-    await new Promise(resolve => opening.onsuccess = resolve);
-    opening.result.close();
-"""
+from support.stored import PROVIDER, RESTORE, SCOPE, read_json, versions_of
 
 
 @pytest.mark.parametrize("folder", versions_of("indexeddb"), ids=lambda folder: folder.name)

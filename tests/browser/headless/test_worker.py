@@ -2,6 +2,7 @@
 
 from urllib.parse import urlsplit
 
+import pytest
 from support.http import Response
 
 ROUND = """
@@ -45,6 +46,18 @@ ROUND = """
       await roundTrip();
     };
 """
+IN_MID_WRITE = """
+    const running = signal(), model = scripted(calls("reboot"), says("Checked"));
+    window.ends = [];
+    const onEvent = ({type, error}) => type === "turn-end" && ends.push(error?.code ?? null);
+    window.controller = create({model, onEvent});
+    const hang = (_, {signal}) => (running.resolve(signal), never());
+    controller.registerTool(writingTool("reboot", hang));
+    window.sent = controller.sendMessage("Reboot");
+    await asked(controller);
+    controller.approveTool();
+    window.stopped = await running.promise;
+"""
 
 
 def runtime_path(dist, role):
@@ -82,19 +95,7 @@ def held_by_page(devtools):
 
 
 def test_after_a_crash_the_page_goes_on_from_the_last_saved_state(fresh, api):
-    fresh("""
-        const running = signal(), model = scripted(calls("reboot"), says("Checked"));
-        window.ends = [];
-        const onEvent = ({type, error}) => type === "turn-end" && ends.push(error?.code ?? null);
-        window.controller = create({model, onEvent});
-        const hang = (_, {signal}) => (running.resolve(signal), never());
-        controller.registerTool(writingTool("reboot", hang));
-        window.sent = controller.sendMessage("Reboot");
-        await asked(controller);
-        controller.approveTool();
-        window.stopped = await running.promise;
-        window.standalone = rejection(execute(scripted([never])).result);
-    """)
+    fresh(IN_MID_WRITE + "window.standalone = rejection(execute(scripted([never])).result);")
     crash(fresh)
     error, recovered, stopped, standalone = fresh("""
         await sent;
@@ -125,6 +126,23 @@ def test_a_crash_between_turns_reopens_each_controllers_own_conversation(fresh):
         await Promise.all(both.map(controller => controller.sendMessage("More")));
         return both.map(controller => [controller.getState().error, texts(controller.getState())]);
     """) == [[None, [f"From {at}", "A", "More", "B"]] for at in (0, 1)]
+
+
+@pytest.mark.parametrize("fault", ["for (;;);", "close();"], ids=["hangs", "dies silently"])
+def test_stop_works_when_the_worker_no_longer_answers(fresh, fault):
+    fresh(IN_MID_WRITE)
+    [worker] = fresh.page.workers
+    # At the next message, which is the Stop.
+    worker.evaluate(f"void (self.onmessage = () => {{ {fault} }})")
+    code, recovered, stopped = fresh("""
+        controller.abort();
+        await sent;
+        const state = await until(controller, s => s.status === "error" && s.messages.length === 3);
+        await controller.sendMessage("Did it work?");
+        return [state.error.code, texts(controller.getState()), stopped.aborted];
+    """)
+    assert (code, stopped, recovered[3:]) == ("WORKER_STOPPED", True, ["Did it work?", "Checked"])
+    assert "Outcome unknown" in recovered[2]
 
 
 def test_a_missing_file_is_named_and_the_next_intent_tries_again(fresh, site, plain_build):
