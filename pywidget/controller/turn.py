@@ -25,12 +25,13 @@ from ..events import (
 )
 from ..limits import Spent
 from ..memory import Summary
-from ..messages import Context, Message, new_id
+from ..messages import Context, Message, new_id, results_in
 from ..ports import ApprovalExpiredError, OpenStep, RunInput
 from ..stream import RunContext
 from ..tasks import logger, spawn
 from ..tools import ToolCallContext, ToolDefinition
 from ..tools.definition import PAGE_SOURCE
+from ..trace import TraceLog
 from .calls import Calls
 from .handover import ARRIVED, Arrival, Handover, Origin, with_result
 from .partial import PartialReply
@@ -172,10 +173,13 @@ class Turn:
         self._holding_call = True
         if error := await asyncio.shield(self._save()):
             raise error
+        call, tool = self._calls.last, self._calls.last_tool
+        may_leave = tool and tool.source == PAGE_SOURCE
+        if may_leave and self._parts.traces:
+            await self._parts.traces.keep_so_far(self._ids.trace_id)
         self._require_running()
         self._holding_call, self._wrote = False, True
-        call, tool = self._calls.last, self._calls.last_tool
-        if call and tool and tool.source == PAGE_SOURCE and self._thread.id:
+        if call and may_leave and self._thread.id:
             self._hand_over(Handover(self._thread.id, call.tool_call_id, self._origin))
         else:
             self._hand_over(None)
@@ -193,11 +197,7 @@ class Turn:
             if self._arrival and prepared.read_page:
                 await self._look_around(self._arrival.handover.call_id, prepared.read_page)
             if parts.traces:
-                if self._thread.id:
-                    # It may have been created without any of its saves succeeding.
-                    parts.traces.attach(self._thread, self._thread.id)
-                owner = self._thread.id or self._thread
-                parts.traces.expect(self._ids.trace_id, owner, self._before.messages)
+                await self._begin_trace(parts.traces)
             run = RunInput(
                 self._before,
                 prepared.tools,
@@ -219,6 +219,15 @@ class Turn:
             if (final := MessagesAdded(result.messages, result.model_state)) != self._added:
                 self.notify(final)
             self._end(result.outcome, None)
+
+    async def _begin_trace(self, traces: TraceLog) -> None:
+        if self._thread.id:
+            # It may have been created without any of its saves succeeding.
+            traces.attach(self._thread, self._thread.id)
+        traces.expect(self._ids.trace_id, self._thread.id or self._thread, self._before.messages)
+        if self._arrival:
+            results = {each.call_id: each for each in results_in(self._before.messages)}
+            await traces.resume(results[self._arrival.handover.call_id])
 
     async def _look_around(self, call_id: str, read_page: ReadPage) -> None:
         """The action's result is the page that it led to."""

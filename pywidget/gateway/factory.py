@@ -8,7 +8,7 @@ from typing import Any
 
 from ..errors import ConfigError
 from ..host.environment import Environment
-from ..host.provider import NoModelError, find_provider, is_http_url, model_table
+from ..host.provider import NoModelError, gateway_provider, is_http_url
 from ..host.servers import NAME_PATTERN, McpServer
 from ..models import APIS, Provider
 from .app import Gateway
@@ -104,7 +104,7 @@ def create_app(
 def _model(given: Provider | None, environment: Environment, folder: Path) -> Provider | str:
     """Or the reason why there is none."""
     try:
-        provider = given or find_provider(environment, model_table(folder))
+        provider = given or gateway_provider(environment, folder)
     except NoModelError as error:
         return str(error)
     if provider.api not in (*APIS, None):

@@ -28,6 +28,8 @@ from .quota import Quota, Reservation
 
 # For the last frames to leave, before a client that has stopped reading is cut off.
 _GRACE_SECONDS = 2
+# What the large providers charge for input from their cache.
+_CACHED_PRICE = 0.1
 
 
 class Relay:
@@ -109,6 +111,7 @@ class Relay:
                 known_cost = round(usage.total_tokens)
                 line.update(input_tokens=usage.input_tokens, output_tokens=usage.output_tokens)
                 if cached := usage.cached_input_tokens:
+                    known_cost -= round(min(cached, usage.input_tokens) * (1 - _CACHED_PRICE))
                     line["cached_input_tokens"] = cached
                     detail = Detail(cached_input_tokens=cached)
             usage = usage and replace(usage, cached_input_tokens=None)

@@ -56,7 +56,7 @@ def find_provider(environment: Environment, project: Mapping[str, Any] | None = 
     return Provider(url, model, key, api and api.lower(), settings, in_browser=False)
 
 
-def model_table(folder: Path) -> dict[str, Any]:
+def _model_table(folder: Path) -> dict[str, Any]:
     """For a site that mounts the gateway, which may never run the build and its checks."""
     import tomllib  # noqa: PLC0415 (`chat` mostly starts where there is no such file)
 
@@ -76,7 +76,7 @@ def model_table(folder: Path) -> dict[str, Any]:
 
 def gateway_provider(environment: Environment, folder: Path) -> Provider:
     """The file may name a model for the widget alone, so variables that name one are enough."""
-    table = model_table(folder)
+    table = _model_table(folder)
     if _implied_url(environment) and (
         environment.text("MODEL") or environment.text("OPENAI_MODEL")
     ):

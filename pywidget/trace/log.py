@@ -6,8 +6,8 @@ from collections.abc import Callable, Coroutine, Hashable
 from dataclasses import dataclass, replace
 from typing import Any
 
-from ..events import ExecutionStarted, LifecycleEvent
-from ..messages import Message, last_question_index
+from ..events import Cancelled, ExecutionStarted, LifecycleEvent
+from ..messages import Message, ToolResultBlock, last_question_index
 from ..observable import Observable
 from ..stream import RunContext
 from ..tasks import ended, spawn
@@ -48,6 +48,25 @@ class TraceLog(Observable[TraceSnapshot]):
             del self._owners[self._expected.trace_id]
         self._expected = records.begin(trace_id, _id_of(owner), question, self._now())
         self._owners[trace_id] = owner
+
+    async def keep_so_far(self, trace_id: str) -> None:
+        """Store a run as stopped, which it will have been if its next step leaves the page."""
+        if (trace := self._traces.get(trace_id)) and (owner := trace.conversation_id):
+            stopped = replace(trace, ended_at=self._now(), outcome=Cancelled())
+            kept = (*self._finished(owner), stopped)[-MAX_TRACES:]
+            self._store(lambda storage: storage.save(owner, kept))
+            await self.settled()
+
+    async def resume(self, result: ToolResultBlock) -> None:
+        """The expected run goes on from the call that loaded this page, and takes its run over."""
+        await self.settled()
+        earlier = [each for each in self._traces.values() if records.has_call(each, result.call_id)]
+        if earlier and self._expected:
+            self._forget(earlier)
+            # Each page reads the wall clock anew.
+            self._epoch += max((earlier[0].ended_at or 0) + 1 - self._now(), 0) / 1000
+            begun = replace(self._expected, started_at=self._now())
+            self._expected = records.resumed(begun, earlier[0], result)
 
     async def on_event(self, event: LifecycleEvent, context: RunContext) -> None:
         if isinstance(event, ExecutionStarted) and self._expected:

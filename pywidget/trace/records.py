@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Annotated, Any, ClassVar
 
 from .. import events, utf16
-from ..messages import Message
+from ..messages import Message, ToolResultBlock
 from ..shapes import Amount, Count, Rule, Text
 from ..stream import StopReason, Usage
 
@@ -134,6 +134,24 @@ def with_message(trace: Trace, message: Message) -> Trace:
         reasoning=clip(message.reasoning),
         tool_call_ids=tuple(call.call_id for call in message.calls),
     )
+
+
+def has_call(trace: Trace, call_id: str) -> bool:
+    return any(map(_is_call(call_id), trace.records))
+
+
+def resumed(trace: Trace, earlier: Trace, result: ToolResultBlock) -> Trace:
+    """Puts the steps of the page before in front. They end with the call that loaded this one."""
+    made = {record.call_id for record in earlier.records if isinstance(record, ToolCall)}
+    steps = tuple(
+        replace(step, tool_call_ids=tuple(each for each in step.tool_call_ids if each in made))
+        if isinstance(step, ModelCall)
+        else step
+        for step in earlier.records
+    )
+    ending = {"ended_at": trace.started_at, "is_error": result.status == "error"}
+    trace = replace(trace, started_at=earlier.started_at, records=steps)
+    return _amend(trace, _is_call(result.call_id), result_text=clip(result.text), **ending)
 
 
 def times(record: Record) -> Iterable[float]:

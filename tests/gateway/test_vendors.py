@@ -1,18 +1,22 @@
 """The gateway in front of servers that keep to the vendors' rules, with our own client."""
 
 import asyncio
+import json
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import aclosing
 
 import pytest
 from support.agent import Agent, FakeTools
-from support.gateway import events
+from support.gateway import events, until
 from support.http import serving
 from support.model import Call, Finish, Think
 from support.vendors import Claude, Gpt, Ollama, refusal
 from support.widget import PNG, message
 
+from pywidget.errors import ConfigError
 from pywidget.gateway import ModelSettings, Provider
+from pywidget.host.environment import Environment
+from pywidget.host.provider import gateway_provider
 from pywidget.host.transport import HttpTransport
 from pywidget.memory import MemorySettings, is_summary
 from pywidget.wire import Endpoint, HttpModel
@@ -58,6 +62,32 @@ def test_a_client_that_reads_only_data_lines_gets_the_wires_exact_keys(start):
         response = [client.ask(message("user", PROSE)) for _ in range(2)][-1]
     assert "cachedInputTokens" in response.text
     assert events(response)[-1]["usage"].keys() == {"inputTokens", "outputTokens", "totalTokens"}
+
+
+def test_input_from_the_providers_cache_is_charged_at_a_tenth(start, caplog):
+    caplog.set_level("INFO", "pywidget.gateway")
+    (gpt := Gpt()).will("One", "Two")
+    with serving(gpt) as url:
+        client = start(provider=Provider(f"{url}/v1", "small", api="openai-responses"))
+        for _ in range(2):
+            client.ask(message("user", PROSE))
+        first, second = map(json.loads, until(lambda: caplog.messages[1:] and caplog.messages))
+    saved = first["charged_tokens"] - second["charged_tokens"]
+    assert saved == round(0.9 * second["cached_input_tokens"]) > 1000
+
+
+def test_variables_that_name_a_model_win_over_the_widgets_in_the_file(tmp_path):
+    (tmp_path / "pywidget.toml").write_text('[model]\nurl = "/v1"\nname = "a"\ntemperature = 0')
+    variables = {"OPENAI_API_KEY": "sk-unused", "MODEL": "gpt"}
+    provider = gateway_provider(Environment({}, variables), tmp_path)
+    assert (provider.host, provider.settings.temperature) == ("api.openai.com", 0)
+
+
+@pytest.mark.parametrize("line", ["max_tokens = 100", "url = 5"])
+def test_a_mistake_in_the_models_table_is_named(start, tmp_path, line):
+    (tmp_path / "pywidget.toml").write_text(f"[model]\n{line}")
+    with pytest.raises(ConfigError, match=f"model.{line.split()[0]}"):
+        start(provider=None, folder=tmp_path)
 
 
 def test_the_window_reaches_the_client_and_a_request_that_is_too_long_costs_nothing(start, model):

@@ -20,10 +20,7 @@ class Extras:
     def signed_by_claude(self) -> bool:
         """Other models' signatures hold whatever comes before them, and must always go back."""
         return any(
-            detail.get("format", "anthropic" if "signature" in detail else "").startswith(
-                "anthropic"
-            )
-            for detail in self.reasoning_details
+            detail.get("format", "").startswith("anthropic") for detail in self.reasoning_details
         )
 
 
