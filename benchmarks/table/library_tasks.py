@@ -53,11 +53,8 @@ def _failures(lab: Lab, browser: Browser, code: str, drive: Callable[..., None])
         route.fulfill(status=204)
 
     def attempt(page: Page, task: Task) -> None:
-        try:
+        with suppress(_StuckError, AssertionError):
             drive(page, task)
-        except (_StuckError, AssertionError) as e:
-            import os
-            if os.environ.get("DBG"): print("STUCK", task, page.evaluate("bench.read({})") if drive is _as_peer else e, file=sys.stderr)
         page.wait_for_timeout(_PAUSE_MS)
 
     failed = []
@@ -69,7 +66,6 @@ def _failures(lab: Lab, browser: Browser, code: str, drive: Callable[..., None])
         show_scene(page, task.library, task.scene)
         received.clear()
         attempt(page, task)
-        print("GOT", task, received, file=sys.stderr) if received != [task.received] else 0
         failed += [task] if received != [task.received] else []
     given = lab.environment(folder := lab.new_folder()) | {"API_KEY": "unused"}
     with django_admin(folder, lab.published.plain(), **given) as admin:
@@ -136,20 +132,34 @@ class _Peer:
         """The first element of that name, and all that follow it."""
         # A record's words may stand before its control, or be its control's value.
         for elements in ([e for e in self.elements() if after in e[1]], self.elements(after)):
-            for at, (_, tag, text) in enumerate(elements):
-                # It cuts an attribute's value at 20 characters.
-                if name and (text.split("\n")[0].rstrip(":") == name or f"={name[:20]}" in tag):
-                    return elements[at:]
+            found = [
+                elements[at:]
+                for at, (_, tag, text) in enumerate(elements)
+                if name and (text.split("\n")[0].rstrip(":") == name or f"={name[:20]}" in tag)
+            ]
+            # It cuts an attribute at 20 characters, so the link beside it has to tell the rest.
+            told = [each for each in found if each[1:] and each[1][2] and each[1][2] in name[20:]]
+            if found:
+                return (told or found)[0]
+        raise _StuckError
+
+    def labelled(self, field: Set) -> list[_Element]:
+        """A label that is not an element of its own is plain text before its control."""
+        with suppress(_StuckError):
+            return self.named(field.name, field.after)
+        if field.name and field.name in self.read() and (found := self.elements(field.name)):
+            return found
         raise _StuckError
 
     def set(self, field: Set, value: object) -> None:
-        first, *rest = self.named(field.name, field.after)
+        first, *rest = self.labelled(field)
         if isinstance(value, bool):
             self._tick(first, rest, value)
             return
         near = [first, *rest[:4]]
-        index, tag, _ = next((each for each in near if _FIELD.search(each[1])), near[:2][-1])
-        shown = " ".join(text for _, _, text in near)
+        lists = [e for e in near if isinstance(value, list) and e[1].startswith("select")]
+        index, tag, _ = (lists or [e for e in near if _FIELD.search(e[1])] or near[:2][-1:])[0]
+        shown = self.read()
         for text in value if isinstance(value, list) else [str(value)]:
             if tag.startswith("select"):
                 self.act("selectOption", index, text)
@@ -157,6 +167,7 @@ class _Peer:
                 continue
             elif isinstance(value, list) or ("combobox" in tag and "=dialog" not in tag):
                 self._choose(index, text)
+                self._finish_choosing(text, again=not isinstance(value, list))
             else:
                 self.act("inputText", index, text)
 
@@ -167,7 +178,9 @@ class _Peer:
             self.act("clickElement", target[0])
 
     def _choose(self, index: int, text: str) -> None:
-        self.act("clickElement", index)
+        # It takes the focus from what it clicked last, which closes a list opened by its input.
+        openers = [each[0] for each in self.elements() if "aria-label=Open" in each[1]]
+        self.act("clickElement", index + 1 if index + 1 in openers else index)
         if self._click_option(text):
             return
         boxes = [e for e in self.elements() if re.match(r"input.*role=(combo|search)box", e[1])]
@@ -179,6 +192,13 @@ class _Peer:
             last = self.elements()[-1][0]
             self.act("scroll", {"down": True, "pixels": 200, "index": last})
         raise _StuckError
+
+    def _finish_choosing(self, text: str, *, again: bool) -> None:
+        """A list may ignore the first click, or stay open over a backdrop."""
+        if again and any("role=option" in tag for _, tag, _ in self.elements()):
+            self._click_option(text)
+        if (elements := self.elements()) and "Save" not in self.read():
+            self.act("clickElement", elements[0][0])
 
     def _click_option(self, text: str) -> bool:
         if options := [each for each in self.elements() if each[2] == text]:
