@@ -37,7 +37,7 @@ def measure(lab: Lab) -> Readings:
     figure = Figure(f"Tasks that failed, of {total}", "tasks", Target("half", ratio=0.5))
     sides = [(OURS, "pages/page-read.js", _as_ours), (_PEER, "peers/page-actions.js", _as_peer)]
     for _ in lab.runs:
-        for side, script, drive in sides[::-1]:
+        for side, script, drive in sides:
             with lab.browser() as browser:
                 code = bundle(BENCHMARKS / script, "--global-name=bench")
                 failed = _failures(lab, browser, code, drive)
