@@ -5,6 +5,8 @@ import type { Props } from "../widget/panel";
 
 export type Remedy = [label: string, act: () => unknown];
 
+const TURN_LIMITS = ["AGENT_MAX_MODEL_CALLS", "AGENT_MAX_TOOL_CALLS", "AGENT_EXECUTION_TIMEOUT"];
+
 /** `retry` is empty if trying again would not help. */
 export function remedies({ chat, texts }: Props, error: AgentError, retry: Remedy[]): Remedy[] {
   const { controller } = chat;
@@ -21,6 +23,8 @@ export function remedies({ chat, texts }: Props, error: AgentError, retry: Remed
     return [[texts.loadTheirs, loadTheirs], keepMine];
   }
   if (error.code === "CONVERSATION_NOT_FOUND" && messages.length) return [keepMine];
+  // Nothing is done again: the turn goes on from its last result.
+  if (TURN_LIMITS.includes(error.code)) return retry.map(([, goOn]) => [texts.continue, goOn]);
   const hasImages = messages.some(({ blocks }) => blocks.some(({ type }) => type === "image"));
   const images: Remedy[] = hasImages ? [[texts.dropImages, thenAnswer(controller.dropImages)]] : [];
   if (error.code === "REQUEST_TOO_LARGE") {

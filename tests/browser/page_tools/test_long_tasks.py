@@ -37,3 +37,22 @@ def test_the_trace_of_a_turn_has_its_steps_on_every_page(tab, site, agent_tag, m
     tab.reload()
     tab.wait_for_function(f"({TRACES})(document.querySelector('patchbridge-agent')).traces.length")
     assert widget.evaluate(TRACES) == live
+
+
+def test_a_task_of_25_actions_goes_on_from_where_the_limit_ended_it(beside, model):
+    def step(body):
+        results = [each["content"] for each in body["messages"] if each["role"] == "tool"]
+        if not results:
+            return Call("page.read")
+        return "All added." if "25 added" in results[-1] else click(results[0], "button Add")
+
+    model.will(*[step] * 30)
+    add = "<button onclick='count.textContent = `${log.push(1)} added`'>Add</button>"
+    (widget := beside(f"{add}<p id=count>0 added</p>")).send("Add 25")
+    for count in range(1, 26):
+        if count == 15:
+            widget.part("error").get_by_role("button", name="Continue").click()
+        widget.button("Approve").click()
+        expect(widget.page.locator("#count")).to_have_text(f"{count} added")
+    expect(widget.texts).to_have_text(["Add 25", "All added."])
+    assert widget.page.evaluate("log.length") == 25
