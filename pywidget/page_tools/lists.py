@@ -23,7 +23,7 @@ class ListState:
     search_box: int | None
     focused: int | None
     shown: tuple[str, ...]
-    text: str
+    text: str | None
     """In its input, where some lists show their choice."""
 
 
@@ -64,6 +64,10 @@ class DrawnList:
             return None
         await self._close()
         return option["name"] if option else text
+
+    async def text(self) -> str | None:
+        """None if it is gone, or is no input."""
+        return (await self._state()).text
 
     async def leave(self, wait: Wait) -> None:
         # The editor of a cell may already be gone.
@@ -107,7 +111,7 @@ class DrawnList:
             raise NoSuchOptionError(wanted, [*self._seen])
         marked = {"selected", "checked"}.intersection(option["states"])
         # Some lists mark as selected whichever option is under the pointer.
-        shown = is_among(option["name"], [*state.shown, state.text])
+        shown = is_among(option["name"], [*state.shown, state.text or ""])
         if not (shown and (marked or option["role"] != "option")):
             await self._take(option)
         return option["name"]

@@ -13,7 +13,7 @@ from .options import place_of
 from .plans import Move
 from .reports import UNTRUSTED, Report, changes
 from .survey import Page, Snapshot
-from .targets import Facts, Target, inspect, value_of
+from .targets import Facts, Target, inspect
 
 _SETTING = ("toggle", "type", "choose", "pick", "slide")
 _SKIPPED = PageFinding("skipped")
@@ -198,18 +198,10 @@ class Action:
         await drawn.leave(wait)
         if not (last and text) or is_list:
             return move
-        held = await self._text_in(ref)
+        held = await drawn.text()
         if held and target.facts.in_cell:
             self._notes.append("The editor of a cell may need Enter to take it.")
         elif held == "":
             await make("type", ref, text, wait="full")
             self._notes.append(f"Field {ref} drops its text unless Enter is pressed in it now.")
         return move
-
-    async def _text_in(self, ref: int) -> str | None:
-        try:
-            await inspect(self._page, ref, to_operate=False)
-            control, _ = (await Snapshot.of(self._page, ref)).controls[ref]
-        except (ToolError, KeyError):
-            return None
-        return value_of(control) if "value" in control else None

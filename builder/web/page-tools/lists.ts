@@ -63,7 +63,7 @@ function popupOf(list: Element, sight: Sight): Element | undefined {
 export function listState(ref: number) {
   const list = elementOf(ref);
   if (!list)
-    return { open: false, popup: null, searchBox: null, focused: null, shown: [], text: "" };
+    return { open: false, popup: null, searchBox: null, focused: null, shown: [], text: null };
   const sight = new Sight();
   const popup = popupOf(list, sight);
   const focused = (list.getRootNode() as Document).activeElement;
@@ -81,7 +81,7 @@ export function listState(ref: number) {
     searchBox: searchBox ? refOf(searchBox) : null,
     focused: focused && !isPrivate(focused) && focused.localName !== "body" ? refOf(focused) : null,
     shown: shownIn(list, sight),
-    text: list.localName === "input" ? (list as HTMLInputElement).value : "",
+    text: list.localName === "input" ? (list as HTMLInputElement).value : null,
   };
 }
 

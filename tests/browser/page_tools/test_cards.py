@@ -2,6 +2,7 @@
 
 import pytest
 from playwright.sync_api import expect
+from support.manual import example
 from support.model import Call
 from support.outline import click, fill, follow, locate
 from support.page_tasks import show_scene
@@ -40,7 +41,9 @@ def test_a_field_is_named_with_its_group_and_its_old_value(beside, model):
     follow(model, task())
     widget.send("Deliver to Leeds")
     words = "DeliverySet the field Town to LeedsBefore: York"
-    expect(widget.part("approval")).to_contain_text(words)
+    # The style sheet draws the quotation marks.
+    manual = example("page-tools", "Before: York").translate(str.maketrans("", "", "“”\n"))
+    expect(widget.part("approval")).to_contain_text(manual)
     widget.until_turn_ends(widget.button("Approve").click)
     expect(widget.part("tool-output")).to_have_text(words)
     expect(widget.part("tool-call-block").last.locator("summary")).not_to_contain_text("ref")
