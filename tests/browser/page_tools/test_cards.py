@@ -43,6 +43,7 @@ def test_a_field_is_named_with_its_group_and_its_old_value(beside, model):
     words = "DeliverySet the field Town to LeedsBefore: York"
     # The style sheet draws the quotation marks.
     manual = example("page-tools", "Before: York").translate(str.maketrans("", "", "“”\n"))
+    manual = manual.replace("?", "? ")
     expect(widget.part("approval")).to_contain_text(manual)
     widget.until_turn_ends(widget.button("Approve").click)
     expect(widget.part("tool-output")).to_have_text(words)
