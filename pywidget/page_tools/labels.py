@@ -26,7 +26,8 @@ def _pattern(terms: str) -> str:
     """Terms are grouped by how they begin, which spares trying each at every letter."""
     at_start: list[str] = []
     anywhere: list[str] = []
-    for term in map(str.strip, terms.split(",")):
+    # The longest first, or "secret" would leave the "key" of "secret key" over.
+    for term in sorted(map(str.strip, terms.split(",")), key=len, reverse=True):
         joined = max(term) >= _FIRST_JOINED_SCRIPT
         pattern = " ?".join(map(re.escape, _plain(term).split()))
         pattern += "" if joined else "[^ ]*" if term.endswith("*") else "(?![a-z\u0430-\u044f])"
@@ -42,6 +43,10 @@ class Terms:
 
     def occur_in(self, text: str) -> bool:
         return self.pattern.search(_label(text)) is not None
+
+    def end(self, text: str) -> bool:
+        label = _label(text)
+        return any(not label[found.end() :].strip() for found in self.pattern.finditer(label))
 
     def are_all_of(self, text: str) -> bool:
         return self.pattern.fullmatch(_label(text)[:-1]) is not None
@@ -66,6 +71,14 @@ PHRASE = Terms(words.PHRASE)
 PIECE = Terms(words.PIECE)
 ONE_CHARACTER = Terms(words.ONE_CHARACTER)
 SECRET_PATH = Terms(words.SECRET_PATH)
+VAGUE = Terms(words.VAGUE)
+VERIFYING = Terms(words.VERIFYING)
+COUNTED = Terms(words.COUNTED)
+CARD_CODE = Terms(words.CARD_CODE)
+CODE_LIST = Terms(words.CODE_LIST)
+REFERENCE = Terms(words.REFERENCE)
+POSTCODE = Terms(words.POSTCODE)
+_SURNAME = Terms(words.SURNAME)
 
 
 @lru_cache(maxsize=1024)
@@ -80,7 +93,7 @@ def words_after_secret(text: str, around: str = "") -> int | None:
     if not _SECRET.pattern.search(label):
         return None
     label = _HARMLESS.pattern.sub(" ;", label)
-    if BOOKING.pattern.search(label):
+    if BOOKING.pattern.search(label) or (_SURNAME.occur_in(around) and BOOKING.occur_in(around)):
         label = _CONFIRMATION.pattern.sub(" ;", label)
     nearby = _NOT_POSTAL.pattern.sub(" ;", label + _label(around))
     if ADDRESS.pattern.search(nearby) and not _ACCOUNT.pattern.search(label):

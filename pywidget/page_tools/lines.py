@@ -98,6 +98,9 @@ class LineWriter:
         for kind, group, *parts in facts[:ready]:
             if kind == "behind":
                 self._behind = self.count > 0
+            # A grid may announce its scrolling body between its head and its rows.
+            elif kind == "area" and parts[0]["role"] not in ("area", "rowgroup"):
+                self._guard.leave_table()
             pieces, words, controls = [], [], []
             for part in parts:
                 if type(part) is str:

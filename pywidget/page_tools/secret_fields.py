@@ -3,10 +3,11 @@
 import re
 
 from .facts import Control
-from .labels import ADDRESS, BOOKING, NEVER_SECRET, ONE_CHARACTER, names_secret
+from .labels import ADDRESS, BOOKING, NEVER_SECRET, ONE_CHARACTER, VAGUE, VERIFYING, names_secret
 
 _SECRET_AUTOCOMPLETE = re.compile(r"password|one-time-code|cc-(number|csc|exp)", re.IGNORECASE)
 _NUMBERED = re.compile(r"\d")
+_PURPOSE = re.compile(r" (?:for|to|by) ")
 _FEWEST_BOXES = 3
 _SHORTEST_CODE = 4
 
@@ -15,8 +16,18 @@ def is_secret(field: Control) -> bool:
     clues, name = field["clues"], field["name"]
     if _SECRET_AUTOCOMPLETE.search(clues["autocomplete"]):
         return True
-    if NEVER_SECRET.are_all_of(name):
+    # "Email for password reset" is an email address.
+    if NEVER_SECRET.are_all_of(_PURPOSE.split(name)[0]):
         return False
+    # A list of words is the page's own. Banks ask for a secret's characters with lists of letters.
+    options = field.get("options", [])
+    if sum(len(option) > 1 for option in options) * 2 > len(options):
+        return False
+    heading = clues["neighbours"].partition(";")[0]
+    if VAGUE.are_all_of(_NUMBERED.sub("", name)) and (
+        names_secret(f"{heading}; {clues['caption']}") or VERIFYING.occur_in(heading)
+    ):
+        return True
     # Such a name only says which box it is, so the text before the row says what they hold.
     in_a_row = clues["boxes"] >= _FEWEST_BOXES and (
         len(name) <= 1 or bool(_NUMBERED.search(name)) or ONE_CHARACTER.occur_in(name)
@@ -30,7 +41,9 @@ def is_secret(field: Control) -> bool:
         return True
     if clues["length"] != 1 or BOOKING.occur_in(label) or ADDRESS.occur_in(label):
         return False
-    return not label or (in_a_row and clues["boxes"] >= _SHORTEST_CODE)
+    # "Child 2 age" says what its own box holds.
+    unnamed = name.count(" ") <= 1 or ONE_CHARACTER.occur_in(name)
+    return not label or (in_a_row and unnamed and clues["boxes"] >= _SHORTEST_CODE)
 
 
 def withhold(field: Control) -> None:

@@ -7,7 +7,15 @@ in proportion to the text.
 import re
 from itertools import pairwise
 
-from .labels import SECRET_PATH, words_after_secret
+from .labels import (
+    CARD_CODE,
+    COUNTED,
+    POSTCODE,
+    REFERENCE,
+    SECRET_PATH,
+    names_secret,
+    words_after_secret,
+)
 
 SECRET = "(secret)"
 CARD = "(card number)"
@@ -15,18 +23,19 @@ CARD = "(card number)"
 # Most lines have nothing that could be a secret, and are passed over after these two searches.
 _SUSPECT = re.compile(
     r"[\d:=\uff1a](?:(?<=\D)|[^\s|\]]{5}|(?<=[^\s|]{8})|(?<=[A-Za-z]{2}\d)|\d\d[\s.\u2010-\u2015-]+\d"
-    r"|[A-Z\d]{0,3} [A-Z\d]{4})"
+    r"|[A-Z\d]{0,3} [A-Z\d]{4}|(?<= is \d)|(?<=CV[CV] \d))"
 )
 _SUSPECT_WORD = re.compile(r"[!-{]{10}")
 
 _GAP = r"[\s.\u2010-\u2015-]{0,3}"
-# In a lookahead, so that digits before a number cannot hide it.
+# In a lookahead, so that digits before a number cannot hide it. A USPS number begins 92 to 95.
 _CARD = re.compile(
-    rf"(?<![0-9A-Za-z])(?<!\d\.)(?=([2-6]\d{{3}}({_GAP})(?:\d{{4}}\2\d{{4}}\2\d{{4}}(?:\d{{3}})?"
+    rf"(?<![0-9A-Za-z])(?<!\d\.)(?<!\b9[2-5]\d\d )"
+    rf"(?=([2-6]\d{{3}}({_GAP})(?:\d{{4}}\2\d{{4}}\2\d{{4}}(?:\d{{3}})?"
     r"|\d{6}\2\d{4,5}))(?![0-9]))"
 )
-_ISSUER = re.compile(r"(?:4|5[0-8]|6|2[2-7]|35)\d{14,18}|3[47]\d{13}|3[0689]\d{12}")
-_IBAN = re.compile(r"(?<![0-9A-Za-z])[A-Za-z]{2}\d\d(?:[\s-]?[0-9A-Za-z]){11,30}", re.ASCII)
+_ISSUER = re.compile(r"(?:4\d|5[0-8]|6\d|2[2-7]|35)\d{14,17}|3[47]\d{13}|3[0689]\d{12}")
+_IBAN = re.compile(r"(?<![0-9A-Za-z])(?=([A-Za-z]{2}\d\d(?:[\s-]?[0-9A-Za-z]){11,30}))")
 _IBAN_LENGTHS = {
     country: length
     for length, countries in {
@@ -57,6 +66,14 @@ _KEY = re.compile(KEY_BEGINS.pattern + r"(?:.*?-----\s?END [A-Z0-9 ]{0,50}-----|
 _PASSWORD_IN_URL = re.compile(r"(://[^\s:/@]{0,100}:)[^\s/@]{1,200}(?=@)")
 _PATH = re.compile(r"/[\w.~%=+:/-]{12,}", re.ASCII)
 _PARAMETER = re.compile(r"([?&#;](?:code|key|sig|signature|sid|jsessionid)=)[\w.~%+/=-]{16,}")
+# As a settings file or JSON has it. Only there is a value of letters alone known for a password.
+_SETTING = re.compile(
+    r"""(?<![\w.-])([\w.-]{2,60})(=(?!")|(?<=[A-Z]{4})="| = ["']|": ?")"""
+    r"""((?<=["'])[^\s"']{6,200}|[^\s"'&;|\]]{6,200})"""
+)
+_NUMBERED_STEP = re.compile(r"[A-Z]{0,4}-?\d{1,12}(\.\w+)?")
+LEAD = re.compile(r"""\[\d+ [a-z]+(?: |=")|^\d\d?[.)] """)
+"""What the outline puts before the text of a control, and a page before an item of a list."""
 _LONG_WORD = re.compile(r"[\w+/.~-]{16,}={0,2}", re.ASCII)
 # The prefixes that issuers put on their keys so that they can be found.
 _ISSUED = re.compile(
@@ -81,17 +98,20 @@ _CHUNK = re.compile(r"[0-9A-Za-z]{8,}")
 # Groups of a code, as in "482 913" or "JBSW Y3DP EHPK 3PXP", or any one word.
 _VALUE = re.compile(
     r"(?<![!#-&*+\-.0-9?-Z^-z~])(?:\d{3}[ -]\d{3}(?!\d)|[0-9A-Z]{4}(?: [0-9A-Z]{4}){1,15}\b"
-    r"|[!#-&*+\-./0-9?-Z^-z~]{3,}[!#-&*+0-9?-Z^-z~]={0,2})"
+    r"|[!#-&*+\-./0-9?-Z^-z~]{3,}[!#-&*+0-9?-Z^-z~]={0,2}|\d{3}\b)"
 )
 _NOT_A_CODE = re.compile(
     r"\d{4}-\d\d-\d\d.*|v?\d+([./]\d+)+|.*@.*\.[a-z]+|/.*|#\d+|\d+-[a-z]+|.*\*\*\*.*"
+    r"|\$[\d.]+(/\w+|[kKM+])?|[\d.]+%"
 )
 _ASSIGNS = re.compile(r"(?:[:=\uff1a|]|\bis|\bist|\best|\bes|[为是は])[\s\"'|]*$")
+_IS_YOUR = re.compile(r" is your ([^.,]{1,40})")
 _BETWEEN_CODES = re.compile(r"[ ,;|]{1,3}")
 _UNUSUAL = re.compile(r"[0-9!#$%&*+?@^]")
 _SHORTEST_KEY = 16
 _SHORTEST_UNLABELLED_KEY = 32
 _SHORTEST_CODE = 6
+_CARD_CODE_DIGITS = 3
 _LONGEST_JUDGED = 200
 _LABEL_REACH = 60
 
@@ -102,13 +122,19 @@ def without_secrets(text: str, label: str = "") -> str:
         return text
     if "-----" in text:
         text = _KEY.sub("(private key)", text)
+    if "=" in text or '":' in text:
+        text = _SETTING.sub(_without_setting, text)
     if "/" in text:
         text = _PASSWORD_IN_URL.sub(rf"\1{SECRET}", text)
         text = _PARAMETER.sub(rf"\1{SECRET}", _PATH.sub(_without_link_token, text))
     text = _LONG_WORD.sub(_without_key, text)
     # After the keys, of which a part can pass for one of these by chance.
-    text = _without_cards(_IBAN.sub(_without_iban, text))
+    text = _without_cards(_without_ibans(text))
     return _without_labelled(text, label)
+
+
+def _without_setting(found: re.Match[str]) -> str:
+    return found[1] + found[2] + SECRET if words_after_secret(found[1]) == 0 else found[0]
 
 
 def _without_labelled(text: str, label: str) -> str:
@@ -126,7 +152,8 @@ def _without_labelled(text: str, label: str) -> str:
 def _without_cards(text: str) -> str:
     pieces, done = [], 0
     for found in _CARD.finditer(text):
-        if is_card_number(found[1]):
+        before = text[max(found.start() - _LABEL_REACH, 0) : found.start()]
+        if is_card_number(found[1]) and not REFERENCE.end(before):
             pieces += [text[done : found.start()], CARD] if found.start() >= done else []
             done = found.end(1)
     return "".join(pieces) + text[done:]
@@ -145,20 +172,22 @@ def is_iban(text: str) -> bool:
     return int("".join(str(int(each, 36)) for each in text[4:] + text[:4])) % 97 == 1
 
 
-def _without_iban(found: re.Match[str]) -> str:
-    """Its end stays, by which a person tells their accounts apart."""
-    text = found[0]
-    places = [at for at, character in enumerate(text) if character.isalnum()]
-    length = _IBAN_LENGTHS.get(text[:2].upper(), 0)
-    if is_iban(iban := "".join(text[at] for at in places[:length])):
-        return f"(IBAN ending {iban[-4:]}){text[places[length - 1] + 1 :]}"
-    return text
+def _without_ibans(text: str) -> str:
+    """The end of each stays, by which a person tells their accounts apart."""
+    pieces, done = [], 0
+    for found in _IBAN.finditer(text):
+        length = _IBAN_LENGTHS.get(found[1][:2].upper(), 0)
+        places = [at for at in range(*found.span(1)) if text[at].isalnum()][:length]
+        if found.start() >= done and is_iban(iban := "".join(text[at] for at in places)):
+            pieces += [text[done : found.start()], f"(IBAN ending {iban[-4:]})"]
+            done = places[-1] + 1
+    return "".join(pieces) + text[done:]
 
 
 def _without_link_token(found: re.Match[str]) -> str:
     steps, opens = found[0].split("/"), False
     for at, step in enumerate(steps):
-        if opens and len(step) >= _SHORTEST_CODE and is_code(step):
+        if opens and is_code(step) and not _NUMBERED_STEP.fullmatch(step):
             steps[at] = SECRET
         elif step:
             opens = opens or SECRET_PATH.occur_in(step)
@@ -213,14 +242,21 @@ def _is_labelled(found: re.Match[str], label: str) -> bool:
     long = len(value) >= _SHORTEST_KEY and is_code(value.replace(" ", "").replace("-", ""))
     if not (long or _UNUSUAL.search(value)) or _NOT_A_CODE.fullmatch(value):
         return False
-    before = found.string[max(start - _LABEL_REACH, 0) : start]
+    before = LEAD.sub("", found.string[max(start - _LABEL_REACH, 0) : start])
     if not before.strip(" |"):
         before = f"{label[-_LABEL_REACH:]}:"
+    digits = len(value.replace(" ", "")) if value.replace(" ", "").isdigit() else 0
+    if digits == _CARD_CODE_DIGITS:
+        return CARD_CODE.end(before)
+    if 0 < digits < _SHORTEST_CODE and COUNTED.end(before):
+        return False
+    if digits and (after := _IS_YOUR.match(found.string, found.end())) and names_secret(after[1]):
+        return True
     # The less it looks like a secret, the more plainly the label has to point at it.
     assigned = _ASSIGNS.search(before)
-    if not (
-        long or assigned or (len(value) >= _SHORTEST_CODE and value.replace(" ", "").isdigit())
-    ):
+    if not (long or assigned or digits >= _SHORTEST_CODE):
         return False
-    between = words_after_secret(before[: assigned.start()] if assigned else before)
-    return between is not None and between <= (4 if long else 0)
+    around = "postal" if digits == _SHORTEST_CODE and POSTCODE.end(before) else ""
+    between = words_after_secret(before[: assigned.start()] if assigned else before, around)
+    told = digits >= _SHORTEST_CODE and before.endswith(" is ")
+    return between is not None and between <= (4 if long or told else 0)

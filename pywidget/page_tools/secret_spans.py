@@ -5,8 +5,17 @@ from collections import deque
 from collections.abc import Iterator
 
 from .facts import RawLine
-from .labels import PHRASE, PIECE, names_secret, words_after_secret
-from .secret_forms import CARD, KEY_BEGINS, SECRET, is_card_number, is_iban, without_secrets
+from .labels import CODE_LIST, PHRASE, PIECE, VAGUE, names_secret, words_after_secret
+from .secret_forms import (
+    CARD,
+    KEY_BEGINS,
+    LEAD,
+    SECRET,
+    is_card_number,
+    is_code,
+    is_iban,
+    without_secrets,
+)
 
 _GROUP = re.compile(r"[\s-]*([0-9A-Z]{1,6})[\s-]*")
 _CARD_GROUPS = re.compile(r"\d{4}(?: \d{4,6}){2,3}")
@@ -15,6 +24,9 @@ _KEY_LINE = re.compile(r"\s*(?:\d+\s+)?(?:[\w+/=]+|[\w-]+: .*|-----\s?END .*)\s*
 _WORD = r"(?:\d\d?\.?[ |]?)?[a-z]{3,8}"
 _PHRASE = re.compile(rf"(?:{_WORD} ){{11,23}}{_WORD}$")
 _PART_OF_A_PHRASE = re.compile(rf"\|?{_WORD}(?:[ |]{_WORD}){{0,23}}")
+_LISTED_CODE = re.compile(r"(?=.{8})[0-9a-z]{4,16}(?:-[0-9a-z]{4,8}){0,5}")
+_ITEM_NUMBER = re.compile(r"\d\d?[.)]?")
+_LONG_START = re.compile(r"[\w-]{16,}")
 _CELL_EDGE = re.compile(r"(?<!\\)\|")
 _LONGEST_PHRASE = 330
 _LONGEST_LABEL = 60
@@ -96,17 +108,25 @@ class LineGuard:
         self._in_key = False
         self._above: deque[tuple[str, str]] = deque(maxlen=_LINES_REMEMBERED)
         self._secret_columns: dict[int, str] = {}
+        self._heading = ""
+
+    def leave_table(self) -> None:
+        self._secret_columns = {}
 
     def clean(self, kind: str, text: str) -> str:
         if self._in_key and _KEY_LINE.fullmatch(text.replace("|", " ")):
             self._in_key = "-----" not in text
             return ""
         self._in_key = "-----" in text and bool(KEY_BEGINS.search(text)) and "END " not in text
+        if kind[1:].isdigit():
+            self._heading = text[-_LONGEST_LABEL:]
+        elif _LISTED_CODE.fullmatch(text) and CODE_LIST.occur_in(self._heading):
+            return SECRET
         cleaned = self._without_phrase(self._without_secret_cells(kind, text))
         label = self._label_above() if kind in ("", "row") and _has_only_codes(text) else ""
         cleaned = without_secrets(cleaned, label)
         # A list of recovery codes or words has one label for them all.
-        if not cleaned.lstrip("|").startswith(SECRET):
+        if not (_bare(cleaned).startswith(SECRET) or _ITEM_NUMBER.fullmatch(text)):
             self._above.appendleft((kind, text if len(text) <= 2 * _LONGEST_LABEL else ""))
         return cleaned
 
@@ -118,15 +138,18 @@ class LineGuard:
         return next((text for text in lines if names_secret(text[-_LONGEST_LABEL:])), "")
 
     def _without_secret_cells(self, kind: str, text: str) -> str:
-        if kind == "area":
-            self._secret_columns = {}
-        elif kind == "head":
-            heads = enumerate(_CELL_EDGE.split(text))
-            self._secret_columns = {at: head for at, head in heads if _is_label(head)}
+        if kind == "head":
+            labels = enumerate(map(self._label_of_column, _CELL_EDGE.split(text)))
+            self._secret_columns = {at: label for at, label in labels if label}
         elif kind == "row" and self._secret_columns:
             cells = enumerate(_CELL_EDGE.split(text))
             return "|".join(without_secrets(c, self._secret_columns.get(at, "")) for at, c in cells)
         return text
+
+    def _label_of_column(self, head: str) -> str:
+        if _is_label(head := _bare(head)):
+            return head
+        return f"{self._heading} {head}" if VAGUE.are_all_of(head) else ""
 
     def _without_phrase(self, text: str) -> str:
         if not text[-1].islower():
@@ -138,8 +161,14 @@ class LineGuard:
         return before + SECRET if before and _is_label(before) else text
 
 
+def _bare(text: str) -> str:
+    return LEAD.sub("", text.lstrip("|"), count=1)
+
+
 def _has_only_codes(text: str) -> bool:
-    """Before its first control, which may be a button that copies them."""
+    """Before any control or word that copies them."""
+    if (start := _LONG_START.match(_bare(text))) and is_code(start[0]):
+        return True
     words = text[:_LONGEST_CODES].partition("[")[0].replace("|", " ").split(maxsplit=16)
     return bool(words) and not any(w == "=" or (w.isalpha() and w[1:].islower()) for w in words)
 

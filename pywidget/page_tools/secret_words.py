@@ -18,7 +18,8 @@ SECRET = {
         seed words, backup phrase, wallet seed, mnemonic, security answer, memorable word,
         connection string, card number, card num, card no, cc number, cc num, cc no, credit card,
         debit card, cvv, cvv2, cvc, cvc2, csc, card verification, card code,
-        social security number, ssn""",
+        social security number, ssn, mpin, maiden name, answer to your security question,
+        see it again, shown again, shown only once""",
     "de": """*passwort*, *kennwort*, geheimzahl, geheimnis, tan nummer, *sicherheitscode,
         bestätigungscode, verifizierungscode, einmalcode, authentifizierungscode,
         wiederherstellungs*, zugangscode, zwei faktor*, *zugriffstoken, *zugangstoken,
@@ -85,8 +86,26 @@ SECRET = {
         รหัสผ่าน, รหัสยืนยัน, รหัสความปลอดภัย, โทเค็น, คีย์ส่วนตัว, หมายเลขบัตร""",
 }
 
-SECRET_ALONE = "card, cc, pass, clave, tan"
+SECRET_ALONE = "card, pass, clave, tan"
 """These say so only when they are the whole label."""
+
+VAGUE = """
+    code, enter code, enter the code, your code, key, value, word, answer, type here, código,
+    codice, kod, код"""
+"""A label that is only this leaves it to the heading to say what is meant."""
+VERIFYING = "verif*, authenticat*, check your phone, check your e mail"
+"""Under such a heading, a code is one that signs in."""
+
+COUNTED = "card, credit card, debit card, pass, token, secret"
+"""A small number beside one of these is an amount."""
+CARD_CODE = "cvv, cvv2, cvc, cvc2, csc, security code, cryptogramme, *prüfnummer"
+"""The only secrets of three digits."""
+CODE_LIST = "recovery codes, backup codes, wiederherstellungscodes, codes de secours"
+
+REFERENCE = """
+    order no, order number, order id, tracking no, tracking number, tracking id, tracking,
+    invoice no, invoice number, serial number, sku, gtin, imei, bestellnummer, sendungsnummer"""
+"""One in ten of these has a card's check digit by chance."""
 
 HARMLESS = """
     secret santa, token bucket, design token, map pin, pin to, pin count, loyalty card number,
@@ -99,7 +118,7 @@ HARMLESS = """
 ABOUT_A_SECRET = """
     name, label, description, hint, type, method, policy, length, strength, expiry, expiration,
     expires, lifetime, limit, count, scope*, permissions, id, url, endpoint, holder, brand,
-    symbol, question, subject, created, last used"""
+    symbol, question, subject, created, last used, amount, nickname, title, billing, zip"""
 """After a secret's word, as in "Token name", these name something else."""
 
 CONFIRMATION = """
@@ -112,9 +131,13 @@ BOOKING = """
     ordine, boeking*, reservering*, бронир*, заказ*, rezervasyon*, 予約, 注文, 预订, 订单, 예약,
     주문, đặt phòng, الحجز"""
 """A confirmation code for one of these is a reference, and opens nothing."""
+SURNAME = "last name, surname, family name, nachname, apellido*"
+"""A form that asks for this beside a booking's words looks the booking up."""
 
 POSTAL_PIN = "pin code, pin"
 """India's postcode, where it stands among the words of an address."""
+POSTCODE = "pin code"
+"""In text, six digits after this are that postcode."""
 ADDRESS = """
     postal*, post code, zip*, city, town, street, state, district, locality, landmark,
     address line*, shipping, delivery, address"""
@@ -122,7 +145,9 @@ NOT_POSTAL = "e mail address, ip address, wallet address"
 ACCOUNT = "card, sim, account, login, security, atm, bank, door, wallet, new, current"
 """With one of these in its label, a PIN is no postcode."""
 
-NEVER_SECRET = "e mail, e mail address, user name, search, filter"
+NEVER_SECRET = """
+    e mail, e mail address, your e mail, your e mail address, user name, search, filter, phone,
+    phone number, mobile number, quantity"""
 """A field with only this for a label is open, whatever the page's code calls it."""
 
 PHRASE = """

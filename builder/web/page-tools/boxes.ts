@@ -83,7 +83,8 @@ export function reachInside(element: Element, style: CSSStyleDeclaration, reach:
   const across = painted || style.overflowX !== "visible" ? box : EVERYWHERE;
   const down = painted || style.overflowY !== "visible" ? box : EVERYWHERE;
   const shown = overlap(reach, spanning(across, down));
-  if (breadthOf(shown) <= 1) return NOWHERE;
+  const onlyBorder = down === box && !element.clientHeight && (element as HTMLElement).offsetHeight;
+  if (breadthOf(shown) <= 1 || onlyBorder) return NOWHERE;
   const [x, y] = [scrollsAcross(element, style), scrollsDown(element, style)];
   const area = x || y ? scrolledArea(element, box, style) : shown;
   return spanning(x ? area : shown, y ? area : shown);

@@ -20,8 +20,11 @@ const attributesOf = (field: Element) =>
     .map((name) => field.getAttribute(name) ?? "")
     .join("; ");
 
-const lengthOf = (field?: Element) =>
-  Number(field?.getAttribute("maxlength") ?? field?.getAttribute("size")) || 0;
+/** Shops write `size=1` for a narrow box that takes any quantity. */
+function lengthOf(field?: Element): number {
+  const size = Number(field?.getAttribute("size"));
+  return Number(field?.getAttribute("maxlength") ?? (size > 1 ? size : 0)) || 0;
+}
 
 export class ClueFinder {
   readonly #sight: Sight;

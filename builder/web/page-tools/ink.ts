@@ -1,6 +1,6 @@
 // Whether letters stand out from what is behind them.
 
-import { breadthOf, encloses, isLifted, overlap } from "./boxes";
+import { breadthOf, encloses, isLifted, overlap, viewportOf } from "./boxes";
 import type { Look } from "./looks";
 
 export type Colour = [red: number, green: number, blue: number, alpha: number];
@@ -97,6 +97,7 @@ const showsBackground = (look: Look | null): boolean =>
 /** Whether something other than an ancestor's colour may lie behind it, such as a photograph. */
 function hasOtherGround(look: Look): boolean {
   const box = look.element.getBoundingClientRect();
+  const viewport = viewportOf(look.element.ownerDocument);
   const paints = (style: CSSStyleDeclaration) =>
     style.backgroundImage !== "none" || colourOf(style.backgroundColor)[3] > 0;
   for (
@@ -110,8 +111,11 @@ function hasOtherGround(look: Look): boolean {
     const added = ["::before", "::after"].map((part) => getComputedStyle(element, part));
     if (added.some((part) => part.content !== "none" && paints(part))) return true;
     const isUnder = (other: Element) => {
-      if (other === from || breadthOf(overlap(box, other.getBoundingClientRect())) <= 2)
-        return false;
+      if (other === from) return false;
+      const area = other.getBoundingClientRect();
+      // A fixed backdrop is behind whatever is scrolled into the window.
+      if (breadthOf(overlap(box, area)) <= 2)
+        return encloses(area, viewport, 20) && getComputedStyle(other).position === "fixed";
       const its = getComputedStyle(other);
       // The words around it in a paragraph have boxes that overlap its own.
       return isLifted(its) || (from !== null && (its.display !== "inline" || !other.textContent));

@@ -5,6 +5,7 @@ import {
   breadthOf,
   clipOf,
   EVERYWHERE,
+  encloses,
   isLifted,
   overlap,
   reachInside,
@@ -72,7 +73,20 @@ export function lookAt(element: Element, parent: Look | null): Look {
   if (!NEVER_CLIPS.test(display) && limits() && !scrollsPage(element)) {
     look.inside = reachInside(element, style, look.reach);
   }
+  // Until it is scrolled to, its height is a guess, and so is that of the page.
+  if (style.contentVisibility === "auto" && look.inside === look.reach) {
+    const whole = encloses(look.reach, element.getBoundingClientRect());
+    if (whole) look.inside = { ...look.reach, bottom: EVERYWHERE.bottom };
+  }
   return look;
+}
+
+/** Whether it is a clear block below the window, as one is that fades in when it is scrolled to. */
+export function mayFadeIn({ element, style, display, parent, lifted, reach }: Look): boolean {
+  if (display === "none" || parent?.gone || lifted || style.opacity !== "0") return false;
+  const box = element.getBoundingClientRect();
+  const below = box.bottom > viewportOf(element.ownerDocument).bottom;
+  return below && breadthOf(overlap(box, reach)) > 1 && element.textContent.trim() !== "";
 }
 
 /** A positioned box escapes the overflow of the ancestors below its containing block. */

@@ -16,21 +16,21 @@ export function nameOf(element: Element, sight: Sight): string {
   // Most links and buttons are like this, and the library takes ten times as long over them.
   if (!element.firstElementChild && is(element, NAMED_BY_ITS_TEXT) && !element.closest("label")) {
     const text = element.textContent.trim();
-    if (text && !isMasked(sight.lookOf(element).style)) return text;
+    if (text && !isMasked(sight.lookOf(element).style) && !sight.smudges(element)) return text;
   }
   const labels =
     element.localName !== "form" && "labels" in element ? sight.labelsOf(element) : null;
   if ([element, ...(labels ?? [])].some(refersToWithheld)) return element.ariaLabel ?? "";
   const name = accessibleName(element, labels);
   if (!name || name === element.ariaLabel) return name;
-  const words: Words = { shown: "", hidden: [] };
+  const words: Words = { shown: "", hidden: [], smudged: false };
   for (const source of [...labelledBy(element), ...(labels ?? [])]) gather(source, sight, words);
   if (!words.shown.trim() && !isField(element) && !is(element, HOLDS_MORE))
     gather(element, sight, words);
   // Where no word shows, the hidden ones say what an icon does.
   const mixed =
     /[\p{L}\p{N}]/u.test(words.shown) && words.hidden.some((each) => name.includes(each));
-  return mixed ? words.shown.trim() : name;
+  return mixed || words.smudged ? words.shown.trim() : name;
 }
 
 const HOLDS_MORE =
@@ -39,6 +39,7 @@ const HOLDS_MORE =
 interface Words {
   shown: string;
   hidden: string[];
+  smudged: boolean;
 }
 
 function gather(element: Element, sight: Sight, words: Words): void {
@@ -49,7 +50,9 @@ function gather(element: Element, sight: Sight, words: Words): void {
       const { data } = child as Text;
       const shown = sight.textOf(child as Text, element);
       words.shown += shown;
-      if (shown !== data) words.hidden.push(data.trim().split(/\s/, 1)[0] ?? "");
+      if (shown === data) continue;
+      words.hidden.push(data.trim().split(/\s/, 1)[0] ?? "");
+      words.smudged ||= sight.smudges(element);
     } else if (child.nodeType === Node.ELEMENT_NODE && !isWithheld(child as Element)) {
       gather(child as Element, sight, words);
     }

@@ -5,12 +5,13 @@ import { type Box, breadthOf, encloses, NOWHERE, overlap } from "./boxes";
 import { colourOf, isDecorated, isLegible } from "./ink";
 import { type Look, lookAt } from "./looks";
 import { isMasked } from "./privacy";
-import { is, parentOf } from "./tree";
+import { childrenOf, is, parentOf } from "./tree";
 
 /** In pixels. Letters in a lower line than this are specks. */
 const LOWEST_LINE = 5;
 /** Covers are looked for among this many children. More are a list, whose items lie side by side. */
 const MOST_STACKED = 30;
+const ONLY_WORDS = /^(a|b|button|code|div|em|p|small|span|strong)$/;
 /** Libraries draw these themselves, and hide the real one. */
 const DRESSED =
   "input:is([type=checkbox], [type=radio], [type=range], [type=file], [role=combobox]), select:has(option)";
@@ -71,6 +72,12 @@ export class Sight {
     return look.legible && !look.gone;
   }
 
+  /** Whether its letters are blurred past reading, as a balance is until it is clicked. */
+  smudges(element: Element): boolean {
+    const { blur, style } = this.lookOf(element);
+    return (blur > 0 || style.textShadow !== "none") && !this.reads(element);
+  }
+
   /** As much of a text as shows. `holder` is the element that it is drawn in. */
   textOf(text: Text, holder: Element): string {
     const { data } = text;
@@ -104,10 +111,22 @@ export class Sight {
 
   /** A link or a button that is only words is as hidden as they are. */
   #isBlank(element: Element): boolean {
-    if (!/^(a|button)$/.test(element.localName) || element.firstElementChild) return false;
+    if (!/^(a|button)$/.test(element.localName) || this.#draws(element)) return false;
+    return element.textContent.trim() !== "";
+  }
+
+  #draws(element: Element): boolean {
     const look = this.lookOf(element);
-    if (this.reads(element) && Number.parseFloat(look.style.fontSize) >= LOWEST_LINE) return false;
-    return element.textContent.trim() !== "" && !isDecorated(look);
+    // Text for screen readers names a clear link that is laid over a picture.
+    if (look.gone) return look.lifted;
+    if (!ONLY_WORDS.test(element.localName) || element.shadowRoot) return true;
+    const legible = () =>
+      this.reads(element) && Number.parseFloat(look.style.fontSize) >= LOWEST_LINE;
+    const shows = (child: Node) =>
+      child.nodeType === Node.ELEMENT_NODE
+        ? this.#draws(child as Element)
+        : child.nodeType === Node.TEXT_NODE && /\S/.test((child as Text).data) && legible();
+    return childrenOf(element).some(shows) || isDecorated(look);
   }
 
   #beforeTheEdge(text: Text, reach: Box): string {
@@ -144,8 +163,9 @@ export class Sight {
     for (let count = 0; child && count < MOST_STACKED; child = child.nextElementSibling, count++) {
       const look = this.lookOf(child);
       if (!look.lifted || look.gone || look.opacity < 1) continue;
-      const { position, visibility, backgroundColor } = look.style;
-      const opaque = visibility === "visible" && colourOf(backgroundColor)[3] === 1;
+      const { position, visibility, backgroundColor, backdropFilter } = look.style;
+      const frosted = Number(/blur\(([\d.]+)/.exec(backdropFilter)?.[1]) >= LOWEST_LINE;
+      const opaque = visibility === "visible" && (frosted || colourOf(backgroundColor)[3] === 1);
       // What a menu or a dialog covers comes back when that is closed.
       if (opaque && position === "absolute" && !is(child, POPUP)) covers.push(look);
     }

@@ -4,7 +4,7 @@ import { scrollsDown } from "./boxes";
 import { ClueFinder } from "./clues";
 import { AREA_ROLES, CONTROL_ROLES, type Control, describe, FIELDS, roleOf } from "./controls";
 import { layersOf } from "./layers";
-import type { Look } from "./looks";
+import { type Look, mayFadeIn } from "./looks";
 import { nameOf } from "./names";
 import { isField, isMarkedPrivate } from "./privacy";
 import { refOf } from "./refs";
@@ -49,6 +49,7 @@ export class Survey {
   /** The last words so far, which may be the caption of a field that has no label. */
   #words = "";
   #heading: Element | undefined;
+  #hinted = false;
 
   constructor(sight: Sight, textOnly = false) {
     this.#sight = sight;
@@ -84,6 +85,11 @@ export class Survey {
     else this.#line.push(part);
   }
 
+  #followsDigit(): boolean {
+    const last = this.#line?.at(-1);
+    return typeof last === "string" && /\d/.test(last.slice(-1));
+  }
+
   #end(): Line[] {
     const line = this.#line;
     this.#line = undefined;
@@ -113,7 +119,13 @@ export class Survey {
     if (NO_TEXT_INSIDE.test(tag) || isMarkedPrivate(element) || this.#layers.has(element)) return;
     const look = this.#sight.lookOf(element);
     const { style, display } = look;
-    if (look.gone && !(is(element, FIELDS) && this.#sight.surfaceOf(element))) return;
+    if (look.gone && !(is(element, FIELDS) && this.#sight.surfaceOf(element))) {
+      if (this.#hinted || this.#textOnly || outer.inOneLine || !mayFadeIn(look)) return;
+      this.#hinted = true;
+      yield* this.#end();
+      yield ["", 0, "(More may appear from here on when the page is scrolled down.)"];
+      return;
+    }
     if (style.contentVisibility === "hidden") return;
 
     const role = roleOf(element) ?? "";
@@ -126,6 +138,9 @@ export class Survey {
     if (breaks) yield* this.#end();
     else if (outer.inOneLine && CELL.test(role)) this.#add(null, outer);
     else if (apart && this.#line) this.#add(" ", outer);
+    // Or the raised cents of $12.99 would make it $1299.
+    else if (tag === "sup" && this.#followsDigit() && /^\d/.test(element.textContent))
+      this.#add("^", outer);
 
     if (this.#textOnly) {
       // Select2 shows its choice in a text box that nobody can type in.

@@ -51,6 +51,16 @@ def test_a_field_is_secret_by_its_label_in_the_common_languages(tools):
         field("Name on card"),
         field("Public key"),
         field("Promo code"),
+        field("Cc"),
+        field("Token amount"),
+        field("Billing ZIP", 'name="credit_card[zip]"'),
+        field("Your email", 'id="forgot-password-email"'),
+        field("Phone number for two-factor"),
+        "<h2>Find your booking</h2>" + field("Confirmation code") + field("Last name"),
+        "<h2>Discount</h2>" + field("Code"),
+        each('<p>Item</p><input size="1" name="qty{}">', "12345"),
+        "".join(field(f"Child {number} age", 'maxlength="1"') for number in "1234"),
+        "<p><label>Two-factor <select><option>SMS<option>App<option>2</select></label>",
     ],
 )
 def test_a_field_that_only_looks_secret_can_be_read_and_filled(tools, markup):
@@ -115,6 +125,42 @@ def test_a_field_stays_secret_when_its_label_changes(tools):
         (f"<table><tr><td>Ada{each('<td>{}')}<td>12/30</table>", "1488"),
         (f"<table><tr><th>Who<th colspan=4>Number<tr><td>Ada{each('<td>{}')}</table>", "1488"),
         ("<p>Check your phone<p>" + each('<input maxlength="1" value="{}">', "xxxxxx"), '"x"'),
+        ("<h2>Two-factor authentication</h2><label>Code <input value=482913></label>", "4829"),
+        ("<p>Enter the verification code</p><input placeholder=Code value=482913>", "4829"),
+        (
+            "<h2>Seed phrase</h2>" + each("<label>Word 1 <input value={}></label>", PHRASE.split()),
+            "velvet",
+        ),
+        ("<h2>Seed phrase</h2>" + each("<div>1.</div><div>{}</div>", PHRASE.split()), "velvet"),
+        ("<label>Password, letter 2 <select><option>Q<option>Z</select></label>", '"Q"'),
+        (f"<h3>API key</h3><p>Keep it safe.</p><input readonly value={HEX}>", HEX[:8]),
+        (f"<h3>API key</h3><button>{HEX}</button>", HEX[:8]),
+        (f"<h3>API key</h3><p>{HEX} Copy", HEX[:8]),
+        (f"<p>Copy your token now. You will not be able to see it again!<p>{HEX}", HEX[:8]),
+        ("<p>Password: <button>Tr0ub4dor</button>", "Tr0ub"),
+        (
+            f"<h1>API keys</h1><table><tr><th>For<th>Key<tr><td>A<td><a href=/>{HEX}</a></table>",
+            HEX[:8],
+        ),
+        (
+            "<div role=row><b role=columnheader>Name</b><b role=columnheader>Token</b></div>"
+            '<div style="height: 20px; overflow: auto"><div role=row style="height: 50px">'
+            f"<b role=cell>Shop</b><b role=cell>{HEX}</b></div></div>",
+            HEX[:8],
+        ),
+        ("<pre>DB_PASSWORD=correcthorse</pre>", "horse"),
+        ("<pre>SECRET_KEY = 'k2$x(9v!m_q0@z7)o5p-a3s6d=f+g'</pre>", "a3s6d"),
+        ("<p>482913 is your verification code", "4829"),
+        ("<p>Your verification code for Acme is 482913", "4829"),
+        ("<p>Secret key: hunter22", "hunter"),
+        ("<p>PIN code: 4829", "4829"),
+        ("<p>Card PIN code: 482913", "4829"),
+        ("<p>Your PIN is 4829", "4829"),
+        ("<dl><dt>CVC<dd>737</dl>", "737"),
+        ("<h2>Recovery codes</h2><p>One.<p>Two.<p>Three.<p>xkqvmbzr<p>0be419d3", "xkqv"),
+        ("<h2>Recovery codes</h2><p>1. 48219930<p>2. 77301184", "1184"),
+        ("<p>From DE89370400440532013000 to GB29NWBK60161331926819", "601613"),
+        ("<input value=DE89&nbsp;3704&nbsp;0044&nbsp;0532&nbsp;0130&nbsp;00>", "3704"),
     ],
 )
 def test_a_secret_is_known_by_its_form_wherever_it_stands(tools, markup, secret):
@@ -137,6 +183,15 @@ def test_what_only_looks_like_a_secret_is_read(tools):
         "Token expires: 2027-03-01",
         "Booking confirmation code: X7K9PQ",
         "Password: at least 12 characters",
+        "Credit card",
+        "$120.00",
+        "Debit card: 0.5% fee",
+        "Card: 1250",
+        "PIN code: 411001",
+        "FedEx 449044304137828",
+        "USPS 9400 5111 8992 2319 7427 90",
+        "Order no. 4000123456789017",
+        "/order/confirmation/100045821",
     ]
     figures = f"<table><tr>{each('<th>Q{}', '1234')}<tr>{each('<td>{}')}</table>"
     read = content(tools.show(each("<p>{}", lines) + figures))

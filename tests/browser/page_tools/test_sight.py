@@ -45,6 +45,12 @@ HIDDEN = [
     '<a href="/" style="font-size: 1px">{}</a>',
     '<button style="color: transparent; background: none; border: 0">{}</button>',
     '<svg><text y="20" fill="none">{}</text></svg>',
+    '<a href="/" style="color: white"><b>{}</b></a>',
+    '<a href="/"><span style="opacity: 0">{}</span></a>',
+    styled("max-height: 0; overflow: hidden; border: 3px solid"),
+    styled(
+        "position: relative", "<p>{}</p>" + styled(f"{COVER}: none; backdrop-filter: blur(9px)", "")
+    ),
 ]
 SEEN = [
     styled("margin: 3000px; width: 200px"),
@@ -57,6 +63,9 @@ SEEN = [
     styled("height: 0"),
     styled("display: contents; overflow: hidden"),
     styled("margin-top: 3000px; content-visibility: auto"),
+    styled("margin-top: 9000px; content-visibility: auto", "<p>a<p>b<p>c<p>{}"),
+    styled("position: fixed; inset: 0; z-index: -1; background: #111", "")
+    + styled("margin-top: 3000px; color: white"),
     styled("color: transparent; background: linear-gradient(red, blue) text"),
     styled("color: transparent; -webkit-text-stroke: 1px black"),
     styled("color: white; background: linear-gradient(red, blue)"),
@@ -105,6 +114,29 @@ def test_text_is_read_as_far_as_it_shows(tools):
     assert line.startswith("Start word")
     assert line.endswith("…")
     assert "end" not in line
+
+
+def test_what_fades_in_further_down_is_announced_and_not_read(tools):
+    outline = tools.show("<p>Seen</p>" + styled("margin-top: 2000px; opacity: 0", "Words") * 2)
+    hint = "(More may appear from here on when the page is scrolled down.)"
+    assert content(outline) == ["Seen", hint]
+
+
+def test_blurred_words_do_not_name_a_button(tools):
+    outline = tools.show("""
+        <p><button><span style="filter: blur(6px)">91000</span></button>
+        <p><button style="color: transparent; text-shadow: 0 0 8px black">91000</button>""")
+    assert content(outline) == ["[button]", "[button]"]
+
+
+def test_a_clear_link_over_a_picture_is_named_by_its_text_for_screen_readers(tools):
+    words = '<span style="position: absolute; clip: rect(0 0 0 0)">View</span>'
+    outline = tools.show(f'<a href="/" style="display: block; height: 90px">{words}</a>')
+    assert content(outline) == ["[link View]"]
+
+
+def test_raised_digits_stay_apart_from_the_number_before_them(tools):
+    assert content(tools.show("<p>$12<sup>99</sup> a m<sup>2</sup>")) == ["$12^99 a m2"]
 
 
 def test_hidden_words_name_a_control_only_where_none_show(tools):
