@@ -13,6 +13,8 @@ _ACCENTS = re.compile("[\u0300-\u036f\u00ad\u200b]")
 # Semicolons stay, since they part one label from the next.
 _PUNCTUATION = re.compile(r"[\s!-/:<-@\[-`{-~\u2010-\u2027\u3001\u3002]+")
 _FIRST_JOINED_SCRIPT = "\u0590"
+_ASIDE = re.compile(r" \([^()]*\)|(?: for(?: [^\s.,:]+){1,3})?(?: is)?:?$")
+_EVERYDAY = re.compile(r"(?:\w [Pp]in|(?i:(?:\b(?:the|a|top)|['\u2019]s) secret))$")
 
 
 def _plain(text: str) -> str:
@@ -79,6 +81,14 @@ CODE_LIST = Terms(words.CODE_LIST)
 REFERENCE = Terms(words.REFERENCE)
 POSTCODE = Terms(words.POSTCODE)
 _SURNAME = Terms(words.SURNAME)
+_ENTRY_CODE = Terms(words.ENTRY_CODE)
+_PREMISES = Terms(words.PREMISES)
+_NOT_CHOSEN = Terms(words.NOT_CHOSEN)
+REMARK = Terms(words.REMARK)
+BARE_CODE = Terms(words.BARE_CODE)
+BARE_KEY = Terms(words.BARE_KEY)
+TASK = Terms(words.TASK)
+VALUE = Terms(words.VALUE)
 
 
 @lru_cache(maxsize=1024)
@@ -88,13 +98,15 @@ def words_after_secret(text: str, around: str = "") -> int | None:
     `around` is what else is said near the label, which can show that a PIN is a postcode.
     """
     label = _label(text)
-    if _ALONE.are_all_of(text):
+    if _ALONE.pattern.fullmatch(label[:-1]):
         return 0
     if not _SECRET.pattern.search(label):
         return None
     label = _HARMLESS.pattern.sub(" ;", label)
     if BOOKING.pattern.search(label) or (_SURNAME.occur_in(around) and BOOKING.occur_in(around)):
         label = _CONFIRMATION.pattern.sub(" ;", label)
+    if _PREMISES.pattern.search(label):
+        label = _ENTRY_CODE.pattern.sub(" ;", label)
     nearby = _NOT_POSTAL.pattern.sub(" ;", label + _label(around))
     if ADDRESS.pattern.search(nearby) and not _ACCOUNT.pattern.search(label):
         label = _POSTAL_PIN.pattern.sub(" ;", label)
@@ -105,3 +117,21 @@ def words_after_secret(text: str, around: str = "") -> int | None:
 
 def names_secret(text: str, around: str = "") -> bool:
     return words_after_secret(text, around) is not None
+
+
+@lru_cache(maxsize=1024)
+def names_chosen_secret(label: str) -> bool:
+    """Whether it ends by naming a secret that can have any form, such as a password."""
+    label = _ASIDE.sub("", label)
+    return words_after_secret(label) == 0 and not (
+        _NOT_CHOSEN.end(label) or _CONFIRMATION.end(label) or ends_in_everyday_word(label)
+    )
+
+
+def names_booking_code(label: str, headings: str) -> bool:
+    return _CONFIRMATION.end(label) and BOOKING.occur_in(headings)
+
+
+def ends_in_everyday_word(title: str) -> bool:
+    """As "Rolling pin" and "The Secret" do."""
+    return _EVERYDAY.search(title) is not None

@@ -12,9 +12,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from .facts import Control, RawLine
-from .secret_fields import is_secret, withhold
+from .secret_fields import is_secret, is_value_of_secret, withhold
 from .secret_forms import without_secrets
-from .secret_spans import LineGuard, SplitNumbers, unfinished_lines
+from .secret_spans import LineGuard, SplitNumbers, unfinished_lines, with_characters_joined
 
 _LONGEST_LINE = 1_000
 _LONGEST_NAME = 300
@@ -88,6 +88,7 @@ class LineWriter:
         self._numbers = SplitNumbers()
         self._guard = LineGuard()
         self._behind = False
+        self._last_value = ""
 
     def write(self, facts: list[RawLine], *, last: bool) -> list[Line]:
         facts = self._waiting + facts
@@ -95,7 +96,7 @@ class LineWriter:
         ready = len(facts) - (0 if last else unfinished_lines(facts))
         self._waiting = facts[ready:]
         lines = []
-        for kind, group, *parts in facts[:ready]:
+        for kind, group, *parts in with_characters_joined(facts[:ready]):
             if kind == "behind":
                 self._behind = self.count > 0
             # A grid may announce its scrolling body between its head and its rows.
@@ -110,9 +111,8 @@ class LineWriter:
                     words.append(" ")
                     pieces.append("|")
                 else:
-                    if "clues" in part and is_secret(part):
-                        withhold(part)
-                        self.secret_fields.append(part["ref"])
+                    if "clues" in part:
+                        self._guard_field(part)
                     controls.append(part)
                     pieces.append(written(part))
                     if part["role"] == "link":
@@ -134,6 +134,14 @@ class LineWriter:
                 fingerprint = hash((piece, left_out, *(c.get("value") for c in its_own)))
                 lines.append(Line(self.count, kind, group, piece, its_own, said, fingerprint))
         return lines
+
+    def _guard_field(self, field: Control) -> None:
+        if is_secret(field) or is_value_of_secret(field, self._last_value):
+            withhold(field)
+            self.secret_fields.append(field["ref"])
+        # A list of types may stand between a setting's name and its value.
+        if "options" not in field or not self._last_value:
+            self._last_value = field.get("value", "")[:_LONGEST_NAME]
 
     def _with_earlier_words(self, group: int, words: str) -> str:
         if not group:

@@ -3,11 +3,21 @@
 import re
 
 from .facts import Control
-from .labels import ADDRESS, BOOKING, NEVER_SECRET, ONE_CHARACTER, VAGUE, VERIFYING, names_secret
+from .labels import (
+    ADDRESS,
+    BOOKING,
+    NEVER_SECRET,
+    ONE_CHARACTER,
+    VAGUE,
+    VALUE,
+    VERIFYING,
+    names_secret,
+    words_after_secret,
+)
 
 _SECRET_AUTOCOMPLETE = re.compile(r"password|one-time-code|cc-(number|csc|exp)", re.IGNORECASE)
 _NUMBERED = re.compile(r"\d")
-_PURPOSE = re.compile(r" (?:for|to|by) ")
+_PURPOSE = re.compile(r" (?:for|to|by) | \((?=\S+ \S+ \S|for |to )")
 _FEWEST_BOXES = 3
 _SHORTEST_CODE = 4
 
@@ -44,6 +54,13 @@ def is_secret(field: Control) -> bool:
     # "Child 2 age" says what its own box holds.
     unnamed = name.count(" ") <= 1 or ONE_CHARACTER.occur_in(name)
     return not label or (in_a_row and unnamed and clues["boxes"] >= _SHORTEST_CODE)
+
+
+def is_value_of_secret(field: Control, earlier: str) -> bool:
+    """`earlier` is what the field before it holds, which may be a setting's name."""
+    if not earlier or "options" in field or words_after_secret(earlier) != 0:
+        return False
+    return not field["name"] or VALUE.occur_in(f"{field['name']}; {field['clues']['attributes']}")
 
 
 def withhold(field: Control) -> None:

@@ -5,27 +5,38 @@ in proportion to the text.
 """
 
 import re
+import unicodedata
 from itertools import pairwise
 
 from .labels import (
+    ADDRESS,
+    BARE_CODE,
+    BARE_KEY,
+    BOOKING,
     CARD_CODE,
     COUNTED,
     POSTCODE,
     REFERENCE,
     SECRET_PATH,
+    VAGUE,
+    VERIFYING,
+    names_booking_code,
     names_secret,
     words_after_secret,
 )
+from .secret_pairs import SECRET, without_chosen
 
-SECRET = "(secret)"
 CARD = "(card number)"
 
 # Most lines have nothing that could be a secret, and are passed over after these two searches.
 _SUSPECT = re.compile(
     r"[\d:=\uff1a](?:(?<=\D)|[^\s|\]]{5}|(?<=[^\s|]{8})|(?<=[A-Za-z]{2}\d)|\d\d[\s.\u2010-\u2015-]+\d"
-    r"|[A-Z\d]{0,3} [A-Z\d]{4}|(?<= is \d)|(?<=CV[CV] \d))"
+    r"|[A-Z\d]{0,3} [A-Z\d]{4}|(?<= is \d)|(?<=CV[CV] \d)|(?<=ode \d))"
 )
 _SUSPECT_WORD = re.compile(r"[!-{]{10}")
+
+_UNSEEN = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff]")
+_OTHER_SHAPE = re.compile(r"[^\D0-9]|[\uff0d\uff21-\uff3a\uff41-\uff5a]")
 
 _GAP = r"[\s.\u2010-\u2015-]{0,3}"
 # In a lookahead, so that digits before a number cannot hide it. A USPS number begins 92 to 95.
@@ -64,6 +75,10 @@ _IBAN_LENGTHS = {
 KEY_BEGINS = re.compile(r"-----\s?BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?\s?-----")
 _KEY = re.compile(KEY_BEGINS.pattern + r"(?:.*?-----\s?END [A-Z0-9 ]{0,50}-----|.*)", re.DOTALL)
 _PASSWORD_IN_URL = re.compile(r"(://[^\s:/@]{0,100}:)[^\s/@]{1,200}(?=@)")
+_CREDENTIALS = re.compile(
+    r"""((authorization["']?[:=| ]+["']?)?\b(?:basic|bearer) )([\w+/.~-]{4,}={0,2})""",
+    re.IGNORECASE,
+)
 _PATH = re.compile(r"/[\w.~%=+:/-]{12,}", re.ASCII)
 _PARAMETER = re.compile(r"([?&#;](?:code|key|sig|signature|sid|jsessionid)=)[\w.~%+/=-]{16,}")
 # As a settings file or JSON has it. Only there is a value of letters alone known for a password.
@@ -82,6 +97,8 @@ _ISSUED = re.compile(
     r"|xox[a-z][-.]|xapp-|npm_|pypi-|hf_|gsk_|xai-|pplx-|r8_|shp(?:at|ca|pa|ss)_|do[opr]_v1_|dapi"
     r"|dckr_pat_|lin_api_|ntn_|secret_|figd_|hv[sbr]\.|SG\.|sq0(?:atp|csp)-|sbp_|sntry[su]_|PMAK-"
     r"|ATATT|AIza|ya29\.|GOCSPX-|xkeysib-|pul-|tskey-|AGE-SECRET-KEY-)"
+    # A product's code is words and short numbers.
+    r"(?!(?>(?:[A-Z]?[a-z]{1,12}|[A-Z0-9]{1,7}|\d{1,4}[a-z]{1,2})(?:[-_.]|$)){3,30}$)"
     r"(?=[\w.-]{0,60}?[0-9A-Za-z]{16}|[\w.-]{0,10}?[A-Z0-9])(?=[\w.-]{0,60}?[A-Z0-9])[\w.-]{16,}"
     r"|(?:gh[pousr]_|github_pat_|[sr]k_(?:live|test)_|sk-(?:ant|proj)-|glpat-|xox[a-z]-)[\w-]{16,}"
     r"|(?:AKIA|ASIA)[A-Z0-9]{16}|(?:key-|SK)[0-9a-f]{32}|[0-9a-f]{32}-us\d{1,2}"
@@ -95,29 +112,52 @@ _HEX = re.compile(r"[0-9a-f]+")
 _DOT_OR_SLASH = re.compile(r"([./])")
 _CHUNK = re.compile(r"[0-9A-Za-z]{8,}")
 
-# Groups of a code, as in "482 913" or "JBSW Y3DP EHPK 3PXP", or any one word.
+# Groups of a code, as in "482 913", "4 8 2 9" or "JBSW Y3DP EHPK 3PXP", or any one word.
 _VALUE = re.compile(
     r"(?<![!#-&*+\-.0-9?-Z^-z~])(?:\d{3}[ -]\d{3}(?!\d)|[0-9A-Z]{4}(?: [0-9A-Z]{4}){1,15}\b"
+    r"|[0-9A-Z](?:[ |](?:-[ |])?[0-9A-Z]){3,11}\b"
     r"|[!#-&*+\-./0-9?-Z^-z~]{3,}[!#-&*+0-9?-Z^-z~]={0,2}|\d{3}\b)"
 )
 _NOT_A_CODE = re.compile(
     r"\d{4}-\d\d-\d\d.*|v?\d+([./]\d+)+|.*@.*\.[a-z]+|/.*|#\d+|\d+-[a-z]+|.*\*\*\*.*"
     r"|\$[\d.]+(/\w+|[kKM+])?|[\d.]+%"
 )
-_ASSIGNS = re.compile(r"(?:[:=\uff1a|]|\bis|\bist|\best|\bes|[为是は])[\s\"'|]*$")
+_ASSIGNS = re.compile(r"(?:[:=\uff1a|]|\bis|\bist|\best|\bes|[为是は])[\s\"'|:]*$")
 _IS_YOUR = re.compile(r" is your ([^.,]{1,40})")
+_SENDERS_CODE = re.compile(r"\b[Yy]our [A-Z]\w+ code\s*$")
+_ONLY_A_CODE = re.compile(r"(?:[A-Z]\w+ )?code")
+# Spares looking up the words before each number of a table.
+_SAYS_CODE = re.compile(r"[ck][oó]d|код|phone", re.IGNORECASE)
+_KEY_ALONE = re.compile(r"[\w+/-]*[0-9A-Za-z]{12}[\w+/=-]*")
 _BETWEEN_CODES = re.compile(r"[ ,;|]{1,3}")
-_UNUSUAL = re.compile(r"[0-9!#$%&*+?@^]")
+_UNUSUAL = re.compile(r"[0-9!#$%&*+?@^]|^\w[ |]\w[ |]")
+_BETWEEN_DIGITS = re.compile(r"[ |](?:-[ |])?|(?<=^\d{3})-(?=\d{3}$)")
 _SHORTEST_KEY = 16
 _SHORTEST_UNLABELLED_KEY = 32
 _SHORTEST_CODE = 6
 _CARD_CODE_DIGITS = 3
+_LONGEST_CODE = 8
 _LONGEST_JUDGED = 200
 _LABEL_REACH = 60
 
 
-def without_secrets(text: str, label: str = "") -> str:
+def without_secrets(text: str, label: str = "", headings: str = "") -> str:
     """`label` is what stands before the text, such as the line above or its column's head."""
+    plain = text if text.isascii() else undisguised(text)
+    cleaned = without_chosen(_without_forms(plain, label, headings), label)
+    return text if cleaned == plain else cleaned
+
+
+def undisguised(text: str) -> str:
+    """With the digits of any script and wide letters in ASCII, and nothing of no width."""
+    return _OTHER_SHAPE.sub(_in_ascii, _UNSEEN.sub("", text))
+
+
+def _in_ascii(found: re.Match[str]) -> str:
+    return str(int(found[0])) if found[0].isdigit() else unicodedata.normalize("NFKC", found[0])
+
+
+def _without_forms(text: str, label: str, headings: str) -> str:
     if not (label or _SUSPECT.search(text) or _SUSPECT_WORD.search(text)):
         return text
     if "-----" in text:
@@ -127,23 +167,28 @@ def without_secrets(text: str, label: str = "") -> str:
     if "/" in text:
         text = _PASSWORD_IN_URL.sub(rf"\1{SECRET}", text)
         text = _PARAMETER.sub(rf"\1{SECRET}", _PATH.sub(_without_link_token, text))
-    text = _LONG_WORD.sub(_without_key, text)
+    text = _LONG_WORD.sub(_without_key, _CREDENTIALS.sub(_without_credentials, text))
     # After the keys, of which a part can pass for one of these by chance.
     text = _without_cards(_without_ibans(text))
-    return _without_labelled(text, label)
+    return _without_labelled(text, label, headings)
+
+
+def _without_credentials(found: re.Match[str]) -> str:
+    is_secret = found[2] or (len(found[3]) > _LONGEST_CODE and _is_random(found[3]))
+    return found[1] + SECRET if is_secret else found[0]
 
 
 def _without_setting(found: re.Match[str]) -> str:
     return found[1] + found[2] + SECRET if words_after_secret(found[1]) == 0 else found[0]
 
 
-def _without_labelled(text: str, label: str) -> str:
+def _without_labelled(text: str, label: str, headings: str) -> str:
     pieces: list[str] = []
     done = length = 0
     for found in _VALUE.finditer(text):
         # The codes of a list are alike, and only the first stands next to its label.
         listed = len(found[0]) == length and _BETWEEN_CODES.fullmatch(text, done, found.start())
-        if listed or _is_labelled(found, label):
+        if listed or _is_labelled(found, label, headings):
             pieces += [text[done : found.start()], SECRET]
             done, length = found.end(), len(found[0])
     return "".join(pieces) + text[done:]
@@ -235,7 +280,7 @@ def _is_wordy(word: str) -> bool:
     return sum(map(len, words)) * 2 > len(word[:_LONGEST_JUDGED]) and not _HEX.fullmatch(word)
 
 
-def _is_labelled(found: re.Match[str], label: str) -> bool:
+def _is_labelled(found: re.Match[str], label: str, headings: str) -> bool:
     value, start = found[0][:_LONGEST_JUDGED], found.start()
     if found.string.startswith("(", found.end()):
         return False
@@ -243,20 +288,40 @@ def _is_labelled(found: re.Match[str], label: str) -> bool:
     if not (long or _UNUSUAL.search(value)) or _NOT_A_CODE.fullmatch(value):
         return False
     before = LEAD.sub("", found.string[max(start - _LABEL_REACH, 0) : start])
-    if not before.strip(" |"):
+    if alone := not before.strip(" |"):
         before = f"{label[-_LABEL_REACH:]}:"
-    digits = len(value.replace(" ", "")) if value.replace(" ", "").isdigit() else 0
+    joined = _BETWEEN_DIGITS.sub("", value)
+    digits = len(joined) if joined.isdigit() else 0
     if digits == _CARD_CODE_DIGITS:
         return CARD_CODE.end(before)
     if 0 < digits < _SHORTEST_CODE and COUNTED.end(before):
         return False
-    if digits and (after := _IS_YOUR.match(found.string, found.end())) and names_secret(after[1]):
-        return True
     # The less it looks like a secret, the more plainly the label has to point at it.
     assigned = _ASSIGNS.search(before)
+    named = before[: assigned.start()] if assigned else before
+    if digits and _signs_in(found, named, headings, digits):
+        return True
+    if long and BARE_KEY.are_all_of(named) and _KEY_ALONE.fullmatch(value):
+        return True
     if not (long or assigned or digits >= _SHORTEST_CODE):
         return False
     around = "postal" if digits == _SHORTEST_CODE and POSTCODE.end(before) else ""
-    between = words_after_secret(before[: assigned.start()] if assigned else before, around)
-    told = digits >= _SHORTEST_CODE and before.endswith(" is ")
-    return between is not None and between <= (4 if long or told else 0)
+    between = words_after_secret(named, around)
+    if between is None or (not digits and names_booking_code(named, headings)):
+        return False
+    told = digits >= _SHORTEST_CODE and (
+        before.endswith(" is ") or (alone and digits <= _LONGEST_CODE)
+    )
+    return between <= (4 if long or told else 0)
+
+
+def _signs_in(number: re.Match[str], label: str, headings: str, digits: int) -> bool:
+    """Whether the words around a number make it a one-time code, with or without that name."""
+    after = _IS_YOUR.match(number.string, number.end())
+    if after and (names_secret(after[1]) or _ONLY_A_CODE.fullmatch(after[1])):
+        return True
+    if digits > _LONGEST_CODE or not _SAYS_CODE.search(label):
+        return False
+    if _SENDERS_CODE.search(label):
+        return not (ADDRESS.occur_in(label) or BOOKING.occur_in(label))
+    return BARE_CODE.end(label) or (VAGUE.are_all_of(label) and VERIFYING.occur_in(headings))

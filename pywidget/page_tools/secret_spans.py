@@ -3,19 +3,36 @@
 import re
 from collections import deque
 from collections.abc import Iterator
+from functools import lru_cache
+from itertools import groupby
 
 from .facts import RawLine
-from .labels import CODE_LIST, PHRASE, PIECE, VAGUE, names_secret, words_after_secret
+from .labels import (
+    BARE_CODE,
+    BARE_KEY,
+    CODE_LIST,
+    PHRASE,
+    PIECE,
+    REFERENCE,
+    TASK,
+    VAGUE,
+    VALUE,
+    ends_in_everyday_word,
+    names_chosen_secret,
+    names_secret,
+    words_after_secret,
+)
 from .secret_forms import (
     CARD,
     KEY_BEGINS,
     LEAD,
-    SECRET,
     is_card_number,
     is_code,
     is_iban,
+    undisguised,
     without_secrets,
 )
+from .secret_pairs import IN_GROUPS, SECRET
 
 _GROUP = re.compile(r"[\s-]*([0-9A-Z]{1,6})[\s-]*")
 _CARD_GROUPS = re.compile(r"\d{4}(?: \d{4,6}){2,3}")
@@ -24,14 +41,24 @@ _KEY_LINE = re.compile(r"\s*(?:\d+\s+)?(?:[\w+/=]+|[\w-]+: .*|-----\s?END .*)\s*
 _WORD = r"(?:\d\d?\.?[ |]?)?[a-z]{3,8}"
 _PHRASE = re.compile(rf"(?:{_WORD} ){{11,23}}{_WORD}$")
 _PART_OF_A_PHRASE = re.compile(rf"\|?{_WORD}(?:[ |]{_WORD}){{0,23}}")
+_WORD_ON_A_BUTTON = re.compile(rf"(\[\d+ (?!link)[a-z]+ ){_WORD}(?=\]| \()")
+# A phone number or an ISBN. The groups of a code are all of one length.
+_PUBLIC_NUMBER = re.compile(
+    r"(?!(?:\d{3}[ -]?)+$|(?:\d{4}[ -]?)+$|(?:\d{5}[ -]?)+$|\d+$)(?:[ ().-]{0,2}\d){9,15}"
+    r"|\+[\d ().-]{8,20}|97[89]\d{10}"
+)
+_DIGITS_ALONE = re.compile(r"\d(?:[ |]?\d){3,7}(?: \[|$)")
 _LISTED_CODE = re.compile(r"(?=.{8})[0-9a-z]{4,16}(?:-[0-9a-z]{4,8}){0,5}")
-_ITEM_NUMBER = re.compile(r"\d\d?[.)]?")
+# An item's number, or a table with no name.
+_SAYS_NOTHING = re.compile(r"\d\d?[.)]?|\[\d+ table \(\d+ rows\)\]")
 _LONG_START = re.compile(r"[\w-]{16,}")
 _CELL_EDGE = re.compile(r"(?<!\\)\|")
 _LONGEST_PHRASE = 330
 _LONGEST_LABEL = 60
 _LONGEST_CODES = 200
 _LINES_REMEMBERED = 3
+_FEWEST_CHARACTERS = 4
+_MOST_LABEL_WORDS = 6
 
 _Group = tuple[RawLine, int, str]
 """Its line, its place there, and its characters."""
@@ -41,14 +68,30 @@ def unfinished_lines(lines: list[RawLine]) -> int:
     """How many at the end may hold the start of a number, and have to wait for the rest."""
     count = 0
     for line in reversed(lines[-_MOST_GROUPS:]):
-        if line[0] == "row" or not any(_GROUP.fullmatch(_said(part)) for part in line[2:]):
+        in_groups = line[0] != "row" and any(_GROUP.fullmatch(_said(part)) for part in line[2:])
+        if not (in_groups or _is_one_character(line)):
             break
         count += 1
     return count
 
 
 def _said(part: object) -> str:
-    return part if type(part) is str else part.get("value", "") if type(part) is dict else ""
+    said: str = part if type(part) is str else part.get("value", "") if type(part) is dict else ""
+    return said if said.isascii() else undisguised(said)
+
+
+def with_characters_joined(lines: list[RawLine]) -> Iterator[RawLine]:
+    """A code with a box for each character becomes one line."""
+    for single, alike in groupby(lines, _is_one_character):
+        run = list(alike)
+        if single and len(run) >= _FEWEST_CHARACTERS:
+            yield ["", 0, " ".join(line[2] for line in run)]
+        else:
+            yield from run
+
+
+def _is_one_character(line: RawLine) -> bool:
+    return not line[0] and not line[3:] and type(line[-1]) is str and len(line[-1].strip()) == 1
 
 
 class SplitNumbers:
@@ -108,10 +151,16 @@ class LineGuard:
         self._in_key = False
         self._above: deque[tuple[str, str]] = deque(maxlen=_LINES_REMEMBERED)
         self._secret_columns: dict[int, str] = {}
+        self._value_columns: list[int] = []
+        self._has_head = False
         self._heading = ""
+        self._headings: dict[str, str] = {}
+        self._topic = ""
+        """The last heading, and those that it is under."""
 
     def leave_table(self) -> None:
-        self._secret_columns = {}
+        self._secret_columns, self._value_columns = {}, []
+        self._has_head = False
 
     def clean(self, kind: str, text: str) -> str:
         if self._in_key and _KEY_LINE.fullmatch(text.replace("|", " ")):
@@ -120,38 +169,82 @@ class LineGuard:
         self._in_key = "-----" in text and bool(KEY_BEGINS.search(text)) and "END " not in text
         if kind[1:].isdigit():
             self._heading = text[-_LONGEST_LABEL:]
+            outer = {level: said for level, said in self._headings.items() if level < kind}
+            self._headings = outer | {kind: self._heading}
+            self._topic = "; ".join(self._headings.values())
         elif _LISTED_CODE.fullmatch(text) and CODE_LIST.occur_in(self._heading):
             return SECRET
         cleaned = self._without_phrase(self._without_secret_cells(kind, text))
-        label = self._label_above() if kind in ("", "row") and _has_only_codes(text) else ""
-        cleaned = without_secrets(cleaned, label)
+        label = self._label_of(text) if kind in ("", "row") else ""
+        cleaned = without_secrets(cleaned, label, self._topic)
         # A list of recovery codes or words has one label for them all.
-        if not (_bare(cleaned).startswith(SECRET) or _ITEM_NUMBER.fullmatch(text)):
+        if not (_bare(cleaned).startswith(SECRET) or _SAYS_NOTHING.fullmatch(text)):
             self._above.appendleft((kind, text if len(text) <= 2 * _LONGEST_LABEL else ""))
         return cleaned
 
+    def _label_of(self, text: str) -> str:
+        if not self._above:
+            return ""
+        kind, last = self._above[0]
+        label = ""
+        if _has_only_codes(text):
+            label = self._label_above()
+        elif kind not in ("area", "row") and last.count(" ") <= _MOST_LABEL_WORDS:
+            label = last if "[" not in last and names_chosen_secret(last) else ""
+        if not label:
+            return ""
+        value = _bare(text)
+        is_public = _PUBLIC_NUMBER.fullmatch(value.rstrip("]"))
+        if _DIGITS_ALONE.match(value) or (not is_public and _starts_with_key(value)):
+            return label
+        # Such a title says what the page is about, and is no label of what follows.
+        if ends_in_everyday_word(label) or (label == self._heading and TASK.occur_in(label)):
+            return ""
+        return "" if is_public and not (label == last and _is_label(label)) else label
+
     def _label_above(self) -> str:
         """The line before, or a heading with a sentence or two of advice under it."""
-        lines = (
-            text for at, (kind, text) in enumerate(self._above) if not at or kind[1:].isdigit()
-        )
-        return next((text for text in lines if names_secret(text[-_LONGEST_LABEL:])), "")
+        for at, (kind, text) in enumerate(self._above):
+            if at and not kind[1:].isdigit():
+                continue
+            if _introduces_secret(text[-_LONGEST_LABEL:]):
+                return text
+            # It has a label of its own, which is nearer than the heading.
+            if not kind and REFERENCE.end(text):
+                break
+        return ""
 
     def _without_secret_cells(self, kind: str, text: str) -> str:
-        if kind == "head":
-            labels = enumerate(map(self._label_of_column, _CELL_EDGE.split(text)))
+        # Many tables have a first row for a head, and do not mark it.
+        if kind == "head" or (kind == "row" and not self._has_head):
+            self._has_head = True
+            heads = _CELL_EDGE.split(text)
+            labels = enumerate(map(self._label_of_column, heads))
             self._secret_columns = {at: label for at, label in labels if label}
-        elif kind == "row" and self._secret_columns:
-            cells = enumerate(_CELL_EDGE.split(text))
-            return "|".join(without_secrets(c, self._secret_columns.get(at, "")) for at, c in cells)
+            self._value_columns = [at for at, head in enumerate(heads) if VALUE.are_all_of(head)]
+        elif kind == "row" and (self._secret_columns or self._value_columns):
+            cells = _CELL_EDGE.split(text)
+            # A setting's name stands before its value.
+            names = {at: f"{cells[at - 1]}:" for at in self._value_columns if at < len(cells)}
+            for at, label in (names | self._secret_columns).items():
+                if at < len(cells) and (at not in names or names_secret(label)):
+                    cells[at] = without_secrets(cells[at], label, self._topic)
+            return "|".join(cells)
         return text
 
     def _label_of_column(self, head: str) -> str:
         if _is_label(head := _bare(head)):
-            return head
-        return f"{self._heading} {head}" if VAGUE.are_all_of(head) else ""
+            return "" if ends_in_everyday_word(head) else head
+        if VAGUE.are_all_of(head) and names_secret(in_full := f"{self._heading} {head}"):
+            return in_full
+        return head if BARE_KEY.are_all_of(head) else ""
 
     def _without_phrase(self, text: str) -> str:
+        if _WORD_ON_A_BUTTON.search(text) and (
+            _names_phrase(self._heading)
+            or any(_names_phrase(said) for kind, said in self._above if kind != "row")
+        ):
+            return _WORD_ON_A_BUTTON.sub(rf"\1{SECRET}", text)
         if not text[-1].islower():
             return text
         if _PART_OF_A_PHRASE.fullmatch(text) and PHRASE.occur_in(self._label_above()):
@@ -165,9 +258,14 @@ def _bare(text: str) -> str:
     return LEAD.sub("", text.lstrip("|"), count=1)
 
 
+def _starts_with_key(text: str) -> bool:
+    start = _LONG_START.match(text)
+    return start is not None and is_code(start[0])
+
+
 def _has_only_codes(text: str) -> bool:
     """Before any control or word that copies them."""
-    if (start := _LONG_START.match(_bare(text))) and is_code(start[0]):
+    if _starts_with_key(_bare(text)) or IN_GROUPS.match(text):
         return True
     words = text[:_LONGEST_CODES].partition("[")[0].replace("|", " ").split(maxsplit=16)
     return bool(words) and not any(w == "=" or (w.isalpha() and w[1:].islower()) for w in words)
@@ -175,3 +273,15 @@ def _has_only_codes(text: str) -> bool:
 
 def _is_label(text: str) -> bool:
     return words_after_secret(text[-_LONGEST_LABEL:]) == 0
+
+
+@lru_cache(maxsize=256)
+def _introduces_secret(text: str) -> bool:
+    bare = text.rstrip(":").removesuffix(" is")
+    return names_secret(text) or (
+        "|" not in text and (BARE_CODE.end(bare) or BARE_KEY.are_all_of(bare))
+    )
+
+
+def _names_phrase(text: str) -> bool:
+    return names_secret(text) and PHRASE.occur_in(text)

@@ -96,6 +96,35 @@ VAGUE = """
 VERIFYING = "verif*, authenticat*, check your phone, check your e mail"
 """Under such a heading, a code is one that signs in."""
 
+BARE_CODE = """
+    your code, use code, use the code, enter code, enter the code, this code, following code,
+    check your phone, ihr code, dein code, votre code, tu código, su código, seu código,
+    tuo codice, je code, uw code, ваш код"""
+"""Digits after one of these sign in, though nothing says what kind of code they are."""
+BARE_KEY = "key, keys, schlüssel, clé, chave, chiave, ключ"
+"""With only this for a label, a long random value is a secret."""
+VALUE = "value, wert, valeur, valor, valore, waarde, значение, 值, 値, 값"
+"""The field beside one that holds a setting's name."""
+
+NOT_CHOSEN = """
+    card, pass, tan, token, pin, pin code, two factor, 2 factor, two step, 2 step, multi factor,
+    2fa, mfa, authenticator, zwei faktor*, deux facteurs, dos factores, dos pasos,
+    carte bancaire, tarjeta de crédito, cartão de crédito, carta di credito, see it again,
+    shown again, shown only once"""
+"""A word beside one of these is its kind or its brand, and no password."""
+TASK = "reset your, reset password, change, forgot*, lost, zurücksetzen, vergessen, oublié"
+"""A heading with one of these is about a password, and does not show one."""
+REMARK = """
+    a, an, the, at, in, on, of, to, for, and, or, if, is, it, we, you, your, this, not, no, yes,
+    none, never, must, should, can, will, please, use, enter, click, choose, see, step, last,
+    min, minimum, max, maximum, required, optional, missing, empty, blank, set, unset, hidden,
+    show, hide, copy, edit, change, changed, unchanged, reset, forgot, forgotten, created,
+    updated, saved, expired, expires, revoked, active, enabled, disabled, off, valid, invalid,
+    incorrect, wrong, too, very, weak, fair, medium, good, strong, secure, safe, important,
+    needed, string, true, false, null, mindestens, erforderlich, au, obligatoire, al, mínimo,
+    obligatorio, almeno, минимум"""
+"""Where a password could stand, one of these begins a remark about it."""
+
 COUNTED = "card, credit card, debit card, pass, token, secret"
 """A small number beside one of these is an amount."""
 CARD_CODE = "cvv, cvv2, cvc, cvc2, csc, security code, cryptogramme, *prüfnummer"
@@ -104,7 +133,8 @@ CODE_LIST = "recovery codes, backup codes, wiederherstellungscodes, codes de sec
 
 REFERENCE = """
     order no, order number, order id, tracking no, tracking number, tracking id, tracking,
-    invoice no, invoice number, serial number, sku, gtin, imei, bestellnummer, sendungsnummer"""
+    invoice no, invoice number, serial number, sku, gtin, isbn, imei, bestellnummer,
+    sendungsnummer"""
 """One in ten of these has a card's check digit by chance."""
 
 HARMLESS = """
@@ -118,7 +148,8 @@ HARMLESS = """
 ABOUT_A_SECRET = """
     name, label, description, hint, type, method, policy, length, strength, expiry, expiration,
     expires, lifetime, limit, count, scope*, permissions, id, url, endpoint, holder, brand,
-    symbol, question, subject, created, last used, amount, nickname, title, billing, zip"""
+    symbol, question, subject, created, last used, amount, nickname, title, billing, zip, colour,
+    color, size, style, shape, design, material, finish, position, location, price, quantity"""
 """After a secret's word, as in "Token name", these name something else."""
 
 CONFIRMATION = """
@@ -131,6 +162,9 @@ BOOKING = """
     ordine, boeking*, reservering*, бронир*, заказ*, rezervasyon*, 予約, 注文, 预订, 订单, 예약,
     주문, đặt phòng, الحجز"""
 """A confirmation code for one of these is a reference, and opens nothing."""
+ENTRY_CODE = "access code, zugangscode, code d'accès, código de acceso, toegangscode"
+PREMISES = "building, gate, door, apartment, entrance, courier, gebäude, immeuble, edificio"
+"""An entry code for one of these is a part of the directions for a delivery."""
 SURNAME = "last name, surname, family name, nachname, apellido*"
 """A form that asks for this beside a booking's words looks the booking up."""
 
@@ -147,7 +181,8 @@ ACCOUNT = "card, sim, account, login, security, atm, bank, door, wallet, new, cu
 
 NEVER_SECRET = """
     e mail, e mail address, your e mail, your e mail address, user name, search, filter, phone,
-    phone number, mobile number, quantity"""
+    phone number, mobile, mobile number, mobile phone, your phone number, your mobile number,
+    quantity"""
 """A field with only this for a label is open, whatever the page's code calls it."""
 
 PHRASE = """

@@ -17,6 +17,10 @@ def each(template, values=GROUPS):
     return "".join(map(template.format, values))
 
 
+def wide(digits):
+    return "".join(chr(0xFF10 + int(digit)) for digit in digits)
+
+
 def field(label, attributes=""):
     return f'<p><label>{label} <input value="7" {attributes}></label></p>'
 
@@ -56,6 +60,10 @@ def test_a_field_is_secret_by_its_label_in_the_common_languages(tools):
         field("Billing ZIP", 'name="credit_card[zip]"'),
         field("Your email", 'id="forgot-password-email"'),
         field("Phone number for two-factor"),
+        field("Mobile number (we'll send an OTP)"),
+        field("Pin colour", 'name="pin_colour"'),
+        field("Access code for the building", 'name="access_code"'),
+        '<p><label>Name <input value="DB_HOST"></label>' + field("Value"),
         "<h2>Find your booking</h2>" + field("Confirmation code") + field("Last name"),
         "<h2>Discount</h2>" + field("Code"),
         each('<p>Item</p><input size="1" name="qty{}">', "12345"),
@@ -161,6 +169,54 @@ def test_a_field_stays_secret_when_its_label_changes(tools):
         ("<h2>Recovery codes</h2><p>1. 48219930<p>2. 77301184", "1184"),
         ("<p>From DE89370400440532013000 to GB29NWBK60161331926819", "601613"),
         ("<input value=DE89&nbsp;3704&nbsp;0044&nbsp;0532&nbsp;0130&nbsp;00>", "3704"),
+        ("<p>Password: sunflowermeadow", "meadow"),
+        ("<p>Password: Summer(2027)", "2027"),
+        ("<p>Passwort: Größe2027!", "Grö"),
+        ("<p>Ihr Passwort lautet Größe2027!", "Grö"),
+        ("<p>App password: abcd efgh ijkl mnop", "mnop"),
+        ("<p>Wi-Fi password for guests: Sunflower (ask at the desk)", "Sunflower"),
+        ("<p>Your password is sunflowermeadow.", "meadow"),
+        ("<p>Password: <button>sunflowermeadow</button>", "meadow"),
+        ("<textarea>User: ada\nPassword: sunflower\nHost: db</textarea>", "sunflower"),
+        ("<dl><dt>Password<dd>sunflowermeadow</dl>", "meadow"),
+        ("<dl><dt>Password<dd>Summer(2027)</dl>", "Summer"),
+        ("<table><tr><th>Password<td>Sunflower</table>", "Sunflower"),
+        ("<table><tr><th>User<th>Password<tr><td>Ada<td>sunflower</table>", "sunflower"),
+        ("<p>Password: (Summer)2027", "2027"),
+        ("<p>Password: ab12,cd34", "cd34"),
+        ("<p>Password: Tr0ub4dor horse staple", "staple"),
+        ("<p><b>Password</b> Summer(2027)", "Summer"),
+        ("<h2>App password</h2><p>Copy it now.<p>abcd efgh ijkl mnop", "mnop"),
+        ("<table><tr><th>User<td>ada<th>Password<td>sunflower</table>", "sunflower"),
+        (
+            "<table><tr><th>For<th>By<th>Name<th>Value<th>Made"
+            "<tr><td>CI<td>Ada<td>DB_PASSWORD<td>Sunflower<td>May</table>",
+            "Sunflower",
+        ),
+        ("<h2>Voicemail pin</h2><p>4829", "4829"),
+        ("<p>Your Acme code is 482-913", "482"),
+        ("<p>Your code is:<p>482913", "4829"),
+        ("<p>Your code is 482913", "4829"),
+        ("<p>Use code 482913 to sign in", "4829"),
+        ("<p>482913 is your Acme code", "4829"),
+        ("<h2>Verify your device</h2><p>Code: 482913", "4829"),
+        (f"<p>Your code<div style='display: flex'>{each('<div>{}</div>', '482913')}</div>", "9"),
+        (f"<p>Login code<div style='display: grid'>{each('<div>{}</div>', '482-913')}</div>", "9"),
+        (f"<p>Verification code<table><tr>{each('<td>{}', 'AZK8QW')}</table>", "Q"),
+        ("<pre>Authorization: Basic YWRhOmh1bnRlcg==</pre>", "YWRh"),
+        ("<pre>curl -H 'authorization: Bearer sunflower'</pre>", "sunflower"),
+        (
+            "<label>Name <input value=DB_PASSWORD></label><label>Value <input value=horse></label>",
+            "horse",
+        ),
+        ("<table><tr><td><input value=API_KEY><td><input value=horse></table>", "horse"),
+        (f"<table><tr><td>User<td>Token<td>Made<tr><td>Ada<td>{HEX}<td>May</table>", HEX[:8]),
+        (f"<table><tr><th>Name<th>Key<tr><td>Shop<td>{RANDOM[:20]}</table>", RANDOM[:8]),
+        ("<h2>Seed phrase</h2>" + each("<button>{}</button>", PHRASE.split()), "velvet"),
+        ("<h2>Seed phrase</h2>" + each("<p><button>1. {}</button>", PHRASE.split()), "zebra"),
+        ("<p>" + "\u3000".join(map(wide, GROUPS)), wide("1488")),
+        (each("<div>{}</div>", map(wide, GROUPS)), wide("1488")),
+        ("<p>" + "\u200b".join(GROUPS), "1488"),
     ],
 )
 def test_a_secret_is_known_by_its_form_wherever_it_stands(tools, markup, secret):
@@ -197,6 +253,34 @@ def test_what_only_looks_like_a_secret_is_read(tools):
     read = content(tools.show(each("<p>{}", lines) + figures))
     assert read[: len(lines)] == lines
     assert read[-1] == each("|{}")
+
+
+@pytest.mark.parametrize(
+    ("markup", "words"),
+    [
+        ("<h1>Your booking</h1><p>Confirmation code: HMX7K9PQ", "HMX7K9PQ"),
+        ("<h1>Your booking</h1><h2>Details</h2><dl><dt>Confirmation code<dd>HMX7K9PQ", "HMX7K9PQ"),
+        ("<h1>Rolling pin</h1><p>RP-20394", "RP-20394"),
+        ("<h1>The Secret Garden</h1><p>978-0-306-40615-7", "978-0-306-40615-7"),
+        ("<h1>Reset your password</h1><p>Or call us.<p>0800 123 4567", "0800 123 4567"),
+        ("<h1>Reset your password</h1><dl><dt>SKU<dd>RP-20394</dl>", "RP-20394"),
+        ("<h1>Reset your password</h1><p>RP-20394", "RP-20394"),
+        ("<h1>Change password</h1><p>admin", "admin"),
+        ("<p>The Secret: Dare to Dream", "Dare"),
+        ("<p>sk-8-Hi-Black-White-Canvas", "sk-8-Hi-Black-White-Canvas"),
+        ("<p>Your password is incorrect.", "incorrect"),
+        ("<p>Your password is stored as a hash.", "stored"),
+        ("<p>Password: Last changed in May", "Last changed in May"),
+        ("<p>Two-factor: Authy. Credit card: Visa", "Authy. Credit card: Visa"),
+        ("<ul><li>Password<li>Notifications</ul>", "Notifications"),
+        ("<p>Error code 482913. Use code SAVE20 today", "482913. Use code SAVE20"),
+        ("<p>Basic Authentication", "Authentication"),
+        ("<table><tr><th>Key<th>Title<tr><td>SHOP-1234<td>Fix it</table>", "SHOP-1234"),
+        (f"<p>Room {wide('1488')}", wide("1488")),
+    ],
+)
+def test_what_only_stands_near_a_secrets_word_is_read(tools, markup, words):
+    assert words in tools.show(markup)
 
 
 @pytest.mark.parametrize(
