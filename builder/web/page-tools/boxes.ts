@@ -10,6 +10,7 @@ export interface Box {
 }
 
 const FAR = 1e9;
+const PAGE_MARGINS = 40;
 export const EVERYWHERE: Box = { left: -FAR, top: -FAR, right: FAR, bottom: FAR };
 export const NOWHERE: Box = { left: FAR, top: FAR, right: -FAR, bottom: -FAR };
 
@@ -103,6 +104,21 @@ export function reachOfPage(page: Document): Box {
     .map((child) => child.getBoundingClientRect().top + child.scrollHeight);
   const bottom = flow.reduce((a, b) => Math.max(a, b), viewport.bottom);
   return spanning(across, { ...area, bottom });
+}
+
+/**
+ * Whether a fixed box holds the page, and a script moves it as the window scrolls. The window is
+ * then given the same height to scroll through.
+ */
+export function followsScrolling(element: Element): boolean {
+  const { scrollHeight = 0, clientHeight = 0 } = element.ownerDocument.scrollingElement ?? {};
+  const fits = (each: Element | null) =>
+    Math.abs(((each as HTMLElement | null)?.offsetHeight ?? 0) - scrollHeight) <= PAGE_MARGINS;
+  return (
+    scrollHeight > clientHeight + PAGE_MARGINS &&
+    element.getBoundingClientRect().top < clientHeight / 2 &&
+    (fits(element) || fits(element.firstElementChild))
+  );
 }
 
 /** Whether its `overflow` is the window's and not its own. */

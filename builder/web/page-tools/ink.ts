@@ -54,21 +54,34 @@ function groundOf(look: Look): Colour | null {
 /** A frame shows the page around it, and a dark scheme has the browser's own colour. */
 function canvasOf({ element: { ownerDocument: page }, style }: Look): Colour | null {
   const scheme = page.head?.querySelector<HTMLMetaElement>("meta[name=color-scheme]")?.content;
-  return page !== document || `${style.colorScheme} ${scheme}`.includes("dark") ? null : WHITE;
+  const offered = style.colorScheme === "normal" ? (scheme ?? "") : style.colorScheme;
+  const dark =
+    offered.includes("dark") &&
+    (!offered.includes("light") || matchMedia("(prefers-color-scheme: dark)").matches);
+  return page !== document || dark ? null : WHITE;
 }
 
 /** Whether its box shows anything but text, such as an icon or a border. */
-export function isDecorated({ element, style, parent }: Look): boolean {
-  if (
-    style.backgroundImage !== "none" ||
-    style.maskImage !== "none" ||
-    style.borderStyle !== "none"
-  )
-    return true;
-  const own = colourOf(style.backgroundColor);
-  if (own[3] > 0 && String(own) !== String(parent && groundOf(parent))) return true;
-  return ["::before", "::after"].some((part) => getComputedStyle(element, part).content !== "none");
+export function isDecorated(look: Look): boolean {
+  return look.style.borderStyle !== "none" || isFilled(look) || hasPicture(look);
 }
+
+function isFilled({ style, parent }: Look): boolean {
+  const own = colourOf(style.backgroundColor);
+  return own[3] > 0 && String(own) !== String(parent && groundOf(parent));
+}
+
+const hasPicture = ({ element, style }: Look) =>
+  style.backgroundImage !== "none" ||
+  style.maskImage !== "none" ||
+  ["::before", "::after"].some((part) => getComputedStyle(element, part).content !== "none");
+
+/** Whether it is on a plain bar of colour, as a spoiler is, and not on an icon that it names. */
+export const isOnBar = (look: Look | null): boolean =>
+  look !== null &&
+  !hasPicture(look) &&
+  !look.element.querySelector("svg, img") &&
+  (isFilled(look) || (look.display === "inline" && isOnBar(look.parent)));
 
 export function isLegible(look: Look): boolean {
   const { style, element } = look;

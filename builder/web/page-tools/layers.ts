@@ -8,6 +8,8 @@ import { contains, is } from "./tree";
 
 /** A popup is positioned by itself or by a wrapper close around it. */
 const MOST_WRAPPERS = 4;
+/** Most of a long page is these, which cannot have a shadow root. */
+const MAY_HOST = ":not(td, tr, a, button, li, option)";
 
 const floats = (look: Look | null, wrappers = MOST_WRAPPERS): boolean =>
   look !== null && wrappers >= 0 && (look.lifted || floats(look.parent, wrappers - 1));
@@ -15,10 +17,10 @@ const floats = (look: Look | null, wrappers = MOST_WRAPPERS): boolean =>
 /** The topmost first. */
 export function layersOf(sight: Sight): Element[] {
   const shows = (element: Element) => !isPrivate(element) && sight.sees(element);
-  const popups = [...document.querySelectorAll(POPUP)].filter(
+  const popups = popupsIn(document).filter(
     (each) => each.checkVisibility() && floats(sight.lookOf(each)) && shows(each),
   );
-  const middle = elementInTheMiddle();
+  const middle = sight.inTheMiddle(document)[0] ?? null;
   // Lists open from dialogs, and of two dialogs the upper is nearly always the later.
   const rank = (each: Element) =>
     is(each, "[role=menu], [role=listbox]") ? 2 : Number(contains(each, middle));
@@ -27,12 +29,12 @@ export function layersOf(sight: Sight): Element[] {
   return [...popups, ...unnamed.filter(shows)];
 }
 
-function elementInTheMiddle(root: Document | ShadowRoot = document): Element | null {
-  const top = root
-    .elementsFromPoint(innerWidth / 2, innerHeight / 2)
-    .find((each) => !isPrivate(each));
-  if (!top?.shadowRoot || top.shadowRoot === root) return top ?? null;
-  return top.getRootNode() === root ? (elementInTheMiddle(top.shadowRoot) ?? top) : top;
+function popupsIn(root: Document | ShadowRoot): Element[] {
+  const popups = [...root.querySelectorAll(POPUP)];
+  for (const { shadowRoot } of root.querySelectorAll(MAY_HOST)) {
+    if (shadowRoot) popups.push(...popupsIn(shadowRoot));
+  }
+  return popups;
 }
 
 /** A dialog that has no role is fixed in the middle of the window, or beside a backdrop that is. */

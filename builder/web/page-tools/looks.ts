@@ -6,6 +6,7 @@ import {
   clipOf,
   EVERYWHERE,
   encloses,
+  followsScrolling,
   isLifted,
   overlap,
   reachInside,
@@ -14,6 +15,7 @@ import {
   shapeOf,
   viewportOf,
 } from "./boxes";
+import type { Cover, Layer } from "./covers";
 import type { Colour } from "./ink";
 import { is } from "./tree";
 
@@ -25,6 +27,9 @@ export interface Look {
   parent: Look | null;
   /** Nothing inside it can be seen, wherever that is placed. */
   gone: boolean;
+  /** It is clear until it is hovered or focused, and is measured as it will be then. */
+  unlit: boolean;
+  positioned: boolean;
   lifted: boolean;
   /** Where its own box can be seen, now or after scrolling. */
   reach: Box;
@@ -38,14 +43,17 @@ export interface Look {
   /** These are worked out when they are first needed. */
   ground?: Colour | null;
   legible?: boolean;
-  covers?: Look[];
+  covers?: Cover[];
+  contexts?: Layer[];
 }
+
+type LightsUp = (element: Element) => boolean;
 
 const FAINTEST_OPACITY = 0.05;
 /** Neither `overflow` nor `contain` applies to these. */
 const NEVER_CLIPS = /^(inline$|contents|table-(row|header|footer))/;
 
-export function lookAt(element: Element, parent: Look | null): Look {
+export function lookAt(element: Element, parent: Look | null, lightsUp?: LightsUp): Look {
   const style = getComputedStyle(element);
   const { display } = style;
   const reach = parent?.inside ?? reachOfPage(element.ownerDocument);
@@ -55,6 +63,8 @@ export function lookAt(element: Element, parent: Look | null): Look {
     display,
     parent,
     gone: display === "none" || Boolean(parent?.gone),
+    unlit: Boolean(parent?.unlit),
+    positioned: false,
     lifted: false,
     reach,
     inside: reach,
@@ -63,15 +73,19 @@ export function lookAt(element: Element, parent: Look | null): Look {
     blur: parent?.blur ?? 0,
   };
   if (display === "none" || display === "contents") return look;
-  look.lifted = isLifted(style);
+  look.positioned = style.position !== "static";
+  look.lifted = look.positioned && isLifted(style);
   if (look.lifted) lift(look);
-  fade(look);
+  fade(look, lightsUp);
   cut(look);
   look.inside = look.reach;
   const contained = () => display !== "table-cell" && /paint|strict|content/.test(style.contain);
   const limits = () => style.overflow !== "visible" || contained();
   if (!NEVER_CLIPS.test(display) && limits() && !scrollsPage(element)) {
     look.inside = reachInside(element, style, look.reach);
+  }
+  if (look.lifted && style.position === "fixed" && followsScrolling(element)) {
+    look.inside = { ...look.inside, top: EVERYWHERE.top, bottom: EVERYWHERE.bottom };
   }
   // Until it is scrolled to, its height is a guess, and so is that of the page.
   if (style.contentVisibility === "auto" && look.inside === look.reach) {
@@ -112,9 +126,10 @@ const holdsFixed = (style: CSSStyleDeclaration) =>
     (name) => (style.getPropertyValue(name) || "none") !== "none",
   ) || /transform|layout|paint|strict|content\b/.test(style.willChange + style.contain);
 
-function fade(look: Look): void {
+function fade(look: Look, lightsUp?: LightsUp): void {
   const { opacity, filter } = look.style;
-  look.opacity *= Number(opacity);
+  if (opacity === "0" && !look.gone && lightsUp?.(look.element)) look.unlit = true;
+  else look.opacity *= Number(opacity);
   if (filter !== "none") {
     for (const [, name, amount] of filter.matchAll(/(blur|opacity)\(([\d.]+)/g)) {
       if (name === "blur") look.blur += Number(amount);

@@ -30,7 +30,9 @@ export function nameOf(element: Element, sight: Sight): string {
   // Where no word shows, the hidden ones say what an icon does.
   const mixed =
     /[\p{L}\p{N}]/u.test(words.shown) && words.hidden.some((each) => name.includes(each));
-  return mixed || words.smudged ? words.shown.trim() : name;
+  if (mixed || words.smudged) return words.shown.trim();
+  const raised = words.shown.match(/\d+\^\d+/g) ?? [];
+  return raised.reduce((said, each) => said.replace(each.replace("^", ""), each), name);
 }
 
 const HOLDS_MORE =
@@ -42,9 +44,14 @@ interface Words {
   smudged: boolean;
 }
 
+/** Unless they are kept apart, the raised cents of $12.99 make it $1299. */
+export const isRaisedAfter = (text: string, element: Element) =>
+  element.localName === "sup" && /\d/.test(text.slice(-1)) && /^\d/.test(element.textContent);
+
 function gather(element: Element, sight: Sight, words: Words): void {
   const gap = sight.lookOf(element).display === "inline" ? "" : " ";
   words.shown += gap;
+  if (isRaisedAfter(words.shown, element)) words.shown += "^";
   for (const child of childrenOf(element)) {
     if (child.nodeType === Node.TEXT_NODE) {
       const { data } = child as Text;

@@ -2,7 +2,18 @@
 // how clearly, and what lies over it.
 
 import { type Box, breadthOf, encloses, NOWHERE, overlap } from "./boxes";
-import { colourOf, isDecorated, isLegible } from "./ink";
+import {
+  addedCovers,
+  boxCover,
+  type Cover,
+  inTheMiddle,
+  isInside,
+  isPlacedInGrid,
+  liesOver,
+  screensOf,
+} from "./covers";
+import { HoverRules, ROW_ACTION } from "./hovering";
+import { isDecorated, isLegible, isOnBar } from "./ink";
 import { type Look, lookAt } from "./looks";
 import { isMasked } from "./privacy";
 import { childrenOf, is, parentOf } from "./tree";
@@ -21,10 +32,14 @@ export class Sight {
   readonly #looks = new Map<Element, Look>();
   readonly #labels = new Map<Node, Map<Element | null, HTMLLabelElement[]>>();
   readonly #range = new Range();
+  readonly #hover = new HoverRules();
+  readonly #middles = new Map<Document, Element[]>();
+  readonly #screens = new Map<Document, Cover[]>();
 
   /** Call this when the page has had the chance to. */
   forget(): void {
     this.#looks.clear();
+    this.#screens.clear();
   }
 
   lookOf(element: Element): Look {
@@ -32,7 +47,7 @@ export class Sight {
     if (!look) {
       const outer = parentOf(element);
       const inPage = outer?.ownerDocument === element.ownerDocument;
-      look = lookAt(element, inPage ? this.lookOf(outer) : null);
+      look = lookAt(element, inPage ? this.lookOf(outer) : null, this.#hover.reveal);
       if (outer && !inPage) look.gone ||= !this.sees(outer);
       this.#looks.set(element, look);
     }
@@ -50,15 +65,24 @@ export class Sight {
     return byControl.get(element) ?? [];
   }
 
+  /** Found once, since that takes long on a large page. */
+  inTheMiddle(page: Document): Element[] {
+    const middle = this.#middles.get(page) ?? inTheMiddle(page);
+    this.#middles.set(page, middle);
+    return middle;
+  }
+
   /** Whether the element's own box shows. */
   sees(element: Element): boolean {
     const look = this.lookOf(element);
     if (look.gone || look.inside === NOWHERE) return false;
+    if (look.unlit && !is(element, ROW_ACTION)) return false;
+    if (this.#isScreened(look, true)) return false;
     if (look.display === "contents") return look.parent !== null && this.sees(look.parent.element);
     if (!element.checkVisibility({ visibilityProperty: true })) return false;
     const box = element.getBoundingClientRect();
     const shown = breadthOf(overlap(box, look.reach));
-    if (shown > 1) return !isSmeared(look) && !this.#isCovered(look, box);
+    if (shown > 1) return !isSmeared(look) && !this.#isCovered(look, box, look.parent);
     // A box with no size of its own may be drawn by what it holds, unless it has been shrunk.
     const { offsetWidth = 0, offsetHeight = 0 } = element as HTMLElement;
     return shown >= 0 && Math.min(offsetWidth, offsetHeight) <= 1 && !isShrunk(look);
@@ -72,10 +96,12 @@ export class Sight {
     return look.legible && !look.gone;
   }
 
-  /** Whether its letters are blurred past reading, as a balance is until it is clicked. */
+  /** Whether its letters are blurred or blacked out, as a balance or a spoiler is until a click. */
   smudges(element: Element): boolean {
-    const { blur, style } = this.lookOf(element);
-    return (blur > 0 || style.textShadow !== "none") && !this.reads(element);
+    if (this.reads(element)) return false;
+    const look = this.lookOf(element);
+    if (look.blur > 0 || look.style.textShadow !== "none") return true;
+    return !look.gone && look.style.visibility === "visible" && isOnBar(look);
   }
 
   /** As much of a text as shows. `holder` is the element that it is drawn in. */
@@ -87,7 +113,7 @@ export class Sight {
     this.#range.selectNodeContents(text);
     const box = this.#range.getBoundingClientRect();
     if (box.height < LOWEST_LINE || breadthOf(overlap(box, look.inside)) <= 1) return "";
-    if (this.#isCovered(look, box)) return "";
+    if (this.#isScreened(look, false) || this.#isCovered(look, box, look)) return "";
     // Many tiny lines make a tall box.
     if (data.length > 40 && (this.#range.getClientRects()[0]?.height ?? 0) < LOWEST_LINE) return "";
     if (encloses(look.inside, box, LOWEST_LINE) || endsInEllipsis(look)) return data;
@@ -143,13 +169,24 @@ export class Sight {
       : text.data;
   }
 
+  /** By an opaque box that fills the window. A box that holds that one shows through it. */
+  #isScreened(look: Look, asBox: boolean): boolean {
+    const page = look.element.ownerDocument;
+    let screens = this.#screens.get(page);
+    if (!screens) {
+      screens = this.inTheMiddle(page).flatMap((each) => screensOf(this.lookOf(each)));
+      this.#screens.set(page, screens);
+    }
+    return screens.some((each) => !(asBox && isInside(each.look, look)) && liesOver(each, look));
+  }
+
   /** By an opaque box that is laid over it and moves with it, so that no scrolling uncovers it. */
-  #isCovered(look: Look, box: Box): boolean {
-    for (let outer: Look | null = look; outer; outer = outer.parent) {
-      outer.covers ??= this.#coversIn(outer.element);
+  #isCovered(look: Look, box: Box, from: Look | null): boolean {
+    for (let outer = from; outer; outer = outer.parent) {
+      outer.covers ??= this.#coversIn(outer);
       for (const cover of outer.covers) {
-        const area = overlap(cover.element.getBoundingClientRect(), cover.reach);
-        if (encloses(area, box) && liesOver(cover, look)) return true;
+        if (encloses(cover.area, box) && movesWith(look, outer) && liesOver(cover, look))
+          return true;
       }
       // Scrolling moves it out from under whatever is further out.
       if (outer.inside !== outer.reach && /auto|scroll/.test(outer.style.overflow)) break;
@@ -157,17 +194,14 @@ export class Sight {
     return false;
   }
 
-  #coversIn(element: Element): Look[] {
-    const covers: Look[] = [];
-    let child = element.firstElementChild;
+  #coversIn(outer: Look): Cover[] {
+    const covers = outer.positioned ? addedCovers(outer, "absolute") : [];
+    let child = outer.element.firstElementChild;
     for (let count = 0; child && count < MOST_STACKED; child = child.nextElementSibling, count++) {
       const look = this.lookOf(child);
-      if (!look.lifted || look.gone || look.opacity < 1) continue;
-      const { position, visibility, backgroundColor, backdropFilter } = look.style;
-      const frosted = Number(/blur\(([\d.]+)/.exec(backdropFilter)?.[1]) >= LOWEST_LINE;
-      const opaque = visibility === "visible" && (frosted || colourOf(backgroundColor)[3] === 1);
+      const laid = look.lifted ? look.style.position === "absolute" : isPlacedInGrid(look);
       // What a menu or a dialog covers comes back when that is closed.
-      if (opaque && position === "absolute" && !is(child, POPUP)) covers.push(look);
+      if (laid && !is(child, POPUP)) covers.push(...boxCover(look));
     }
     return covers;
   }
@@ -176,20 +210,10 @@ export class Sight {
 export const POPUP =
   "dialog, [popover], [aria-modal=true], [role=dialog], [role=alertdialog], [role=menu], [role=listbox]";
 
-/** In the order in which CSS paints the children of the cover's parent. */
-function liesOver(cover: Look, look: Look): boolean {
-  let level = -0.5;
-  for (let inner: Look | null = look; inner && inner !== cover.parent; inner = inner.parent) {
-    const { position, zIndex, transform, opacity } = inner.style;
-    if (inner === cover || position === "fixed" || position === "sticky") return false;
-    if (zIndex !== "auto") level = Number(zIndex);
-    else if (level === -0.5 && (position !== "static" || transform !== "none" || opacity !== "1"))
-      level = 0;
-  }
-  const its = Number(cover.style.zIndex) || 0;
-  const order = look.element.compareDocumentPosition(cover.element);
-  return its > level || (its === level && (order & Node.DOCUMENT_POSITION_FOLLOWING) !== 0);
-}
+const movesWith = (look: Look | null, outer: Look): boolean =>
+  look === null ||
+  look === outer ||
+  (!/fixed|sticky/.test(look.style.position) && movesWith(look.parent, outer));
 
 const isSmeared = ({ blur }: Look) => blur > LOWEST_LINE / 2;
 

@@ -5,7 +5,7 @@ import { ClueFinder } from "./clues";
 import { AREA_ROLES, CONTROL_ROLES, type Control, describe, FIELDS, roleOf } from "./controls";
 import { layersOf } from "./layers";
 import { type Look, mayFadeIn } from "./looks";
-import { nameOf } from "./names";
+import { isRaisedAfter, nameOf } from "./names";
 import { isField, isMarkedPrivate } from "./privacy";
 import { refOf } from "./refs";
 import type { Sight } from "./sight";
@@ -85,9 +85,9 @@ export class Survey {
     else this.#line.push(part);
   }
 
-  #followsDigit(): boolean {
+  #lastText(): string {
     const last = this.#line?.at(-1);
-    return typeof last === "string" && /\d/.test(last.slice(-1));
+    return typeof last === "string" ? last : "";
   }
 
   #end(): Line[] {
@@ -102,6 +102,8 @@ export class Survey {
       if (folded && (child as Element).localName !== "summary") continue;
       if (child.nodeType === Node.ELEMENT_NODE) yield* this.#element(child as Element, place);
       if (child.nodeType !== Node.TEXT_NODE) continue;
+      // Of what shows only under the pointer, the buttons' names are all that is read.
+      if (!this.#textOnly && this.#sight.lookOf(element).unlit) continue;
       const data = this.#sight.textOf(child as Text, element);
       if (/\p{L}/u.test(data)) this.#words = data;
       if (place.named) continue;
@@ -138,9 +140,7 @@ export class Survey {
     if (breaks) yield* this.#end();
     else if (outer.inOneLine && CELL.test(role)) this.#add(null, outer);
     else if (apart && this.#line) this.#add(" ", outer);
-    // Or the raised cents of $12.99 would make it $1299.
-    else if (tag === "sup" && this.#followsDigit() && /^\d/.test(element.textContent))
-      this.#add("^", outer);
+    else if (isRaisedAfter(this.#lastText(), element)) this.#add("^", outer);
 
     if (this.#textOnly) {
       // Select2 shows its choice in a text box that nobody can type in.

@@ -6,10 +6,17 @@ from support.sites import stock_table
 
 WINDOW = "width: 200px; height: 40px; overflow"
 COVER = "position: absolute; inset: 0; background"
+LOCK = "position: fixed; inset: 0; background: grey"
+CELL = "grid-area: 1 / 1; background: silver; padding: 20px"
 
 
 def styled(style, inside="{}"):
     return f'<div style="{style}">{inside}</div>'
+
+
+def veiled(part, paint, inside="{}"):
+    rule = "#v::" + part + " {{ content: ''; " + f"{COVER}: {paint}" + " }}"
+    return f'<style>{rule}</style><div id="v" style="position: relative">{inside}</div>'
 
 
 HIDDEN = [
@@ -51,6 +58,11 @@ HIDDEN = [
     styled(
         "position: relative", "<p>{}</p>" + styled(f"{COVER}: none; backdrop-filter: blur(9px)", "")
     ),
+    veiled("after", "grey"),
+    veiled("before", "grey; z-index: 1", "<b style='position: relative'>{}</b>"),
+    styled("display: grid", styled(CELL) + styled(CELL, "")),
+    styled("display: grid", styled(f"{CELL}; z-index: 2", "") + styled(f"{CELL}; scale: 0.9")),
+    "<style>html {{ color-scheme: light dark }}</style>" + styled("color: white"),
 ]
 SEEN = [
     styled("margin: 3000px; width: 200px"),
@@ -76,6 +88,21 @@ SEEN = [
     styled("width: 20px; overflow: hidden; text-overflow: ellipsis"),
     "<style>body {{ overflow: hidden }}</style>" + styled("margin-top: 3000px"),
     '<svg><text y="20">{}</text></svg>',
+    veiled("after", "grey; top: auto; height: 2px"),
+    veiled("after", "grey; transform: scaleX(0)"),
+    veiled("after", "grey; z-index: -1"),
+    veiled("before", "grey", "<b style='position: relative'>{}</b>"),
+    styled("display: grid", styled(CELL, "") + styled(CELL)),
+    styled(LOCK, "") + styled("position: relative; margin-top: 3000px"),
+    styled("position: relative; z-index: 1", styled(f"{LOCK}; z-index: 9", ""))
+    + styled("position: relative; z-index: 2"),
+    styled("height: 3000px", "")
+    + styled(
+        "position: fixed; inset: 0; overflow: hidden",
+        styled("height: 3000px; translate: 0 0", styled("padding-top: 2900px")),
+    ),
+    styled("height: 3000px", "")
+    + styled("position: fixed; top: 0; height: 3000px", styled("padding-top: 2900px")),
 ]
 
 
@@ -98,6 +125,47 @@ def test_controls_that_nobody_can_see_are_not_read(tools, markup):
     controls = """<button>A</button><a href="/">B</a><input value="C"><img alt="D" width="20">
         <label><input type="checkbox">E</label><select><option>F</select><iframe></iframe>"""
     assert content(tools.show(markup.format(controls))) == []
+
+
+@pytest.mark.parametrize(
+    "lock",
+    [
+        styled(LOCK, "Locked"),
+        "<p></p>" * 40 + styled("", styled(f"{LOCK}; z-index: 5", "Locked")),
+        styled(LOCK, "") + styled("position: fixed; top: 0", "Locked"),
+        f'<div><template shadowrootmode="open">{styled(LOCK, "Locked")}</template></div>',
+        "<style>::backdrop { background: grey }</style><dialog>Locked</dialog>",
+    ],
+)
+def test_the_page_under_a_lock_screen_is_not_read(tools, lock):
+    page = "<p>Balance <a href=/>Pay</a> <input value=1>" + styled("margin-top: 3000px", "More")
+    outline = tools.show(page + lock, "document.querySelector('dialog')?.showModal()")
+    assert [line for line in content(outline) if line != "[dialog]"] == ["Locked"]
+
+
+@pytest.mark.parametrize("ink", ["black", "transparent"])
+@pytest.mark.parametrize("words", ["He did it", "<b>He did it</b>"])
+def test_a_spoiler_does_not_name_its_link(tools, ink, words):
+    outline = tools.show(f'<a href="/" style="background: black; color: {ink}">{words}</a>')
+    assert content(outline) == ["[link]"]
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [
+        ".tools { opacity: 0 } li:hover .tools { opacity: 1 }",
+        ".tools, .tools * { opacity: 0 } li:focus-within :is(.tools, button) { opacity: 1 }",
+        ".tools { opacity: 0; &:is(li:hover *) { @media (width > 0) { opacity: 100% } } }",
+        "li:not(:hover) .tools { opacity: 0 }",
+    ],
+)
+def test_a_button_that_shows_when_its_row_is_hovered_is_offered(tools, rules):
+    outline = tools.show(f"""<style>{rules}</style><li>Ada <span class="tools">x <input value="x">
+        <button onclick="log.push(1)">Edit<i style="font-size: 0">x</i></button></span>
+        <button style="opacity: 0">x</button>""")
+    assert content(outline) == ["Ada [button Edit]"]
+    tools("click", ref=ref(outline, "button Edit"))
+    assert tools.log == [1]
 
 
 def test_light_text_is_read_on_a_ground_that_no_style_gives(tools):
@@ -137,6 +205,7 @@ def test_a_clear_link_over_a_picture_is_named_by_its_text_for_screen_readers(too
 
 def test_raised_digits_stay_apart_from_the_number_before_them(tools):
     assert content(tools.show("<p>$12<sup>99</sup> a m<sup>2</sup>")) == ["$12^99 a m2"]
+    assert content(tools.show("<a href=/>Mug $12<sup>99</sup></a>")) == ["[link Mug $12^99]"]
 
 
 def test_hidden_words_name_a_control_only_where_none_show(tools):
@@ -184,6 +253,8 @@ def test_a_hidden_input_behind_a_visible_label_can_be_read_and_set(tools, hiding
         styled("position: fixed; inset: 0; background: #0008", "<p>Sure?</p>"),
         styled("position: fixed; inset: 0", "") + styled("position: fixed; top: 0", "Sure?"),
         '<div role="alertdialog" style="position: fixed; bottom: 0">Sure?</div>',
+        '<div><template shadowrootmode="open"><div role="dialog" style="position: fixed; top: 0">'
+        "<slot></slot></div></template>Sure?</div>",
     ],
 )
 def test_what_is_on_top_comes_first(tools, layer):
