@@ -22,6 +22,8 @@ export interface Cover {
 
 /** In pixels. Nothing can be read through a stronger blur. */
 const FROSTED = 5;
+/** A computed colour that lets anything through is `rgba(…)`, or has a slash. */
+const SOLID_GRADIENT = /^[\w-]+-gradient\((?!.*(rgba|\/))/;
 const SCROLLBAR_WIDTH = 20;
 /** What is not positioned lies between the negative levels and 0, with a grid's items on top. */
 const FLOW = -0.5;
@@ -34,7 +36,10 @@ const hasEffect = (style: CSSStyleDeclaration) =>
 
 function isOpaque(style: CSSStyleDeclaration): boolean {
   const frosted = () => Number(/blur\(([\d.]+)/.exec(style.backdropFilter)?.[1]) >= FROSTED;
-  const solid = colourOf(style.backgroundColor)[3] === 1 || frosted();
+  const solid =
+    colourOf(style.backgroundColor)[3] === 1 ||
+    frosted() ||
+    (style.backgroundSize === "auto" && SOLID_GRADIENT.test(style.backgroundImage));
   return solid && style.visibility === "visible" && style.mixBlendMode === "normal";
 }
 

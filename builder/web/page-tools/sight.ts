@@ -82,7 +82,7 @@ export class Sight {
     if (!element.checkVisibility({ visibilityProperty: true })) return false;
     const box = element.getBoundingClientRect();
     const shown = breadthOf(overlap(box, look.reach));
-    if (shown > 1) return !isSmeared(look) && !this.#isCovered(look, box, look.parent);
+    if (shown > 1) return !isSmeared(look) && !this.#isCovered(look, () => box, look.parent);
     // A box with no size of its own may be drawn by what it holds, unless it has been shrunk.
     const { offsetWidth = 0, offsetHeight = 0 } = element as HTMLElement;
     return shown >= 0 && Math.min(offsetWidth, offsetHeight) <= 1 && !isShrunk(look);
@@ -96,10 +96,10 @@ export class Sight {
     return look.legible && !look.gone;
   }
 
-  /** Whether its letters are blurred or blacked out, as a balance or a spoiler is until a click. */
+  /** Whether its letters are blurred, blacked out or covered, as a balance or a spoiler is. */
   smudges(element: Element): boolean {
-    if (this.reads(element)) return false;
     const look = this.lookOf(element);
+    if (this.reads(element)) return this.#isCovered(look, () => this.#boxAround(element), look);
     if (look.blur > 0 || look.style.textShadow !== "none") return true;
     return !look.gone && look.style.visibility === "visible" && isOnBar(look);
   }
@@ -110,10 +110,9 @@ export class Sight {
     if (!/\S/.test(data)) return data;
     if (!this.reads(holder)) return "";
     const look = this.lookOf(holder);
-    this.#range.selectNodeContents(text);
-    const box = this.#range.getBoundingClientRect();
+    const box = this.#boxAround(text);
     if (box.height < LOWEST_LINE || breadthOf(overlap(box, look.inside)) <= 1) return "";
-    if (this.#isScreened(look, false) || this.#isCovered(look, box, look)) return "";
+    if (this.#isScreened(look, false) || this.#isCovered(look, () => box, look)) return "";
     // Many tiny lines make a tall box.
     if (data.length > 40 && (this.#range.getClientRects()[0]?.height ?? 0) < LOWEST_LINE) return "";
     if (encloses(look.inside, box, LOWEST_LINE) || endsInEllipsis(look)) return data;
@@ -155,6 +154,11 @@ export class Sight {
     return childrenOf(element).some(shows) || isDecorated(look);
   }
 
+  #boxAround(content: Node): DOMRect {
+    this.#range.selectNodeContents(content);
+    return this.#range.getBoundingClientRect();
+  }
+
   #beforeTheEdge(text: Text, reach: Box): string {
     let [shown, hidden] = [0, text.length];
     while (shown < hidden) {
@@ -181,11 +185,11 @@ export class Sight {
   }
 
   /** By an opaque box that is laid over it and moves with it, so that no scrolling uncovers it. */
-  #isCovered(look: Look, box: Box, from: Look | null): boolean {
+  #isCovered(look: Look, box: () => Box, from: Look | null): boolean {
     for (let outer = from; outer; outer = outer.parent) {
       outer.covers ??= this.#coversIn(outer);
       for (const cover of outer.covers) {
-        if (encloses(cover.area, box) && movesWith(look, outer) && liesOver(cover, look))
+        if (encloses(cover.area, box()) && movesWith(look, outer) && liesOver(cover, look))
           return true;
       }
       // Scrolling moves it out from under whatever is further out.

@@ -91,6 +91,7 @@ SEEN = [
     veiled("after", "grey; top: auto; height: 2px"),
     veiled("after", "grey; transform: scaleX(0)"),
     veiled("after", "grey; z-index: -1"),
+    veiled("after", "linear-gradient(transparent, white)"),
     veiled("before", "grey", "<b style='position: relative'>{}</b>"),
     styled("display: grid", styled(CELL, "") + styled(CELL)),
     styled(LOCK, "") + styled("position: relative; margin-top: 3000px"),
@@ -131,6 +132,7 @@ def test_controls_that_nobody_can_see_are_not_read(tools, markup):
     "lock",
     [
         styled(LOCK, "Locked"),
+        styled(f"{LOCK}; background: linear-gradient(silver, grey)", "Locked"),
         "<p></p>" * 40 + styled("", styled(f"{LOCK}; z-index: 5", "Locked")),
         styled(LOCK, "") + styled("position: fixed; top: 0", "Locked"),
         f'<div><template shadowrootmode="open">{styled(LOCK, "Locked")}</template></div>',
@@ -141,6 +143,12 @@ def test_the_page_under_a_lock_screen_is_not_read(tools, lock):
     page = "<p>Balance <a href=/>Pay</a> <input value=1>" + styled("margin-top: 3000px", "More")
     outline = tools.show(page + lock, "document.querySelector('dialog')?.showModal()")
     assert [line for line in content(outline) if line != "[dialog]"] == ["Locked"]
+
+
+def test_covered_words_do_not_name_a_link_whose_edge_shows(tools):
+    cards = f"""<a href=/ style="{CELL}; translate: 0 9px">Lower</a>
+        <a href=/ style="{CELL}; scale: 1">Top</a>"""
+    assert content(tools.show(styled("display: grid", cards))) == ["[link]", "[link Top]"]
 
 
 @pytest.mark.parametrize("ink", ["black", "transparent"])
