@@ -17,7 +17,7 @@ _VALUE = re.compile(
     rf"[ |]*(\[\d+ (?:button|clickable) )?(?![\[=]|//|\((?!secret\)|[^\s)]*\)[^\s\]|.]))"
     rf"({_WORD}(?:(?<![.,;]) (?![(\[]|\S+:){_WORD}){{0,23}})"
 )
-_POINTER = re.compile(r"[:\uff1a](?!\d\d\b)| = | (is|ist|lautet|est|es) ")
+_POINTER = re.compile(r"[:\uff1a](?!\d\d\b)| = | (is|ist|lautet|est|es) (?![a-z]{1,3} )")
 _TWO_CELLS = re.compile(r"\|([^|]*)\|[^|]*")
 _WORDLIKE = re.compile(r"[^\W\d_]+(?:['\u2019-][^\W\d_]+)?[.,;:!?]?")
 _SIDE_BY_SIDE = re.compile(r"([^|\[]{2,40}) (?=[^\W\d_]+[\d(!#$%&*+@^]\S+(?: \[|$))")
@@ -50,7 +50,7 @@ def _pairs(text: str, label: str) -> list[tuple[str, int, bool]]:
     for found in _POINTER.finditer(text):
         if not found[1] or _is_told(found):
             before = text[max(found.start() - _LABEL_REACH, 0) : found.start()]
-            pairs.append((before, found.end(), True))
+            pairs.append((before.rpartition(". ")[2], found.end(), True))
     if found_beside := _SIDE_BY_SIDE.match(text):
         pairs.append((found_beside[1], found_beside.end(), False))
     return pairs

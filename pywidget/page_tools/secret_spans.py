@@ -48,6 +48,7 @@ _PUBLIC_NUMBER = re.compile(
     r"|\+[\d ().-]{8,20}|97[89]\d{10}"
 )
 _DIGITS_ALONE = re.compile(r"\d(?:[ |]?\d){3,7}(?: \[|$)")
+_LIKE_A_LABEL = re.compile(r"(?:[^\s\[:.]+ ){0,6}[^\s\[:]*[^\s\d\].!?](?: ?:)?")
 _LISTED_CODE = re.compile(r"(?=.{8})[0-9a-z]{4,16}(?:-[0-9a-z]{4,8}){0,5}")
 # An item's number, or a table with no name.
 _SAYS_NOTHING = re.compile(r"\d\d?[.)]?|\[\d+ table \(\d+ rows\)\]")
@@ -58,7 +59,6 @@ _LONGEST_LABEL = 60
 _LONGEST_CODES = 200
 _LINES_REMEMBERED = 3
 _FEWEST_CHARACTERS = 4
-_MOST_LABEL_WORDS = 6
 
 _Group = tuple[RawLine, int, str]
 """Its line, its place there, and its characters."""
@@ -189,8 +189,8 @@ class LineGuard:
         label = ""
         if _has_only_codes(text):
             label = self._label_above()
-        elif kind not in ("area", "row") and last.count(" ") <= _MOST_LABEL_WORDS:
-            label = last if "[" not in last and names_chosen_secret(last) else ""
+        elif kind not in ("area", "row") and _LIKE_A_LABEL.fullmatch(last):
+            label = last if names_chosen_secret(last) else ""
         if not label:
             return ""
         value = _bare(text)
