@@ -1,6 +1,6 @@
 // Whether letters stand out from what is behind them.
 
-import { breadthOf, encloses, isLifted, overlap } from "./boxes";
+import { breadthOf, encloses, isLifted, overlap, viewportOf } from "./boxes";
 import type { Look } from "./looks";
 
 export type Colour = [red: number, green: number, blue: number, alpha: number];
@@ -54,21 +54,34 @@ function groundOf(look: Look): Colour | null {
 /** A frame shows the page around it, and a dark scheme has the browser's own colour. */
 function canvasOf({ element: { ownerDocument: page }, style }: Look): Colour | null {
   const scheme = page.head?.querySelector<HTMLMetaElement>("meta[name=color-scheme]")?.content;
-  return page !== document || `${style.colorScheme} ${scheme}`.includes("dark") ? null : WHITE;
+  const offered = style.colorScheme === "normal" ? (scheme ?? "") : style.colorScheme;
+  const dark =
+    offered.includes("dark") &&
+    (!offered.includes("light") || matchMedia("(prefers-color-scheme: dark)").matches);
+  return page !== document || dark ? null : WHITE;
 }
 
 /** Whether its box shows anything but text, such as an icon or a border. */
-export function isDecorated({ element, style, parent }: Look): boolean {
-  if (
-    style.backgroundImage !== "none" ||
-    style.maskImage !== "none" ||
-    style.borderStyle !== "none"
-  )
-    return true;
-  const own = colourOf(style.backgroundColor);
-  if (own[3] > 0 && String(own) !== String(parent && groundOf(parent))) return true;
-  return ["::before", "::after"].some((part) => getComputedStyle(element, part).content !== "none");
+export function isDecorated(look: Look): boolean {
+  return look.style.borderStyle !== "none" || isFilled(look) || hasPicture(look);
 }
+
+function isFilled({ style, parent }: Look): boolean {
+  const own = colourOf(style.backgroundColor);
+  return own[3] > 0 && String(own) !== String(parent && groundOf(parent));
+}
+
+const hasPicture = ({ element, style }: Look) =>
+  style.backgroundImage !== "none" ||
+  style.maskImage !== "none" ||
+  ["::before", "::after"].some((part) => getComputedStyle(element, part).content !== "none");
+
+/** Whether it is on a plain bar of colour, as a spoiler is, and not on an icon that it names. */
+export const isOnBar = (look: Look | null): boolean =>
+  look !== null &&
+  !hasPicture(look) &&
+  !look.element.querySelector("svg, img") &&
+  (isFilled(look) || (look.display === "inline" && isOnBar(look.parent)));
 
 export function isLegible(look: Look): boolean {
   const { style, element } = look;
@@ -97,6 +110,7 @@ const showsBackground = (look: Look | null): boolean =>
 /** Whether something other than an ancestor's colour may lie behind it, such as a photograph. */
 function hasOtherGround(look: Look): boolean {
   const box = look.element.getBoundingClientRect();
+  const viewport = viewportOf(look.element.ownerDocument);
   const paints = (style: CSSStyleDeclaration) =>
     style.backgroundImage !== "none" || colourOf(style.backgroundColor)[3] > 0;
   for (
@@ -110,8 +124,11 @@ function hasOtherGround(look: Look): boolean {
     const added = ["::before", "::after"].map((part) => getComputedStyle(element, part));
     if (added.some((part) => part.content !== "none" && paints(part))) return true;
     const isUnder = (other: Element) => {
-      if (other === from || breadthOf(overlap(box, other.getBoundingClientRect())) <= 2)
-        return false;
+      if (other === from) return false;
+      const area = other.getBoundingClientRect();
+      // A fixed backdrop is behind whatever is scrolled into the window.
+      if (breadthOf(overlap(box, area)) <= 2)
+        return encloses(area, viewport, 20) && getComputedStyle(other).position === "fixed";
       const its = getComputedStyle(other);
       // The words around it in a paragraph have boxes that overlap its own.
       return isLifted(its) || (from !== null && (its.display !== "inline" || !other.textContent));

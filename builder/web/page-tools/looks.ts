@@ -5,6 +5,8 @@ import {
   breadthOf,
   clipOf,
   EVERYWHERE,
+  encloses,
+  followsScrolling,
   isLifted,
   overlap,
   reachInside,
@@ -13,6 +15,7 @@ import {
   shapeOf,
   viewportOf,
 } from "./boxes";
+import type { Cover, Layer } from "./covers";
 import type { Colour } from "./ink";
 import { is } from "./tree";
 
@@ -24,6 +27,9 @@ export interface Look {
   parent: Look | null;
   /** Nothing inside it can be seen, wherever that is placed. */
   gone: boolean;
+  /** It is clear until it is hovered or focused, and is measured as it will be then. */
+  unlit: boolean;
+  positioned: boolean;
   lifted: boolean;
   /** Where its own box can be seen, now or after scrolling. */
   reach: Box;
@@ -37,14 +43,17 @@ export interface Look {
   /** These are worked out when they are first needed. */
   ground?: Colour | null;
   legible?: boolean;
-  covers?: Look[];
+  covers?: Cover[];
+  contexts?: Layer[];
 }
+
+type LightsUp = (element: Element) => boolean;
 
 const FAINTEST_OPACITY = 0.05;
 /** Neither `overflow` nor `contain` applies to these. */
 const NEVER_CLIPS = /^(inline$|contents|table-(row|header|footer))/;
 
-export function lookAt(element: Element, parent: Look | null): Look {
+export function lookAt(element: Element, parent: Look | null, lightsUp?: LightsUp): Look {
   const style = getComputedStyle(element);
   const { display } = style;
   const reach = parent?.inside ?? reachOfPage(element.ownerDocument);
@@ -54,6 +63,8 @@ export function lookAt(element: Element, parent: Look | null): Look {
     display,
     parent,
     gone: display === "none" || Boolean(parent?.gone),
+    unlit: Boolean(parent?.unlit),
+    positioned: false,
     lifted: false,
     reach,
     inside: reach,
@@ -62,9 +73,10 @@ export function lookAt(element: Element, parent: Look | null): Look {
     blur: parent?.blur ?? 0,
   };
   if (display === "none" || display === "contents") return look;
-  look.lifted = isLifted(style);
+  look.positioned = style.position !== "static";
+  look.lifted = look.positioned && isLifted(style);
   if (look.lifted) lift(look);
-  fade(look);
+  fade(look, lightsUp);
   cut(look);
   look.inside = look.reach;
   const contained = () => display !== "table-cell" && /paint|strict|content/.test(style.contain);
@@ -72,7 +84,23 @@ export function lookAt(element: Element, parent: Look | null): Look {
   if (!NEVER_CLIPS.test(display) && limits() && !scrollsPage(element)) {
     look.inside = reachInside(element, style, look.reach);
   }
+  if (look.lifted && style.position === "fixed" && followsScrolling(element)) {
+    look.inside = { ...look.inside, top: EVERYWHERE.top, bottom: EVERYWHERE.bottom };
+  }
+  // Until it is scrolled to, its height is a guess, and so is that of the page.
+  if (style.contentVisibility === "auto" && look.inside === look.reach) {
+    const whole = encloses(look.reach, element.getBoundingClientRect());
+    if (whole) look.inside = { ...look.reach, bottom: EVERYWHERE.bottom };
+  }
   return look;
+}
+
+/** Whether it is a clear block below the window, as one is that fades in when it is scrolled to. */
+export function mayFadeIn({ element, style, display, parent, lifted, reach }: Look): boolean {
+  if (display === "none" || parent?.gone || lifted || style.opacity !== "0") return false;
+  const box = element.getBoundingClientRect();
+  const below = box.bottom > viewportOf(element.ownerDocument).bottom;
+  return below && breadthOf(overlap(box, reach)) > 1 && element.textContent.trim() !== "";
 }
 
 /** A positioned box escapes the overflow of the ancestors below its containing block. */
@@ -98,9 +126,10 @@ const holdsFixed = (style: CSSStyleDeclaration) =>
     (name) => (style.getPropertyValue(name) || "none") !== "none",
   ) || /transform|layout|paint|strict|content\b/.test(style.willChange + style.contain);
 
-function fade(look: Look): void {
+function fade(look: Look, lightsUp?: LightsUp): void {
   const { opacity, filter } = look.style;
-  look.opacity *= Number(opacity);
+  if (opacity === "0" && !look.gone && lightsUp?.(look.element)) look.unlit = true;
+  else look.opacity *= Number(opacity);
   if (filter !== "none") {
     for (const [, name, amount] of filter.matchAll(/(blur|opacity)\(([\d.]+)/g)) {
       if (name === "blur") look.blur += Number(amount);

@@ -16,21 +16,23 @@ export function nameOf(element: Element, sight: Sight): string {
   // Most links and buttons are like this, and the library takes ten times as long over them.
   if (!element.firstElementChild && is(element, NAMED_BY_ITS_TEXT) && !element.closest("label")) {
     const text = element.textContent.trim();
-    if (text && !isMasked(sight.lookOf(element).style)) return text;
+    if (text && !isMasked(sight.lookOf(element).style) && !sight.smudges(element)) return text;
   }
   const labels =
     element.localName !== "form" && "labels" in element ? sight.labelsOf(element) : null;
   if ([element, ...(labels ?? [])].some(refersToWithheld)) return element.ariaLabel ?? "";
   const name = accessibleName(element, labels);
   if (!name || name === element.ariaLabel) return name;
-  const words: Words = { shown: "", hidden: [] };
+  const words: Words = { shown: "", hidden: [], smudged: false };
   for (const source of [...labelledBy(element), ...(labels ?? [])]) gather(source, sight, words);
   if (!words.shown.trim() && !isField(element) && !is(element, HOLDS_MORE))
     gather(element, sight, words);
   // Where no word shows, the hidden ones say what an icon does.
   const mixed =
     /[\p{L}\p{N}]/u.test(words.shown) && words.hidden.some((each) => name.includes(each));
-  return mixed ? words.shown.trim() : name;
+  if (mixed || words.smudged) return words.shown.trim();
+  const raised = words.shown.match(/\d+\^\d+/g) ?? [];
+  return raised.reduce((said, each) => said.replace(each.replace("^", ""), each), name);
 }
 
 const HOLDS_MORE =
@@ -39,17 +41,25 @@ const HOLDS_MORE =
 interface Words {
   shown: string;
   hidden: string[];
+  smudged: boolean;
 }
+
+/** Unless they are kept apart, the raised cents of $12.99 make it $1299. */
+export const isRaisedAfter = (text: string, element: Element) =>
+  element.localName === "sup" && /\d/.test(text.slice(-1)) && /^\d/.test(element.textContent);
 
 function gather(element: Element, sight: Sight, words: Words): void {
   const gap = sight.lookOf(element).display === "inline" ? "" : " ";
   words.shown += gap;
+  if (isRaisedAfter(words.shown, element)) words.shown += "^";
   for (const child of childrenOf(element)) {
     if (child.nodeType === Node.TEXT_NODE) {
       const { data } = child as Text;
       const shown = sight.textOf(child as Text, element);
       words.shown += shown;
-      if (shown !== data) words.hidden.push(data.trim().split(/\s/, 1)[0] ?? "");
+      if (shown === data) continue;
+      words.hidden.push(data.trim().split(/\s/, 1)[0] ?? "");
+      words.smudged ||= sight.smudges(element);
     } else if (child.nodeType === Node.ELEMENT_NODE && !isWithheld(child as Element)) {
       gather(child as Element, sight, words);
     }

@@ -2,15 +2,27 @@
 // how clearly, and what lies over it.
 
 import { type Box, breadthOf, encloses, NOWHERE, overlap } from "./boxes";
-import { colourOf, isDecorated, isLegible } from "./ink";
+import {
+  addedCovers,
+  boxCover,
+  type Cover,
+  inTheMiddle,
+  isInside,
+  isPlacedInGrid,
+  liesOver,
+  screensOf,
+} from "./covers";
+import { HoverRules, ROW_ACTION } from "./hovering";
+import { isDecorated, isLegible, isOnBar } from "./ink";
 import { type Look, lookAt } from "./looks";
 import { isMasked } from "./privacy";
-import { is, parentOf } from "./tree";
+import { childrenOf, is, parentOf } from "./tree";
 
 /** In pixels. Letters in a lower line than this are specks. */
 const LOWEST_LINE = 5;
 /** Covers are looked for among this many children. More are a list, whose items lie side by side. */
 const MOST_STACKED = 30;
+const ONLY_WORDS = /^(a|b|button|code|div|em|p|small|span|strong)$/;
 /** Libraries draw these themselves, and hide the real one. */
 const DRESSED =
   "input:is([type=checkbox], [type=radio], [type=range], [type=file], [role=combobox]), select:has(option)";
@@ -22,10 +34,14 @@ export class Sight {
   readonly #looks = new Map<Element, Look>();
   readonly #labels = new Map<Node, Map<Element | null, HTMLLabelElement[]>>();
   readonly #range = new Range();
+  readonly #hover = new HoverRules();
+  readonly #middles = new Map<Document, Element[]>();
+  readonly #screens = new Map<Document, Cover[]>();
 
   /** Call this when the page has had the chance to. */
   forget(): void {
     this.#looks.clear();
+    this.#screens.clear();
   }
 
   lookOf(element: Element): Look {
@@ -33,7 +49,7 @@ export class Sight {
     if (!look) {
       const outer = parentOf(element);
       const inPage = outer?.ownerDocument === element.ownerDocument;
-      look = lookAt(element, inPage ? this.lookOf(outer) : null);
+      look = lookAt(element, inPage ? this.lookOf(outer) : null, this.#hover.reveal);
       if (outer && !inPage) look.gone ||= !this.sees(outer);
       this.#looks.set(element, look);
     }
@@ -51,15 +67,24 @@ export class Sight {
     return byControl.get(element) ?? [];
   }
 
+  /** Found once, since that takes long on a large page. */
+  inTheMiddle(page: Document): Element[] {
+    const middle = this.#middles.get(page) ?? inTheMiddle(page);
+    this.#middles.set(page, middle);
+    return middle;
+  }
+
   /** Whether the element's own box shows. */
   sees(element: Element): boolean {
     const look = this.lookOf(element);
     if (look.gone || look.inside === NOWHERE) return false;
+    if (look.unlit && !is(element, ROW_ACTION)) return false;
+    if (this.#isScreened(look, true)) return false;
     if (look.display === "contents") return look.parent !== null && this.sees(look.parent.element);
     if (!element.checkVisibility({ visibilityProperty: true })) return false;
     const box = element.getBoundingClientRect();
     const shown = breadthOf(overlap(box, look.reach));
-    if (shown > 1) return !isSmeared(look) && !this.#isCovered(look, box);
+    if (shown > 1) return !isSmeared(look) && !this.#isCovered(look, () => box, look.parent);
     // A box with no size of its own may be drawn by what it holds, unless it has been shrunk.
     const { offsetWidth = 0, offsetHeight = 0 } = element as HTMLElement;
     return shown >= 0 && Math.min(offsetWidth, offsetHeight) <= 1 && !isShrunk(look);
@@ -73,16 +98,23 @@ export class Sight {
     return look.legible && !look.gone;
   }
 
+  /** Whether its letters are blurred, blacked out or covered, as a balance or a spoiler is. */
+  smudges(element: Element): boolean {
+    const look = this.lookOf(element);
+    if (this.reads(element)) return this.#isCovered(look, () => this.#boxAround(element), look);
+    if (look.blur > 0 || look.style.textShadow !== "none") return true;
+    return !look.gone && look.style.visibility === "visible" && isOnBar(look);
+  }
+
   /** As much of a text as shows. `holder` is the element that it is drawn in. */
   textOf(text: Text, holder: Element): string {
     const { data } = text;
     if (!/\S/.test(data)) return data;
     if (!this.reads(holder)) return "";
     const look = this.lookOf(holder);
-    this.#range.selectNodeContents(text);
-    const box = this.#range.getBoundingClientRect();
+    const box = this.#boxAround(text);
     if (box.height < LOWEST_LINE || breadthOf(overlap(box, look.inside)) <= 1) return "";
-    if (this.#isCovered(look, box)) return "";
+    if (this.#isScreened(look, false) || this.#isCovered(look, () => box, look)) return "";
     // Many tiny lines make a tall box.
     if (data.length > 40 && (this.#range.getClientRects()[0]?.height ?? 0) < LOWEST_LINE) return "";
     if (encloses(look.inside, box, LOWEST_LINE) || endsInEllipsis(look)) return data;
@@ -113,10 +145,27 @@ export class Sight {
 
   /** A link or a button that is only words is as hidden as they are. */
   #isBlank(element: Element): boolean {
-    if (!/^(a|button)$/.test(element.localName) || element.firstElementChild) return false;
+    if (!/^(a|button)$/.test(element.localName) || this.#draws(element)) return false;
+    return element.textContent.trim() !== "";
+  }
+
+  #draws(element: Element): boolean {
     const look = this.lookOf(element);
-    if (this.reads(element) && Number.parseFloat(look.style.fontSize) >= LOWEST_LINE) return false;
-    return element.textContent.trim() !== "" && !isDecorated(look);
+    // Text for screen readers names a clear link that is laid over a picture.
+    if (look.gone) return look.lifted;
+    if (!ONLY_WORDS.test(element.localName) || element.shadowRoot) return true;
+    const legible = () =>
+      this.reads(element) && Number.parseFloat(look.style.fontSize) >= LOWEST_LINE;
+    const shows = (child: Node) =>
+      child.nodeType === Node.ELEMENT_NODE
+        ? this.#draws(child as Element)
+        : child.nodeType === Node.TEXT_NODE && /\S/.test((child as Text).data) && legible();
+    return childrenOf(element).some(shows) || isDecorated(look);
+  }
+
+  #boxAround(content: Node): DOMRect {
+    this.#range.selectNodeContents(content);
+    return this.#range.getBoundingClientRect();
   }
 
   #beforeTheEdge(text: Text, reach: Box): string {
@@ -133,13 +182,24 @@ export class Sight {
       : text.data;
   }
 
+  /** By an opaque box that fills the window. A box that holds that one shows through it. */
+  #isScreened(look: Look, asBox: boolean): boolean {
+    const page = look.element.ownerDocument;
+    let screens = this.#screens.get(page);
+    if (!screens) {
+      screens = this.inTheMiddle(page).flatMap((each) => screensOf(this.lookOf(each)));
+      this.#screens.set(page, screens);
+    }
+    return screens.some((each) => !(asBox && isInside(each.look, look)) && liesOver(each, look));
+  }
+
   /** By an opaque box that is laid over it and moves with it, so that no scrolling uncovers it. */
-  #isCovered(look: Look, box: Box): boolean {
-    for (let outer: Look | null = look; outer; outer = outer.parent) {
-      outer.covers ??= this.#coversIn(outer.element);
+  #isCovered(look: Look, box: () => Box, from: Look | null): boolean {
+    for (let outer = from; outer; outer = outer.parent) {
+      outer.covers ??= this.#coversIn(outer);
       for (const cover of outer.covers) {
-        const area = overlap(cover.element.getBoundingClientRect(), cover.reach);
-        if (encloses(area, box) && liesOver(cover, look)) return true;
+        if (encloses(cover.area, box()) && movesWith(look, outer) && liesOver(cover, look))
+          return true;
       }
       // Scrolling moves it out from under whatever is further out.
       if (outer.inside !== outer.reach && /auto|scroll/.test(outer.style.overflow)) break;
@@ -147,16 +207,14 @@ export class Sight {
     return false;
   }
 
-  #coversIn(element: Element): Look[] {
-    const covers: Look[] = [];
-    let child = element.firstElementChild;
+  #coversIn(outer: Look): Cover[] {
+    const covers = outer.positioned ? addedCovers(outer, "absolute") : [];
+    let child = outer.element.firstElementChild;
     for (let count = 0; child && count < MOST_STACKED; child = child.nextElementSibling, count++) {
       const look = this.lookOf(child);
-      if (!look.lifted || look.gone || look.opacity < 1) continue;
-      const { position, visibility, backgroundColor } = look.style;
-      const opaque = visibility === "visible" && colourOf(backgroundColor)[3] === 1;
+      const laid = look.lifted ? look.style.position === "absolute" : isPlacedInGrid(look);
       // What a menu or a dialog covers comes back when that is closed.
-      if (opaque && position === "absolute" && !is(child, POPUP)) covers.push(look);
+      if (laid && !is(child, POPUP)) covers.push(...boxCover(look));
     }
     return covers;
   }
@@ -165,20 +223,10 @@ export class Sight {
 export const POPUP =
   "dialog, [popover], [aria-modal=true], [role=dialog], [role=alertdialog], [role=menu], [role=listbox]";
 
-/** In the order in which CSS paints the children of the cover's parent. */
-function liesOver(cover: Look, look: Look): boolean {
-  let level = -0.5;
-  for (let inner: Look | null = look; inner && inner !== cover.parent; inner = inner.parent) {
-    const { position, zIndex, transform, opacity } = inner.style;
-    if (inner === cover || position === "fixed" || position === "sticky") return false;
-    if (zIndex !== "auto") level = Number(zIndex);
-    else if (level === -0.5 && (position !== "static" || transform !== "none" || opacity !== "1"))
-      level = 0;
-  }
-  const its = Number(cover.style.zIndex) || 0;
-  const order = look.element.compareDocumentPosition(cover.element);
-  return its > level || (its === level && (order & Node.DOCUMENT_POSITION_FOLLOWING) !== 0);
-}
+const movesWith = (look: Look | null, outer: Look): boolean =>
+  look === null ||
+  look === outer ||
+  (!/fixed|sticky/.test(look.style.position) && movesWith(look.parent, outer));
 
 const isSmeared = ({ blur }: Look) => blur > LOWEST_LINE / 2;
 

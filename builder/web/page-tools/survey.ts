@@ -4,8 +4,8 @@ import { scrollsDown } from "./boxes";
 import { ClueFinder } from "./clues";
 import { AREA_ROLES, CONTROL_ROLES, type Control, describe, FIELDS, roleOf } from "./controls";
 import { layersOf } from "./layers";
-import type { Look } from "./looks";
-import { nameOf } from "./names";
+import { type Look, mayFadeIn } from "./looks";
+import { isRaisedAfter, nameOf } from "./names";
 import { isField, isMarkedPrivate } from "./privacy";
 import { refOf } from "./refs";
 import type { Sight } from "./sight";
@@ -53,6 +53,7 @@ export class Survey {
   /** The last words so far, which may be the caption of a field that has no label. */
   #words = "";
   #heading: Element | undefined;
+  #hinted = false;
 
   constructor(sight: Sight, textOnly = false) {
     this.#sight = sight;
@@ -88,6 +89,11 @@ export class Survey {
     else this.#line.push(part);
   }
 
+  #lastText(): string {
+    const last = this.#line?.at(-1);
+    return typeof last === "string" ? last : "";
+  }
+
   #end(): Line[] {
     const line = this.#line;
     this.#line = undefined;
@@ -100,6 +106,8 @@ export class Survey {
       if (folded && (child as Element).localName !== "summary") continue;
       if (child.nodeType === Node.ELEMENT_NODE) yield* this.#element(child as Element, place);
       if (child.nodeType !== Node.TEXT_NODE) continue;
+      // Of what shows only under the pointer, the buttons' names are all that is read.
+      if (!this.#textOnly && this.#sight.lookOf(element).unlit) continue;
       const data = this.#sight.textOf(child as Text, element);
       if (/\p{L}/u.test(data)) this.#words = data;
       if (place.named) continue;
@@ -121,6 +129,10 @@ export class Survey {
       // Element Plus hides the wrapper of a list's input, inside the box that is clicked.
       const input = outer.pointing && !this.#textOnly ? element.firstElementChild : null;
       if (input?.role === "combobox") yield* this.#element(input, outer);
+      if (this.#hinted || this.#textOnly || outer.inOneLine || !mayFadeIn(look)) return;
+      this.#hinted = true;
+      yield* this.#end();
+      yield ["", 0, "(More may appear from here on when the page is scrolled down.)"];
       return;
     }
     if (style.contentVisibility === "hidden") return;
@@ -135,6 +147,7 @@ export class Survey {
     if (breaks) yield* this.#end();
     else if (outer.inOneLine && CELL.test(role)) this.#add(null, outer);
     else if (apart && this.#line) this.#add(" ", outer);
+    else if (isRaisedAfter(this.#lastText(), element)) this.#add("^", outer);
 
     if (this.#textOnly) {
       // Select2 shows its choice in a text box that nobody can type in.

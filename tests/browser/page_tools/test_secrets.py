@@ -17,6 +17,10 @@ def each(template, values=GROUPS):
     return "".join(map(template.format, values))
 
 
+def wide(digits):
+    return "".join(chr(0xFF10 + int(digit)) for digit in digits)
+
+
 def field(label, attributes=""):
     return f'<p><label>{label} <input value="7" {attributes}></label></p>'
 
@@ -51,6 +55,20 @@ def test_a_field_is_secret_by_its_label_in_the_common_languages(tools):
         field("Name on card"),
         field("Public key"),
         field("Promo code"),
+        field("Cc"),
+        field("Token amount"),
+        field("Billing ZIP", 'name="credit_card[zip]"'),
+        field("Your email", 'id="forgot-password-email"'),
+        field("Phone number for two-factor"),
+        field("Mobile number (we'll send an OTP)"),
+        field("Pin colour", 'name="pin_colour"'),
+        field("Access code for the building", 'name="access_code"'),
+        '<p><label>Name <input value="DB_HOST"></label>' + field("Value"),
+        "<h2>Find your booking</h2>" + field("Confirmation code") + field("Last name"),
+        "<h2>Discount</h2>" + field("Code"),
+        each('<p>Item</p><input size="1" name="qty{}">', "12345"),
+        "".join(field(f"Child {number} age", 'maxlength="1"') for number in "1234"),
+        "<p><label>Two-factor <select><option>SMS<option>App<option>2</select></label>",
     ],
 )
 def test_a_field_that_only_looks_secret_can_be_read_and_filled(tools, markup):
@@ -115,6 +133,90 @@ def test_a_field_stays_secret_when_its_label_changes(tools):
         (f"<table><tr><td>Ada{each('<td>{}')}<td>12/30</table>", "1488"),
         (f"<table><tr><th>Who<th colspan=4>Number<tr><td>Ada{each('<td>{}')}</table>", "1488"),
         ("<p>Check your phone<p>" + each('<input maxlength="1" value="{}">', "xxxxxx"), '"x"'),
+        ("<h2>Two-factor authentication</h2><label>Code <input value=482913></label>", "4829"),
+        ("<p>Enter the verification code</p><input placeholder=Code value=482913>", "4829"),
+        (
+            "<h2>Seed phrase</h2>" + each("<label>Word 1 <input value={}></label>", PHRASE.split()),
+            "velvet",
+        ),
+        ("<h2>Seed phrase</h2>" + each("<div>1.</div><div>{}</div>", PHRASE.split()), "velvet"),
+        ("<label>Password, letter 2 <select><option>Q<option>Z</select></label>", '"Q"'),
+        (f"<h3>API key</h3><p>Keep it safe.</p><input readonly value={HEX}>", HEX[:8]),
+        (f"<h3>API key</h3><button>{HEX}</button>", HEX[:8]),
+        (f"<h3>API key</h3><p>{HEX} Copy", HEX[:8]),
+        (f"<p>Copy your token now. You will not be able to see it again!<p>{HEX}", HEX[:8]),
+        ("<p>Password: <button>Tr0ub4dor</button>", "Tr0ub"),
+        (
+            f"<h1>API keys</h1><table><tr><th>For<th>Key<tr><td>A<td><a href=/>{HEX}</a></table>",
+            HEX[:8],
+        ),
+        (
+            "<div role=row><b role=columnheader>Name</b><b role=columnheader>Token</b></div>"
+            '<div style="height: 20px; overflow: auto"><div role=row style="height: 50px">'
+            f"<b role=cell>Shop</b><b role=cell>{HEX}</b></div></div>",
+            HEX[:8],
+        ),
+        ("<pre>DB_PASSWORD=correcthorse</pre>", "horse"),
+        ("<pre>SECRET_KEY = 'k2$x(9v!m_q0@z7)o5p-a3s6d=f+g'</pre>", "a3s6d"),
+        ("<p>482913 is your verification code", "4829"),
+        ("<p>Your verification code for Acme is 482913", "4829"),
+        ("<p>Secret key: hunter22", "hunter"),
+        ("<p>PIN code: 4829", "4829"),
+        ("<p>Card PIN code: 482913", "4829"),
+        ("<p>Your PIN is 4829", "4829"),
+        ("<dl><dt>CVC<dd>737</dl>", "737"),
+        ("<h2>Recovery codes</h2><p>One.<p>Two.<p>Three.<p>xkqvmbzr<p>0be419d3", "xkqv"),
+        ("<h2>Recovery codes</h2><p>1. 48219930<p>2. 77301184", "1184"),
+        ("<p>From DE89370400440532013000 to GB29NWBK60161331926819", "601613"),
+        ("<input value=DE89&nbsp;3704&nbsp;0044&nbsp;0532&nbsp;0130&nbsp;00>", "3704"),
+        ("<p>Password: sunflowermeadow", "meadow"),
+        ("<p>Password: Summer(2027)", "2027"),
+        ("<p>Passwort: Größe2027!", "Grö"),
+        ("<p>Ihr Passwort lautet Größe2027!", "Grö"),
+        ("<p>App password: abcd efgh ijkl mnop", "mnop"),
+        ("<p>Wi-Fi password for guests: Sunflower (ask at the desk)", "Sunflower"),
+        ("<p>Your password is sunflowermeadow.", "meadow"),
+        ("<p>Password: <button>sunflowermeadow</button>", "meadow"),
+        ("<textarea>User: ada\nPassword: sunflower\nHost: db</textarea>", "sunflower"),
+        ("<dl><dt>Password<dd>sunflowermeadow</dl>", "meadow"),
+        ("<dl><dt>Password<dd>Summer(2027)</dl>", "Summer"),
+        ("<table><tr><th>Password<td>Sunflower</table>", "Sunflower"),
+        ("<table><tr><th>User<th>Password<tr><td>Ada<td>sunflower</table>", "sunflower"),
+        ("<p>Password: (Summer)2027", "2027"),
+        ("<p>Password: ab12,cd34", "cd34"),
+        ("<p>Password: Tr0ub4dor horse staple", "staple"),
+        ("<p><b>Password</b> Summer(2027)", "Summer"),
+        ("<h2>App password</h2><p>Copy it now.<p>abcd efgh ijkl mnop", "mnop"),
+        ("<table><tr><th>User<td>ada<th>Password<td>sunflower</table>", "sunflower"),
+        (
+            "<table><tr><th>For<th>By<th>Name<th>Value<th>Made"
+            "<tr><td>CI<td>Ada<td>DB_PASSWORD<td>Sunflower<td>May</table>",
+            "Sunflower",
+        ),
+        ("<h2>Voicemail pin</h2><p>4829", "4829"),
+        ("<p>Your Acme code is 482-913", "482"),
+        ("<p>Your code is:<p>482913", "4829"),
+        ("<p>Your code is 482913", "4829"),
+        ("<p>Use code 482913 to sign in", "4829"),
+        ("<p>482913 is your Acme code", "4829"),
+        ("<h2>Verify your device</h2><p>Code: 482913", "4829"),
+        (f"<p>Your code<div style='display: flex'>{each('<div>{}</div>', '482913')}</div>", "9"),
+        (f"<p>Login code<div style='display: grid'>{each('<div>{}</div>', '482-913')}</div>", "9"),
+        (f"<p>Verification code<table><tr>{each('<td>{}', 'AZK8QW')}</table>", "Q"),
+        ("<pre>Authorization: Basic YWRhOmh1bnRlcg==</pre>", "YWRh"),
+        ("<pre>curl -H 'authorization: Bearer sunflower'</pre>", "sunflower"),
+        (
+            "<label>Name <input value=DB_PASSWORD></label><label>Value <input value=horse></label>",
+            "horse",
+        ),
+        ("<table><tr><td><input value=API_KEY><td><input value=horse></table>", "horse"),
+        (f"<table><tr><td>User<td>Token<td>Made<tr><td>Ada<td>{HEX}<td>May</table>", HEX[:8]),
+        (f"<table><tr><th>Name<th>Key<tr><td>Shop<td>{RANDOM[:20]}</table>", RANDOM[:8]),
+        ("<h2>Seed phrase</h2>" + each("<button>{}</button>", PHRASE.split()), "velvet"),
+        ("<h2>Seed phrase</h2>" + each("<p><button>1. {}</button>", PHRASE.split()), "zebra"),
+        ("<p>" + "\u3000".join(map(wide, GROUPS)), wide("1488")),
+        (each("<div>{}</div>", map(wide, GROUPS)), wide("1488")),
+        ("<p>" + "\u200b".join(GROUPS), "1488"),
     ],
 )
 def test_a_secret_is_known_by_its_form_wherever_it_stands(tools, markup, secret):
@@ -137,11 +239,48 @@ def test_what_only_looks_like_a_secret_is_read(tools):
         "Token expires: 2027-03-01",
         "Booking confirmation code: X7K9PQ",
         "Password: at least 12 characters",
+        "Credit card",
+        "$120.00",
+        "Debit card: 0.5% fee",
+        "Card: 1250",
+        "PIN code: 411001",
+        "FedEx 449044304137828",
+        "USPS 9400 5111 8992 2319 7427 90",
+        "Order no. 4000123456789017",
+        "/order/confirmation/100045821",
     ]
     figures = f"<table><tr>{each('<th>Q{}', '1234')}<tr>{each('<td>{}')}</table>"
     read = content(tools.show(each("<p>{}", lines) + figures))
     assert read[: len(lines)] == lines
     assert read[-1] == each("|{}")
+
+
+@pytest.mark.parametrize(
+    ("markup", "words"),
+    [
+        ("<h1>Your booking</h1><p>Confirmation code: HMX7K9PQ", "HMX7K9PQ"),
+        ("<h1>Your booking</h1><h2>Details</h2><dl><dt>Confirmation code<dd>HMX7K9PQ", "HMX7K9PQ"),
+        ("<h1>Rolling pin</h1><p>RP-20394", "RP-20394"),
+        ("<h1>The Secret Garden</h1><p>978-0-306-40615-7", "978-0-306-40615-7"),
+        ("<h1>Reset your password</h1><p>Or call us.<p>0800 123 4567", "0800 123 4567"),
+        ("<h1>Reset your password</h1><dl><dt>SKU<dd>RP-20394</dl>", "RP-20394"),
+        ("<h1>Reset your password</h1><p>RP-20394", "RP-20394"),
+        ("<h1>Change password</h1><p>admin", "admin"),
+        ("<p>The Secret: Dare to Dream", "Dare"),
+        ("<p>sk-8-Hi-Black-White-Canvas", "sk-8-Hi-Black-White-Canvas"),
+        ("<p>Your password is incorrect.", "incorrect"),
+        ("<p>Your password is stored as a hash.", "stored"),
+        ("<p>Password: Last changed in May", "Last changed in May"),
+        ("<p>Two-factor: Authy. Credit card: Visa", "Authy. Credit card: Visa"),
+        ("<ul><li>Password<li>Notifications</ul>", "Notifications"),
+        ("<p>Error code 482913. Use code SAVE20 today", "482913. Use code SAVE20"),
+        ("<p>Basic Authentication", "Authentication"),
+        ("<table><tr><th>Key<th>Title<tr><td>SHOP-1234<td>Fix it</table>", "SHOP-1234"),
+        (f"<p>Room {wide('1488')}", wide("1488")),
+    ],
+)
+def test_what_only_stands_near_a_secrets_word_is_read(tools, markup, words):
+    assert words in tools.show(markup)
 
 
 @pytest.mark.parametrize(
