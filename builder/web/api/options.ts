@@ -81,7 +81,7 @@ export function readOptions(given: Options | undefined): Options {
   if (provider && !(typeof provider.model === "string" && provider.url?.trim())) {
     throw new Error("provider needs a url and a model.");
   }
-  if (provider && !isUrl(provider.url)) {
+  if (provider && !URL.canParse(provider.url, document.baseURI)) {
     throw new Error(`provider.url is ${JSON.stringify(provider.url)}, which is not a URL.`);
   }
   checkChoice("provider.api", provider?.api, MODEL_APIS);
@@ -92,12 +92,4 @@ export function readOptions(given: Options | undefined): Options {
     memory: memorySettings(options) ?? false,
     runtime: copyRuntimeOptions(options.runtime),
   };
-}
-
-function isUrl(text: string): boolean {
-  try {
-    return Boolean(new URL(text, document.baseURI));
-  } catch {
-    return false;
-  }
 }

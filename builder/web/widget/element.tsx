@@ -9,7 +9,9 @@ import { Chat } from "./chat";
 import { Frame } from "./frame";
 import { CONTROLLER_ATTRIBUTES, modelOrigin, optionsFor } from "./settings";
 import { TEXTS, type Texts } from "./texts";
-import { sheet } from "./theme";
+import { frameSheet } from "./theme";
+
+const sheet = frameSheet();
 
 const VIEW_ATTRIBUTES = ["title", "login-url", "mode", "open", "suggestions"];
 const MODES = ["inline", "popup", "sidebar"];

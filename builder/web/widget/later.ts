@@ -4,6 +4,7 @@ import * as content from "../content";
 import styles from "./later.css";
 import type { Props } from "./panel";
 import { LATER_TEXTS } from "./texts";
+import { laterVariables } from "./theme";
 
 export { erase, readImages, remedies } from "../content";
 
@@ -13,7 +14,7 @@ export const TEXTS = {
 };
 
 const sheet = new CSSStyleSheet();
-sheet.replaceSync(styles);
+sheet.replaceSync(laterVariables() + styles);
 
 export function draw(place: Element, name: Parameters<typeof content.draw>[1], props: Props): void {
   const sheets = (place.getRootNode() as ShadowRoot).adoptedStyleSheets;

@@ -41,28 +41,19 @@ const THEME: Defaults = {
   "color-surface": ["#f9fafb", "#161f2f"],
   "color-surface-muted": ["#f3f4f6", "#1f2937"],
   "color-surface-hover": ["#eff6ff", "#1c2942"],
-  "color-surface-active": ["#dbeafe", "#1e3560"],
   "color-text": ["#1f2937", "#f3f4f6"],
   "color-text-subtle": ["#374151", "#d1d5db"],
   "color-text-muted": ["#6b7280", "#9ca3af"],
   "color-border": ["#e5e7eb", "#2b3648"],
   "color-control-border": ["#d1d5db", "#4b5563"],
   "color-danger": ["#b91c1c", "#fca5a5"],
-  "color-danger-hover": ["#dc2626", "#f87171"],
   "color-danger-background": ["#fef2f2", "#341a20"],
   "color-danger-border": ["#fecaca", "#7f1d1d"],
   "color-warning": ["#b45309", "#fcd34d"],
   "color-warning-background": ["#fffbeb", "#2b2415"],
   "color-warning-border": ["#fde68a", "#6b4e16"],
-  "color-reasoning": ["#7c3aed", "#c4b5fd"],
-  "color-reasoning-strong": ["#6d28d9", "#ddd6fe"],
-  "color-reasoning-background": ["#f5f3ff", "#221d3d"],
-  "color-code-background": ["#e8ebf0", "#374151"],
-  "color-code-block-background": ["#f6f8fa", "#0b1220"],
   "color-overlay": ["rgba(255,255,255,.94)", "rgba(17,24,39,.94)"],
   "color-header-button-hover": "rgba(255,255,255,.2)",
-  "color-remove-button": "rgba(17,24,39,.65)",
-  "color-remove-button-hover": "rgba(17,24,39,.85)",
   "spacing-2xs": "2px",
   "spacing-xs": "4px",
   "spacing-sm": "6px",
@@ -71,9 +62,7 @@ const THEME: Defaults = {
   "spacing-xl": "12px",
   "spacing-2xl": "14px",
   "spacing-3xl": "16px",
-  "spacing-4xl": "24px",
   "spacing-5xl": "32px",
-  "radius-sm": "4px",
   "radius-md": "6px",
   "radius-lg": "8px",
   "radius-message": "10px",
@@ -82,11 +71,25 @@ const THEME: Defaults = {
   "disabled-opacity": ".5",
 };
 
-export const sheet = styleSheet(
-  variables(":host", PREFIX, { ...SIZES, ...THEME }),
-  variables(':host([theme="none"])', PREFIX, THEME, true),
-  layout,
-  controls,
-  modes,
-  bare,
-);
+/** Nothing uses these before Python runs, so they load with the content. */
+const LATER: Defaults = {
+  "color-surface-active": ["#dbeafe", "#1e3560"],
+  "color-danger-hover": ["#dc2626", "#f87171"],
+  "color-reasoning": ["#7c3aed", "#c4b5fd"],
+  "color-reasoning-strong": ["#6d28d9", "#ddd6fe"],
+  "color-reasoning-background": ["#f5f3ff", "#221d3d"],
+  "color-code-background": ["#e8ebf0", "#374151"],
+  "color-code-block-background": ["#f6f8fa", "#0b1220"],
+  "color-remove-button": "rgba(17,24,39,.65)",
+  "color-remove-button-hover": "rgba(17,24,39,.85)",
+  "spacing-4xl": "24px",
+  "radius-sm": "4px",
+};
+
+const declared = (theme: Defaults, sizes?: Defaults) =>
+  variables(":host", PREFIX, { ...sizes, ...theme }) +
+  variables(':host([theme="none"])', PREFIX, theme, true);
+
+export const frameSheet = () => styleSheet(declared(THEME, SIZES), layout, controls, modes, bare);
+
+export const laterVariables = () => declared(LATER);
