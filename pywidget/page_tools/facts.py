@@ -3,7 +3,8 @@
 It comes in batches of lines, each `[kind, group, *parts]`:
 
     kind     "h1" to "h6", "row", "head" (of a table), "area", or "" for anything else. A line of
-             the kind "behind" has no parts, and ends the dialogs and menus that come first
+             the kind "behind" has no parts, and ends the dialogs and menus that come first.
+             One of the kind "part" has none either, and stands before what was asked for by ref
     group    numbers the row, list item or article that the line is in; 0 outside any
     part     text, a `Control`, or null where a table's cell begins
 """

@@ -14,7 +14,8 @@ from .labels import names_secret
 from .lines import clipped
 from .options import is_among
 from .plans import Move
-from .secret_forms import SECRET, without_secrets
+from .secret_forms import without_secrets
+from .secret_pairs import SECRET
 from .survey import Page, Snapshot
 from .targets import inspect, value_of
 

@@ -79,7 +79,9 @@ def _escaped(text: str) -> str:
 
 
 class LineWriter:
-    def __init__(self) -> None:
+    def __init__(self, *, from_part: bool = False) -> None:
+        """With `from_part`, the lines before that mark only tell what is secret after it."""
+        self._before_part = from_part
         self.count = 0
         self.secret_fields: list[int] = []
         """The refs of those that it has found, for the caller to take."""
@@ -97,7 +99,9 @@ class LineWriter:
         self._waiting = facts[ready:]
         lines = []
         for kind, group, *parts in with_characters_joined(facts[:ready]):
-            if kind == "behind":
+            if kind == "part":
+                self._before_part = False
+            elif kind == "behind":
                 self._behind = self.count > 0
             # A grid may announce its scrolling body between its head and its rows.
             elif kind == "area" and parts[0]["role"] not in ("area", "rowgroup"):
@@ -121,6 +125,8 @@ class LineWriter:
             if kind in ("row", "head"):
                 whole = whole.replace(" |", "|").replace("| ", "|")
             if not whole.strip("|") or not (text := self._guard.clean(kind, whole)):
+                continue
+            if self._before_part:
                 continue
             if self._behind:
                 self._behind = False

@@ -26,13 +26,16 @@ class Survey:
 
     page: Page
     ref: int | None = None
+    in_place: bool = True
+    """Whether the part with that ref is judged by what stands before it, which takes longer."""
     url: str = ""
     title: str = ""
 
     async def batches(self, characters: int) -> AsyncGenerator[list[Line], None]:
         """The page ends a batch once it has that much text, or after a few milliseconds."""
-        writer = LineWriter()
-        async with aclosing(self.page.stream("survey", self.ref, characters)) as batches:
+        in_place = self.in_place and self.ref is not None
+        writer = LineWriter(from_part=in_place)
+        async with aclosing(self.page.stream("survey", self.ref, characters, in_place)) as batches:
             async for batch in batches:
                 if not batch["found"]:
                     what = "This page" if self.ref is None else f"Element {self.ref}"
@@ -58,7 +61,7 @@ class Snapshot:
 
     @classmethod
     async def of(cls, page: Page, ref: int | None = None) -> "Snapshot":
-        survey = Survey(page, ref)
+        survey = Survey(page, ref, in_place=False)
         lines = [line async for batch in survey.batches(50_000) for line in batch]
         return cls(survey.url, survey.title, lines)
 

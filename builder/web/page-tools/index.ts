@@ -34,7 +34,7 @@ const lengthOf = (part: Line[number]) =>
       : 1;
 
 /** In batches, so that Python can stop asking once it has enough. The last one says so. */
-function* batchesOf(ref: number | null, enough: number) {
+function* batchesOf(ref: number | null, enough: number, inPlace: boolean) {
   const root = ref === null ? document.body : elementOf(ref);
   const sight = new Sight();
   const readable = root && !isPrivate(root) && (ref === null || sight.sees(root));
@@ -44,7 +44,8 @@ function* batchesOf(ref: number | null, enough: number) {
     found: Boolean(readable),
   };
   let [lines, size, began]: [Line[], number, number] = [[], 0, performance.now()];
-  for (const line of readable ? new Survey(sight).lines(root) : []) {
+  const walk = inPlace ? "linesUpTo" : "lines";
+  for (const line of readable ? new Survey(sight)[walk](root) : []) {
     lines.push(line);
     for (const part of line) size += lengthOf(part);
     if (size < enough && performance.now() - began < SLICE_MS) continue;
@@ -56,8 +57,8 @@ function* batchesOf(ref: number | null, enough: number) {
 }
 
 /** Where Python is sure to want more, the page walks on while Python reads the last batch. */
-async function* survey(ref: number | null, enough: number) {
-  const batches = batchesOf(ref, enough);
+async function* survey(ref: number | null, enough: number, inPlace: boolean) {
+  const batches = batchesOf(ref, enough, inPlace);
   const next = async () => batches.next().value;
   for (let batch = await next(); batch; ) {
     let ahead: ReturnType<typeof next> | undefined;

@@ -54,6 +54,8 @@ export class Survey {
   #words = "";
   #heading: Element | undefined;
   #hinted = false;
+  #part: Element | undefined;
+  #partEnded = false;
 
   constructor(sight: Sight, textOnly = false) {
     this.#sight = sight;
@@ -74,6 +76,15 @@ export class Survey {
     }
     yield* root.localName === "body" ? this.#children(root, TOP) : this.#element(root, TOP);
     yield* this.#end();
+  }
+
+  /** The page up to the end of that part, whose label may stand before it. */
+  *linesUpTo(part: Element): Lines {
+    this.#part = part;
+    for (const line of this.lines(document.body)) {
+      yield line;
+      if (this.#partEnded && !this.#line) return;
+    }
   }
 
   textOf = (element: Element): string => {
@@ -148,6 +159,7 @@ export class Survey {
     else if (outer.inOneLine && CELL.test(role)) this.#add(null, outer);
     else if (apart && this.#line) this.#add(" ", outer);
     else if (isRaisedAfter(this.#lastText(), element)) this.#add("^", outer);
+    if (element === this.#part) yield ["part", 0];
 
     if (this.#textOnly) {
       // Select2 shows its choice in a text box that nobody can type in.
@@ -160,6 +172,10 @@ export class Survey {
       if (role === "gridcell") this.#cell(element, place);
     }
 
+    if (element === this.#part) {
+      this.#partEnded = true;
+      if (!this.#line) yield ["", 0];
+    }
     if (breaks) yield* this.#end();
     else if (apart && this.#line) this.#add(" ", outer);
   }

@@ -308,3 +308,18 @@ def test_an_action_reports_that_a_secret_changed_but_not_the_secret(tools):
 def test_a_very_long_run_of_near_secrets_is_read(tools, unit):
     tools.show(f"<p>{unit * 20_000} x<p>The end")
     assert "The end" in tools("read", find="the end")
+
+
+def test_a_part_that_is_read_alone_is_judged_by_the_heading_above_it(tools):
+    box = "style='height: 3em; overflow: auto'"
+    codes = "".join(f"<p>{n}f3a9-77c1{n}</p>" for n in range(1, 6))
+    outline = tools.show(f"<h2>Recovery codes</h2><div {box}>{codes}</div><p>After</p>")
+    part = tools("read", ref=ref(outline, "area"))
+    assert content(part)[1:] == ["(secret)"] * 5
+
+
+def test_a_postal_pin_code_that_is_read_alone_can_still_be_filled(tools):
+    outline = tools.show("<h2>Delivery address</h2><label>PIN code <input></label><p>After</p>")
+    field = ref(outline, "textbox PIN code")
+    assert content(tools("read", ref=field)) == ["[textbox PIN code]"]
+    assert tools("fill", fields=[{"ref": field, "value": "560001"}]).startswith("Done")
