@@ -59,11 +59,12 @@ class Provider:
     def host(self) -> str:
         return urlsplit(self.url.strip()).netloc.rpartition("@")[2]
 
-    def route(self, path: str, *, without: str = "") -> str:
-        """People paste the base URL with a trailing slash, or with a route already on it.
-        `without` is an ending of the base URL that `path` takes the place of."""
+    def route(self, path: str) -> str:
+        """People paste the base URL with a trailing slash, or with a route already on it."""
         parts = urlsplit(self.url.strip())
-        base = _ROUTE.sub("", parts.path.rstrip("/")).removesuffix(without)
+        base = _ROUTE.sub("", parts.path.rstrip("/"))
+        if path.startswith(("/v1/", "/api/")):
+            base = base.removesuffix("/v1")
         return parts._replace(path=base + path).geturl()
 
     def without_key(self, text: str) -> str:

@@ -30,14 +30,14 @@ async def reported_window(
                     )
         return None
 
-    models = provider.route("/v1/models", without="/v1")
+    models = provider.route("/v1/models")
     if window := _window_of(model, await ask(models), "data"):
         return window
     # Ollama chooses a window when it loads a model, and tells of it only while that is loaded.
-    running = provider.route("/api/ps", without="/v1")
+    running = provider.route("/api/ps")
     match listing := await ask(running):
         case {"models": list()} if not _window_of(model, listing, "models"):
-            await ask(provider.route("/api/generate", without="/v1"), {"model": model})
+            await ask(provider.route("/api/generate"), {"model": model})
             listing = await ask(running)
     return _window_of(model, listing, "models")
 

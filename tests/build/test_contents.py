@@ -118,7 +118,9 @@ def test_files_saved_on_windows_give_the_same_tools(project, out, tmp_path):
     clean = build(project(settings.format("/", "/"), {"lib/tools.py": A_TOOL}), tmp_path / "clean")
     build(project(windows(settings.format("\\", "\\")), {"lib/tools.py": windows(A_TOOL)}), out)
     bundles = [(dist / "assets/patchbridge-agent.js").read_text("utf-8") for dist in (clean, out)]
-    assert len({re.sub(r"project-\w+", "", bundle) for bundle in bundles}) == 1
+    # The minifier picks its names by how often each letter occurs, in the pack's hash too.
+    varying = r"project-\w+|(?<![\w$\\])[A-Za-z_$][\w$]?(?![\w$])"
+    assert len({re.sub(varying, "_", bundle) for bundle in bundles}) == 1
 
 
 def test_the_toolchain_extra_names_the_versions_that_are_locked():

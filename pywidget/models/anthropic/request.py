@@ -31,7 +31,7 @@ class MessagesDialect(Dialect):
     default_max_tokens = 16_000
 
     def url(self) -> str:
-        return self.provider.route("/v1/messages", without="/v1")
+        return self.provider.route("/v1/messages")
 
     def headers(self) -> dict[str, str]:
         return _HEADERS | ({"x-api-key": key} if (key := self.provider.api_key) else {})
