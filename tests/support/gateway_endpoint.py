@@ -36,6 +36,9 @@ def gateway_endpoints(tmp_path_factory):
     router, endpoints, numbers = Router(), {}, count()
 
     def provider(request):
+        # Before a long request, the gateway asks for the model's window.
+        if not request.path.endswith("/chat/completions"):
+            return Response(404)
         return endpoints[request.path.split("/")[1]].play_model(request)
 
     with serving(provider) as model_url, serving_asgi(router) as url:
