@@ -1,4 +1,4 @@
-"""How providers differ: what is known of a host, what a refusal teaches, and early endings.
+"""How providers differ: what is known of a host, and what a refusal teaches.
 
 The refusals are worded as their providers word them.
 """
@@ -8,37 +8,14 @@ import logging
 
 import pytest
 from support.agent import PHOTO, FakeTools, FakeTransport, Gate, failure, message, soon, sse
-from support.model import Call, Finish, OpenAIServer
-from support.provider import URL, capture, served, talking_to
-from support.vendors import Claude, Gpt, refusal
+from support.provider import URL, served
+from support.replies import CHAT, OK, PARIS, SETTINGS, VENDOR, delta, refused, reply
 
 from pywidget.errors import ConfigError
 from pywidget.messages import Message, ToolCallBlock, ToolResultBlock
 from pywidget.models import ModelSettings, Provider, ProviderModel
 from pywidget.runtime.asides import ResultWithImages
 from pywidget.stream import ModelRequest, RunContext
-
-OK = {
-    "openai": (200, capture("openai-text.sse")),
-    "openai-responses": (200, capture("responses-text.sse")),
-    "anthropic": (200, capture("anthropic-text.sse")),
-}
-CHAT = OK["openai"]
-VENDOR = "https://api.groq.com/v1"
-PARIS = "The capital of France is Paris."
-SETTINGS = {"temperature": 0, "max_output_tokens": 900, "reasoning_effort": "low"}
-
-
-def refused(words, status=400, **details):
-    return status, {"error": {"message": words, **details}}
-
-
-def delta(**fields):
-    return {"choices": [{"delta": fields}]}
-
-
-def reply(*chunks, reason="stop"):
-    return 200, sse(*chunks, {"choices": [{"finish_reason": reason}]}, "[DONE]")
 
 
 @pytest.mark.parametrize(
@@ -416,156 +393,6 @@ async def test_a_server_error_inside_a_stream_is_retried_while_nothing_has_been_
     failed = 200, sse(started, {"error": {key: "server_error"}})
     agent = await served(failed, OK["openai-responses"], api="openai-responses").ask()
     assert (agent.texts, agent.waits) == (["Hi", PARIS], [0.5])
-
-
-@pytest.mark.parametrize(
-    ("server", "api", "reason", "code"),
-    [
-        (OpenAIServer, "openai", "content_filter", "MODEL_DECLINED"),
-        (OpenAIServer, "openai", "content_filter: RECITATION", "MODEL_DECLINED"),
-        (OpenAIServer, "openai", "insufficient_system_resource", "MODEL_INTERRUPTED"),
-        (OpenAIServer, "openai", "OTHER", "MODEL_INTERRUPTED"),
-        (OpenAIServer, "openai", "function_call_filter: MALFORMED", "MODEL_INTERRUPTED"),
-        (Gpt, "openai-responses", "content_filter", "MODEL_DECLINED"),
-        (Gpt, "openai-responses", "reasoning_deadline_exceeded", "MODEL_INTERRUPTED"),
-        (Claude, "anthropic", "refusal", "MODEL_DECLINED"),
-        (Claude, "anthropic", "pause_turn", "MODEL_INTERRUPTED"),
-    ],
-)
-async def test_an_answer_that_was_cut_is_kept_and_never_looks_complete(server, api, reason, code):
-    (model := server()).will(["Take 2 tablets, but do not", Finish(reason)])
-    agent = await talking_to(model, api).ask()
-    assert (agent.texts[-1], agent.code) == ("Take 2 tablets, but do not", code)
-    assert reason.lower() in agent.state.error.message
-    await (reloaded := talking_to(model, api, store=agent.store)).initialize()
-    assert reloaded.state.run_outcome.type == "cancelled"
-
-
-async def test_groqs_own_report_of_an_early_end_wins_over_its_finish_reason():
-    last = {"choices": [{"finish_reason": "stop"}], "x_groq": {"error": "over_capacity"}}
-    agent = await served((200, sse(delta(content="Take 2"), last, "[DONE]"))).ask()
-    assert (agent.texts[-1], agent.code) == ("Take 2", "MODEL_INTERRUPTED")
-    assert "over_capacity" in agent.state.error.message
-
-
-async def test_reasoning_without_an_answer_is_no_answer():
-    agent = await served(reply(delta(content="<think>Hm</think>"))).ask()
-    assert (agent.code, agent.state.error.retryable) == ("MODEL_INTERRUPTED", True)
-
-
-async def test_a_limit_that_was_spent_on_hidden_reasoning_is_named():
-    agent = await served(reply(reason="length")).ask()
-    assert "max_output_tokens" in agent.state.error.message
-
-
-@pytest.mark.parametrize(
-    ("written", "reasoning", "answer"),
-    [
-        ("count the bins</think>Four left.", "count the bins", "Four left."),
-        ("Hm.\n</think>\n\nYes", "Hm.", "Yes"),
-        ("</think>Yes", "", "Yes"),
-        ('Say "no." </think>No.', 'Say "no."', "No."),
-        *(
-            (text, "", text)
-            for text in (
-                "End it with `</think>`, then go on.",
-                "The tag </think> ends it.",
-                "Write <think>this</think> first.",
-                "```\n</think>\n```",
-            )
-        ),
-    ],
-)
-async def test_reasoning_that_the_template_opened_is_taken_out_of_the_answer(
-    written, reasoning, answer
-):
-    agent = await served(reply(*(delta(content=each) for each in written))).ask()
-    assert (agent.state.messages[1].reasoning, agent.texts[1]) == (reasoning, answer)
-
-
-async def sent_schema(schema):
-    server = OpenAIServer()
-    server.will("Ok")
-    await talking_to(server, tools=FakeTools(schema)).ask()
-    return server.requests[0].json["tools"][0]["function"]["parameters"]
-
-
-def ref(name, **beside):
-    return {"$ref": f"#/$defs/{name}", **beside}
-
-
-def having(**properties):
-    return {"type": "object", "properties": properties}
-
-
-async def test_references_are_written_out():
-    sku = {"type": "string", "description": "General"}
-    schema = having(
-        order=ref("Order", description="Own"),
-        default={"allOf": [ref("Sku")], "default": {"$ref": "data"}},
-        same={"$ref": "#/properties/default"},
-    )
-    definitions = {"Order": having(skus={"type": "array", "items": ref("Sku")}), "Sku": sku}
-    with_default = sku | {"default": {"$ref": "data"}}
-    assert await sent_schema(schema | {"$defs": definitions}) == having(
-        order=having(skus={"type": "array", "items": sku}) | {"description": "Own"},
-        default=with_default,
-        same=with_default,
-    )
-
-
-async def test_a_recursive_reference_stays_with_its_definition():
-    definitions = {"$defs": {"Node": having(child=ref("Node"))}}
-    sent = await sent_schema(having(root=ref("Node")) | definitions)
-    assert sent == having(root=having(child=ref("Node"))) | definitions
-
-
-async def test_references_that_would_double_at_every_level_stay_as_they_are():
-    levels = {f"L{n}": having(a=ref(f"L{n + 1}"), b=ref(f"L{n + 1}")) for n in range(30)}
-    schema = having(root=ref("L0")) | {"$defs": levels | {"L30": {"type": "string"}}}
-    assert await sent_schema(schema) == schema
-
-
-def stubborn(*cycle):
-    """Goes round its calls for as long as it is offered tools."""
-
-    def step(body):
-        done = sum(each["role"] == "tool" for each in body["messages"])
-        return Call("look", cycle[done % len(cycle)]) if "tools" in body else "Four left."
-
-    server = OpenAIServer()
-    server.will(*[step] * 20)
-    return server
-
-
-@pytest.mark.parametrize(("cycle", "calls"), [([{}], 3), ([{"n": 1}, {"n": 2}], 6)])
-async def test_a_model_that_repeats_itself_is_asked_to_answer_with_what_it_has(cycle, calls):
-    agent = await talking_to(server := stubborn(*cycle)).ask()
-    assert (len(agent.tools.ran), agent.texts[-1]) == (calls, "Four left.")
-    assert "Answer it now" in server.requests[-1].json["messages"][-1]["content"]
-    assert agent.results == [("success", "ok")] * calls
-    await agent.ask("Once more")
-    assert len(agent.tools.ran) == 2 * calls
-
-
-async def test_a_provider_that_needs_the_tools_gets_them_with_the_request_to_answer():
-    (server := OpenAIServer()).will(*[Call("look")] * 3, refusal("toolConfig is missing"), "Four.")
-    agent = await talking_to(server).ask()
-    last = server.requests[-1].json
-    assert ("Answer it now" in str(last), "tools" in last, agent.code) == (True, True, None)
-
-
-async def test_a_write_that_succeeds_is_no_repetition():
-    (server := OpenAIServer()).will(*[Call("write")] * 5, "Done")
-    await talking_to(server).ask()
-    assert all("tools" in request.json for request in server.requests)
-
-
-async def test_a_call_whose_result_changes_is_no_repetition():
-    progress = iter(range(100))
-    tools = FakeTools(look=lambda _: f"{next(progress)}% done")
-    agent = await talking_to(stubborn({}), tools=tools).ask()
-    assert agent.code == "AGENT_MAX_MODEL_CALLS"
 
 
 async def test_stop_ends_the_wait_for_a_corrected_request():
