@@ -40,7 +40,7 @@ def find_provider(environment: Environment, project: Mapping[str, Any] | None = 
         raise NoModelError(
             "`model.url` in pywidget.toml is only a path; set BASE_URL to the whole URL."
         )
-    model = environment.text("MODEL") or environment.text("OPENAI_MODEL") or project.get("name")
+    model = _model_name(environment) or project.get("name")
     if not model:
         # A key that the shell exports for other programs is no attempt to name a model.
         kind = ConfigError if source or "url" in project else NoModelError
@@ -77,9 +77,7 @@ def _model_table(folder: Path) -> dict[str, Any]:
 def gateway_provider(environment: Environment, folder: Path) -> Provider:
     """The file may name a model for the widget alone, so variables that name one are enough."""
     table = _model_table(folder)
-    if _implied_url(environment) and (
-        environment.text("MODEL") or environment.text("OPENAI_MODEL")
-    ):
+    if _implied_url(environment) and _model_name(environment):
         table = {key: value for key, value in table.items() if key not in _NAMING}
     return find_provider(environment, table)
 
@@ -112,6 +110,10 @@ def _overridden(settings: ModelSettings, environment: Environment) -> ModelSetti
         "extra": parsed("MODEL_EXTRA", '{"top_k": 20}'),
     }
     return replace(settings, **{name: each for name, each in values.items() if each is not None})
+
+
+def _model_name(environment: Environment) -> str | None:
+    return environment.text("MODEL") or environment.text("OPENAI_MODEL")
 
 
 def _implied_url(environment: Environment) -> str | None:
