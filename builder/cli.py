@@ -15,7 +15,7 @@ from .config import CONFIG_FILE, load_project
 from .errors import BuildError
 
 if TYPE_CHECKING:
-    from pywidget import terminal
+    from pywidget.hosts import terminal
 
 project_argument = click.argument(
     "project", default=".", type=click.Path(exists=True, file_okay=False, path_type=Path)
@@ -120,7 +120,7 @@ def chat(prompt: tuple[str, ...], yes: bool, no_chrome: bool) -> None:
     Exit codes: 0 answered, 1 failed, 2 bad settings, 3 reached a limit,
     4 a tool needed approval and there was no terminal, 130 stopped.
     """
-    from pywidget import terminal
+    from pywidget.hosts import terminal
 
     def chrome_command(say: Callable[[str], None]) -> list[str]:
         from .chrome import server_command
@@ -149,13 +149,13 @@ def doctor(project: Path, origin: str | None) -> None:
     \b
     Exit codes: 0 all is well, 1 a check failed, 2 bad settings.
     """
-    from pywidget.terminal import doctor
+    from pywidget.hosts.terminal import doctor
 
     sys.exit(doctor.examine(_terminal_options(project), origin))
 
 
 def _terminal_options(folder: Path) -> "terminal.Options":
-    from pywidget import terminal
+    from pywidget.hosts import terminal
 
     def importable(file: str) -> bool:
         from .clashes import name_clash

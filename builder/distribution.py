@@ -12,7 +12,7 @@ from urllib.request import proxy_bypass
 
 import httpx2
 
-from pywidget.host.provider import is_http_url
+from pywidget.hosts.cpython.provider import is_http_url
 
 from . import downloads
 from .cache import sha256

@@ -9,13 +9,13 @@ from typing import Any
 
 from pywidget.controller import BUSY, RUNNING, AgentState
 from pywidget.controller.bookmark import DEFAULT_KEY
-from pywidget.host.provider import settings_in
+from pywidget.hosts.cpython.provider import settings_in
 from pywidget.limits import MAX_DURATION_MS, Limits
 from pywidget.models import APIS
+from pywidget.protocol.wire import NO_BACKEND, USER_HEADER, USER_ROUTE
 from pywidget.tools import NAME_PATTERN, NO_RESULT
 from pywidget.trace import DEFAULT_PREFIX, TraceSnapshot
 from pywidget.views import View
-from pywidget.wire import NO_BACKEND, USER_HEADER, USER_ROUTE
 
 from .config import Project
 from .templating import render

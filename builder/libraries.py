@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from pywidget.browser.tools_worker import SHARED_LIBRARIES
+from pywidget.hosts.browser.tools_worker import SHARED_LIBRARIES
 
 from .archives import Files, as_zip, read_folder, read_zip
 from .cache import cached, digest

@@ -5,7 +5,7 @@ import re
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from pywidget.shapes import read
+from pywidget.protocol.json_codec import read
 
 from .errors import BuildError
 from .wheels import Package

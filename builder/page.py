@@ -3,7 +3,7 @@
 from jinja2 import Environment, FunctionLoader, StrictUndefined, TemplateSyntaxError
 
 from pywidget.errors import ConfigError
-from pywidget.host.text import as_text
+from pywidget.hosts.cpython.text import as_text
 
 from .archives import Files
 from .cache import digest

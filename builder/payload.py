@@ -10,8 +10,8 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import pywidget
-from pywidget.browser.packs import AGENT_PACKS
-from pywidget.browser.tools_worker import OWN_LIBRARIES
+from pywidget.hosts.browser.packs import AGENT_PACKS
+from pywidget.hosts.browser.tools_worker import OWN_LIBRARIES
 
 from .archives import Files, as_pack, as_zip, read_folder, read_zip
 from .cache import cached, digest
@@ -31,7 +31,7 @@ from .start_pack import for_quick_start
 from .time_zones import lacks_time_zones
 from .toolchain import Toolchain
 
-_CPYTHON_ONLY = ("pywidget/host/", "pywidget/terminal/", "pywidget/gateway/")
+_CPYTHON_ONLY = ("pywidget/hosts/cpython/", "pywidget/hosts/terminal/", "pywidget/gateway/")
 _CODE_AND_ITS_NOTES = (".pyc", ".pyi", ".so", ".typed")
 
 

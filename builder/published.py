@@ -11,7 +11,7 @@ from itertools import chain
 from pathlib import Path, PurePosixPath
 from unicodedata import normalize
 
-from pywidget.host.private_files import Private, PrivateFiles, is_copy, why_by_name
+from pywidget.hosts.cpython.private_files import Private, PrivateFiles, is_copy, why_by_name
 
 from .archives import Files, members
 from .errors import BuildError

@@ -4,14 +4,14 @@ import marshal
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from pywidget.browser.packs import AGENT_PACKS
-from pywidget.browser.quick_start import METHODS_FILE
+from pywidget.hosts.browser.packs import AGENT_PACKS
+from pywidget.hosts.browser.quick_start import METHODS_FILE
 
 from .archives import Files, as_zip
 from .libraries import compiled
 from .toolchain import Toolchain
 
-_QUICK_START = "pywidget/browser/quick_start.py"
+_QUICK_START = "pywidget/hosts/browser/quick_start.py"
 
 
 def for_quick_start(toolchain: Toolchain, files: Files, sources: Files) -> Files:

@@ -4,7 +4,7 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
 
-from pywidget.shapes import dumps
+from pywidget.protocol.json_codec import dumps
 
 _environment = Environment(
     loader=PackageLoader(__package__),

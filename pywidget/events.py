@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 from typing import ClassVar, Literal
 
 from .memory import Summary
-from .messages import Message, ModelState
-from .shapes import OMIT_NONE, JsonObject, Text
-from .stream import StopReason, Usage
+from .protocol.json_codec import OMIT_NONE, JsonObject, Text
+from .protocol.messages import Message, ModelState
+from .protocol.stream import StopReason, Usage
 from .tools import PageStep, ToolDefinition
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, fields
 from typing import Any
 
 from .errors import ConfigError
-from .shapes import Rule
+from .protocol.json_codec import Rule
 
 MAX_DURATION_MS = 2**31 - 1
 """The longest delay that a browser's timer accepts."""

@@ -12,9 +12,9 @@ from .errors import AgentError, Code
 from .events import Interrupt, LifecycleEvent, Progress, RunResult
 from .limits import Spent
 from .memory import MemorySettings
-from .messages import Context, Conversation, ConversationDetail, ConversationSave, Message
-from .shapes import JsonObject
-from .stream import ModelEvent, ModelRequest, RunContext
+from .protocol.json_codec import JsonObject
+from .protocol.messages import Context, Conversation, ConversationDetail, ConversationSave, Message
+from .protocol.stream import ModelEvent, ModelRequest, RunContext
 from .tools import ToolCallContext, ToolDefinition, ToolResult
 
 ModelStream = AsyncGenerator[ModelEvent, None]

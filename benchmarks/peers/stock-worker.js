@@ -25,7 +25,7 @@ async function start({ files }) {
       return path;
     },
   });
-  const [fromPage, fromWorker] = python.pyimport("pywidget.browser.agent_worker").start(
+  const [fromPage, fromWorker] = python.pyimport("pywidget.hosts.browser.agent_worker").start(
     (text) => postMessage(text),
     (text) => bridge.receive(text),
   );

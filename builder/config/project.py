@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from pywidget.host.servers import McpServer
+from pywidget.hosts.cpython.servers import McpServer
 from pywidget.memory import MemorySettings
 
 from ..archives import Files

@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qs, urlsplit
 
-from pywidget.host.provider import is_http_url, settings_in
-from pywidget.host.text import as_text
+from pywidget.hosts.cpython.provider import is_http_url, settings_in
+from pywidget.hosts.cpython.text import as_text
 from pywidget.limits import Limits
 from pywidget.memory import MemorySettings
 from pywidget.models import APIS
-from pywidget.shapes import dumps
+from pywidget.protocol.json_codec import dumps
 
 from ..errors import BuildError
 from ..published import PublicFiles

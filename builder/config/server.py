@@ -6,8 +6,8 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from pywidget.host.provider import is_http_url
-from pywidget.host.servers import NAME_PATTERN, HttpServer, McpServer, StdioServer
+from pywidget.hosts.cpython.provider import is_http_url
+from pywidget.hosts.cpython.servers import NAME_PATTERN, HttpServer, McpServer, StdioServer
 
 from ..errors import BuildError
 from ..imports import module_files

@@ -11,11 +11,11 @@ from importlib.util import find_spec, resolve_name
 from pathlib import Path
 from typing import Any
 
-from pywidget.browser.tools_worker import open_project
 from pywidget.errors import ConfigError
-from pywidget.shapes import dumps
+from pywidget.hosts.browser.tools_worker import open_project
+from pywidget.protocol.json_codec import dumps
 from pywidget.tools import Toolbox
-from pywidget.tools.declaring import declaration_of
+from pywidget.tools.functions.declaring import declaration_of
 
 _PROJECT = Path("/tmp/project/files")
 

@@ -14,9 +14,9 @@ from starlette.routing import Mount, Route, Router
 from pywidget.errors import ConfigError
 from pywidget.gateway import Gateway, GatewayLimits, Provider, User, create_app
 from pywidget.gateway.assets import Backend, assets_route
-from pywidget.host.environment import Environment
-from pywidget.host.provider import NoModelError, find_provider
-from pywidget.project import load_function, load_tools
+from pywidget.hosts.cpython.environment import Environment
+from pywidget.hosts.cpython.provider import NoModelError, find_provider
+from pywidget.hosts.project import load_function, load_tools
 from pywidget.tools import LOCAL_USER
 
 from ..clashes import name_clash

@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 import click
 import watchfiles
 
-from pywidget.host.environment import ENV_FILE
+from pywidget.hosts.cpython.environment import ENV_FILE
 
 from ..build import build
 from ..config import Project, load_project

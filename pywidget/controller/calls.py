@@ -5,7 +5,7 @@ from collections import defaultdict
 from dataclasses import replace
 
 from ..events import ToolStarted
-from ..messages import Message, new_id
+from ..protocol.messages import Message, new_id
 from ..tools import ToolDefinition
 from .history import close_open_calls
 from .state import StateStore, ToolRun

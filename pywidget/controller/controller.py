@@ -11,8 +11,16 @@ from dataclasses import replace
 from ..errors import AgentError, Code
 from ..limits import MAX_QUESTION_CHARACTERS
 from ..memory import MemorySettings
-from ..messages import Block, Context, ImageBlock, Message, TextBlock, last_question_index, new_id
 from ..ports import ApprovalExpiredError, ConversationStore, Engine, OpenStep
+from ..protocol.messages import (
+    Block,
+    Context,
+    ImageBlock,
+    Message,
+    TextBlock,
+    last_question_index,
+    new_id,
+)
 from ..tasks import ended, spawn
 from ..tools import Attachment, ToolProgress
 from ..trace import TraceLog

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Mapping
 
 from ..memory import is_summary
-from ..messages import (
+from ..protocol.messages import (
     ImageBlock,
     Message,
     TextBlock,

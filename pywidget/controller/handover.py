@@ -8,8 +8,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from ..limits import Spent
-from ..messages import Message, TextBlock, calls_in
-from ..shapes import loads, read
+from ..protocol.json_codec import loads, read
+from ..protocol.messages import Message, TextBlock, calls_in
 from .history import close_open_calls
 
 ARRIVED = "It ran, and another page has loaded. Earlier refs no longer work."

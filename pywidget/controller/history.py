@@ -6,7 +6,7 @@ from typing import Any
 
 from .. import utf16
 from ..memory.summary import SUMMARY_ID_KIND, is_summary
-from ..messages import (
+from ..protocol.messages import (
     Context,
     ImageBlock,
     Message,

@@ -11,8 +11,8 @@ from typing import Any
 from .. import utf16
 from ..errors import AgentError, Code, as_agent_error
 from ..events import Cancelled
-from ..messages import Conversation, ConversationDetail
 from ..ports import ConversationStore
+from ..protocol.messages import Conversation, ConversationDetail
 from ..tasks import ended, spawn
 from ..trace import TraceLog
 from .bookmark import Bookmark

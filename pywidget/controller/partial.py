@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Callable
 
-from ..messages import Message, ReasoningBlock, TextBlock, new_id
+from ..protocol.messages import Message, ReasoningBlock, TextBlock, new_id
 from .history import UNFINISHED_ID_KIND
 from .state import StateStore, StreamingAssistant
 

@@ -5,8 +5,14 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from ..errors import AgentError, Code, as_agent_error
-from ..messages import EMPTY_CONTEXT, Context, Conversation, ConversationDetail, ConversationSave
 from ..ports import ConversationStore
+from ..protocol.messages import (
+    EMPTY_CONTEXT,
+    Context,
+    Conversation,
+    ConversationDetail,
+    ConversationSave,
+)
 from ..tasks import ended, spawn
 from .history import title_for
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from itertools import compress
 
 from ..errors import AgentError, Code
-from ..messages import Conversation
 from ..ports import ConversationStore
+from ..protocol.messages import Conversation
 
 # A browser opens six connections to a server, and a turn needs two of them.
 _READS_AT_ONCE = 4

@@ -6,9 +6,9 @@ from typing import Any, Literal
 
 from ..errors import AgentError, as_agent_error
 from ..events import Outcome
-from ..messages import Conversation, Message, ModelState
 from ..observable import Observable
-from ..shapes import OMIT_NONE, JsonObject
+from ..protocol.json_codec import OMIT_NONE, JsonObject
+from ..protocol.messages import Conversation, Message, ModelState
 from ..tools import Attachment, PageStep, ToolDefinition, ToolProgress
 
 

@@ -25,9 +25,9 @@ from ..events import (
 )
 from ..limits import Spent
 from ..memory import Summary
-from ..messages import Context, Message, new_id, results_in
 from ..ports import ApprovalExpiredError, OpenStep, RunInput
-from ..stream import RunContext
+from ..protocol.messages import Context, Message, new_id, results_in
+from ..protocol.stream import RunContext
 from ..tasks import logger, spawn
 from ..tools import ToolCallContext, ToolDefinition
 from ..tools.definition import PAGE_SOURCE

@@ -3,7 +3,7 @@
 It keeps no agent state. The loop runs in the browser, and each request stands alone.
 """
 
-from ..host.servers import HttpServer, StdioServer
+from ..hosts.cpython.servers import HttpServer, StdioServer
 from ..models import ModelSettings, Provider
 from ..tools import User
 from .app import Gateway

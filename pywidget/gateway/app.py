@@ -8,13 +8,13 @@ from starlette.applications import Starlette
 from starlette.routing import Mount, Route, Router
 from starlette.types import Receive, Scope, Send
 
-from ..host.threads import in_thread
-from ..wire import USER_ROUTE
+from ..hosts.cpython.threads import in_thread
+from ..protocol.wire import USER_ROUTE
 from .assets import Backend, assets_route
 from .budget import BodyBudget
 from .conversations import Conversations
 from .database import Database
-from .door import Door
+from .guarded_route import GuardedRoute
 from .limits import GatewayLimits
 from .origins import Origins
 from .rate import RequestRate
@@ -50,7 +50,9 @@ class Gateway:
         table["/{unknown:path}"] = {}
         users = Logins(find_user, database) if find_user else Visitors(database)
         rate, budget = RequestRate(limits.max_requests_per_minute), BodyBudget(limits)
-        doors = [Route(path, Door(users, rate, budget, limits, table[path])) for path in table]
+        doors = [
+            Route(path, GuardedRoute(users, rate, budget, limits, table[path])) for path in table
+        ]
         api = origins.guard(Router(doors))
         backend = Backend("..", public=not find_user)
         routes = [*([assets_route(assets, backend)] if assets else []), Mount("", api)]

@@ -13,7 +13,7 @@ from starlette.staticfiles import NotModifiedResponse, StaticFiles
 from starlette.types import Scope
 
 from ..errors import ConfigError
-from ..wire import NO_BACKEND
+from ..protocol.wire import NO_BACKEND
 
 # Stated, because on Windows the registry often says that JavaScript is plain text.
 _TYPES = {".js": "text/javascript", ".mjs": "text/javascript", ".wasm": "application/wasm"}

@@ -8,7 +8,7 @@ from typing import Any
 from uuid import uuid4
 
 from ..errors import AgentError, Code
-from ..shapes import dumps
+from ..protocol.json_codec import dumps
 from ..tools import User
 from .bodies import CallBody, StreamBody
 

@@ -10,9 +10,9 @@ from typing import Annotated, TypeVar
 from .. import utf16
 from ..errors import Code
 from ..limits import MAX_MESSAGE_CHARACTERS
-from ..messages import Context, Message
-from ..shapes import JsonObject, Rule, ShapeError, Text, loads, read
-from ..stream import ModelRequest
+from ..protocol.json_codec import JsonObject, Rule, ShapeError, Text, loads, read
+from ..protocol.messages import Context, Message
+from ..protocol.stream import ModelRequest
 from .cost import image_data, input_tokens
 from .refusal import RefusedError, invalid
 

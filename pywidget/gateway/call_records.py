@@ -9,10 +9,10 @@ from datetime import timedelta
 from sqlalchemy import func, select
 
 from ..errors import Code
-from ..shapes import JsonObject, dumps
+from ..protocol.json_codec import JsonObject, dumps
+from ..protocol.wire import ATTACHMENTS
 from ..tasks import spawn
 from ..tools import User
-from ..wire import ATTACHMENTS
 from .bodies import CallBody
 from .database import Database, now
 from .limits import GatewayLimits

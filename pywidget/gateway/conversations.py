@@ -6,8 +6,8 @@ from uuid import uuid4
 from sqlalchemy import ColumnElement, Connection, Row, Table, false, func, select
 
 from ..errors import Code
-from ..messages import EMPTY_CONTEXT, Conversation
-from ..shapes import dumps, loads
+from ..protocol.json_codec import dumps, loads
+from ..protocol.messages import EMPTY_CONTEXT, Conversation
 from .bodies import Save
 from .database import Database, now
 from .limits import GatewayLimits

@@ -5,9 +5,9 @@ import time
 from typing import Any
 
 from ..memory.tokens import IMAGE_TOKENS
-from ..messages import Base64Image, UrlImage
-from ..shapes import members
-from ..stream import ModelRequest
+from ..protocol.json_codec import members
+from ..protocol.messages import Base64Image, UrlImage
+from ..protocol.stream import ModelRequest
 
 # More tokens than English has, and about as many as Chinese. Unlike the memory's estimate, it
 # counts spaces, which a client could otherwise send for nothing.

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import ConfigError
-from ..host.environment import Environment
-from ..host.provider import NoModelError, gateway_provider, is_http_url
-from ..host.servers import NAME_PATTERN, McpServer
+from ..hosts.cpython.environment import Environment
+from ..hosts.cpython.provider import NoModelError, gateway_provider, is_http_url
+from ..hosts.cpython.servers import NAME_PATTERN, McpServer
 from ..models import APIS, Provider
 from .app import Gateway
 from .audit import logger

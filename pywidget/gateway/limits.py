@@ -3,7 +3,7 @@
 from dataclasses import dataclass, fields, replace
 
 from ..limits import check_counts
-from ..wire import LISTED_CONVERSATIONS
+from ..protocol.wire import LISTED_CONVERSATIONS
 
 _ADDRESSES_TO_DRAIN = 200
 # Less than this would not cover a short conversation.

@@ -9,7 +9,7 @@ from starlette.requests import Request
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from ..errors import Code, ConfigError
-from ..wire import ACCOUNT_HEADER, RESULTS_HEADER, USER_HEADER
+from ..protocol.wire import ACCOUNT_HEADER, RESULTS_HEADER, USER_HEADER
 from .refusal import RefusedError
 
 _ORIGIN = re.compile(r"https?://(\[[0-9a-f:]+\]|[a-z0-9._-]+)(:[0-9]+)?")

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from ..errors import Code
-from ..messages import Message, ModelState, TextBlock, UrlImage, new_id
-from ..shapes import dumps, loads, read
-from ..stream import ModelRequest
+from ..protocol.json_codec import dumps, loads, read
+from ..protocol.messages import Message, ModelState, TextBlock, UrlImage, new_id
+from ..protocol.stream import ModelRequest
 from .refusal import RefusedError, invalid
 
 _SEALED = "pywidget-sealed/v1"

@@ -6,7 +6,7 @@ from typing import Any
 from starlette.responses import Response
 
 from ..errors import AgentError, Code
-from ..shapes import dumps
+from ..protocol.json_codec import dumps
 
 
 def json_response(

@@ -10,13 +10,13 @@ from sse_starlette import EventSourceResponse, ServerSentEvent
 from starlette.responses import Response
 
 from ..errors import AgentError, Code
-from ..host.transport import HttpTransport
+from ..hosts.cpython.transport import HttpTransport
 from ..memory.overflow import is_overflow
 from ..models import Provider, ProviderModel
-from ..shapes import dumps
-from ..stream import BlockDelta, MessageStop, ModelRequest, RunContext
+from ..protocol.json_codec import dumps
+from ..protocol.stream import BlockDelta, MessageStop, ModelRequest, RunContext
+from ..protocol.wire.model import DETAIL_FIELD, Detail
 from ..tools import User
-from ..wire.model import DETAIL_FIELD, Detail
 from .audit import audited, logger
 from .bodies import StreamBody
 from .cost import OutputMeter, text_tokens

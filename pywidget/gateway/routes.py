@@ -10,9 +10,9 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from ..errors import Code
-from ..shapes import dumps
+from ..protocol.json_codec import dumps
+from ..protocol.wire import ATTACHMENTS, RESULTS_HEADER
 from ..tools import User
-from ..wire import ATTACHMENTS, RESULTS_HEADER
 from .bodies import CallBody, CreateBody, parse, parse_save, parse_stream
 from .budget import Hold
 from .conversations import Conversations

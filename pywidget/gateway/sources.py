@@ -8,17 +8,17 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Protocol
 
 from ..errors import AgentError, Code, ToolError
-from ..host.servers import McpServer
-from ..host.threads import ThreadedToolbox, awaitable
-from ..shapes import JsonObject
+from ..hosts.cpython.servers import McpServer
+from ..hosts.cpython.threads import ThreadedToolbox, awaitable
+from ..protocol.json_codec import JsonObject
 from ..tasks import spawn
 from ..tools import ToolCallContext, ToolDefinition, User
-from ..tools.validation import find_fault
+from ..tools.checking.validation import find_fault
 from .audit import logger
 from .refusal import RefusedError
 
 if TYPE_CHECKING:
-    from ..host.mcp import McpTools
+    from ..hosts.cpython.mcp import McpTools
 
 _FRESH_SECONDS = 10
 _LISTING_SECONDS = 10
@@ -58,7 +58,7 @@ class Mcp:
     """All users share one connection, and for a few seconds one listing."""
 
     def __init__(self, name: str, server: McpServer) -> None:
-        from ..host.mcp import McpClient  # noqa: PLC0415 (slow, and most sites have no server)
+        from ..hosts.cpython.mcp import McpClient  # noqa: PLC0415 (slow, and most sites have no server)
 
         self.prefix = f"mcp.{name}."
         self._name = name

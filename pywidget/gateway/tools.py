@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 from typing import cast
 
 from ..errors import Code, ToolError
-from ..host.threads import awaitable
-from ..shapes import JsonObject
+from ..hosts.cpython.threads import awaitable
+from ..protocol.json_codec import JsonObject
+from ..protocol.wire import ATTACHMENTS
 from ..tasks import spawn
 from ..tools import (
     Annotations,
@@ -19,7 +20,6 @@ from ..tools import (
     User,
     called_by,
 )
-from ..wire import ATTACHMENTS
 from .audit import audited, logger
 from .bodies import CallBody
 from .call_records import CallRecords

@@ -11,7 +11,7 @@ from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
 from ..errors import Code
-from ..shapes import MAX_JSON_VALUES
+from ..protocol.json_codec import MAX_JSON_VALUES
 from .budget import Hold
 from .limits import GatewayLimits
 from .refusal import RefusedError

@@ -9,9 +9,9 @@ from typing import Protocol
 from starlette.requests import Request
 
 from ..errors import Code
-from ..host.threads import awaitable
+from ..hosts.cpython.threads import awaitable
+from ..protocol.wire import ACCOUNT_HEADER, USER_HEADER
 from ..tools import LOCAL_USER, User
-from ..wire import ACCOUNT_HEADER, USER_HEADER
 from .database import Database
 from .refusal import RefusedError
 

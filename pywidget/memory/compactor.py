@@ -6,7 +6,7 @@ from itertools import accumulate
 from typing import Protocol
 
 from ..errors import AgentError, Code
-from ..messages import Message, TextBlock, new_id
+from ..protocol.messages import Message, TextBlock, new_id
 from .overflow import input_room, larger_context
 from .prompt import summary_request
 from .settings import MemorySettings

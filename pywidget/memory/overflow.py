@@ -3,7 +3,7 @@
 import re
 
 from ..errors import AgentError, Code
-from ..stream import ModelRequest
+from ..protocol.stream import ModelRequest
 from .tokens import estimate_request
 
 SMALLEST_WINDOW_TOKENS = 2_048

@@ -3,7 +3,14 @@
 import json
 from collections.abc import Iterator, Sequence
 
-from ..messages import ImageBlock, Message, TextBlock, ToolCallBlock, ToolResultBlock, new_id
+from ..protocol.messages import (
+    ImageBlock,
+    Message,
+    TextBlock,
+    ToolCallBlock,
+    ToolResultBlock,
+    new_id,
+)
 from .tokens import clip, estimate_message
 
 _TASK = """\

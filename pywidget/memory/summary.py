@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import ClassVar
 
-from ..messages import Message
+from ..protocol.messages import Message
 
 SUMMARY_ID_KIND = "memory"
 

@@ -7,8 +7,8 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterable
 
-from ..messages import ImageBlock, Message, ToolCallBlock
-from ..stream import ModelRequest, ModelTool
+from ..protocol.messages import ImageBlock, Message, ToolCallBlock
+from ..protocol.stream import ModelRequest, ModelTool
 
 IMAGE_TOKENS = 1_000
 """Providers scale an image down, so what it costs has little to do with its bytes."""

@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from ..messages import Message, TextBlock, ToolResultBlock, last_question_index
+from ..protocol.messages import Message, TextBlock, ToolResultBlock, last_question_index
 from .summary import is_summary
 from .tokens import clip, estimate_message
 

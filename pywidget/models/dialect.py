@@ -5,10 +5,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from typing import Any, ClassVar
 
-from ..messages import ToolResultBlock
 from ..ports import HttpRequest
-from ..shapes import JsonObject, dumps
-from ..stream import ModelEvent, ModelRequest
+from ..protocol.json_codec import JsonObject, dumps
+from ..protocol.messages import ToolResultBlock
+from ..protocol.stream import ModelEvent, ModelRequest
 from .provider import Provider
 from .quirks import Quirks
 from .replay import Replay

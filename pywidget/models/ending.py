@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ..errors import AgentError, Code
-from ..messages import ModelState
-from ..shapes import read
-from ..stream import (
+from ..protocol.json_codec import read
+from ..protocol.messages import ModelState
+from ..protocol.stream import (
     ArgumentsDelta,
     BlockDelta,
     BlockStop,

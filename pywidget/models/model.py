@@ -9,7 +9,7 @@ from ..errors import AgentError, Code, ConfigError
 from ..memory.overflow import SMALLEST_WINDOW_TOKENS, fits, input_room
 from ..memory.tokens import estimate_request
 from ..ports import ModelStream, Transport
-from ..stream import ModelRequest, RunContext
+from ..protocol.stream import ModelRequest, RunContext
 from ..tasks import logger
 from .anthropic import MessagesDialect
 from .attempt import attempt

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
 from ..errors import ConfigError
-from ..shapes import JsonObject, dumps
+from ..protocol.json_codec import JsonObject, dumps
 
 APIS = ("openai", "openai-responses", "anthropic")
 

@@ -10,8 +10,8 @@ from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from typing import Any
 
-from ..shapes import dumps
-from ..stream import ModelRequest
+from ..protocol.json_codec import dumps
+from ..protocol.stream import ModelRequest
 from .provider import Provider
 from .refusal import Refusal
 

@@ -7,8 +7,8 @@ from typing import Any
 
 from ..errors import AgentError, Code
 from ..memory.overflow import OVERFLOW_CODES, says_overflow, window_in
-from ..shapes import loads
-from ..stream import ModelRequest
+from ..protocol.json_codec import loads
+from ..protocol.stream import ModelRequest
 from .provider import Provider
 
 _MAX_DETAIL_CHARACTERS = 300

@@ -5,9 +5,9 @@ from zlib import crc32
 
 from ..errors import protocol_error
 from ..limits import MAX_MESSAGE_CHARACTERS
-from ..messages import ModelState
-from ..shapes import MAX_MEMBER_DEPTH, JsonObject, dumps, loads
-from ..stream import ModelRequest
+from ..protocol.json_codec import MAX_MEMBER_DEPTH, JsonObject, dumps, loads
+from ..protocol.messages import ModelState
+from ..protocol.stream import ModelRequest
 from .provider import Provider
 from .quirks import Quirks
 

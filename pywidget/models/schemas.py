@@ -6,8 +6,8 @@ from dataclasses import replace
 from typing import Any
 from urllib.parse import unquote
 
-from ..shapes import JsonObject
-from ..stream import ModelTool
+from ..protocol.json_codec import JsonObject
+from ..protocol.stream import ModelTool
 
 # Each level of references can double the size, so a small schema could fill the memory.
 _MAX_CHARACTERS_OF_ONE = 50_000

@@ -7,7 +7,7 @@ from typing import Any
 from ..errors import AgentError
 from ..limits import MAX_MESSAGE_CHARACTERS
 from ..ports import HttpRequest, Transport
-from ..shapes import dumps, loads
+from ..protocol.json_codec import dumps, loads
 from .provider import Provider
 
 _LISTING_SECONDS = 3

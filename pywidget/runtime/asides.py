@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 
 from ..memory.tokens import IMAGE_TOKENS, estimate
-from ..messages import ImageBlock, Message, TextBlock, last_question_index
+from ..protocol.messages import ImageBlock, Message, TextBlock, last_question_index
 from ..tools import ToolResult
 
 _MAX_QUESTIONS = 1_000

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from ..errors import AgentError, Code
 from ..memory.overflow import SMALLEST_WINDOW_TOKENS, is_overflow, window_in
 from ..memory.tokens import estimate_message, estimate_request, fewest_tokens
-from ..messages import Message, TextBlock, ToolResultBlock
 from ..ports import Model, ModelStream
-from ..stream import MessageStop, ModelRequest, RunContext, Usage
+from ..protocol.messages import Message, TextBlock, ToolResultBlock
+from ..protocol.stream import MessageStop, ModelRequest, RunContext, Usage
 
 # Some servers report a placeholder.
 _MIN_BELIEVABLE_TOKENS = 200

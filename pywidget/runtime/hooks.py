@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ..events import FinalEvent
 from ..ports import Hook
-from ..stream import RunContext
+from ..protocol.stream import RunContext
 from ..tasks import logger
 
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Any, Protocol, TypeVar
 
 from ..ports import ModelStream
-from ..shapes import JsonObject
-from ..stream import ModelRequest, RunContext
+from ..protocol.json_codec import JsonObject
+from ..protocol.stream import ModelRequest, RunContext
 from ..tools import ToolCallContext, ToolDefinition, ToolResult
 
 R = TypeVar("R")

@@ -11,13 +11,13 @@ from ..memory import is_summary
 from ..memory.compactor import Compactor
 from ..memory.overflow import is_overflow
 from ..memory.tokens import estimate, estimate_tools
-from ..messages import Message, ReasoningBlock, TextBlock, last_question_index
 from ..ports import Model
-from ..stream import BlockDelta, Delta, MessageStop, ModelRequest, ModelTool
-from .assembly import Assembly, Reply
+from ..protocol.messages import Message, ReasoningBlock, TextBlock, last_question_index
+from ..protocol.stream import BlockDelta, Delta, MessageStop, ModelRequest, ModelTool
 from .context_window import ContextWindow
 from .interceptors import intercepted
 from .repetition import asked_to_answer, is_stuck
+from .reply_builder import Reply, ReplyBuilder
 from .run import Run
 from .unanswered import Unanswered
 
@@ -156,15 +156,15 @@ class ModelCalls:
     ) -> tuple[Reply, float]:
         """The reply, and the time at which it ended."""
         run = self._run
-        assembly = Assembly(run.options.limits.max_model_output_characters)
+        builder = ReplyBuilder(run.options.limits.max_model_output_characters)
         stream = intercepted(run.options.model_interceptors, self._stream)
         events = stream(request, run.input.context)
         try:
             async for event in events:
                 now_ms = await run.now()
                 if isinstance(event, MessageStop):
-                    return assembly.finish(event, used_call_ids), now_ms
-                assembly.add(event)
+                    return builder.finish(event, used_call_ids), now_ms
+                builder.add(event)
                 if isinstance(event, BlockDelta) and event.delta.text:
                     show(event.delta, now_ms)
         finally:

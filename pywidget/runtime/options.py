@@ -5,9 +5,9 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 
 from ..limits import Limits
-from ..messages import new_id
 from ..ports import Hook
-from ..shapes import JsonObject
+from ..protocol.json_codec import JsonObject
+from ..protocol.messages import new_id
 from ..tools import PageStep, ToolCallContext, ToolDefinition
 from .asides import Asides
 from .hooks import HookFailure
@@ -26,7 +26,7 @@ async def _create_id(kind: str) -> str:
 
 
 async def check_arguments(tool: ToolDefinition, arguments: JsonObject) -> str | None:
-    from ..tools.validation import find_fault  # noqa: PLC0415 (slow, and many runs use no tool)
+    from ..tools.checking.validation import find_fault  # noqa: PLC0415 (slow, and many runs use no tool)
 
     return find_fault(tool.name, tool.input_schema, arguments)
 

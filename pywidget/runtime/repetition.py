@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 
-from ..messages import Message, TextBlock
+from ..protocol.messages import Message, TextBlock
 from ..tools import ToolDefinition
 
 _MAX_REPEATS = 3

@@ -9,8 +9,8 @@ from contextlib import contextmanager
 from ..errors import AgentError, Code
 from ..events import LifecycleEvent, MemoryStrained, MessagesAdded, Progress
 from ..memory import Summary
-from ..messages import Message
 from ..ports import ApprovalExpiredError, OpenStep, RunInput, Supervisor
+from ..protocol.messages import Message
 from .options import RuntimeOptions
 
 MIN_WRITE_SECONDS = 60

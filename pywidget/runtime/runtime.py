@@ -17,8 +17,8 @@ from ..events import (
     Truncated,
 )
 from ..limits import Limits
-from ..messages import Message, calls_in
 from ..ports import Model, OpenStep, RunInput, Supervisor
+from ..protocol.messages import Message, calls_in
 from ..tasks import ended, spawn
 from .context_window import ContextWindow
 from .hooks import announce_end

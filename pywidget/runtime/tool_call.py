@@ -20,8 +20,8 @@ from ..events import (
     ToolFinished,
     ToolStarted,
 )
-from ..messages import Message, ToolCallBlock, ToolResultBlock
 from ..ports import OpenStep
+from ..protocol.messages import Message, ToolCallBlock, ToolResultBlock
 from ..tools import PageStep, ToolCallContext, ToolDefinition, ToolResult
 from .asides import ResultWithImages
 from .interceptors import Invocation, intercepted

@@ -1,6 +1,6 @@
 """Test an agent without a real model: script the model's replies, and run real tools."""
 
-from ..stream import ModelRequest
+from ..protocol.stream import ModelRequest
 from ..tools import Request, Response
 from .conversation import Transcript, run_agent
 from .model import Reply, ScriptedModel, Step, calls, last_result, says, thinks

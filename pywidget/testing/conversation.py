@@ -8,10 +8,10 @@ from typing import Any
 
 from ..errors import ToolError
 from ..events import Interrupt, Progress
-from ..messages import Context, Message, TextBlock, ToolResultBlock, new_id, results_in
 from ..ports import Model, RunInput
+from ..protocol.messages import Context, Message, TextBlock, ToolResultBlock, new_id, results_in
+from ..protocol.stream import RunContext
 from ..runtime import Runtime
-from ..stream import RunContext
 from ..tools import Attachment, NoAnswerError, Request, Response, Toolbox, ToolProgress, called_by
 
 

@@ -8,7 +8,8 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from ..errors import AgentError, Code
-from ..messages import (
+from ..ports import ModelStream
+from ..protocol.messages import (
     ReasoningBlock,
     TextBlock,
     ToolCallBlock,
@@ -17,8 +18,7 @@ from ..messages import (
     new_id,
     results_in,
 )
-from ..ports import ModelStream
-from ..stream import (
+from ..protocol.stream import (
     ArgumentsDelta,
     BlockDelta,
     BlockStart,

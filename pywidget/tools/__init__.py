@@ -17,20 +17,28 @@ from .definition import (
 )
 
 if TYPE_CHECKING:
-    from .attachments import File, Image
-    from .declaring import tool, tool_name, tools_in
-    from .page import NoAnswerError, Request, Response, SiteError, called_by, fetch, progress
-    from .tables import Table
-    from .toolbox import Toolbox
-    from .user import LOCAL_USER, User
+    from .functions.attachments import File, Image
+    from .functions.calling_page import (
+        NoAnswerError,
+        Request,
+        Response,
+        SiteError,
+        called_by,
+        fetch,
+        progress,
+    )
+    from .functions.declaring import tool, tool_name, tools_in
+    from .functions.tables import Table
+    from .functions.toolbox import Toolbox
+    from .functions.user import LOCAL_USER, User
 else:
 
     def __getattr__(name: str) -> Any:
         """The agent's worker runs no Python tool, so it starts without these modules."""
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        homes = ("user", "page", "attachments", "tables", "declaring", "toolbox")
-        modules = (import_module(f".{home}", __name__) for home in homes)
+        homes = ("user", "calling_page", "attachments", "tables", "declaring", "toolbox")
+        modules = (import_module(f".functions.{home}", __name__) for home in homes)
         return next(getattr(module, name) for module in modules if hasattr(module, name))
 
 

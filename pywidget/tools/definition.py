@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal
 
 from ..errors import protocol_error
-from ..shapes import OMIT_NONE, JsonObject, Rule, ShapeError, Text, read
+from ..protocol.json_codec import OMIT_NONE, JsonObject, Rule, ShapeError, Text, read
 
 NAME_PATTERN = r"^[A-Za-z0-9_.-]{1,128}$"
 

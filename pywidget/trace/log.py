@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from ..events import Cancelled, ExecutionStarted, LifecycleEvent
-from ..messages import Message, ToolResultBlock, last_question_index
 from ..observable import Observable
-from ..stream import RunContext
+from ..protocol.messages import Message, ToolResultBlock, last_question_index
+from ..protocol.stream import RunContext
 from ..tasks import ended, spawn
 from . import records
 from .records import Trace

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from typing import Annotated, Any, ClassVar
 
 from .. import events, utf16
-from ..messages import Message, ToolResultBlock
-from ..shapes import Amount, Count, Rule, Text
-from ..stream import StopReason, Usage
+from ..protocol.json_codec import Amount, Count, Rule, Text
+from ..protocol.messages import Message, ToolResultBlock
+from ..protocol.stream import StopReason, Usage
 
 MAX_TEXT_CHARACTERS = 4000
 

@@ -6,7 +6,7 @@ from itertools import dropwhile
 
 from ..events import Completed, Outcome, Truncated
 from ..ports import KeyValueStore
-from ..shapes import dumps, loads, read
+from ..protocol.json_codec import dumps, loads, read
 from .records import Confirmation, ModelCall, Record, ToolCall, Trace, UserInput, times
 
 DEFAULT_PREFIX = "patchbridge-agent:call-trace"

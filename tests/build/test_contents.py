@@ -33,9 +33,16 @@ def test_runtime_files_are_named_by_their_contents(plain_build, toolkit_build, d
 
 def test_the_agent_starts_from_the_bytecode_of_only_what_it_imports(toolkit_build):
     agent = pack(toolkit_build, "agent")
-    assert {"asyncio/events.pyc", "markdown_it/main.pyc", "pywidget/messages.pyc"} <= set(agent)
+    assert {"asyncio/events.pyc", "markdown_it/main.pyc", "pywidget/protocol/messages.pyc"} <= set(
+        agent
+    )
     unwanted = ("sqlite3/", "xml/", "unittest/", "jsonschema/", "pywidget/testing/")
-    unwanted += ("pygments/", "latex2mathml/", "pywidget/tools/declaring", "pywidget/tools/tables")
+    unwanted += (
+        "pygments/",
+        "latex2mathml/",
+        "pywidget/tools/functions/declaring",
+        "pywidget/tools/functions/tables",
+    )
     assert [name for name in agent if name.startswith(unwanted) or name.endswith(".py")] == []
 
 

@@ -10,8 +10,8 @@ from builder.config import load_project
 from builder.errors import BuildError
 from builder.page import render_page
 from pywidget.errors import ConfigError
-from pywidget.host.environment import Environment
-from pywidget.host.provider import find_provider
+from pywidget.hosts.cpython.environment import Environment
+from pywidget.hosts.cpython.provider import find_provider
 from pywidget.models import Provider
 
 SETTINGS = """instructions = '''

@@ -15,11 +15,11 @@ from support.widget import PNG, message
 
 from pywidget.errors import ConfigError
 from pywidget.gateway import ModelSettings, Provider
-from pywidget.host.environment import Environment
-from pywidget.host.provider import gateway_provider
-from pywidget.host.transport import HttpTransport
+from pywidget.hosts.cpython.environment import Environment
+from pywidget.hosts.cpython.provider import gateway_provider
+from pywidget.hosts.cpython.transport import HttpTransport
 from pywidget.memory import MemorySettings, is_summary
-from pywidget.wire import Endpoint, HttpModel
+from pywidget.protocol.wire import Endpoint, HttpModel
 
 PROSE = "Each bin holds twelve crates of apples. " * 150
 

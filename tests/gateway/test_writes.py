@@ -18,9 +18,9 @@ from support.widget import Widget
 
 from pywidget import AgentError, tool
 from pywidget.gateway import call_records
-from pywidget.host.transport import HttpTransport
+from pywidget.hosts.cpython.transport import HttpTransport
+from pywidget.protocol.wire import Endpoint, HttpTools
 from pywidget.tools import ToolCallContext
-from pywidget.wire import Endpoint, HttpTools
 
 UNKNOWN = 502, "TOOL_OUTCOME_UNKNOWN"
 CALL = {

@@ -10,7 +10,9 @@ from dataclasses import replace
 from pywidget import AgentError
 from pywidget.controller import Controller, Preparation
 from pywidget.controller.bookmark import Bookmark
-from pywidget.messages import (
+from pywidget.ports import HttpResponse
+from pywidget.protocol.json_codec import dumps, read
+from pywidget.protocol.messages import (
     EMPTY_CONTEXT,
     Base64Image,
     Context,
@@ -22,10 +24,7 @@ from pywidget.messages import (
     new_id,
     results_in,
 )
-from pywidget.ports import HttpResponse
-from pywidget.runtime import Runtime, RuntimeOptions
-from pywidget.shapes import dumps, read
-from pywidget.stream import (
+from pywidget.protocol.stream import (
     ArgumentsDelta,
     BlockDelta,
     BlockStart,
@@ -34,6 +33,7 @@ from pywidget.stream import (
     TextStart,
     ToolCallStart,
 )
+from pywidget.runtime import Runtime, RuntimeOptions
 from pywidget.testing import Reply, ScriptedModel
 from pywidget.tools import Annotations, ToolDefinition, ToolResult
 

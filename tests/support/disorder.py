@@ -9,10 +9,10 @@ from itertools import count
 
 from pywidget.controller import Controller, PendingSaves, Preparation
 from pywidget.controller.bookmark import Bookmark
-from pywidget.messages import TextBlock
+from pywidget.protocol.json_codec import dumps
+from pywidget.protocol.messages import TextBlock
+from pywidget.protocol.stream import BlockDelta, BlockStop
 from pywidget.runtime import Runtime, RuntimeOptions
-from pywidget.shapes import dumps
-from pywidget.stream import BlockDelta, BlockStop
 from pywidget.tools import ToolDefinition, ToolResult
 from pywidget.tools.definition import PAGE_SOURCE
 

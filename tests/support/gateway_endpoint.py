@@ -19,7 +19,7 @@ from pywidget import tool
 from pywidget.gateway import GatewayLimits, Provider, create_app
 from pywidget.gateway.bodies import Save
 from pywidget.gateway.sources import Functions
-from pywidget.shapes import members
+from pywidget.protocol.json_codec import members
 
 from .endpoint import StrictEndpoint
 from .gateway import serving_asgi

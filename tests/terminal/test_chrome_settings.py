@@ -5,8 +5,8 @@ import re
 import pytest
 
 from pywidget.errors import ConfigError
-from pywidget.host.environment import Environment
-from pywidget.terminal.chrome import ChromeSettings
+from pywidget.hosts.cpython.environment import Environment
+from pywidget.hosts.terminal.chrome import ChromeSettings
 
 ALWAYS = {"--no-file-navigations", "--no-usage-statistics", "--no-performance-crux"}
 URL, SOCKET = "http://a.test:9222", "ws://a.test/b"

@@ -12,8 +12,8 @@ from support.http import Response, serving
 from support.terminal import wait_until
 
 from pywidget import AgentError
-from pywidget.host.mcp import McpClient
-from pywidget.host.servers import HttpServer, StdioServer
+from pywidget.hosts.cpython.mcp import McpClient
+from pywidget.hosts.cpython.servers import HttpServer, StdioServer
 from pywidget.tools import ToolCallContext
 
 CONTEXT = ToolCallContext("t", None, "c")

@@ -6,8 +6,8 @@ from support.model import Call
 from support.terminal import tool_results
 
 from pywidget.errors import ConfigError
-from pywidget.host.environment import Environment
-from pywidget.host.provider import find_provider
+from pywidget.hosts.cpython.environment import Environment
+from pywidget.hosts.cpython.provider import find_provider
 
 OPENAI, OTHER = "https://api.openai.com/v1", "https://other.test/v1"
 

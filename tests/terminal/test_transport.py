@@ -7,7 +7,7 @@ import pytest
 from support.http import Response, serving
 
 from pywidget.errors import AgentError
-from pywidget.host.transport import HttpTransport
+from pywidget.hosts.cpython.transport import HttpTransport
 from pywidget.ports import HttpRequest
 
 

@@ -9,8 +9,8 @@ from support.provider import served as served_by
 
 from pywidget.events import Completed, Truncated
 from pywidget.memory import MemorySettings
-from pywidget.messages import ImageBlock, Message, ToolCallBlock, ToolResultBlock, UrlImage
-from pywidget.stream import Usage
+from pywidget.protocol.messages import ImageBlock, Message, ToolCallBlock, ToolResultBlock, UrlImage
+from pywidget.protocol.stream import Usage
 
 served = partial(served_by, api="anthropic")
 

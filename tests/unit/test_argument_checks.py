@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pywidget.tools import validation
-from pywidget.tools.validation import find_fault
+from pywidget.tools.checking import validation
+from pywidget.tools.checking.validation import find_fault
 
 WORDS = r"^([A-Za-z0-9]+\s?)*$"
 NAME = "International Business Machines Corporation"

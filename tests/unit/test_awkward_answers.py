@@ -6,7 +6,7 @@ import pytest
 from support.agent import message
 
 from pywidget.controller.export import HEADINGS, as_markdown
-from pywidget.views.markdown import render_markdown
+from pywidget.views.markdown.renderer import render_markdown
 
 
 def drawn(text):

@@ -22,12 +22,12 @@ from support.disorder import STALE, Tab, World
 from support.patches import patched
 
 from pywidget import AgentError
-from pywidget.browser.patches import diff
 from pywidget.controller import AgentState, HandoverChanged
 from pywidget.controller.history import NEVER_RAN
 from pywidget.controller.state import BUSY, NAVIGATING, RUNNING
-from pywidget.messages import results_in
-from pywidget.shapes import dumps, members
+from pywidget.hosts.browser.patches import diff
+from pywidget.protocol.json_codec import dumps, members
+from pywidget.protocol.messages import results_in
 
 FAILURES = [
     *[("NETWORK_ERROR", None)] * 4,

@@ -4,7 +4,7 @@ import pytest
 
 from pywidget import tool
 from pywidget.tools import Toolbox
-from pywidget.tools.validation import find_fault
+from pywidget.tools.checking.validation import find_fault
 
 HAN = {"type": "string", "pattern": r"^\p{Script=Han}+$"}
 

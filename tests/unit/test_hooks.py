@@ -16,9 +16,9 @@ from support.agent import (
     text_events,
 )
 
-from pywidget.messages import ModelState, TextBlock
-from pywidget.shapes import dumps
-from pywidget.stream import BlockDelta, BlockStop
+from pywidget.protocol.json_codec import dumps
+from pywidget.protocol.messages import ModelState, TextBlock
+from pywidget.protocol.stream import BlockDelta, BlockStop
 from pywidget.testing import calls, says, thinks
 
 MODEL_CALL = ["model-call-started", "model-call-completed"]

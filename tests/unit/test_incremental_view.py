@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from pywidget.controller.state import AgentState, PendingConfirmation, StreamingAssistant, ToolRun
 from pywidget.memory import Summary, is_summary
 from pywidget.memory.summary import SUMMARY_ID_KIND
-from pywidget.messages import (
+from pywidget.protocol.messages import (
     Message,
     TextBlock,
     ToolCallBlock,
@@ -18,7 +18,8 @@ from pywidget.messages import (
     results_in,
 )
 from pywidget.tools import ToolDefinition
-from pywidget.views import ViewRenderer, transcript
+from pywidget.views import ViewRenderer
+from pywidget.views.transcript import pages as transcript
 
 STEPS = (
     "ask answer call result run rerun " * 3 + "confirm summarise rewind edit stream forget switch"

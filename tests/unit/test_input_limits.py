@@ -13,11 +13,11 @@ from pywidget import AgentError
 from pywidget.limits import MAX_QUESTION_CHARACTERS, MAX_TOOLS
 from pywidget.models import Provider, ProviderModel
 from pywidget.ports import HttpResponse
-from pywidget.shapes import MAX_JSON_VALUES, loads
-from pywidget.stream import BlockStart, BlockStop, TextStart
+from pywidget.protocol.json_codec import MAX_JSON_VALUES, loads
+from pywidget.protocol.stream import BlockStart, BlockStop, TextStart
+from pywidget.protocol.wire import Endpoint, HttpConversations, HttpModel, HttpTools
 from pywidget.testing import says
 from pywidget.tools import ToolCallContext
-from pywidget.wire import Endpoint, HttpConversations, HttpModel, HttpTools
 
 MEGABYTE = "x" * 2**20
 DEEP = json.loads("[" * 100 + "]" * 100)

@@ -19,8 +19,8 @@ from support.agent import (
 from pywidget.errors import ConfigError
 from pywidget.events import Cancelled
 from pywidget.limits import Limits
-from pywidget.messages import TextBlock
-from pywidget.stream import BlockDelta, BlockStop
+from pywidget.protocol.messages import TextBlock
+from pywidget.protocol.stream import BlockDelta, BlockStop
 from pywidget.testing import calls, says
 
 

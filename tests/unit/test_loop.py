@@ -3,7 +3,7 @@
 import pytest
 from support.agent import Agent, FakeTools, call_events, failure, message, stop, text_events
 
-from pywidget.messages import (
+from pywidget.protocol.messages import (
     Message,
     ModelState,
     ReasoningBlock,
@@ -11,7 +11,7 @@ from pywidget.messages import (
     ToolCallBlock,
     calls_in,
 )
-from pywidget.stream import BlockDelta, BlockStart, BlockStop, ReasoningStart
+from pywidget.protocol.stream import BlockDelta, BlockStart, BlockStop, ReasoningStart
 from pywidget.testing import calls, says
 from pywidget.tools import ToolResult
 

@@ -11,7 +11,7 @@ from pywidget import AgentError
 from pywidget.limits import Limits
 from pywidget.memory import MemorySettings, is_summary
 from pywidget.memory.tokens import clip, estimate, estimate_message
-from pywidget.messages import calls_in, results_in
+from pywidget.protocol.messages import calls_in, results_in
 from pywidget.testing import ScriptedModel, calls, says, thinks
 
 SMALL = MemorySettings(2, 600, 50, 200, summary_model="scribe")

@@ -8,7 +8,7 @@ from support.agent import PHOTO, Gate, failure, soon, sse
 from support.provider import URL, capture, served, whole_and_by_character
 
 from pywidget.events import Completed, Truncated
-from pywidget.stream import Usage
+from pywidget.protocol.stream import Usage
 
 
 def delta(**fields):

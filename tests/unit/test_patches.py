@@ -12,11 +12,11 @@ from support.builds import REPOSITORY
 from support.fuzzing import pieces_of
 
 from builder.toolchain import NODE, get_toolchain
-from pywidget.browser.patches import diff
 from pywidget.controller import AgentState
 from pywidget.controller.state import StreamingAssistant
-from pywidget.messages import Message, TextBlock
-from pywidget.shapes import dumps
+from pywidget.hosts.browser.patches import diff
+from pywidget.protocol.json_codec import dumps
+from pywidget.protocol.messages import Message, TextBlock
 from pywidget.views import ViewRenderer
 
 PAGE = """

@@ -12,10 +12,10 @@ from support.provider import URL, served
 from support.replies import CHAT, OK, PARIS, SETTINGS, VENDOR, delta, refused, reply
 
 from pywidget.errors import ConfigError
-from pywidget.messages import Message, ToolCallBlock, ToolResultBlock
 from pywidget.models import ModelSettings, Provider, ProviderModel
+from pywidget.protocol.messages import Message, ToolCallBlock, ToolResultBlock
+from pywidget.protocol.stream import ModelRequest, RunContext
 from pywidget.runtime.asides import ResultWithImages
-from pywidget.stream import ModelRequest, RunContext
 
 
 @pytest.mark.parametrize(

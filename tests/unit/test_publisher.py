@@ -9,10 +9,10 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from support.patches import patched
 
-from pywidget.browser import publisher
-from pywidget.browser.bridge import ROOT, Bridge, Remote
 from pywidget.controller.state import AgentState, StateStore, Status, StreamingAssistant
-from pywidget.shapes import dumps
+from pywidget.hosts.browser import publisher
+from pywidget.hosts.browser.bridge import ROOT, Bridge, Remote
+from pywidget.protocol.json_codec import dumps
 
 
 class Page(asyncio.SelectorEventLoop):

@@ -10,8 +10,8 @@ from support.provider import served as served_by
 from support.vendors import Gpt, ResponsesDialect, digest
 
 from pywidget.events import Completed, Truncated
-from pywidget.messages import Message, ToolCallBlock, ToolResultBlock
-from pywidget.stream import Usage
+from pywidget.protocol.messages import Message, ToolCallBlock, ToolResultBlock
+from pywidget.protocol.stream import Usage
 
 API = "openai-responses"
 served = partial(served_by, api=API)

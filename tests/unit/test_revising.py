@@ -6,7 +6,7 @@ import pytest
 from support.agent import PHOTO, Agent, Gate, agent_in, failure, message, soon, text_events, texts
 
 from pywidget import AgentError
-from pywidget.messages import Message, ToolCallBlock
+from pywidget.protocol.messages import Message, ToolCallBlock
 from pywidget.testing import calls, says
 from pywidget.tools import Annotations
 from pywidget.trace import TraceLog

@@ -17,8 +17,8 @@ from support.agent import (
 
 from pywidget.controller import PendingSaves
 from pywidget.events import Cancelled, Completed
-from pywidget.messages import TextBlock
-from pywidget.stream import BlockDelta, BlockStop
+from pywidget.protocol.messages import TextBlock
+from pywidget.protocol.stream import BlockDelta, BlockStop
 from pywidget.testing import calls, says
 
 

@@ -21,10 +21,10 @@ from support.provider import URL, capture, talking_to
 from support.vendors import Claude, Gpt, MessagesDialect, ResponsesDialect
 
 from pywidget.memory import MemorySettings
-from pywidget.messages import ImageBlock, Message, UrlImage
 from pywidget.models import Provider, ProviderModel
-from pywidget.runtime.assembly import Assembly
-from pywidget.stream import MessageStop, ModelRequest, RunContext
+from pywidget.protocol.messages import ImageBlock, Message, UrlImage
+from pywidget.protocol.stream import MessageStop, ModelRequest, RunContext
+from pywidget.runtime.reply_builder import ReplyBuilder
 
 PARAMETERS = {
     "openai": completion_create_params.CompletionCreateParamsStreaming,
@@ -130,7 +130,10 @@ def read_by_messages_sdk(stream):
 
 async def read_by_us(api, stream):
     model = ProviderModel(Provider(URL, "m", api=api), FakeTransport((200, stream)))
-    request, assembly = ModelRequest("reply", (message("user", "Hi"),), None, ()), Assembly(10**6)
+    request, assembly = (
+        ModelRequest("reply", (message("user", "Hi"),), None, ()),
+        ReplyBuilder(10**6),
+    )
     async for event in model.stream(request, RunContext("t", None)):
         if not isinstance(event, MessageStop):
             assembly.add(event)

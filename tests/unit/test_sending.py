@@ -22,8 +22,15 @@ from support.agent import (
 
 from pywidget.controller import Notice, Preparation
 from pywidget.events import Cancelled, Completed, MessagesAdded, RunResult, TextStreamed, Truncated
-from pywidget.messages import ImageBlock, Message, ModelState, TextBlock, ToolCallBlock, UrlImage
-from pywidget.stream import BlockStop
+from pywidget.protocol.messages import (
+    ImageBlock,
+    Message,
+    ModelState,
+    TextBlock,
+    ToolCallBlock,
+    UrlImage,
+)
+from pywidget.protocol.stream import BlockStop
 from pywidget.testing import calls, says
 
 STATE = ModelState("test/v1", {"n": 1})

@@ -17,13 +17,13 @@ from support.provider import CAPTURES, URL, capture
 from support.vendors import ResponsesDialect
 
 from pywidget import AgentError
-from pywidget.messages import ModelState
 from pywidget.models import APIS, Provider, ProviderModel
 from pywidget.models.chat.think_tags import ThinkTags
 from pywidget.models.sse import SseParser
-from pywidget.shapes import dumps
-from pywidget.stream import BlockStop, ModelRequest, RunContext, read_event
-from pywidget.wire import Endpoint, HttpModel
+from pywidget.protocol.json_codec import dumps
+from pywidget.protocol.messages import ModelState
+from pywidget.protocol.stream import BlockStop, ModelRequest, RunContext, read_event
+from pywidget.protocol.wire import Endpoint, HttpModel
 
 REQUEST = ModelRequest("reply", (message("user", "Hi"),), None, ())
 WIRE = [*text_events("Hi"), BlockStop(0), *call_events("look", "{}", index=1)]

@@ -10,10 +10,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.builds import REPOSITORY
 
-from pywidget.browser.patches import diff
-from pywidget.views import abridgement, markdown, streaming
-from pywidget.views.markdown import render_markdown
-from pywidget.views.streaming import MarkdownStream
+from pywidget.hosts.browser.patches import diff
+from pywidget.views.markdown import open_block_cache as abridgement
+from pywidget.views.markdown import renderer as markdown
+from pywidget.views.markdown import streaming
+from pywidget.views.markdown.renderer import render_markdown
+from pywidget.views.markdown.streaming import MarkdownStream
 
 SPEC = (REPOSITORY / "builder/web/node_modules/commonmark-spec/spec.txt").read_text("utf-8")
 EXAMPLES = [

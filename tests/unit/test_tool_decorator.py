@@ -13,7 +13,7 @@ from support.agent import results
 
 from pywidget import ToolError, tool
 from pywidget.errors import ConfigError
-from pywidget.project import load_tools
+from pywidget.hosts.project import load_tools
 from pywidget.testing import ScriptedModel, calls, run_agent, says
 from pywidget.tools import NO_RESULT, Toolbox, User
 

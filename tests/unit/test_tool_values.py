@@ -158,7 +158,7 @@ def test_parameters_are_described_by_the_docstring_and_their_defaults(notes):
 
 def test_the_terminal_starts_without_the_libraries_for_typed_tools():
     code = (
-        "import pathlib, sys; from pywidget.terminal.files import file_tools;"
+        "import pathlib, sys; from pywidget.hosts.terminal.files import file_tools;"
         "file_tools(pathlib.Path(), []); print('mashumaro' in sys.modules)"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"

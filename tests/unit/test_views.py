@@ -7,13 +7,19 @@ from operator import is_
 
 import pytest
 
-from pywidget.browser.patches import diff
 from pywidget.controller import AgentState
 from pywidget.controller.state import PendingConfirmation, StreamingAssistant
-from pywidget.messages import Message, ReasoningBlock, TextBlock, ToolCallBlock, ToolResultBlock
-from pywidget.shapes import dumps
+from pywidget.hosts.browser.patches import diff
+from pywidget.protocol.json_codec import dumps
+from pywidget.protocol.messages import (
+    Message,
+    ReasoningBlock,
+    TextBlock,
+    ToolCallBlock,
+    ToolResultBlock,
+)
 from pywidget.views import ViewRenderer
-from pywidget.views.markdown import render_markdown
+from pywidget.views.markdown.renderer import render_markdown
 
 
 def outline(nodes):

@@ -14,10 +14,10 @@ from support.agent import (
 )
 
 from pywidget import AgentError
-from pywidget.messages import EMPTY_CONTEXT, ConversationSave
-from pywidget.stream import BlockStop, ModelRequest, ModelTool, RunContext
+from pywidget.protocol.messages import EMPTY_CONTEXT, ConversationSave
+from pywidget.protocol.stream import BlockStop, ModelRequest, ModelTool, RunContext
+from pywidget.protocol.wire import Endpoint, HttpConversations, HttpModel, HttpTools
 from pywidget.tools import ToolCallContext, ToolResult
-from pywidget.wire import Endpoint, HttpConversations, HttpModel, HttpTools
 
 DOWN = failure("NETWORK_ERROR")
 EVENTS = [*text_events("Hi"), BlockStop(0), stop()]

@@ -10,10 +10,15 @@ from support.fuzzing import damaged, pieces_of, with_one_change
 from support.samples import CONTEXT, CONVERSATION, TOOL
 
 from pywidget import AgentError
-from pywidget.messages import EMPTY_CONTEXT, Conversation, ConversationDetail, ConversationSave
-from pywidget.shapes import reader
+from pywidget.protocol.json_codec import reader
+from pywidget.protocol.messages import (
+    EMPTY_CONTEXT,
+    Conversation,
+    ConversationDetail,
+    ConversationSave,
+)
+from pywidget.protocol.wire import Endpoint, HttpConversations, HttpTools
 from pywidget.tools import ToolCallContext, ToolDefinition, ToolResult
-from pywidget.wire import Endpoint, HttpConversations, HttpTools
 
 ROUTES = {
     "tools": (lambda e: HttpTools(e).list(), {"tools": [TOOL]}, tuple[ToolDefinition, ...]),

@@ -1,5 +1,5 @@
 // The page's side of the page tools: a bundle of its own, which `PageToolProvider` loads.
-// It looks and acts when Python says so, and `pywidget/page_tools` decides when that is.
+// It looks and acts when Python says so, and `pywidget/tools/page` decides when that is.
 
 import type { ExecutableTool, ToolDefinition } from "../api/types";
 import { type Bridge, ROOT, type Service } from "../common/bridge";

@@ -61,7 +61,7 @@ async function startAgent(startup: Startup): Promise<Channel> {
   // Not at once, or the answer could arrive while Python is in the middle of asking.
   const toWorker = (text: string) => queueMicrotask(() => bridge.receive(text));
   const [fromPage, fromWorker]: [Channel, Channel] = python
-    .pyimport("pywidget.browser.agent_worker")
+    .pyimport("pywidget.hosts.browser.agent_worker")
     .start(postTogether, toWorker);
   return fromPage;
 }
@@ -73,7 +73,7 @@ async function startTools(startup: Startup): Promise<Channel> {
     startup.files.requirements ? downloads.pack("requirements") : undefined,
   ]);
   return python
-    .pyimport("pywidget.browser.tools_worker")
+    .pyimport("pywidget.hosts.browser.tools_worker")
     .start(
       post,
       store(python, "project", projectPack),

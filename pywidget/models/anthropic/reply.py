@@ -4,9 +4,9 @@ import json
 from collections import defaultdict
 from collections.abc import Iterator
 
-from ...messages import ReasoningBlock, TextBlock
-from ...shapes import Count, JsonObject, read, reader
-from ...stream import (
+from ...protocol.json_codec import Count, JsonObject, read, reader
+from ...protocol.messages import ReasoningBlock, TextBlock
+from ...protocol.stream import (
     ArgumentsDelta,
     BlockDelta,
     BlockStart,

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from ...messages import (
+from ...protocol.json_codec import JsonObject
+from ...protocol.messages import (
     Base64Image,
     ImageBlock,
     Message,
@@ -12,7 +13,6 @@ from ...messages import (
     UrlImage,
     calls_in,
 )
-from ...shapes import JsonObject
 from ..dialect import Dialect
 from ..tool_names import ToolNames
 from .reply import MessagesReader

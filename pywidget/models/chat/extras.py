@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from ...shapes import JsonObject, read
-from ...stream import check_block_count
+from ...protocol.json_codec import JsonObject, read
+from ...protocol.stream import check_block_count
 
 _STREAMED = {"reasoning.text": "text", "reasoning.summary": "summary"}
 

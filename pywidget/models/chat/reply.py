@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from ...messages import ReasoningBlock, TextBlock, new_id
-from ...shapes import JsonObject, read
-from ...stream import (
+from ...protocol.json_codec import JsonObject, read
+from ...protocol.messages import ReasoningBlock, TextBlock, new_id
+from ...protocol.stream import (
     ArgumentsDelta,
     BlockDelta,
     BlockStart,

@@ -6,8 +6,8 @@ from dataclasses import replace
 from itertools import groupby
 from zlib import crc32
 
-from ...messages import ImageBlock, Message, TextBlock
-from ...shapes import JsonObject, read
+from ...protocol.json_codec import JsonObject, read
+from ...protocol.messages import ImageBlock, Message, TextBlock
 from ..dialect import Dialect, arguments_text, result_text
 from .extras import Extras
 from .reply import ChatReader

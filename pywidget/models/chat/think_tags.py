@@ -1,6 +1,6 @@
 """Separates reasoning that a model writes into its answer, between <think> tags."""
 
-from ...messages import ReasoningBlock, TextBlock
+from ...protocol.messages import ReasoningBlock, TextBlock
 
 _OPEN, _CLOSE = "<think>", "</think>"
 # A model can loop on white space, which no limit on its output sees while it is held back.

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from ...messages import ReasoningBlock, TextBlock
-from ...shapes import JsonObject, read
-from ...stream import (
+from ...protocol.json_codec import JsonObject, read
+from ...protocol.messages import ReasoningBlock, TextBlock
+from ...protocol.stream import (
     ArgumentsDelta,
     BlockDelta,
     BlockStart,

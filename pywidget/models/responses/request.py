@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from ...messages import ImageBlock, Message, TextBlock, ToolCallBlock, calls_in
-from ...shapes import JsonObject
+from ...protocol.json_codec import JsonObject
+from ...protocol.messages import ImageBlock, Message, TextBlock, ToolCallBlock, calls_in
 from ..dialect import Dialect, arguments_text, result_text
 from ..tool_names import ToolNames
 from .reply import ResponsesReader

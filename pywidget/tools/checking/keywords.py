@@ -7,7 +7,7 @@ from typing import Any
 from jsonschema import ValidationError
 from referencing.jsonschema import lookup_recursive_ref
 
-from ...shapes import JsonObject
+from ...protocol.json_codec import JsonObject
 from .deadline import check_time
 from .formats import has_format
 from .patterns import search

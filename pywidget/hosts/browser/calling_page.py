@@ -1,0 +1,48 @@
+"""The page, as one call of a tool sees it from the tools' worker."""
+
+import time
+
+from ...errors import AgentError, ToolError
+from ...ports import HttpRequest
+from ...tools import Attachment, NoAnswerError, Request, Response, ToolProgress
+from .bridge import JavaScriptError, Remote
+from .remote import RemoteTransport
+
+_MAX_RESPONSE_CHARACTERS = 20_000_000
+_REPORTS_PER_SECOND = 20
+_NOT_SENT = "NotSentError"
+"""The name of the error with which `project.ts` refuses an address."""
+
+
+class CallingPage:
+    def __init__(self, remote: Remote, *, has_card: bool) -> None:
+        self._remote = remote
+        self.has_card = has_card
+        self._reported_until = 0.0
+
+    async def send(self, request: Request) -> Response:
+        sent = HttpRequest(request.method, request.url, request.headers, request.body)
+        try:
+            async with RemoteTransport(self._remote).send(sent) as response:
+                text = await response.text(_MAX_RESPONSE_CHARACTERS)
+        except (AgentError, JavaScriptError) as error:
+            refused = getattr(error.__cause__, "name", None) == _NOT_SENT
+            if refused or (isinstance(error, AgentError) and error.locks_out):
+                raise ToolError(str(error)) from error
+            doubt = "" if request.method == "GET" else " If it was sent, it may have taken effect."
+            raise NoAnswerError(f"{error}{doubt}") from error
+        if len(text) > _MAX_RESPONSE_CHARACTERS:
+            answered = f"{request.method} {request.url} answered {response.status}"
+            raise ToolError(f"{answered}, with more than {_MAX_RESPONSE_CHARACTERS} characters.")
+        return Response(text, response.status, response.headers)
+
+    def report(self, progress: ToolProgress) -> None:
+        # A tight loop must not flood the page, and lets no timer run that could send its last
+        # report later. So a second's worth may come at once, and only the excess is dropped.
+        now = time.monotonic()
+        if self._reported_until < now + 1:
+            self._reported_until = max(now, self._reported_until) + 1 / _REPORTS_PER_SECOND
+            self._remote.notify("show", progress, ())
+
+    def show(self, attachments: tuple[Attachment, ...]) -> None:
+        self._remote.notify("show", None, attachments)

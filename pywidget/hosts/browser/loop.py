@@ -1,0 +1,88 @@
+"""Schedules the callbacks of Pyodide's event loop more cheaply than it does.
+
+It makes each callback a task of the browser's, with a proxy and a stack of its own. And it keeps a
+cancelled timer until that is due, though every run cancels one: its deadline, perhaps weeks away.
+"""
+
+import asyncio
+import time
+from collections import deque
+from collections.abc import Callable
+from contextvars import Context
+from typing import Any
+
+from pyodide.ffi.wrappers import clear_timeout, set_timeout  # type: ignore[import-not-found]
+
+from ...limits import MAX_DURATION_MS
+
+# After this long, the worker's messages get their turn. One of them may be Stop.
+_SLICE_SECONDS = 0.005
+
+
+class _Timer(asyncio.Handle):
+    def start(self, delay_ms: float, loop: asyncio.AbstractEventLoop) -> None:
+        self._timeout = set_timeout(lambda: loop.call_soon(self._fire), delay_ms)
+
+    def cancel(self) -> None:
+        clear_timeout(self._timeout)
+        super().cancel()
+
+    def _fire(self) -> None:
+        if not self.cancelled():
+            self._run()
+
+
+class Scheduler:
+    def __init__(self) -> None:
+        self._loop = loop = asyncio.get_event_loop()
+        self._in_a_new_task = loop.call_later
+        self._ready: deque[asyncio.Handle] = deque()
+        self._awake = False
+        vars(loop).update(call_soon=self._call_soon, call_later=self._call_later)
+
+    def running_after(self, receive: Callable[[str], None]) -> Callable[[str], None]:
+        """Makes a message's consequences follow in the browser's same task."""
+
+        def receive_and_run(text: str) -> None:
+            was_awake, self._awake = self._awake, True
+            try:
+                receive(text)
+            finally:
+                if not was_awake:
+                    self._run_ready()
+
+        return receive_and_run
+
+    def _call_soon(
+        self, callback: Callable[..., object], *args: Any, context: Context | None = None
+    ) -> asyncio.Handle:
+        self._ready.append(handle := asyncio.Handle(callback, args, self._loop, context))
+        if not self._awake:
+            self._wake()
+        return handle
+
+    def _call_later(
+        self,
+        delay: float,
+        callback: Callable[..., object],
+        *args: Any,
+        context: Context | None = None,
+    ) -> asyncio.Handle:
+        if delay <= 0:
+            return self._call_soon(callback, *args, context=context)
+        timer = _Timer(callback, args, self._loop, context)
+        timer.start(min(delay * 1000, MAX_DURATION_MS), self._loop)
+        return timer
+
+    def _wake(self) -> None:
+        self._awake = True
+        self._in_a_new_task(0, self._run_ready)
+
+    def _run_ready(self) -> None:
+        until = time.monotonic() + _SLICE_SECONDS
+        while self._ready and time.monotonic() < until:
+            if not (handle := self._ready.popleft()).cancelled():
+                handle._run()
+        self._awake = False
+        if self._ready:
+            self._wake()

@@ -1,0 +1,118 @@
+"""Keeps the page's copy of the state, and of the view, equal to Python's."""
+
+import asyncio
+import time
+from dataclasses import replace
+
+from ...controller import AgentState
+from ...tasks import logger, spawn
+from ...views import View, ViewRenderer
+from ...views.markdown.lazy import import_renderer
+from ...views.transcript.cards import StepsOf, no_steps
+from .bridge import Remote
+from .packs import Packs
+from .patches import diff
+
+# Painting is most of what streaming costs the page. This has text on screen within 100 ms.
+_FRAME_SECONDS = 0.075
+# A browser lays out a whole paragraph or table again for each change. So that a long answer costs
+# no more for each character than a short one, its frames are further apart.
+_FRAME_SECONDS_PER_CHARACTER = _FRAME_SECONDS / 20_000
+# Lets the visitor's intents through, and the page draw, between slices of a long conversation.
+_SLICE_PAUSE_SECONDS = 0.005
+# A question that waited for Python is on its way by then, and its answer is still to come.
+_RENDERER_DELAY_SECONDS = 0.2
+
+
+def _stage(state: AgentState) -> tuple[object, ...]:
+    """Subscribers see every stage. Of the states that one step makes within it, only the last."""
+    return state.status, state.error, state.pending_confirmation, not state.streaming_assistant
+
+
+class Publisher:
+    def __init__(
+        self, page: Remote, packs: Packs, steps_of: StepsOf = no_steps, *, with_view: bool
+    ) -> None:
+        self._page = page
+        self._packs = packs
+        self._asked_for: set[str] = set()
+        self._renderer = ViewRenderer(self._has_pack, steps_of) if with_view else None
+        self._sent = self._latest = AgentState()
+        self._due: list[AgentState] = []
+        self._view = View()
+        self._next_frame = 0.0
+        self._timer: asyncio.TimerHandle | None = None
+        self._slice_timer: asyncio.TimerHandle | None = None
+        if with_view:
+            asyncio.get_event_loop().call_later(_RENDERER_DELAY_SECONDS, import_renderer)
+
+    def __call__(self, state: AgentState) -> None:
+        if self._due and _stage(self._due[-1]) == _stage(state):
+            self._due[-1] = state
+        else:
+            self._due.append(state)
+            self._page.bridge.defer(lambda: self._show(self._due.pop(0)))
+
+    def _show(self, state: AgentState) -> None:
+        previous, self._latest = self._latest, state
+        only_more_text = (
+            state.streaming_assistant
+            and previous.streaming_assistant
+            and state.streaming_assistant is not previous.streaming_assistant
+            and replace(state, streaming_assistant=previous.streaming_assistant) == previous
+        )
+        if not only_more_text or (wait := self._next_frame - time.monotonic()) <= 0:
+            self._send()
+        elif self._timer is None:
+            self._timer = asyncio.get_running_loop().call_later(wait, self._send)
+
+    def stop_rendering(self) -> None:
+        """For a controller that is gone, whose conversation may still have slices to come."""
+        self._renderer = None
+
+    def _has_pack(self, name: str) -> bool:
+        if not (has := self._packs.has(name)) and name not in self._asked_for:
+            self._asked_for.add(name)
+            spawn(self._redraw_with(name))
+        return has
+
+    async def _redraw_with(self, pack: str) -> None:
+        try:
+            await self._packs.require(pack)
+        except Exception:
+            logger.exception("Answers are shown without the %s pack", pack)
+        else:
+            if self._renderer:
+                self._renderer.use_new_pack()
+            self._send_slice()
+
+    def _send_slice(self) -> None:
+        if self._slice_timer:
+            self._slice_timer.cancel()
+            self._slice_timer = None
+        if self._renderer:
+            self._renderer.render_more()
+        self._send(_SLICE_PAUSE_SECONDS)
+
+    def _send(self, until_next_slice: float = _FRAME_SECONDS) -> None:
+        """By default the page has a frame to itself, to draw what the visitor is waiting for."""
+        # Or this patch would wait behind a deferred state, whose own patch builds on it.
+        self._page.bridge.catch_up()
+        if self._timer:
+            self._timer.cancel()
+            self._timer = None
+        started = time.monotonic()
+        view = self._renderer.render(self._latest) if self._renderer else self._view
+        patches = diff(self._sent, self._latest), diff(self._view, view)
+        if any(patches):
+            self._page.notify("publish", *patches)
+        self._sent, self._view = self._latest, view
+        if self._renderer and self._renderer.unfinished and not self._slice_timer:
+            loop = asyncio.get_running_loop()
+            self._slice_timer = loop.call_later(until_next_slice, self._send_slice)
+        reply = self._latest.streaming_assistant
+        length = len(reply.content or reply.reasoning) if reply and self._renderer else 0
+        interval = max(_FRAME_SECONDS, length * _FRAME_SECONDS_PER_CHARACTER)
+        # A slow frame must leave time to read the stream.
+        now = time.monotonic()
+        self._next_frame = max(started + interval, now + (now - started))

@@ -1,0 +1,128 @@
+"""Assembles a runtime from the parts that the page supplies."""
+
+import asyncio
+from dataclasses import dataclass
+from functools import partial
+
+from ...events import Cancelled, Interrupt, MessagesAdded, Progress, RunResult
+from ...limits import Limits, Spent
+from ...memory import MemorySettings
+from ...ports import Hook, RunInput
+from ...protocol.json_codec import JsonObject, read, reader
+from ...protocol.messages import Context
+from ...protocol.stream import RunContext
+from ...runtime import Runtime, RuntimeOptions
+from ...runtime.options import Ask, check_arguments
+from ...tasks import spawn
+from ...tools import ToolCallContext, ToolDefinition
+from .bridge import Remote
+from .packs import Packs
+from .remote import (
+    RemoteHook,
+    RemoteModel,
+    RemoteModelInterceptor,
+    RemoteToolInterceptor,
+    RemoteTools,
+)
+from .shared import Shared
+
+
+@dataclass(frozen=True, slots=True)
+class RuntimeConfig:
+    """The functions stay on the page, so this says only which of them there are."""
+
+    limits: Limits
+    hooks: int
+    model_interceptors: int
+    tool_interceptors: int
+    now: bool
+    create_id: bool
+    on_hook_error: bool
+
+
+async def check_when_loaded(packs: Packs, tool: ToolDefinition, given: JsonObject) -> str | None:
+    await packs.require("validation")
+    return await check_arguments(tool, given)
+
+
+def runtime_options(
+    page: Remote, config: RuntimeConfig, shared: Shared, *first_hooks: Hook
+) -> RuntimeOptions:
+    # One of these two is the last step before a call counts as begun. A Python tool waits for its
+    # worker here, so that a Stop or a reload in that time leaves it on record as never run.
+    async def check(tool: ToolDefinition, given: JsonObject) -> str | None:
+        fault = await check_when_loaded(shared.packs, tool, given)
+        if not (fault or tool.needs_confirmation):
+            await until_ready(tool)
+        return fault
+
+    async def review(
+        tool: ToolDefinition, given: JsonObject, context: ToolCallContext, ask: Ask
+    ) -> bool:
+        if approved := await shared.page_link.review(tool, given, context, ask):
+            await until_ready(tool)
+        return approved
+
+    async def until_ready(tool: ToolDefinition) -> None:
+        if tool.source == "PYTHON":
+            await page.call("untilReady", tool.name)
+
+    default = RuntimeOptions()
+    return RuntimeOptions(
+        limits=config.limits,
+        now=partial(page.call, "now") if config.now else default.now,
+        create_id=partial(page.call, "createId") if config.create_id else default.create_id,
+        check_arguments=check,
+        review=review,
+        asides=shared.asides,
+        hooks=[*first_hooks, *(RemoteHook(page, index) for index in range(config.hooks))],
+        on_hook_error=partial(page.call, "hookError") if config.on_hook_error else None,
+        model_interceptors=[
+            RemoteModelInterceptor(page, index) for index in range(config.model_interceptors)
+        ],
+        tool_interceptors=[
+            RemoteToolInterceptor(page, index) for index in range(config.tool_interceptors)
+        ],
+    )
+
+
+class PageExecution:
+    """One run of a `DefaultAgentRuntime` that the page drives without a controller."""
+
+    def __init__(
+        self, page: Remote, config: RuntimeConfig, given: JsonObject, shared: Shared
+    ) -> None:
+        self._page = page
+        run = RunInput(
+            read(Context, given["conversation"]),
+            RemoteTools.of(page, given["toolSnapshot"]),
+            RunContext(given["traceId"], given.get("conversationId")),
+            given.get("instructions"),
+            given.get("context"),
+            reader(MemorySettings | None)(given.get("memory")),
+            read(Spent, given.get("spent") or {}),
+        )
+        self._added = MessagesAdded((), run.conversation.model_state)
+        runtime = Runtime(RemoteModel(page), runtime_options(page, config, shared))
+        self._task = spawn(runtime.run(run, self))
+
+    def cancel(self) -> None:
+        # Not at once: a task that is cancelled before its first step could not tell the hooks.
+        asyncio.get_running_loop().call_soon(self._task.cancel)
+
+    async def result(self) -> RunResult:
+        await asyncio.wait([self._task])
+        if self._task.cancelled():
+            return RunResult(self._added.messages, self._added.model_state, Cancelled())
+        return self._task.result()
+
+    def notify(self, event: Progress) -> None:
+        if isinstance(event, MessagesAdded):
+            self._added = event
+        self._page.notify("emit", event)
+
+    async def confirm(self, interrupt: Interrupt) -> bool:
+        return await self._page.call("confirm", interrupt) is True
+
+    async def before_write(self) -> None:
+        """Saving is a controller's business, and a page's own controller does its own."""

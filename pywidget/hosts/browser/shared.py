@@ -1,0 +1,19 @@
+"""What all the controllers and runs of a page have in common."""
+
+from dataclasses import dataclass, field
+
+from ...controller import PendingSaves
+from ...runtime.asides import Asides
+from .bridge import Remote
+from .packs import Packs
+from .page_link import PageLink
+
+
+@dataclass(frozen=True, slots=True)
+class Shared:
+    worker: Remote
+    """The worker's own script, which has `fetch` and IndexedDB."""
+    packs: Packs
+    page_link: PageLink
+    saves: PendingSaves
+    asides: Asides = field(default_factory=Asides)

@@ -1,0 +1,60 @@
+"""The transport port, over httpx2."""
+
+import ssl
+from collections.abc import AsyncIterator, Iterator
+from contextlib import aclosing, asynccontextmanager, contextmanager
+
+import httpx2
+
+from ...errors import AgentError, Code
+from ...ports import HttpRequest, HttpResponse
+
+# A local model can be silent for minutes while it loads, or while it reads a long prompt.
+TIMEOUT = httpx2.Timeout(600, connect=15)
+_CONNECT_TIMEOUT = httpx2.Timeout(None, connect=TIMEOUT.connect)
+
+
+class HttpTransport:
+    """One pool of connections. Redirects are not followed, so a key reaches one origin only."""
+
+    def __init__(self, *, https: bool = True, has_deadline: bool = False) -> None:
+        """Without `https` it trusts no server, and saves loading the system's certificates.
+        A caller that `has_deadline` of its own saves a timer for each read."""
+        self._client = httpx2.AsyncClient(
+            verify=https or ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT),
+            timeout=_CONNECT_TIMEOUT if has_deadline else TIMEOUT,
+            # A stream holds its connection to the end, so a cap would make users queue.
+            limits=httpx2.Limits(max_connections=None, max_keepalive_connections=20),
+        )
+
+    @asynccontextmanager
+    async def send(self, request: HttpRequest) -> AsyncIterator[HttpResponse]:
+        with _as_network_error():
+            outgoing = self._client.build_request(
+                request.method, request.url, headers=request.headers, content=request.body
+            )
+            response = await self._client.send(outgoing, stream=True)
+        async with aclosing(response):
+            yield HttpResponse(response.status_code, _chunks(response), dict(response.headers))
+
+    async def aclose(self) -> None:
+        await self._client.aclose()
+
+
+async def _chunks(response: httpx2.Response) -> AsyncIterator[str]:
+    # Event streams and JSON are UTF-8, whatever a proxy adds to the content type.
+    response.encoding = "utf-8-sig"
+    with _as_network_error():
+        async for chunk in response.aiter_text():
+            yield chunk
+
+
+@contextmanager
+def _as_network_error() -> Iterator[None]:
+    try:
+        yield
+    except httpx2.LocalProtocolError:
+        # Its message quotes the header, which is most likely the key.
+        raise AgentError(Code.NETWORK_ERROR, "A request header is not valid HTTP.") from None
+    except (httpx2.RequestError, httpx2.InvalidURL) as error:
+        raise AgentError(Code.NETWORK_ERROR, str(error) or type(error).__name__) from error

@@ -1,0 +1,173 @@
+"""Messages and the conversations that hold them, in the shape of the wire."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Annotated, Any, ClassVar, Literal
+from uuid import uuid4
+
+from .json_codec import NOT_EMPTY, Count, JsonObject, ShapeError, Text
+
+Role = Literal["system", "user", "assistant", "tool"]
+
+
+def new_id(kind: str) -> str:
+    return f"{kind}-{uuid4()}"
+
+
+@dataclass(frozen=True, slots=True)
+class TextBlock:
+    type: ClassVar = "text"
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class ReasoningBlock:
+    type: ClassVar = "reasoning"
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class UrlImage:
+    type: ClassVar = "url"
+    url: Text
+
+
+@dataclass(frozen=True, slots=True)
+class Base64Image:
+    type: ClassVar = "base64"
+    media_type: Text
+    data: Text
+
+    @property
+    def url(self) -> str:
+        return f"data:{self.media_type};base64,{self.data}"
+
+
+@dataclass(frozen=True, slots=True)
+class ImageBlock:
+    type: ClassVar = "image"
+    source: UrlImage | Base64Image
+
+
+@dataclass(frozen=True, slots=True)
+class ToolCallBlock:
+    type: ClassVar = "tool-call"
+    call_id: Text
+    name: Text
+    input: JsonObject
+
+
+@dataclass(frozen=True, slots=True)
+class ToolResultBlock:
+    type: ClassVar = "tool-result"
+    call_id: Text
+    name: Text
+    status: Literal["success", "error"]
+    content: Annotated[tuple[TextBlock, ...], NOT_EMPTY]
+
+    @classmethod
+    def answering(cls, call: ToolCallBlock, text: str, *, is_error: bool) -> "ToolResultBlock":
+        return cls(call.call_id, call.name, "error" if is_error else "success", (TextBlock(text),))
+
+    @property
+    def text(self) -> str:
+        return "\n".join(part.text for part in self.content)
+
+
+Block = TextBlock | ReasoningBlock | ImageBlock | ToolCallBlock | ToolResultBlock
+
+_ALLOWED_BLOCKS: dict[Role, tuple[type, ...]] = {
+    "system": (TextBlock,),
+    "user": (TextBlock, ImageBlock),
+    "assistant": (TextBlock, ReasoningBlock, ToolCallBlock),
+    "tool": (ToolResultBlock,),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Message:
+    id: Text
+    role: Role
+    blocks: Annotated[tuple[Block, ...], NOT_EMPTY]
+
+    def __post_init__(self) -> None:
+        for block in self.blocks:
+            if not isinstance(block, _ALLOWED_BLOCKS[self.role]):
+                raise ShapeError(f"has a {block.type} block, which a {self.role} message cannot")
+
+    @property
+    def text(self) -> str:
+        return "\n\n".join(block.text for block in self.blocks if isinstance(block, TextBlock))
+
+    @property
+    def reasoning(self) -> str:
+        return "".join(block.text for block in self.blocks if isinstance(block, ReasoningBlock))
+
+    @property
+    def images(self) -> list[ImageBlock]:
+        return [block for block in self.blocks if isinstance(block, ImageBlock)]
+
+    @property
+    def calls(self) -> list[ToolCallBlock]:
+        return [block for block in self.blocks if isinstance(block, ToolCallBlock)]
+
+    @property
+    def results(self) -> list[ToolResultBlock]:
+        return [block for block in self.blocks if isinstance(block, ToolResultBlock)]
+
+
+def calls_in(messages: Iterable[Message]) -> Iterator[ToolCallBlock]:
+    return (call for message in messages if message.role == "assistant" for call in message.calls)
+
+
+def results_in(messages: Iterable[Message]) -> Iterator[ToolResultBlock]:
+    return (result for message in messages if message.role == "tool" for result in message.results)
+
+
+def last_question_index(messages: tuple[Message, ...]) -> int:
+    """Where the latest turn begins; 0 when there is no question at all."""
+    return next((i for i in reversed(range(len(messages))) if messages[i].role == "user"), 0)
+
+
+@dataclass(frozen=True, slots=True)
+class ModelState:
+    """What a provider needs back with the next request. Only its dialect looks inside."""
+
+    format: Text
+    data: Any
+
+
+@dataclass(frozen=True, slots=True)
+class Context:
+    """Everything that is needed to continue a conversation."""
+
+    messages: tuple[Message, ...]
+    model_state: ModelState | None
+
+
+EMPTY_CONTEXT = Context((), None)
+
+
+@dataclass(frozen=True, slots=True)
+class Conversation:
+    conversation_id: Text
+    title: str | None
+    revision: Count
+    status: str
+    created_at: str
+    updated_at: str
+
+
+@dataclass(frozen=True, slots=True)
+class ConversationDetail:
+    conversation: Conversation
+    context: Context
+
+
+@dataclass(frozen=True, slots=True)
+class ConversationSave:
+    """A whole new context, to be stored only if the conversation is still at `revision`."""
+
+    title: str | None
+    revision: Count
+    context: Context

@@ -1,0 +1,161 @@
+"""Requests to an /ai endpoint, with its rules for errors and retries."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from json import JSONDecodeError
+from typing import Any, TypeVar
+
+from ...errors import AgentError, Code
+from ...limits import MAX_ERROR_CHARACTERS, MAX_MESSAGE_CHARACTERS
+from ...ports import HttpRequest, HttpResponse, Transport
+from ..json_codec import ShapeError, dumps, loads, read
+
+T = TypeVar("T")
+
+USER_HEADER = "X-Agent-User"
+"""An opaque tag for the logged-in user, which the gateway sends and a controller repeats."""
+ACCOUNT_HEADER = "X-Agent-Account"
+"""Comes with the tag. Unlike the tag, it stays the same when the gateway gets a new database."""
+USER_ROUTE = "/user"
+"""Gives those two and nothing else. Only a server that has sent a tag is asked for it."""
+RESULTS_HEADER = "X-Agent-Tool-Results"
+"""Sent with the list of tools by a server from which a call's lost answer can be fetched."""
+ATTACHMENTS = "attachments"
+"""In that header, it says that a call may have this key, to get a result that has it too."""
+
+# By URL, because the worker makes a new `Endpoint` for each request.
+_results_headers: dict[str, str] = {}
+
+_CODES_BY_STATUS = {
+    401: Code.AUTH_REQUIRED,
+    403: Code.AUTH_REQUIRED,
+    413: Code.REQUEST_TOO_LARGE,
+}
+_NO_SUCH_ROUTE = (404, 405, 501)
+_CONVERSATION_CODES = {404: Code.CONVERSATION_NOT_FOUND, 409: Code.CONVERSATION_CONFLICT}
+# Routes that only later revisions of the protocol have, and a key of each one's response.
+_LATER_ROUTES = {"/model/config": "contextWindowTokens", "/model/targets": "targets"}
+
+
+def later_revision() -> AgentError:
+    return AgentError(
+        Code.UNSUPPORTED_SERVER,
+        "This server speaks a later revision of the PatchBridge Agent protocol. "
+        "pywidget speaks the first one, in which a context has `modelState`.",
+    )
+
+
+def expect(kind: type[T], value: Any, what: str) -> T:
+    """Keeps a response of the wrong shape out of the state."""
+    try:
+        return read(kind, value)
+    except ShapeError as error:
+        raise AgentError(Code.INVALID_STATE, f"{what} is malformed: {error}.") from error
+
+
+class Endpoint:
+    def __init__(self, url: str, transport: Transport) -> None:
+        self.url = url.rstrip("/")
+        self._transport = transport
+
+    @property
+    def keeps_results(self) -> bool:
+        return bool(_results_headers.get(self.url))
+
+    @property
+    def carries_attachments(self) -> bool:
+        return ATTACHMENTS in _results_headers.get(self.url, "")
+
+    async def account(self, *, has_logins: bool) -> str | None:
+        """Names the logged-in user. None means that the server tells no users apart."""
+        # A route of the protocol, unless the server is known to be a gateway.
+        route = USER_ROUTE if has_logins else "/tools"
+        async with self._transport.send(HttpRequest("GET", self.url + route, {}, None)) as r:
+            account = r.headers.get(ACCOUNT_HEADER.lower()) or r.headers.get(USER_HEADER.lower())
+            # With 409, it names someone other than the controller's user.
+            if (account and r.status != 409) or r.ok or r.status in _NO_SUCH_ROUTE:
+                return account
+            error = _failure("GET", route, r.status, await _error_body(r))
+        error.retryable = not error.locks_out
+        raise error
+
+    async def json(
+        self,
+        method: str,
+        route: str,
+        body: Any = None,
+        *,
+        max_characters: int = MAX_MESSAGE_CHARACTERS,
+    ) -> Any:
+        try:
+            return await self._json(method, route, body, max_characters)
+        except AgentError as error:
+            # Chromium can reuse a connection that an aborted stream left dead.
+            if method == "GET" and error.connection_failed:
+                return await self._json(method, route, body, max_characters)
+            raise
+
+    @asynccontextmanager
+    async def open(
+        self, method: str, route: str, body: Any = None, accept: str | None = None
+    ) -> AsyncIterator[HttpResponse]:
+        headers = {} if body is None else {"Content-Type": "application/json"}
+        headers |= {"Accept": accept} if accept else {}
+        text = None if body is None else dumps(body)
+        async with self._transport.send(HttpRequest(method, self.url + route, headers, text)) as r:
+            if r.ok:
+                if route == "/tools":
+                    _results_headers[self.url] = r.headers.get(RESULTS_HEADER.lower(), "")
+                yield r
+                return
+            error = _failure(method, route, r.status, await _error_body(r))
+        if r.status == 400 and method != "GET" and await self._is_later_revision():
+            raise later_revision() from error
+        raise error
+
+    async def _json(self, method: str, route: str, body: Any, max_characters: int) -> Any:
+        async with self.open(method, route, body) as response:
+            text = await response.text(max_characters)
+        if method == "DELETE":
+            return None
+        try:
+            if len(text) > max_characters:
+                raise ValueError(f"it passed the limit of {max_characters} characters")
+            return loads(text)
+        except ValueError as error:
+            problem = (
+                "did not answer with JSON. Is that an /ai endpoint?"
+                if isinstance(error, JSONDecodeError)
+                else f"gave an answer that cannot be read: {error}."
+            )
+            raise AgentError(Code.INVALID_STATE, f"{method} {self.url}{route} {problem}") from error
+
+    async def _is_later_revision(self) -> bool:
+        for route, key in _LATER_ROUTES.items():
+            with suppress(AgentError, TypeError):
+                if key in await self.json("GET", route):
+                    return True
+        return False
+
+
+async def _error_body(response: HttpResponse) -> dict[str, Any]:
+    """The error envelope's contents. Proxies and crashed servers send none."""
+    with suppress(AgentError, ValueError, TypeError, KeyError):
+        envelope = dict(loads(await response.text(MAX_ERROR_CHARACTERS))["error"])
+        return {key: value for key, value in envelope.items() if type(value) is str}
+    return {}
+
+
+def _failure(method: str, route: str, status: int, envelope: dict[str, str]) -> AgentError:
+    if route.startswith("/conversations/") and status in _CONVERSATION_CODES:
+        fitting = _CONVERSATION_CODES[status]
+    elif status in _CODES_BY_STATUS:
+        fitting = _CODES_BY_STATUS[status]
+    elif route.startswith("/conversations"):
+        fitting = Code.CONVERSATION_FAILED
+    else:
+        fitting = Code.TOOL_FAILED if route.startswith("/tools") else Code.MODEL_FAILED
+    # Views offer a way out of a request that is too large, whatever the server calls it.
+    code = fitting if status == 413 else envelope.get("code", fitting)
+    message = envelope.get("message", f"The server answered {method} {route} with status {status}.")
+    return AgentError(code, message, status=status)

@@ -1,0 +1,1 @@
+"""A model's markdown as nodes."""

@@ -1,0 +1,115 @@
+"""One message, or the reply that is being written, as nodes."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from ...controller.state import StreamingAssistant
+from ...memory import is_summary
+from ...protocol.messages import ImageBlock, Message, ReasoningBlock, TextBlock
+from ...tasks import logger
+from ..markdown.lazy import Answers
+from ..nodes import Node, Nodes, element, label
+from .cards import Card, render_card, render_result
+
+_BLOCK = "message content-block"
+_BLOCK_TAGS = ("blockquote", "div", "li", "ol", "p", "pre", "table", "tbody", "td", "tr", "ul")
+
+
+@dataclass(frozen=True, slots=True)
+class Fragment:
+    """One message. It is named after its predecessor, so that a reply has the same id, and keeps
+    its DOM nodes, when it goes from being written to being finished."""
+
+    id: str
+    nodes: Nodes
+    question_id: str | None = None
+    """Set if it can be edited."""
+    answer_id: str | None = None
+    """Set if it ends a turn with some text."""
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """All that a fragment is made from."""
+
+    id: str
+    message: Message
+    cards: tuple[Card, ...]
+
+
+def render_message(source: Source, answers: Answers) -> Fragment:
+    message = source.message
+    if is_summary(message):
+        heading, notes = element("summary", label("summary")), element("div", message.text)
+        divider = element("details", heading, notes, class_="divider", part="summary")
+        return Fragment(source.id, (divider,))
+    is_answer = message.role == "assistant" and not source.cards and message.text.strip()
+    return Fragment(
+        source.id,
+        tuple(_blocks(source, answers)),
+        message.id if message.role == "user" else None,
+        message.id if is_answer else None,
+    )
+
+
+def _blocks(source: Source, answers: Answers) -> Iterator[Node]:
+    role = source.message.role
+    for block in source.message.blocks:
+        match block:
+            case TextBlock(text) | ReasoningBlock(text) if not text.strip():
+                # Models often write a few line breaks before a call.
+                pass
+            case TextBlock(text) if role == "assistant":
+                yield _answer(answers.finished, text, f"{_BLOCK} text-block assistant-message")
+            case TextBlock(text):
+                part = f"{_BLOCK} text-block {role if role == 'user' else 'assistant'}-message"
+                yield element("div", text, class_="literal", part=part, dir="auto")
+            case ReasoningBlock(text):
+                yield _reasoning(text, part=f"{_BLOCK} reasoning-block")
+            case ImageBlock(image):
+                shown = element("#image", src=image.url)
+                yield element("div", shown, part=f"{_BLOCK} image-block user-message")
+    for card in source.cards:
+        yield from render_card(card)
+    for result in source.message.results:
+        yield element("div", render_result(result), class_="step")
+
+
+def render_reply(reply: StreamingAssistant, answers: Answers) -> Nodes:
+    nodes = []
+    answering = bool(reply.content.strip())
+    if reply.reasoning.strip():
+        opened = {} if answering else {"open": "open"}
+        nodes.append(_reasoning(reply.reasoning, part="reasoning", **opened))
+    if answering:
+        part = "message assistant-message streaming-message"
+        nodes.append(_with_cursor(_answer(answers.growing, reply.content, part)))
+    return tuple(nodes)
+
+
+def _with_cursor(node: Node) -> Node:
+    """Marks the last block that holds text; after any other, the cursor would get its own line."""
+    if isinstance(node, str):
+        return node
+    tag, attributes, children = node
+    last = children[-1] if children else ""
+    if not isinstance(last, str) and (
+        tag == "pre" or last[0] in _BLOCK_TAGS or last[0][1:].isdigit()
+    ):
+        return tag, attributes, (*children[:-1], _with_cursor(last))
+    return tag, {**attributes, "class": f"{attributes.get('class', '')} cursor".strip()}, children
+
+
+def _answer(render: Callable[[str], Nodes], text: str, part: str) -> Node:
+    try:
+        nodes = render(text)
+    except Exception:  # Or one odd message would keep its conversation from ever opening again.
+        logger.exception("An answer is shown without formatting")
+        nodes = (element("p", text, class_="verbatim"),)
+    return element("div", *nodes, class_="markdown", part=part, dir="auto")
+
+
+def _reasoning(text: str, **attributes: str) -> Node:
+    summary = element("summary", label("reasoning"))
+    notes = element("div", text.strip(), dir="auto")
+    return element("details", summary, notes, class_="reasoning", **attributes)

@@ -1,0 +1,188 @@
+"""A conversation as pages of fragments, rendered from its end, a slice at a time."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import zip_longest
+from typing import TypeAlias
+
+from ...changed_indexes import changed_indexes
+from ...controller import AgentState
+from ...memory import is_summary
+from ...protocol.messages import Message, calls_in, last_question_index, results_in
+from ..markdown.lazy import Answers, HasPack, every_pack
+from ..nodes import Nodes
+from .approval import render_approval
+from .cards import Card, StepsOf, no_steps
+from .fragments import Fragment, Source, render_message, render_reply
+
+PAGE_LENGTH = 20
+# A slice is a few screenfuls, which the page mounts well within one frame.
+_SLICE_CHARACTERS = 16_000
+_FIRST_SLICE_CHARACTERS = 5_000
+_CHARACTERS_PER_BOX = 200
+
+Page: TypeAlias = tuple[Fragment | None, ...]
+"""None holds the place of a message that has not been rendered yet."""
+
+
+@dataclass(frozen=True, slots=True)
+class View:
+    pages: tuple[Page, ...] = ()
+    """So that a change to one message need not pass over all the others."""
+    approval: Nodes = ()
+    """What the call that waits for approval will do."""
+
+
+@dataclass(slots=True)
+class _Slot:
+    source: Source
+    page: int
+    index: int
+    """Of its message."""
+    fragment: Fragment | None = None
+    due: bool = True
+    lacks_pack: bool = False
+
+
+class ViewRenderer:
+    """Renders a message once, however many snapshots hold it."""
+
+    def __init__(self, has_pack: HasPack = every_pack, steps_of: StepsOf = no_steps) -> None:
+        self._steps_of = steps_of
+        self._has_pack = has_pack
+        self._state = AgentState()
+        self._slots: list[list[_Slot]] = []
+        self._due: list[_Slot] = []
+        self._reply_page = 0
+        self._settled = View()
+        self._answers = Answers(has_pack)
+
+    @property
+    def unfinished(self) -> bool:
+        """Whether `render_more` has anything to do."""
+        return bool(self._due)
+
+    def render(self, state: AgentState) -> View:
+        """Of many new messages, it renders only the last."""
+        old, self._state = self._state, state
+        if (
+            state.messages is not old.messages
+            or state.tool_runs is not old.tool_runs
+            or state.pending_confirmation is not old.pending_confirmation
+        ):
+            self._arrange(state, _unchanged(old, state))
+            self.render_more(_FIRST_SLICE_CHARACTERS)
+        if not (reply := state.streaming_assistant):
+            return self._settled
+        name = _fragment_id(state.messages, len(state.messages))
+        live = Fragment(name, render_reply(reply, self._answers))
+        pages, number = self._settled.pages, self._reply_page
+        last = pages[number] if number < len(pages) else ()
+        return replace(self._settled, pages=(*pages[:number], (*last, live)))
+
+    def render_more(self, budget: int = _SLICE_CHARACTERS) -> None:
+        """The next view has one more slice of earlier messages."""
+        changed = set()
+        while self._due and budget > 0:
+            self._fill(slot := self._due.pop())
+            changed.add(slot.page)
+            source = slot.source
+            budget -= len(source.message.text) + _CHARACTERS_PER_BOX * (1 + len(source.cards))
+        pages = list(self._settled.pages)
+        for number in changed:
+            pages[number] = _page(self._slots[number])
+        self._settled = replace(self._settled, pages=tuple(pages))
+
+    def use_new_pack(self) -> None:
+        """What was rendered without a pack that it asked for is due again."""
+        self._answers = Answers(self._has_pack)
+        self._due = [slot for page in self._slots for slot in page if slot.due or slot.lacks_pack]
+        for slot in self._due:
+            slot.due = True
+
+    def _arrange(self, state: AgentState, start: int) -> None:
+        """The messages before `start` keep their slots."""
+        earlier: dict[str, _Slot] = {}
+        while self._slots and self._slots[-1][-1].index >= start:
+            slot = self._slots[-1].pop()
+            earlier[slot.source.id] = slot
+            if not self._slots[-1]:
+                self._slots.pop()
+        first_page = max(len(self._slots) - 1, 0)
+        placed = first_page * PAGE_LENGTH
+        placed += sum(_counts(slot.source) for page in self._slots[-1:] for slot in page)
+        self._due = [slot for slot in self._due if slot.index < start]
+        for index, source in _sources(state, start, self._steps_of):
+            if (number := placed // PAGE_LENGTH) == len(self._slots):
+                self._slots.append([])
+            known = earlier.get(source.id)
+            same_message = known and known.source.message.id == source.message.id
+            slot = known if known and same_message else _Slot(source, number, index)
+            slot.due |= slot.source != source
+            slot.source, slot.page, slot.index = source, number, index
+            self._slots[number].append(slot)
+            if slot.due:
+                self._due.append(slot)
+            placed += _counts(source)
+        self._reply_page = placed // PAGE_LENGTH
+        pending = state.pending_confirmation
+        pages = (*self._settled.pages[:first_page], *map(_page, self._slots[first_page:]))
+        self._settled = View(pages, render_approval(pending) if pending else ())
+
+    def _fill(self, slot: _Slot) -> None:
+        def has_pack(name: str) -> bool:
+            slot.lacks_pack |= not (has := self._has_pack(name))
+            return has
+
+        slot.due = slot.lacks_pack = False
+        slot.fragment = render_message(slot.source, Answers(has_pack))
+
+
+def _page(slots: list[_Slot]) -> Page:
+    return tuple(slot.fragment for slot in slots)
+
+
+def _counts(source: Source) -> bool:
+    """A summary must not push messages to another page, where they would get new DOM nodes."""
+    return not is_summary(source.message)
+
+
+def _unchanged(old: AgentState, new: AgentState) -> int:
+    """How many messages, in whole turns, certainly look as they did."""
+    shared = min(len(old.messages), len(new.messages))
+    same = next(changed_indexes(old.messages, new.messages), shared)
+    start = last_question_index(new.messages[:same])
+    # A card shows a call with its result and its run, so none of those may reach further back.
+    runs = zip_longest(old.tool_runs, new.tool_runs)
+    touched = {run.call_id for pair in runs if pair[0] is not pair[1] for run in pair if run}
+    later = new.messages[start:] + old.messages[start:]
+    touched |= {result.call_id for result in results_in(later)}
+    return start if touched <= {call.call_id for call in calls_in(later)} else 0
+
+
+def _sources(state: AgentState, start: int, steps_of: StepsOf) -> Iterator[tuple[int, Source]]:
+    messages = state.messages[start:]
+    results = {result.call_id: result for result in results_in(messages)}
+    runs = {run.call_id: run for run in state.tool_runs}
+    call_ids = [call.call_id for call in calls_in(messages)]
+    # Calls run one by one, so the one that asks is the first without a result.
+    asking = state.pending_confirmation and next((i for i in call_ids if i not in results), None)
+    on_cards = set(call_ids)
+    for index, message in enumerate(messages, start):
+        if message.role == "tool" and all(r.call_id in on_cards for r in message.results):
+            continue
+        cards = tuple(
+            Card(call, results.get(i), runs.get(i), i == asking, steps_of(message.id, i))
+            for call in message.calls
+            for i in [call.call_id]
+        )
+        yield index, Source(_fragment_id(state.messages, index), message, cards)
+
+
+def _fragment_id(messages: tuple[Message, ...], index: int) -> str:
+    # A summary moves through the history, and must not rename the messages that it passes.
+    if index < len(messages) and is_summary(messages[index]):
+        return messages[index].id
+    if index and is_summary(messages[index - 1]):
+        index -= 1
+    return f"after {messages[index - 1].id}" if index else "first"
