@@ -13,8 +13,12 @@ MAX_MESSAGE_CHARACTERS = 16_000_000
 MAX_ERROR_CHARACTERS = 100_000
 """How much of the body of a failed response is read."""
 MAX_QUESTION_CHARACTERS = 1_000_000
+MAX_TITLE_LENGTH = 256
+"""In UTF-16 code units, as the wire counts."""
 MAX_TOOLS = 1_000
 """Of one server, or of one request to the gateway."""
+MAX_BLOB_BYTES = 100 * 2**20
+"""Of all the tables, images and files that one conversation keeps."""
 FEW_ENOUGH_TOOLS = Rule(lambda tools: len(tools) <= MAX_TOOLS, f"must be at most {MAX_TOOLS}")
 
 

@@ -3,8 +3,7 @@
 Cancelling a port's call is how it is told to stop.
 """
 
-from collections.abc import AsyncGenerator, AsyncIterator, Mapping
-from contextlib import AbstractAsyncContextManager
+from collections.abc import AsyncGenerator, Mapping
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -115,37 +114,3 @@ class KeyValueStore(Protocol):
 
     async def set(self, key: str, value: str | None) -> None:
         """None removes the key."""
-
-
-@dataclass(frozen=True, slots=True)
-class HttpRequest:
-    method: str
-    url: str
-    headers: Mapping[str, str]
-    body: str | None = None
-
-
-@dataclass(frozen=True, slots=True)
-class HttpResponse:
-    status: int
-    chunks: AsyncIterator[str]
-    headers: Mapping[str, str] = field(default_factory=dict)
-    """By lower-case name."""
-
-    @property
-    def ok(self) -> bool:
-        return 200 <= self.status < 300
-
-    async def text(self, max_characters: int) -> str:
-        """Stops one character past the limit, by which the caller can tell that there is more."""
-        pieces, room = [], max_characters + 1
-        async for chunk in self.chunks:
-            pieces.append(chunk[:room])
-            if (room := room - len(chunk)) <= 0:
-                break
-        return "".join(pieces)
-
-
-class Transport(Protocol):
-    def send(self, request: HttpRequest) -> AbstractAsyncContextManager[HttpResponse]:
-        """Raises NETWORK_ERROR when there is no response, or when its body breaks off."""

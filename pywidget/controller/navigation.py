@@ -11,6 +11,7 @@ from typing import Any
 from .. import utf16
 from ..errors import AgentError, Code, as_agent_error
 from ..events import Cancelled
+from ..limits import MAX_TITLE_LENGTH
 from ..ports import ConversationStore
 from ..protocol.messages import Conversation, ConversationDetail
 from ..tasks import ended, spawn
@@ -24,8 +25,6 @@ from .state import BUSY, FRESH_START, NAVIGATING, RUNNING, AgentState, Notice, S
 from .turn import Turn
 
 Done = Awaitable[None]
-
-MAX_TITLE_LENGTH = 256
 
 
 class Navigator:

@@ -4,7 +4,8 @@ from collections.abc import AsyncIterator
 
 from ..errors import AgentError, Code, protocol_error
 from ..limits import MAX_ERROR_CHARACTERS, MAX_MESSAGE_CHARACTERS
-from ..ports import HttpResponse, ModelStream, Transport
+from ..ports import ModelStream
+from ..protocol.http import HttpResponse, Transport
 from ..protocol.json_codec import loads
 from ..protocol.stream import BlockStart, ModelEvent
 from .dialect import Dialect, Reader

@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from typing import Any, ClassVar
 
-from ..ports import HttpRequest
+from ..protocol.http import HttpRequest
 from ..protocol.json_codec import JsonObject, dumps
 from ..protocol.messages import ToolResultBlock
 from ..protocol.stream import ModelEvent, ModelRequest

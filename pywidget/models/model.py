@@ -8,7 +8,8 @@ from dataclasses import replace
 from ..errors import AgentError, Code, ConfigError
 from ..memory.overflow import SMALLEST_WINDOW_TOKENS, fits, input_room
 from ..memory.tokens import estimate_request
-from ..ports import ModelStream, Transport
+from ..ports import ModelStream
+from ..protocol.http import Transport
 from ..protocol.stream import ModelRequest, RunContext
 from ..tasks import logger
 from .anthropic import MessagesDialect

@@ -6,7 +6,7 @@ from typing import Any
 
 from ..errors import AgentError
 from ..limits import MAX_MESSAGE_CHARACTERS
-from ..ports import HttpRequest, Transport
+from ..protocol.http import HttpRequest, Transport
 from ..protocol.json_codec import dumps, loads
 from .provider import Provider
 

@@ -10,7 +10,7 @@ from dataclasses import replace
 from pywidget import AgentError
 from pywidget.controller import Controller, Preparation
 from pywidget.controller.bookmark import Bookmark
-from pywidget.ports import HttpResponse
+from pywidget.protocol.http import HttpResponse
 from pywidget.protocol.json_codec import dumps, read
 from pywidget.protocol.messages import (
     EMPTY_CONTEXT,

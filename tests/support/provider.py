@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 import pytest
 
 from pywidget.models import ModelSettings, Provider, ProviderModel
-from pywidget.ports import HttpResponse
+from pywidget.protocol.http import HttpResponse
 
 from .agent import Agent, FakeTools, FakeTransport
 from .http import Request

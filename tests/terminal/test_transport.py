@@ -8,7 +8,7 @@ from support.http import Response, serving
 
 from pywidget.errors import AgentError
 from pywidget.hosts.cpython.transport import HttpTransport
-from pywidget.ports import HttpRequest
+from pywidget.protocol.http import HttpRequest
 
 
 async def get(url, **headers):

@@ -12,7 +12,7 @@ from support.samples import TOOL
 from pywidget import AgentError
 from pywidget.limits import MAX_QUESTION_CHARACTERS, MAX_TOOLS
 from pywidget.models import Provider, ProviderModel
-from pywidget.ports import HttpResponse
+from pywidget.protocol.http import HttpResponse
 from pywidget.protocol.json_codec import MAX_JSON_VALUES, loads
 from pywidget.protocol.stream import BlockStart, BlockStop, TextStart
 from pywidget.protocol.wire import Endpoint, HttpConversations, HttpModel, HttpTools

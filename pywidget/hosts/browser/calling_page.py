@@ -3,7 +3,7 @@
 import time
 
 from ...errors import AgentError, ToolError
-from ...ports import HttpRequest
+from ...protocol.http import HttpRequest
 from ...tools import Attachment, NoAnswerError, Request, Response, ToolProgress
 from .bridge import JavaScriptError, Remote
 from .remote import RemoteTransport

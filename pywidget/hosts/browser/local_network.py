@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from urllib.parse import urlsplit
 
 from ...errors import AgentError, Code
-from ...ports import HttpRequest, HttpResponse, Transport
+from ...protocol.http import HttpRequest, HttpResponse, Transport
 from .bridge import Remote
 
 _LOOPBACK = r"(.*\.)?localhost|127\.[\d.]+|0\.0\.0\.0|\[?::1]?"

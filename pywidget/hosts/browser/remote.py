@@ -8,7 +8,8 @@ from typing import Any
 
 from ...errors import AgentError, Code
 from ...events import Interrupt, LifecycleEvent, Progress, RunResult, ToolStarted
-from ...ports import HttpRequest, HttpResponse, ModelStream, RunInput, Supervisor
+from ...ports import ModelStream, RunInput, Supervisor
+from ...protocol.http import HttpRequest, HttpResponse
 from ...protocol.json_codec import JsonObject, dumps, loads, read, reader
 from ...protocol.messages import Conversation, ConversationDetail, ConversationSave
 from ...protocol.stream import ModelRequest, RunContext, read_event

@@ -7,7 +7,7 @@ from contextlib import aclosing, asynccontextmanager, contextmanager
 import httpx2
 
 from ...errors import AgentError, Code
-from ...ports import HttpRequest, HttpResponse
+from ...protocol.http import HttpRequest, HttpResponse
 
 # A local model can be silent for minutes while it loads, or while it reads a long prompt.
 TIMEOUT = httpx2.Timeout(600, connect=15)

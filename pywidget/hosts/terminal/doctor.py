@@ -14,7 +14,7 @@ from ...memory.overflow import input_room, larger_context
 from ...memory.tokens import estimate_request
 from ...models import Provider, ProviderModel
 from ...models.quirks import refused_settings
-from ...ports import HttpRequest, Transport
+from ...protocol.http import HttpRequest, Transport
 from ...protocol.messages import Message, TextBlock
 from ...protocol.stream import BlockDelta, ModelRequest, ModelTool, RunContext
 from ...runtime.context_window import ContextWindow

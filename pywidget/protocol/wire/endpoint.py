@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from ...errors import AgentError, Code
 from ...limits import MAX_ERROR_CHARACTERS, MAX_MESSAGE_CHARACTERS
-from ...ports import HttpRequest, HttpResponse, Transport
+from ..http import HttpRequest, HttpResponse, Transport
 from ..json_codec import ShapeError, dumps, loads, read
 
 T = TypeVar("T")
