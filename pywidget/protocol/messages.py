@@ -116,6 +116,29 @@ class Message:
         return [block for block in self.blocks if isinstance(block, ToolResultBlock)]
 
 
+class SummaryMessage(Message):
+    """Notes that stand for all the messages before them."""
+
+    __slots__ = ()
+    ID_KIND = "memory"
+
+
+class ReminderMessage(Message):
+    """The writes that were made in other versions of the conversation."""
+
+    __slots__ = ()
+    ID_KIND = "reminder"
+
+
+def classified(message: Message) -> Message:
+    """For a message from outside. The wire has no room for a kind, so it is written in the id."""
+    if message.role == "system":
+        for kind in (SummaryMessage, ReminderMessage):
+            if message.id.startswith(f"{kind.ID_KIND}-"):
+                return kind(message.id, message.role, message.blocks)
+    return message
+
+
 def calls_in(messages: Iterable[Message]) -> Iterator[ToolCallBlock]:
     return (call for message in messages if message.role == "assistant" for call in message.calls)
 

@@ -1,0 +1,198 @@
+"""What a record is made of. As JSON, these are the stored format of IndexedDB and the gateway.
+
+Questions, answers, reminders and notes form the tree. A call hangs on the answer that asked for
+it, and a summary on the last entry that it stands for, so neither begins a branch.
+"""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from functools import cached_property
+from typing import TYPE_CHECKING, Annotated, ClassVar, Literal
+
+from ..protocol.json_codec import NOT_EMPTY, OMIT_NONE, Count, JsonObject, Text
+from ..protocol.messages import (
+    Block,
+    ImageBlock,
+    Message,
+    ReasoningBlock,
+    ReminderMessage,
+    Role,
+    SummaryMessage,
+    TextBlock,
+    ToolCallBlock,
+    ToolResultBlock,
+)
+from ..protocol.stream import StopReason, Usage
+from ..tools import PageStep
+
+UNFINISHED_PREFIX = "unfinished-"
+"""Begins the id of a cut-off answer's message, since a message has no other place to say so."""
+
+
+@dataclass(frozen=True)
+class _Entry:
+    id: Text
+    parent: Text | None
+    at: Count
+    """When it was added, in milliseconds since 1970. It puts versions in order."""
+    version: Count
+    """Goes up as an answer grows or a call ends. Of two copies, the higher one is kept."""
+
+
+@dataclass(frozen=True)
+class Question(_Entry):
+    type: ClassVar = "question"
+    blocks: Annotated[tuple[TextBlock | ImageBlock, ...], NOT_EMPTY]
+
+    @cached_property
+    def message(self) -> Message:
+        return Message(self.id, "user", self.blocks)
+
+
+@dataclass(frozen=True)
+class Answer(_Entry):
+    """One reply of the model."""
+
+    type: ClassVar = "answer"
+    blocks: Annotated[tuple[TextBlock | ReasoningBlock | ToolCallBlock, ...], NOT_EMPTY]
+    ending: StopReason | None = None
+    """None while it is being written, and for good if that was cut off."""
+    message_id: Text | None = field(default=None, metadata=OMIT_NONE)
+    """The runtime names a reply only once it is finished."""
+    model: str | None = field(default=None, metadata=OMIT_NONE)
+    usage: Usage | None = field(default=None, metadata=OMIT_NONE)
+    state_change: JsonObject | None = field(default=None, metadata=OMIT_NONE)
+    """How it changed the model state: see `state_changes`."""
+
+    @cached_property
+    def message(self) -> Message:
+        name = (self.message_id or self.id) if self.ending else UNFINISHED_PREFIX + self.id
+        return Message(name, "assistant", self.blocks)
+
+    @cached_property
+    def calls(self) -> dict[str, ToolCallBlock]:
+        """By the id that each call's entry has, or will have."""
+        return {f"{self.id}.{place}": call for place, call in enumerate(self.message.calls)}
+
+
+@dataclass(frozen=True)
+class Reminder(_Entry):
+    """Tells the model of writes that were made on other branches."""
+
+    type: ClassVar = "reminder"
+    text: str
+    writes: tuple[str, ...] = ()
+    """The ids of their entries."""
+
+    @cached_property
+    def message(self) -> Message:
+        return ReminderMessage(self.id, "system", (TextBlock(self.text),))
+
+
+@dataclass(frozen=True)
+class Note(_Entry):
+    """A message that another client stored: its own system text, or a result without a call."""
+
+    type: ClassVar = "note"
+    role: Role
+    blocks: Annotated[tuple[Block, ...], NOT_EMPTY]
+
+    @cached_property
+    def message(self) -> Message:
+        return Message(self.id, self.role, self.blocks)
+
+
+@dataclass(frozen=True)
+class Summary(_Entry):
+    """Stands for its parent and all before it, on every branch that passes there."""
+
+    type: ClassVar = "summary"
+    text: str
+
+    @cached_property
+    def message(self) -> Message:
+        return SummaryMessage(self.id, "system", (TextBlock(self.text),))
+
+
+class CallOutcome(StrEnum):
+    NOT_RUN = "not-run"
+    """While its turn lasts, it is waiting."""
+    STARTED = "started"
+    """While its turn lasts, it is running. Afterwards its outcome is unknown."""
+    DONE = "done"
+    FAILED = "failed"
+    DECLINED = "declined"
+    REFUSED = "refused"
+    """Not run, for a reason that the model was told, such as invalid arguments."""
+    OUTDATED = "outdated"
+    """It read a page that an earlier call was already leaving."""
+
+
+if TYPE_CHECKING:
+    _Outcome = CallOutcome
+else:
+    _Outcome = Literal[*CallOutcome]
+
+OPEN = frozenset({CallOutcome.NOT_RUN, CallOutcome.STARTED})
+RAN = frozenset({CallOutcome.STARTED, CallOutcome.DONE, CallOutcome.FAILED, CallOutcome.OUTDATED})
+
+STAND_INS = {
+    CallOutcome.NOT_RUN: "This call never ran: the turn ended before it started.",
+    CallOutcome.STARTED: (
+        "Outcome unknown: this call started, but the turn ended without its result. "
+        "It may have taken effect, so check before repeating it."
+    ),
+    CallOutcome.OUTDATED: "This result is left out: another page has loaded since.",
+}
+"""What the model reads in place of a result, since providers refuse a call that has none."""
+DECLINED = "The user declined to run {}."
+
+
+@dataclass(frozen=True, slots=True)
+class Output:
+    """A table, an image or a file that a call showed to the user and not to the model."""
+
+    kind: Literal["table", "image", "file"]
+    name: str
+    description: str
+    media_type: str
+    blob: Text
+    """Names its bytes, which are stored apart."""
+    size: Count
+    cells: tuple[tuple[str, ...], ...] = ()
+    """A table's headings, and then its first rows."""
+    partial: bool = False
+    """Whether the file has more rows or columns than `cells`."""
+
+
+@dataclass(frozen=True)
+class Call(_Entry):
+    """What became of a call. One that has no entry has not run."""
+
+    type: ClassVar = "call"
+    call_id: Text
+    name: Text
+    outcome: _Outcome = CallOutcome.NOT_RUN
+    could_write: bool | None = None
+    """None if it was stored by a client that did not say."""
+    content: tuple[TextBlock, ...] = ()
+    message_id: Text | None = field(default=None, metadata=OMIT_NONE)
+    duration_ms: Count | None = field(default=None, metadata=OMIT_NONE)
+    outputs: tuple[Output, ...] | None = field(default=None, metadata=OMIT_NONE)
+    steps: tuple[PageStep, ...] | None = field(default=None, metadata=OMIT_NONE)
+    """A page action in words for people, with what came of each step."""
+
+    @cached_property
+    def message(self) -> Message:
+        stand_in = STAND_INS.get(self.outcome)
+        content = self.content if self.content and not stand_in else (TextBlock(stand_in or ""),)
+        status: Literal["success", "error"] = (
+            "success" if self.outcome is CallOutcome.DONE else "error"
+        )
+        result = ToolResultBlock(self.call_id, self.name, status, content)
+        return Message(self.message_id or self.id, "tool", (result,))
+
+
+Node = Question | Answer | Reminder | Note
+"""The entries that form the tree."""
+Entry = Node | Call | Summary

@@ -1,0 +1,141 @@
+"""The tree of a conversation's entries. Two copies merge by putting one's entries in the other."""
+
+import time
+from bisect import insort
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import Any, TypeVar
+
+from .entries import Answer, Call, Entry, Node, Question, Summary
+
+E = TypeVar("E", bound=Entry)
+
+
+def revised(entry: E, **changes: Any) -> E:
+    return replace(entry, version=entry.version + 1, **changes)
+
+
+def _age(entry: Entry) -> tuple[int, str]:
+    return entry.at, entry.id
+
+
+class Record:
+    def __init__(self, entries: Iterable[Entry] = (), tip: str | None = None) -> None:
+        self.nodes: dict[str, Node] = {}
+        self.calls: dict[str, Call] = {}
+        self.summaries: dict[str | None, Summary] = {}
+        """By parent."""
+        self.changes: list[str | None] = []
+        """For each change so far, the node at which it shows. Projections catch up from this."""
+        self._children: dict[str | None, list[str]] = defaultdict(list)
+        self._orphans: dict[str, list[Entry]] = defaultdict(list)
+        self._latest = 0
+        self._tip = tip
+        self.merge(entries)
+
+    def __iter__(self) -> Iterator[Entry]:
+        yield from self.nodes.values()
+        yield from self.calls.values()
+        yield from self.summaries.values()
+
+    @property
+    def tip(self) -> str | None:
+        """The last node of the active branch, which grows with whatever is added to it."""
+        return self.newest_leaf(self._tip if self._tip in self.nodes else None)
+
+    @tip.setter
+    def tip(self, node_id: str | None) -> None:
+        self._tip = node_id
+
+    @property
+    def has_gaps(self) -> bool:
+        """Whether some entries still wait for their parent."""
+        return bool(self._orphans)
+
+    @property
+    def next_at(self) -> int:
+        """Later than every entry, even if the clock has been set back."""
+        return self._latest + 1
+
+    def now(self) -> int:
+        return max(round(time.time() * 1000), self.next_at)
+
+    def find(self, entry: Entry) -> Entry | None:
+        """This record's own copy."""
+        if isinstance(entry, Summary):
+            return self.summaries.get(entry.parent)
+        return (self.calls if isinstance(entry, Call) else self.nodes).get(entry.id)
+
+    def merge(self, entries: Iterable[Entry]) -> None:
+        """In any order. An entry whose parent is missing waits for it, so there is no cycle."""
+        due = sorted(entries, key=_age, reverse=True)
+        while due:
+            entry = due.pop()
+            if entry.parent is not None and entry.parent not in self.nodes:
+                self._orphans[entry.parent].append(entry)
+            elif self._put(entry) and self._orphans:
+                due += self._orphans.pop(entry.id, ())
+
+    def children(self, node_id: str | None) -> list[Node]:
+        """Oldest first. None stands for the start of the conversation."""
+        return [self.nodes[child] for child in self._children.get(node_id, ())]
+
+    def forks_at(self, node_id: str | None) -> bool:
+        return len(self._children.get(node_id, ())) > 1
+
+    def newest_leaf(self, node_id: str | None) -> str | None:
+        while children := self._children.get(node_id):
+            node_id = children[-1]
+        return node_id
+
+    def path(self, node_id: str | None) -> list[Node]:
+        """From the start of the conversation to that node."""
+        nodes = []
+        while node_id is not None:
+            nodes.append(node := self.nodes[node_id])
+            node_id = node.parent
+        return nodes[::-1]
+
+    def calls_of(self, answer: Answer) -> list[Call]:
+        """Including those that have no entry yet."""
+        return [
+            self.calls.get(key) or Call(key, answer.id, answer.at, 0, call.call_id, call.name)
+            for key, call in answer.calls.items()
+        ]
+
+    def questions_after(self, node_id: str | None) -> list[Node]:
+        """The versions of the next question. Whatever begins a conversation counts as one."""
+        children = self.children(node_id)
+        return [child for child in children if node_id is None or isinstance(child, Question)]
+
+    def endings_after(self, question_id: str) -> list[str]:
+        """The versions of a question's answer, each as the last node of its turn."""
+        endings = []
+        due = [question_id]
+        while due:
+            children = self.children(node_id := due.pop())
+            onward = [child.id for child in children if not isinstance(child, Question)]
+            if not onward or len(onward) < len(children):
+                endings.append(self.nodes[node_id])
+            due += onward
+        return [node.id for node in sorted(endings, key=_age)]
+
+    def _put(self, entry: Entry) -> bool:
+        old = self.find(entry)
+        self._latest = max(self._latest, entry.at)
+        if isinstance(entry, Summary):
+            if old and (old.at, old.id, old.version) >= (entry.at, entry.id, entry.version):
+                return False
+            self.summaries[entry.parent] = entry
+        elif old and (old.version >= entry.version or old.parent != entry.parent):
+            return False
+        elif isinstance(entry, Call):
+            self.calls[entry.id] = entry
+        else:
+            self.nodes[entry.id] = entry
+            if not old:
+                siblings = self._children[entry.parent]
+                insort(siblings, entry.id, key=lambda sibling: _age(self.nodes[sibling]))
+        self.changes.append(entry.parent)
+        return True
