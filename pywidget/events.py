@@ -81,6 +81,8 @@ class MessagesAdded:
     type: ClassVar = "messages"
     messages: tuple[Message, ...]
     model_state: ModelState | None
+    usage: Usage | None = field(default=None, metadata=OMIT_NONE)
+    """Of the last message, if that is a reply."""
 
 
 @dataclass(frozen=True, slots=True)

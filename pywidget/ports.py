@@ -12,7 +12,7 @@ from .events import Interrupt, LifecycleEvent, Progress, RunResult
 from .limits import Spent
 from .memory import MemorySettings
 from .protocol.json_codec import JsonObject
-from .protocol.messages import Context, Conversation, ConversationDetail, ConversationSave, Message
+from .protocol.messages import Context, Message
 from .protocol.stream import ModelEvent, ModelRequest, RunContext
 from .tools import ToolCallContext, ToolDefinition, ToolResult
 
@@ -93,18 +93,6 @@ class Supervisor(Protocol):
 
 class Engine(Protocol):
     async def run(self, run: RunInput, supervisor: Supervisor) -> RunResult: ...
-
-
-class ConversationStore(Protocol):
-    async def list(self) -> tuple[Conversation, ...]: ...
-
-    async def create(self, title: str | None) -> Conversation: ...
-
-    async def get(self, conversation_id: str) -> ConversationDetail: ...
-
-    async def save(self, conversation_id: str, body: ConversationSave) -> Conversation: ...
-
-    async def delete(self, conversation_id: str) -> None: ...
 
 
 class KeyValueStore(Protocol):

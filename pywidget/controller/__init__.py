@@ -2,9 +2,15 @@
 
 from .controller import Controller
 from .handover import Handover
-from .parts import HandoverChanged, Preparation, QuestionSaved, TurnEnded, TurnEvent
-from .saving import PendingSaves
 from .state import BUSY, RUNNING, AgentState, Notice, Status
+from .turn_dependencies import (
+    HandoverChanged,
+    Preparation,
+    QuestionSaved,
+    TurnDependencies,
+    TurnEnded,
+    TurnEvent,
+)
 
 __all__ = [
     "BUSY",
@@ -14,10 +20,10 @@ __all__ = [
     "Handover",
     "HandoverChanged",
     "Notice",
-    "PendingSaves",
     "Preparation",
     "QuestionSaved",
     "Status",
+    "TurnDependencies",
     "TurnEnded",
     "TurnEvent",
 ]

@@ -1,64 +1,139 @@
-"""The intents that ask, answer and rewrite, on top of those that navigate.
+"""A user's intents. Those about conversations go to the navigator, and the rest begin or steer
+the one turn.
 
 An intent makes its first change of state before it returns, so intents take effect in the order
-in which they were made. What it returns resolves when its work is over; failures go to state.
+in which they were made. What it returns resolves when its work is over. Failures go to the state,
+except where a method is a coroutine: those raise, and leave the state alone.
 """
 
 import asyncio
-from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Mapping, Sequence
 
+from ..conversation.branch import Part
+from ..conversation.entries import Answer, Question
+from ..conversation.library import PendingSaves
+from ..conversation.rewrites import last_turn, with_new_ids, without_images
+from ..conversation.tabs import News
+from ..conversation.writer import ConversationWriter, Storage
 from ..errors import AgentError, Code
 from ..limits import MAX_QUESTION_CHARACTERS
-from ..memory import MemorySettings
-from ..ports import ApprovalExpiredError, ConversationStore, Engine, OpenStep
-from ..protocol.messages import (
-    Block,
-    Context,
-    ImageBlock,
-    Message,
-    TextBlock,
-    last_question_index,
-    new_id,
-)
+from ..ports import ApprovalExpiredError, OpenStep
+from ..protocol.messages import ImageBlock, TextBlock, new_id
 from ..tasks import ended, spawn
-from ..tools import Attachment, ToolProgress
-from ..trace import TraceLog
+from ..tools import Attachment, PageStep, ToolProgress
 from .bookmark import Bookmark
-from .handover import read_note, take_over
-from .history import close_open_calls, rewound, with_new_ids, without_images
-from .navigation import Done, Navigator
-from .parts import Preparation, TurnEvent, TurnParts
-from .saving import PendingSaves, Thread
-from .state import BUSY, NAVIGATING, Status
+from .handover import Arrival, read_note, take_over
+from .navigator import Done, Navigator
+from .state import BUSY, NAVIGATING, AgentState, Status
 from .turn import Turn
+from .turn_dependencies import TurnDependencies
 
 _GO_ON = "Continue from where you stopped."
 
 
-class Controller(Navigator):
-    _redo: tuple[Thread, Callable[[], Done]] | None = None
-    """The last turn's conversation, and how to begin that turn again."""
-
+class Controller:
     def __init__(
         self,
+        turns: TurnDependencies,
+        storage: Storage,
         *,
-        engine: Engine,
-        prepare: Callable[[], Awaitable[Preparation]],
-        conversations: ConversationStore,
-        instructions: str | None = None,
-        memory: MemorySettings | None = None,
         bookmark: Bookmark | None = None,
-        traces: TraceLog | None = None,
         pending_saves: PendingSaves | None = None,
-        on_event: Callable[[TurnEvent], None] = lambda _: None,
         image_title: str = "[Image]",
         list_limit: int | None = None,
     ) -> None:
-        super().__init__(conversations, bookmark, traces, pending_saves, image_title, list_limit)
-        self._parts = TurnParts(
-            self._state, engine, prepare, instructions, memory, traces, on_event
+        self._dependencies = turns
+        self._turn: Turn | None = None
+        self._queued_question: asyncio.Task[None] | None = None
+        self._navigator = Navigator(
+            storage,
+            self._end_turn,
+            bookmark=bookmark or Bookmark(),
+            traces=turns.traces,
+            pending_saves=pending_saves or PendingSaves(),
+            image_title=image_title,
+            list_limit=list_limit,
         )
+        self._display = self._navigator.display
+        self._state = self._display.state
+
+    @property
+    def state(self) -> AgentState:
+        return self._state.value
+
+    def subscribe(self, listener: Callable[[AgentState], None]) -> Callable[[], object]:
+        return self._state.subscribe(listener)
+
+    # Conversations
+
+    def initialize(self, preferred_id: str | None = None) -> Done:
+        return self._navigator.initialize(preferred_id)
+
+    def refresh_conversations(self) -> Done:
+        return self._navigator.refresh()
+
+    def load_conversation(self, conversation_id: str) -> Done:
+        return self._navigator.load(conversation_id)
+
+    def start_new_conversation(self) -> None:
+        self._navigator.start_new()
+
+    async def delete_conversation(self, conversation_id: str) -> None:
+        await self._navigator.delete(conversation_id)
+
+    async def rename_conversation(self, conversation_id: str, title: str) -> None:
+        await self._navigator.rename(conversation_id, title)
+
+    async def export_conversation(
+        self, conversation_id: str, headings: Mapping[str, str] | None = None
+    ) -> str:
+        return await self._navigator.export(conversation_id, headings)
+
+    async def search_conversations(self, query: str) -> tuple[str, ...]:
+        return await self._navigator.search(query)
+
+    async def read_output(self, blob_id: str) -> bytes:
+        """The bytes of a table, an image or a file of the open conversation."""
+        if (data := await self._writer.blob(blob_id)) is None:
+            problem = "This file was not saved, or was saved only in another browser."
+            raise AgentError(Code.STORAGE_FAILED, problem)
+        return data
+
+    def select_version(self, message_id: str, index: int, of: Part | None = None) -> Done:
+        """Shows another version of a question or an answer that `state.versions` lists."""
+        if not self._is_free:
+            return ended()
+        listed = (each for each in self.state.versions if each.message_id == message_id)
+        found = next((each for each in listed if of in (None, each.of)), None)
+        if not (found and 0 <= index < found.count):
+            problem = f"This conversation has no version {index} of the message {message_id!r}."
+            raise AgentError(Code.INVALID_ARGUMENT, problem)
+        self._navigator.interrupt()
+        self._turn, writer = None, self._writer
+        writer.move_to(writer.branch.end_at(writer.record.tip).other_version(found, index))
+        self._display.open(writer, Status.DONE)
+        return ended(writer.save())
+
+    def save_as_new_conversation(self, *, last_turn_only: bool = False) -> Done:
+        """Keep what is on screen when it cannot be saved where it is."""
+        if not (self._is_free and self._writer.record.nodes):
+            return ended()
+        old, new = self._writer, self._navigator.library.new()
+        copy = with_new_ids(last_turn(old.record) if last_turn_only else old.record)
+        new.put(*copy)
+        new.move_to(copy.tip)
+        new.copy_blobs_from(old)
+        return self._navigator.save(new)
+
+    def drop_images(self) -> Done:
+        if not (self._is_free and self._writer.record.nodes):
+            return ended()
+        writer, tip = self._writer, self._writer.record.tip
+        writer.put(*without_images(writer.record))
+        writer.move_to(tip)
+        return self._navigator.save(writer)
+
+    # Turns
 
     def send_message(
         self, text: str, images: Sequence[ImageBlock] = (), *, queue: bool = False
@@ -66,12 +141,103 @@ class Controller(Navigator):
         """Does nothing while busy. With `queue`, a question waits for a navigation to succeed:
         that is for a caller who could not yet have seen it begin."""
         text = text.strip()
-        if not (text or images):
-            return ended()
-        if queue and self.state.status in NAVIGATING and not self._queued_question:
+        if queue and (text or images) and self.state.status in NAVIGATING:
+            if self._queued_question:
+                return ended()
             self._queued_question = spawn(self._send_after_navigation(text, images))
             return ended(self._queued_question)
-        return self._begin_turn(_question(text, images))
+        return self._ask(self._writer.record.tip, text, images)
+
+    def edit_message(self, message_id: str, text: str) -> Done:
+        """Ask a question in other words. The old one stays, as another version."""
+        old = self._writer.record.nodes.get(message_id)
+        if not isinstance(old, Question):
+            problem = f"This conversation has no question with the id {message_id!r}."
+            raise AgentError(Code.INVALID_ARGUMENT, problem)
+        return self._ask(old.parent, text.strip(), old.message.images)
+
+    def regenerate(self) -> Done:
+        """Answer the last question again. The old answer stays, as another version."""
+        record = self._writer.record
+        questions = [node.id for node in record.path(record.tip) if isinstance(node, Question)]
+        return self._begin_turn(questions[-1] if questions else None)
+
+    def continue_answer(self, request: str | None = None) -> Done:
+        """Go on after a stop or a length limit."""
+        # Many providers refuse a history that ends with their own words, so those need a request.
+        if self._ends_with_an_answer:
+            return self.send_message(request or _GO_ON)
+        return self._begin_turn(self._writer.record.tip)
+
+    def retry(self) -> Done:
+        """Try again whatever failed last: a navigation, a turn, or the save after it."""
+        if not self._is_free:
+            return ended()
+        if self._navigator.try_again:
+            return self._navigator.try_again()
+        writer, state = self._writer, self.state
+        if not writer.record.nodes:
+            return self.initialize()
+        if self._state.logged_out:
+            self.refresh_conversations()
+        turn = self._turn if self._turn and self._turn.writer is writer else None
+        if turn and isinstance(state.error, ApprovalExpiredError):
+            # The same call is put to the user, without the model, which might choose another.
+            return self._begin_turn(turn.recorder.tip, open_step=state.error.step)
+        if state.error and state.run_outcome:
+            return self._navigator.save(writer)
+        if turn and turn.was_cut_short:
+            return self._begin_turn(turn.recorder.tip)
+        if self._ends_with_an_answer:
+            return self._navigator.save(writer)
+        return self._begin_turn(writer.record.tip)
+
+    def abort(self) -> None:
+        self._drop_queued_question()
+        if self._turn:
+            self._turn.stop()
+
+    def approve_tool(self, interrupt_id: str) -> None:
+        """The id keeps a second click from answering the next call."""
+        if self._turn:
+            self._turn.approvals.answer(interrupt_id, True)
+
+    def allow_tool(self, interrupt_id: str) -> None:
+        """Approve the call and, if its tool is one that can be allowed, later calls to it too."""
+        if self._turn:
+            self._turn.approvals.answer(interrupt_id, True, from_now_on=True)
+
+    def reject_tool(self, interrupt_id: str) -> None:
+        if self._turn:
+            self._turn.approvals.answer(interrupt_id, False)
+
+    def revoke_tool(self, name: str) -> None:
+        self._state.update(allowed_tools=tuple(n for n in self.state.allowed_tools if n != name))
+
+    # What the host reports
+
+    def show_on_card(
+        self, call_id: str, progress: ToolProgress | None, attachments: tuple[Attachment, ...]
+    ) -> None:
+        """Like `set_steps`, it does nothing unless that call is under way here."""
+        if self._turn:
+            self._turn.show_on_card(call_id, progress, attachments)
+
+    def set_steps(self, call_id: str, steps: tuple[PageStep, ...]) -> None:
+        if self._turn:
+            self._turn.set_steps(call_id, steps)
+
+    def hear(self, news: News) -> None:
+        if not (self._navigator.closed or self._state.logged_out):
+            self._navigator.library.hear(news)
+
+    async def catch_up(self) -> None:
+        """The page is back from a time in which it heard nothing from other tabs."""
+        if not (self._navigator.closed or self._state.logged_out):
+            await self._navigator.library.catch_up()
+
+    def lock_out(self, error: AgentError) -> None:
+        self._navigator.lock_out(error)
 
     def arrive(self, note: str, preferred_id: str | None = None) -> Done:
         """Like `initialize`, but goes on with the turn whose action loaded this page."""
@@ -81,160 +247,96 @@ class Controller(Navigator):
 
         async def go_on(opened: Done, navigation: asyncio.Task[None] | None) -> None:
             await opened
-            if self._navigation is not navigation or self._queued_question:
+            if self._has_moved_on(navigation) or self._writer.id != handover.conversation_id:
                 return
-            context = self._thread.context
-            if self._thread.id == handover.conversation_id and (
-                taken := take_over(context.messages, handover)
-            ):
-                context = replace(context, messages=taken[0])
-                await self._show_turn(Turn(self._parts, self._thread, context, arrival=taken[1]))
+            if self._is_free and (taken := take_over(self._writer, handover)):
+                await self._begin_turn(*taken)
 
-        return spawn(go_on(self.initialize(handover.conversation_id), self._navigation))
+        return spawn(go_on(self.initialize(handover.conversation_id), self._navigator.task))
 
-    def show_on_card(
-        self, call_id: str, progress: ToolProgress | None, attachments: tuple[Attachment, ...]
-    ) -> None:
-        """Does nothing unless that call is the one that ran last."""
-        runs = self.state.tool_runs
-        if runs and runs[-1].call_id == call_id:
-            run = replace(runs[-1], progress=progress, attachments=attachments or None)
-            self._state.update(tool_runs=(*runs[:-1], run))
+    def recover(self, conversation_id: str | None, cause: AgentError) -> Done:
+        """Take over from a controller that died, at its last saved state, and say what happened."""
 
-    def edit_message(self, message_id: str, text: str) -> Done:
-        """Ask a question again in other words, in place of it and of what followed it."""
-        for index, old in enumerate(close_open_calls(self.state.messages)):
-            if old.id == message_id and old.role == "user":
-                if not (text.strip() or old.images):
-                    return ended()
-                return self._begin_turn(_question(text.strip(), old.images), keep=index)
-        problem = f"This conversation has no question with the id {message_id!r}."
-        raise AgentError(Code.INVALID_ARGUMENT, problem)
+        async def report(reopened: Done, navigation: asyncio.Task[None] | None) -> None:
+            await reopened
+            if not (self._turn or self._has_moved_on(navigation) or self.state.error):
+                self._state.fail(cause)
 
-    def regenerate(self) -> Done:
-        """Answer the last question again."""
-        if not (messages := close_open_calls(self.state.messages)):
-            return ended()
-        return self._begin_turn(keep=last_question_index(messages) + 1)
+        done = self.initialize(conversation_id) if conversation_id else self.refresh_conversations()
+        return spawn(report(done, self._navigator.task))
 
-    def continue_answer(self, request: str | None = None) -> Done:
-        """Go on after a stop or a length limit."""
-        if not (messages := self.state.messages):
-            return ended()
-        # Many providers refuse a history that ends with their own words, so those need a request.
-        if messages[-1].role == "assistant" and not messages[-1].calls:
-            return self.send_message(request or _GO_ON)
-        return self._begin_turn()
+    def close_conversation(self) -> Done:
+        """Like `start_new_conversation`, but resolves once the old one has been saved."""
+        self._navigator.interrupt()
+        writer, turn = self._writer, self._turn
+        saved = ended(turn.finished if turn else None, writer.saves.last, writer.backups.last)
+        self.start_new_conversation()
+        return saved
 
-    def retry(self) -> Done:
-        """Try again whatever failed last: a navigation, a turn, or the save after it."""
-        if self._disposed or self.state.status in BUSY:
-            return ended()
-        if self._failed_navigation:
-            return self._failed_navigation()
-        context = self._thread.context
-        if not context.messages:
-            return self.initialize()
-        if self._state.logged_out:
-            self.refresh_conversations()
-        if isinstance(expired := self.state.error, ApprovalExpiredError):
-            return self._ask_again(expired.step)
-        if self._turn and self._turn.undone and self._redo and self._redo[0] is self._thread:
-            return self._redo[1]()
-        unfinished = self._turn and context.messages[-1] is self._turn.unfinished
-        only_the_save_failed = self.state.error and self.state.run_outcome
-        if unfinished and not only_the_save_failed:
-            self._thread.context = replace(context, messages=context.messages[:-1])
-        elif only_the_save_failed or context.messages[-1].role == "assistant":
-            return self._rewrite(self._thread, context)
-        return self._begin_turn()
+    def dispose(self) -> Done:
+        self._navigator.closed = True
+        self._navigator.library.close()
+        self._state.drop_listeners()
+        return self.close_conversation()
 
-    def approve_tool(self, interrupt_id: str) -> None:
-        """The id keeps a second click from answering the next call."""
-        if self._turn:
-            self._turn.answer(interrupt_id, True)
+    @property
+    def _writer(self) -> ConversationWriter:
+        return self._display.writer
 
-    def allow_tool(self, interrupt_id: str) -> None:
-        """Approve the call and, if its tool is one that can be allowed, later calls to it too."""
-        if self._turn:
-            self._turn.answer(interrupt_id, True, from_now_on=True)
+    @property
+    def _is_free(self) -> bool:
+        return not (self._navigator.closed or self.state.status in BUSY)
 
-    def revoke_tool(self, name: str) -> None:
-        self._state.update(allowed_tools=tuple(n for n in self.state.allowed_tools if n != name))
+    @property
+    def _ends_with_an_answer(self) -> bool:
+        record = self._writer.record
+        last = record.nodes.get(record.tip or "")
+        return isinstance(last, Answer) and not last.calls
 
-    def reject_tool(self, interrupt_id: str) -> None:
-        if self._turn:
-            self._turn.answer(interrupt_id, False)
-
-    def abort(self) -> None:
-        self._drop_queued_question()
-        if self._turn:
-            self._turn.stop()
-
-    def save_as_new_conversation(self, *, last_turn_only: bool = False) -> Done:
-        """Keep what is on screen when it cannot be saved where it is."""
-        context = self._thread.context
-        if last_turn_only:
-            context = Context(context.messages[last_question_index(context.messages) :], None)
-        return self._rewrite(self._new_thread(), with_new_ids(context))
-
-    def drop_images(self) -> Done:
-        return self._rewrite(self._thread, without_images(self._thread.context))
+    def _has_moved_on(self, navigation: asyncio.Task[None] | None) -> bool:
+        return bool(self._queued_question) or self._navigator.task is not navigation
 
     async def _send_after_navigation(self, text: str, images: Sequence[ImageBlock]) -> None:
-        await ended(self._navigation)
+        await ended(self._navigator.task)
         self._queued_question = None
         # After a failure the open conversation is not the one that the question was meant for.
         if self.state.status is not Status.ERROR:
             await self.send_message(text, images)
 
-    def _begin_turn(self, *question: Message, keep: int | None = None) -> Done:
-        """`keep` rewinds first. It counts messages once every open call has been closed."""
-        if self._disposed or self.state.status in BUSY:
+    def _ask(self, parent: str | None, text: str, images: Sequence[ImageBlock]) -> Done:
+        if not (self._is_free and (text or images)):
             return ended()
-        if any(len(message.text) > MAX_QUESTION_CHARACTERS for message in question):
+        if len(text) > MAX_QUESTION_CHARACTERS:
             problem = f"The message is past the limit of {MAX_QUESTION_CHARACTERS} characters."
             self._state.fail(AgentError(Code.INVALID_ARGUMENT, problem))
             return ended()
-        self._interrupt()
-        context = self._thread.context
-        messages = close_open_calls(context.messages)
-        if keep is not None:
-            reads = {run.call_id for run in self.state.tool_runs if run.read_only}
-            messages = rewound(messages, keep, reads)
-        replaced = context if len(messages) < len(context.messages) else None
-        context = Context(messages + question, context.model_state if messages else None)
-        self._redo = self._thread, lambda: self._begin_turn(*question, keep=keep)
-        return self._show_turn(Turn(self._parts, self._thread, context, replaced))
+        blocks: tuple[TextBlock | ImageBlock, ...] = (*[TextBlock(text)] * bool(text), *images)
+        question = Question(new_id("message"), parent, self._writer.record.now(), 0, blocks)
+        self._writer.put(question)
+        return self._begin_turn(question.id)
 
-    def _ask_again(self, step: OpenStep) -> Done:
-        """The same call is put to the user, without the model, which might choose another."""
-        self._interrupt()
-        context = self._thread.context
-        before = replace(
-            context, messages=context.messages[: context.messages.index(step.messages[0])]
-        )
-        return self._show_turn(Turn(self._parts, self._thread, before, open_step=step))
-
-    def _show_turn(self, turn: Turn) -> Done:
-        self._turn = turn
-        turn.show()
+    def _begin_turn(
+        self, start: str | None, arrival: Arrival | None = None, open_step: OpenStep | None = None
+    ) -> Done:
+        if not (self._is_free and start):
+            return ended()
+        self._navigator.interrupt()
+        self._turn = turn = Turn(self._dependencies, self._display, start, arrival, open_step)
+        turn.show_start()
         return ended(turn.finished)
 
-    def _rewrite(self, thread: Thread, context: Context) -> Done:
-        async def save() -> None:
-            await thread.flush()
-            self._require_current()
-            self._open(thread, Status.DONE)
+    def _end_turn(self, error: AgentError | None) -> bool:
+        turn = self._turn
+        was_running = bool(turn and turn.running)
+        if not error:
+            self._drop_queued_question()
+        if turn and error:
+            turn.fail(error)
+        elif turn:
+            turn.leave()
+        return was_running
 
-        if self._disposed or self.state.status in BUSY or not context.messages:
-            return ended()
-        thread.context = context
-        thread.save(context)
-        self._open(thread, Status.SAVING)
-        return self._navigate(Status.SAVING, save)
-
-
-def _question(text: str, images: Sequence[ImageBlock]) -> Message:
-    blocks: tuple[Block, ...] = (TextBlock(text), *images) if text else tuple(images)
-    return Message(new_id("message"), "user", blocks)
+    def _drop_queued_question(self) -> None:
+        if self._queued_question:
+            self._queued_question.cancel()
+            self._queued_question = None

@@ -5,12 +5,14 @@ The conversation was saved before the action ran. The page that is left adds onl
 
 import time
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
+from ..conversation.entries import RAN, Answer, CallOutcome, Question
+from ..conversation.record import revised
+from ..conversation.writer import ConversationWriter
 from ..limits import Spent
 from ..protocol.json_codec import loads, read
-from ..protocol.messages import Message, TextBlock, calls_in
-from .history import close_open_calls
+from ..protocol.messages import TextBlock
 
 ARRIVED = "It ran, and another page has loaded. Earlier refs no longer work."
 _MAX_AGE_MS = 120_000
@@ -26,7 +28,7 @@ class Origin:
     """Where a turn began, on the first of its pages."""
 
     after_id: str
-    """The message before the first that it added."""
+    """The node before the first that it added."""
     at_ms: float = field(default_factory=_wall_clock_ms)
 
 
@@ -41,6 +43,8 @@ class Handover:
 class Arrival:
     handover: Handover
     spent: Spent
+    action_id: str
+    """Of the entry of the call that loaded this page."""
 
 
 def read_note(note: str | None) -> Handover | None:
@@ -52,38 +56,24 @@ def read_note(note: str | None) -> Handover | None:
     return None
 
 
-def take_over(
-    messages: tuple[Message, ...], handover: Handover
-) -> tuple[tuple[Message, ...], Arrival] | None:
-    """None if the conversation has moved on since."""
-    ids, origin = [message.id for message in messages], handover.origin
-    if origin.after_id not in ids or (at := _result_index(messages, handover.call_id)) is None:
+def take_over(writer: ConversationWriter, handover: Handover) -> tuple[str, Arrival] | None:
+    """Gives the reply to go on from, or None if the conversation has moved on since."""
+    record, origin = writer.record, handover.origin
+    path = record.path(record.tip)
+    ids = [node.id for node in path]
+    if origin.after_id not in ids:
         return None
-    added = messages[ids.index(origin.after_id) + 1 :]
-    if any(message.role == "user" for message in added):
+    added = path[ids.index(origin.after_id) + 1 :]
+    replies = [node for node in added if isinstance(node, Answer)]
+    calls = [call for reply in replies for call in record.calls_of(reply)]
+    action = next((call for call in calls if call.call_id == handover.call_id), None)
+    if not (action and action.parent) or any(isinstance(node, Question) for node in added):
         return None
-    replies = sum(message.role == "assistant" for message in added)
-    elapsed_ms = max(0, _wall_clock_ms() - origin.at_ms)
-    spent = Spent(replies, len([*calls_in(added)]), elapsed_ms)
-    # What came after the action changed nothing, or there would be no note, and is now out of date.
-    kept = with_result(messages[: at + 1], handover.call_id, ARRIVED)
-    return close_open_calls(kept, lambda _: False), Arrival(handover, spent)
-
-
-def with_result(messages: tuple[Message, ...], call_id: str, text: str) -> tuple[Message, ...]:
-    def rewritten(message: Message) -> Message:
-        blocks = tuple(
-            replace(old, status="success", content=(TextBlock(text),))
-            if old.call_id == call_id
-            else old
-            for old in message.results
-        )
-        return replace(message, blocks=blocks)
-
-    at = _result_index(messages, call_id)
-    return tuple(rewritten(each) if index == at else each for index, each in enumerate(messages))
-
-
-def _result_index(messages: tuple[Message, ...], call_id: str) -> int | None:
-    answers = (any(r.call_id == call_id for r in message.results) for message in messages)
-    return next((index for index, found in enumerate(answers) if found), None)
+    # What came after the action changed nothing, or there would be no note.
+    later = [call for call in calls[calls.index(action) + 1 :] if call.parent == action.parent]
+    writer.put(
+        revised(action, outcome=CallOutcome.DONE, content=(TextBlock(ARRIVED),)),
+        *(revised(call, outcome=CallOutcome.OUTDATED) for call in later if call.outcome in RAN),
+    )
+    spent = Spent(len(replies), len(calls), max(0, _wall_clock_ms() - origin.at_ms))
+    return action.parent, Arrival(handover, spent, action.id)

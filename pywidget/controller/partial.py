@@ -1,25 +1,22 @@
-"""The reply that the model is writing: shown as it grows, and saved now and then."""
+"""The reply that the model is writing: shown as it grows, and saved as it does."""
 
 import asyncio
 from collections.abc import Callable
 
-from ..protocol.messages import Message, ReasoningBlock, TextBlock, new_id
-from .history import UNFINISHED_ID_KIND
+from ..protocol.messages import ReasoningBlock, TextBlock
 from .state import StateStore, StreamingAssistant
 
-FIRST_SAVE_SECONDS = 2.0
-_LONGEST_SAVE_SECONDS = 16.0
+SAVE_SECONDS = 0.5
+"""A page can close at any time, and then this much of the reply is lost."""
 
 
 class PartialReply:
     def __init__(self, state: StateStore, save: Callable[[], object]) -> None:
         self._state = state
         self._save = save
-        self._id = new_id(UNFINISHED_ID_KIND)
         self._shown: StreamingAssistant | None = None
         self._new: list[tuple[str, str]] = []
         self._timer: asyncio.TimerHandle | None = None
-        self._delay = FIRST_SAVE_SECONDS
 
     @property
     def value(self) -> StreamingAssistant | None:
@@ -30,16 +27,15 @@ class PartialReply:
         return StreamingAssistant(old.content + content, old.reasoning + reasoning)
 
     @property
-    def message(self) -> Message | None:
+    def blocks(self) -> tuple[ReasoningBlock | TextBlock, ...]:
         so_far = self.value or StreamingAssistant()
         written = ReasoningBlock(so_far.reasoning), TextBlock(so_far.content)
-        blocks = tuple(block for block in written if block.text)
-        return Message(self._id, "assistant", blocks) if blocks else None
+        return tuple(block for block in written if block.text)
 
     def add(self, content: str = "", reasoning: str = "") -> None:
         """Pieces that arrive together are shown together, since showing copies all the text."""
         loop = asyncio.get_running_loop()
-        self._timer = self._timer or loop.call_later(self._delay, self._save_now)
+        self._timer = self._timer or loop.call_later(SAVE_SECONDS, self._save_now)
         self._new.append((content, reasoning))
         if not self._shown:
             self.show()
@@ -58,7 +54,5 @@ class PartialReply:
             self._timer = None
 
     def _save_now(self) -> None:
-        """A page can close at any time. Each save sends everything, so they grow further apart."""
         self._timer = None
-        self._delay = min(2 * self._delay, _LONGEST_SAVE_SECONDS)
         self._save()

@@ -4,12 +4,14 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any, Literal
 
+from ..conversation.branch import Versions
+from ..conversation.entries import CallOutcome, Output
 from ..errors import AgentError, as_agent_error
 from ..events import Outcome
 from ..observable import Observable
 from ..protocol.json_codec import OMIT_NONE, JsonObject
 from ..protocol.messages import Conversation, Message, ModelState
-from ..tools import Attachment, PageStep, ToolDefinition, ToolProgress
+from ..tools import PageStep, ToolDefinition, ToolProgress
 
 
 class Status(StrEnum):
@@ -49,13 +51,24 @@ class PendingConfirmation:
 
 @dataclass(frozen=True, slots=True)
 class ToolRun:
-    """What is known of a call, beyond its messages, because it ran while this state was open."""
+    """A call that has started."""
 
     call_id: str
     read_only: bool
     duration_ms: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class CallState:
+    """What is known of a call beyond its messages. Until `messages` has its result, "not-run"
+    means that it is waiting and "started" that it is running."""
+
+    call_id: str
+    outcome: CallOutcome
+    duration_ms: int | None = field(default=None, metadata=OMIT_NONE)
     progress: ToolProgress | None = field(default=None, metadata=OMIT_NONE)
-    attachments: tuple[Attachment, ...] | None = field(default=None, metadata=OMIT_NONE)
+    outputs: tuple[Output, ...] | None = field(default=None, metadata=OMIT_NONE)
+    steps: tuple[PageStep, ...] | None = field(default=None, metadata=OMIT_NONE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,6 +82,7 @@ class Notice:
         "list-full",
         "memory",
         "approval-expired",
+        "output-not-saved",
     ]
     message: str
 
@@ -87,6 +101,12 @@ class AgentState:
     notices: tuple[Notice, ...] = ()
     tool_runs: tuple[ToolRun, ...] = ()
     allowed_tools: tuple[str, ...] = ()
+    calls: tuple[CallState, ...] = ()
+    """One for each call in `messages`."""
+    versions: tuple[Versions, ...] = ()
+    """The questions and answers in `messages` that have other versions."""
+    busy_elsewhere: bool = False
+    """Whether another tab has a turn under way in this conversation."""
 
 
 NO_TRANSIENTS: dict[str, Any] = {"streaming_assistant": None, "pending_confirmation": None}

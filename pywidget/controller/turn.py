@@ -1,16 +1,15 @@
-"""One question and its answer: supervises the run, shows its progress and keeps it saved.
-
-Each save holds what would be true if the page closed at that moment, so a stored conversation
-never has a call without a result, and never claims that a call did not run when it might have.
-"""
+"""One question and its answer: starts the run, passes on what it reports, and ends it once."""
 
 import asyncio
 from dataclasses import replace
-from typing import Any
 
+from ..conversation.record import revised
+from ..conversation.reminders import reminder_after
+from ..conversation.save_queue import Save
 from ..errors import AgentError, Code, as_agent_error
 from ..events import (
     Cancelled,
+    Completed,
     Interrupt,
     MemoryStrained,
     MessagesAdded,
@@ -23,79 +22,73 @@ from ..events import (
     ToolFinished,
     ToolStarted,
 )
-from ..limits import Spent
 from ..memory import Summary
-from ..ports import ApprovalExpiredError, OpenStep, RunInput
-from ..protocol.messages import Context, Message, new_id, results_in
+from ..ports import ApprovalExpiredError, OpenStep
+from ..protocol.messages import Context, TextBlock, new_id
 from ..protocol.stream import RunContext
-from ..tasks import logger, spawn
-from ..tools import ToolCallContext, ToolDefinition
+from ..tasks import ended, logger, spawn
+from ..tools import Attachment, PageStep, ToolCallContext, ToolProgress
 from ..tools.definition import PAGE_SOURCE
-from ..trace import TraceLog
-from .calls import Calls
-from .handover import ARRIVED, Arrival, Handover, Origin, with_result
+from .approvals import Approvals
+from .display import Display
+from .handover import ARRIVED, Arrival, Handover, Origin
 from .partial import PartialReply
-from .parts import HandoverChanged, QuestionSaved, ReadPage, TurnEnded, TurnEvent, TurnParts
-from .saving import Save, Thread
-from .state import (
-    FRESH_START,
-    NO_TRANSIENTS,
-    Notice,
-    PendingConfirmation,
-    Status,
+from .recorder import Recorder
+from .state import FRESH_START, NO_TRANSIENTS, Notice, Status
+from .turn_dependencies import (
+    HandoverChanged,
+    Preparation,
+    QuestionSaved,
+    TurnDependencies,
+    TurnEnded,
+    TurnEvent,
 )
-
-STEP_SAVE_SECONDS = 0.1
+from .turn_saves import TurnSaves
 
 
 class Turn:
     def __init__(
         self,
-        parts: TurnParts,
-        thread: Thread,
-        context: Context,
-        replaced: Context | None = None,
+        given: TurnDependencies,
+        display: Display,
+        start: str,
         arrival: Arrival | None = None,
         open_step: OpenStep | None = None,
     ) -> None:
-        """Starts at once. `context` ends with what the model is to respond to. If it was rewound,
-        `replaced` is what stays stored, and comes back, unless the model gives something for it."""
-        self._parts = parts
-        self._state = parts.state
-        self._thread = thread
-        self._before = context
-        self._open_step = open_step
-        self._replaced = replaced
+        """Starts at once. `start` is the node that the model is to respond to."""
+        self._given = given
+        self._display = display
+        self._state = display.state
+        self.writer = display.writer
         self._arrival = arrival
-        self._origin = arrival.handover.origin if arrival else Origin(context.messages[-1].id)
+        self._open_step = open_step
+        self._tip_before = self.writer.record.tip
+        self._origin = arrival.handover.origin if arrival else Origin(start)
         self._handover: Handover | None = None
-        self._ids = RunContext(new_id("web"), thread.id)
-        self._added = MessagesAdded(open_step.messages if open_step else (), context.model_state)
-        self._summary: Summary | None = None
-        thread.context = self._context(self._added.messages)
-        self._partial = PartialReply(self._state, self._save)
-        self._calls = Calls(self._state)
-        self._holding_call = False
-        self._answer: asyncio.Future[bool] | None = None
-        self._question_saved = False
-        self._wrote = False
-        self._step_timer: asyncio.TimerHandle | None = None
-        self._running = self._on_screen = True
-        self.unfinished: Message | None = None
-        """What the model had written when the turn was stopped or failed."""
+        self._ids = RunContext(new_id("web"), self.writer.id)
+        self.recorder = Recorder(self.writer, start, given.agent.model_name)
+        if open_step:
+            self.recorder.resume(open_step.messages)
+        self.approvals = Approvals(self._state, self.recorder.decline_next)
+        self._partial = PartialReply(self._state, self._save_partial)
+        self._saves = TurnSaves(self.writer, lambda: self._emit(QuestionSaved()), self.fail)
+        self._last_call: ToolStarted | None = None
+        self._holding_call = self._wrote = False
+        self._left_at: str | None = None
+        self.running = self._on_screen = True
         self.finished: asyncio.Future[None] = asyncio.get_running_loop().create_future()
+        self.writer.presence.begin_turn()
         self._task = spawn(self._run())
-        self._save()
+        self._saves.now()
 
     @property
-    def undone(self) -> bool:
-        """Whether it ended by putting back what it was to replace."""
-        return not self._running and self._replaced is not None
+    def was_cut_short(self) -> bool:
+        """Whether the screen still shows what it left, which is no finished answer."""
+        return self._left_at == self.writer.record.tip
 
-    def show(self) -> None:
+    def show_start(self) -> None:
         """Apart from construction, so that a subscriber who sees the turn can already stop it."""
-        stored = self._thread.conversation
-        self._show(**FRESH_START, status=Status.LOADING_TOOLS, conversation=stored, notices=())
+        self._show(**FRESH_START, status=Status.LOADING_TOOLS, notices=())
 
     def stop(self) -> None:
         self._end(Cancelled(), None)
@@ -108,24 +101,28 @@ class Turn:
         self.stop()
         self._on_screen = False
 
-    def answer(self, interrupt_id: str, approved: bool, *, from_now_on: bool = False) -> None:
-        pending = self._state.value.pending_confirmation
-        # A run that has timed out stops waiting before the turn hears of it.
-        if not self._answer or self._answer.done():
+    def show_on_card(
+        self, call_id: str, progress: ToolProgress | None, attachments: tuple[Attachment, ...]
+    ) -> None:
+        if self.running and self.recorder.call(call_id):
+            if progress:
+                self._display.progress[call_id] = progress
+            if attachments:
+                self.recorder.add_outputs(call_id, attachments)
+            self._show()
+
+    def set_steps(self, call_id: str, steps: tuple[PageStep, ...]) -> None:
+        if not self.running:
             return
-        if pending and pending.interrupt_id == interrupt_id:
-            self._answer.set_result(approved)
-            allowed = self._state.value.allowed_tools
-            if from_now_on and pending.can_allow:
-                allowed += (pending.tool.name,)
-            self._state.update(
-                status=Status.CALLING_TOOL, pending_confirmation=None, allowed_tools=allowed
-            )
+        if self._arrival and call_id == self._arrival.handover.call_id:
+            self.writer.put(revised(self.writer.record.calls[self._arrival.action_id], steps=steps))
+        else:
+            self.recorder.update(call_id, steps=steps)
 
     def notify(self, event: Progress) -> None:
         if not isinstance(event, TextStreamed | ReasoningStreamed):
             self._partial.show()
-        if not self._running:
+        if not self.running:
             return
         match event:
             case TextStreamed(text):
@@ -133,82 +130,65 @@ class Turn:
             case ReasoningStreamed(text):
                 self._partial.add(reasoning=text)
             case ReplyDiscarded():
+                self.recorder.withdraw(self._partial.blocks)
                 self._partial.clear()
                 self._state.update(streaming_assistant=None)
             case PhaseChanged(status):
                 self._state.update(status=Status(status))
             case MessagesAdded(messages):
-                self._added = event
+                self.recorder.add_messages(event)
                 self._partial.clear()
-                if self._parts.traces:
-                    self._parts.traces.note_messages(self._ids.trace_id, messages)
-                self._keep()
-            case Summary():
-                self._summary = event
-                self._keep()
+                if self._given.traces and messages:
+                    self._given.traces.note_messages(self._ids.trace_id, messages)
+                self._after_step()
+            case Summary(message, before_message_id):
+                self.recorder.add_summary(message, before_message_id)
+                self._after_step()
             case MemoryStrained(message):
                 self._state.warn(Notice("memory", message))
-            case ToolStarted():
-                self._save_soon()
-                self._calls.start(event)
-            case ToolFinished(call_id):
-                self._calls.finish(call_id)
+            case ToolStarted(call_id, name):
+                self._last_call = event
+                self.recorder.start(call_id, name)
+                self._after_step()
+            case ToolFinished(call_id, _, content, is_error):
+                self._display.progress.pop(call_id, None)
+                self.recorder.finish(call_id, (TextBlock(content),), is_error)
+                self._after_step()
                 self._emit(event)
 
     async def confirm(self, interrupt: Interrupt) -> bool:
         self._require_running()
-        can_allow = _can_allow(interrupt.tool)
-        if can_allow and interrupt.tool.name in self._state.value.allowed_tools:
-            return True
-        answer: asyncio.Future[bool] = asyncio.get_running_loop().create_future()
-        self._answer = answer
-        pending = PendingConfirmation(
-            interrupt.id, interrupt.tool, interrupt.arguments, can_allow, interrupt.steps
-        )
-        self._state.update(status=Status.WAITING_CONFIRMATION, pending_confirmation=pending)
-        return await answer
+        return await self.approvals.ask(interrupt)
 
     async def before_write(self) -> None:
         self._require_running()
         self._holding_call = True
-        if error := await asyncio.shield(self._save()):
+        if error := await asyncio.shield(self._saves.now()):
             raise error
-        call, tool = self._calls.last, self._calls.last_tool
+        call = self._last_call
+        tool = self.recorder.tools.get(call.tool_name) if call else None
         may_leave = tool and tool.source == PAGE_SOURCE
-        if may_leave and self._parts.traces:
-            await self._parts.traces.keep_so_far(self._ids.trace_id)
+        if may_leave and self._given.traces:
+            await self._given.traces.keep_so_far(self._ids.trace_id)
         self._require_running()
         self._holding_call, self._wrote = False, True
-        if call and may_leave and self._thread.id:
-            self._hand_over(Handover(self._thread.id, call.tool_call_id, self._origin))
+        if call and may_leave and self.writer.id:
+            self._hand_over(Handover(self.writer.id, call.tool_call_id, self._origin))
         else:
             self._hand_over(None)
 
     async def _run(self) -> None:
-        parts = self._parts
         try:
-            prepared = await parts.prepare()
-            self._require_running()
-            self._calls.tools = {tool.name: tool for tool in prepared.tools.definitions}
-            for error in map(as_agent_error, prepared.failures):
-                if error.locks_out:
-                    raise error
-                self._state.warn(Notice("tools-unavailable", error.message))
-            if self._arrival and prepared.read_page:
-                await self._look_around(self._arrival.handover.call_id, prepared.read_page)
-            if parts.traces:
-                await self._begin_trace(parts.traces)
-            run = RunInput(
-                self._before,
+            prepared = await self._prepare()
+            result = await self._given.agent.respond(
+                await self._history(),
                 prepared.tools,
                 self._ids,
-                parts.instructions,
-                prepared.host_context,
-                parts.memory,
-                self._arrival.spent if self._arrival else Spent(),
-                self._open_step,
+                self,
+                host_context=prepared.host_context,
+                spent=self._arrival.spent if self._arrival else None,
+                open_step=self._open_step,
             )
-            result = await parts.engine.run(run, self)
         except asyncio.CancelledError:
             # An engine, a model or a tool can be cancelled by something other than this turn.
             self.stop()
@@ -216,27 +196,53 @@ class Turn:
         except Exception as error:
             self._end(None, as_agent_error(error))
         else:
-            if (final := MessagesAdded(result.messages, result.model_state)) != self._added:
-                self.notify(final)
+            if self.running:
+                self.recorder.add_messages(MessagesAdded(result.messages, result.model_state))
             self._end(result.outcome, None)
 
-    async def _begin_trace(self, traces: TraceLog) -> None:
-        if self._thread.id:
-            # It may have been created without any of its saves succeeding.
-            traces.attach(self._thread, self._thread.id)
-        traces.expect(self._ids.trace_id, self._thread.id or self._thread, self._before.messages)
-        if self._arrival:
-            results = {each.call_id: each for each in results_in(self._before.messages)}
-            await traces.resume(results[self._arrival.handover.call_id])
-
-    async def _look_around(self, call_id: str, read_page: ReadPage) -> None:
-        """The action's result is the page that it led to."""
-        self._hand_over(self._arrival.handover if self._arrival else None)
-        outline = await read_page(ToolCallContext(self._ids.trace_id, self._thread.id, call_id))
+    async def _prepare(self) -> Preparation:
+        prepared = await self._given.prepare()
         self._require_running()
-        messages = with_result(self._before.messages, call_id, f"{ARRIVED} {outline}")
-        self._before = replace(self._before, messages=messages)
-        self._keep()
+        self.recorder.tools = {tool.name: tool for tool in prepared.tools.definitions}
+        for error in map(as_agent_error, prepared.failures):
+            if error.locks_out:
+                raise error
+            self._state.warn(Notice("tools-unavailable", error.message))
+        if self._arrival:
+            await self._read_new_page(self._arrival, prepared)
+        return prepared
+
+    async def _history(self) -> Context:
+        writer, recorder = self.writer, self.recorder
+        branch = writer.branch.end_at(recorder.tip)
+        context, reminder = branch.context, None
+        if self._open_step:
+            before = context.messages.index(self._open_step.messages[0])
+            context = replace(context, messages=context.messages[:before])
+        else:
+            reads = {name for name, tool in recorder.tools.items() if tool.read_only}
+            if reminder := reminder_after(writer.record, branch, recorder.tip, reads):
+                context = replace(context, messages=(*context.messages, reminder.message))
+        recorder.begin(context.model_state, reminder)
+        if traces := self._given.traces:
+            if writer.id:
+                # It may have been created without any of its saves succeeding.
+                traces.attach(writer, writer.id)
+            traces.expect(self._ids.trace_id, writer.id or writer, context.messages)
+            if self._arrival:
+                await traces.resume(writer.record.calls[self._arrival.action_id].message.results[0])
+        return context
+
+    async def _read_new_page(self, arrival: Arrival, prepared: Preparation) -> None:
+        """The action's result is the page that it led to."""
+        if not prepared.read_page:
+            return
+        self._hand_over(arrival.handover)
+        call = ToolCallContext(self._ids.trace_id, self.writer.id, arrival.handover.call_id)
+        content = (TextBlock(f"{ARRIVED} {await prepared.read_page(call)}"),)
+        self._require_running()
+        self.writer.put(revised(self.writer.record.calls[arrival.action_id], content=content))
+        self._after_step()
 
     def _hand_over(self, handover: Handover | None) -> None:
         if handover != self._handover:
@@ -245,101 +251,79 @@ class Turn:
 
     def _emit(self, event: TurnEvent) -> None:
         try:
-            self._parts.on_event(event)
+            self._given.on_event(event)
         except Exception:
             logger.exception("A listener failed on %s", event.type)
 
     def _require_running(self) -> None:
-        if not self._running:
+        if not self.running:
             raise asyncio.CancelledError
 
-    def _show(self, **changes: Any) -> None:
-        context = self._thread.context
-        self._state.update(messages=context.messages, model_state=context.model_state, **changes)
+    def _show(self, **changes: object) -> None:
+        self._display.turn_at = self.recorder.tip, bool(self.recorder.answer)
+        self._display.show(**changes)
 
-    def _keep(self) -> None:
-        if self._added.messages:
-            self._replaced = None
-        self._thread.context = self._context(self._added.messages)
+    def _after_step(self) -> None:
         if self._wrote:
-            self._save()
+            self._saves.now()
         else:
-            self._save_soon()
+            self._saves.after_step()
         self._wrote = False
         self._show(streaming_assistant=self._partial.value)
 
-    def _context(self, added: tuple[Message, ...]) -> Context:
-        messages = self._before.messages + added
-        placed = self._summary.placed_in(messages) if self._summary else messages
-        return Context(placed, self._added.model_state)
-
-    def _closed(self) -> Context:
-        added = self._calls.closed(self._added.messages)
-        unfinished = self.unfinished or self._partial.message
-        return self._replaced or self._context(added + ((unfinished,) if unfinished else ()))
-
-    def _save_soon(self) -> None:
-        """For a step that changed nothing elsewhere. Quick ones then share a save."""
-        if not self._step_timer:
-            self._step_timer = asyncio.get_running_loop().call_later(STEP_SAVE_SECONDS, self._save)
-
-    def _save(self) -> Save:
-        if self._step_timer:
-            self._step_timer.cancel()
-            self._step_timer = None
-        save = self._thread.save(self._closed())
-        save.add_done_callback(self._after_save)
-        return save
-
-    def _after_save(self, save: Save) -> None:
-        error = None if save.cancelled() else save.result()
-        if error and error.locks_out:
-            self.fail(error)
-        elif not (error or self._question_saved):
-            self._question_saved = True
-            self._emit(QuestionSaved())
+    def _save_partial(self) -> None:
+        self.recorder.write_unfinished(self._partial.blocks)
+        self._saves.after_more_text()
 
     def _end(self, outcome: Outcome | None, error: AgentError | None) -> None:
-        if not self._running:
+        if not self.running:
             return
-        self._running = False
+        self.running = False
         self._hand_over(None)
         if self._task is not asyncio.current_task():
             self._task.cancel()
-        # In the second case, the tool's own code could not be loaded.
-        if self._holding_call or (error and error.code == Code.RUNTIME_UNAVAILABLE):
-            self._calls.take_back_last()
-        self.unfinished = self._partial.message
-        self._partial.clear()
-        # Whoever stops a new answer has seen it, and can continue it.
-        if self.unfinished and not error:
-            self._replaced = None
-        self._thread.context = context = self._closed()
-        save = self._save()
+        self._close_record(outcome, error)
+        save = self._saves.now()
+        self._display.turn_at, self._display.progress = None, {}
         if isinstance(error, ApprovalExpiredError):
             self._state.warn(Notice("approval-expired", "The call was not answered in time."))
         if error:
-            self._state.fail(error, messages=context.messages, model_state=context.model_state)
+            self._state.fail(error, **self._display.contents())
         else:
             status = Status.DONE if isinstance(outcome, Cancelled) else Status.SAVING
-            self._show(**NO_TRANSIENTS, status=status, run_outcome=outcome)
+            self._display.show(**NO_TRANSIENTS, status=status, run_outcome=outcome)
         spawn(self._finish(save, outcome, error))
+
+    def _close_record(self, outcome: Outcome | None, error: AgentError | None) -> None:
+        recorder = self.recorder
+        # In the second case, the tool's own code could not be loaded.
+        if self._holding_call or (error and error.code == Code.RUNTIME_UNAVAILABLE):
+            recorder.take_back_started()
+        if error or isinstance(outcome, Cancelled):
+            recorder.write_unfinished(self._partial.blocks)
+        else:
+            recorder.set_ending(
+                outcome.stop_reason if isinstance(outcome, Completed) else "max-tokens"
+            )
+        self._partial.clear()
+        # A new version of which nothing came gives way to the one that was shown before.
+        last = recorder.unfinished.id if recorder.unfinished else recorder.tip
+        if (tip := last if recorder.has_added else self._tip_before) != self.writer.record.tip:
+            self.writer.move_to(tip)
+        if (error or isinstance(outcome, Cancelled)) and not recorder.has_answered:
+            self._left_at = self.writer.record.tip
 
     async def _finish(self, save: Save, outcome: Outcome | None, error: AgentError | None) -> None:
         save_error = await save
         if not save_error:
             if self._on_screen and self._state.value.status is Status.SAVING:
-                self._state.update(status=Status.DONE)
+                self._display.show(status=Status.DONE)
         elif self._on_screen and (not error or save_error.locks_out):
             self._state.fail(save_error)
         elif not (error and error.code == save_error.code):
             self._state.warn(Notice("not-saved", save_error.message))
+        self.writer.presence.end_turn()
         # Hooks, and with them the trace, hear of a stop after the turn does.
-        await asyncio.wait([self._task])
-        self._emit(TurnEnded(self._thread.id, outcome, error or save_error))
+        await ended(self._task, self.writer.backups.last)
+        self._emit(TurnEnded(self.writer.id, outcome, error or save_error))
         self.finished.set_result(None)
-
-
-def _can_allow(tool: ToolDefinition) -> bool:
-    # One page action can press any button, so no approval says anything about the next.
-    return not tool.destructive and tool.source != PAGE_SOURCE

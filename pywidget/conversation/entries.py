@@ -63,6 +63,8 @@ class Answer(_Entry):
     usage: Usage | None = field(default=None, metadata=OMIT_NONE)
     state_change: JsonObject | None = field(default=None, metadata=OMIT_NONE)
     """How it changed the model state: see `state_changes`."""
+    withdrawn: bool | None = field(default=None, metadata=OMIT_NONE)
+    """It was shown and then found not to stand. It is a version, but never the one that opens."""
 
     @cached_property
     def message(self) -> Message:
@@ -145,7 +147,6 @@ STAND_INS = {
     CallOutcome.OUTDATED: "This result is left out: another page has loaded since.",
 }
 """What the model reads in place of a result, since providers refuse a call that has none."""
-DECLINED = "The user declined to run {}."
 
 
 @dataclass(frozen=True, slots=True)

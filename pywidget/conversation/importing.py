@@ -10,6 +10,7 @@ from zlib import crc32
 
 from ..protocol.json_codec import dumps
 from ..protocol.messages import (
+    DECLINED,
     Context,
     Message,
     ModelState,
@@ -19,7 +20,6 @@ from ..protocol.messages import (
     classified,
 )
 from .entries import (
-    DECLINED,
     OPEN,
     STAND_INS,
     UNFINISHED_PREFIX,

@@ -54,6 +54,11 @@ class Record:
         return bool(self._orphans)
 
     @property
+    def blobs(self) -> dict[str, int]:
+        """The size of each, by id."""
+        return {out.blob: out.size for call in self.calls.values() for out in call.outputs or ()}
+
+    @property
     def next_at(self) -> int:
         """Later than every entry, even if the clock has been set back."""
         return self._latest + 1
@@ -82,11 +87,14 @@ class Record:
         return [self.nodes[child] for child in self._children.get(node_id, ())]
 
     def forks_at(self, node_id: str | None) -> bool:
-        return len(self._children.get(node_id, ())) > 1
+        children = self._children.get(node_id, ())
+        return len(children) > 1 or not all(map(self._stands, children))
 
     def newest_leaf(self, node_id: str | None) -> str | None:
         while children := self._children.get(node_id):
-            node_id = children[-1]
+            if not (standing := [child for child in children if self._stands(child)]):
+                break
+            node_id = standing[-1]
         return node_id
 
     def path(self, node_id: str | None) -> list[Node]:
@@ -116,10 +124,13 @@ class Record:
         while due:
             children = self.children(node_id := due.pop())
             onward = [child.id for child in children if not isinstance(child, Question)]
-            if not onward or len(onward) < len(children):
+            if not any(map(self._stands, onward)) or len(onward) < len(children):
                 endings.append(self.nodes[node_id])
             due += onward
         return [node.id for node in sorted(endings, key=_age)]
+
+    def _stands(self, node_id: str) -> bool:
+        return not (isinstance(node := self.nodes[node_id], Answer) and node.withdrawn)
 
     def _put(self, entry: Entry) -> bool:
         old = self.find(entry)

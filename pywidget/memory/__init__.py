@@ -1,7 +1,6 @@
 """Keeps what goes to the model bounded, while the stored history stays whole.
 
-A summary is stored as a system message whose id starts with `memory-`, placed at the cut: it
-stands for everything before it. The wire has no other room for it.
+A summary is a system message that is placed at the cut, and stands for everything before it.
 """
 
 from .settings import MemorySettings

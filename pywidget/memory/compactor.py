@@ -6,11 +6,11 @@ from itertools import accumulate
 from typing import Protocol
 
 from ..errors import AgentError, Code
-from ..protocol.messages import Message, TextBlock, new_id
+from ..protocol.messages import Message, SummaryMessage, TextBlock, new_id
 from .overflow import input_room, larger_context
 from .prompt import summary_request
 from .settings import MemorySettings
-from .summary import SUMMARY_ID_KIND, Summary
+from .summary import Summary
 from .tokens import clip
 from .window import Sizes, Window
 
@@ -198,6 +198,6 @@ class Compactor:
             notes = clip((await self._ask(request, self._settings.summary_model)).strip(), limit)
             if not notes:
                 raise AgentError(Code.MODEL_FAILED, "The summary model wrote no text.")
-            message = Message(new_id(SUMMARY_ID_KIND), "system", (TextBlock(notes),))
+            message = SummaryMessage(new_id(SummaryMessage.ID_KIND), "system", (TextBlock(notes),))
             self._history.remember(Summary(message, window.recent[cut].id))
             start = cut

@@ -3,13 +3,11 @@
 from dataclasses import dataclass
 from typing import ClassVar
 
-from ..protocol.messages import Message
-
-SUMMARY_ID_KIND = "memory"
+from ..protocol.messages import Message, SummaryMessage
 
 
 def is_summary(message: Message) -> bool:
-    return message.role == "system" and message.id.startswith(f"{SUMMARY_ID_KIND}-")
+    return isinstance(message, SummaryMessage)
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,6 +9,9 @@ from .json_codec import NOT_EMPTY, Count, JsonObject, ShapeError, Text
 
 Role = Literal["system", "user", "assistant", "tool"]
 
+DECLINED = "The user declined to run {}."
+"""The result of such a call. A list of messages has no other way to say so."""
+
 
 def new_id(kind: str) -> str:
     return f"{kind}-{uuid4()}"

@@ -12,7 +12,13 @@ from ..memory.compactor import Compactor
 from ..memory.overflow import is_overflow
 from ..memory.tokens import estimate, estimate_tools
 from ..ports import Model
-from ..protocol.messages import Message, ReasoningBlock, TextBlock, last_question_index
+from ..protocol.messages import (
+    Message,
+    ReasoningBlock,
+    ReminderMessage,
+    TextBlock,
+    last_question_index,
+)
 from ..protocol.stream import BlockDelta, Delta, MessageStop, ModelRequest, ModelTool
 from .context_window import ContextWindow
 from .interceptors import intercepted
@@ -135,7 +141,11 @@ class ModelCalls:
         if is_stuck(run.added, run.input.tools.definitions):
             # Words alone do not stop a small model.
             messages, tools = asked_to_answer(messages), tools if self._always_offers_tools else ()
-        sent = run.options.asides.added_to(messages)
+        sent = tuple(
+            # It quotes results, which must not gain the system role's trust.
+            Message(each.id, "user", each.blocks) if type(each) is ReminderMessage else each
+            for each in run.options.asides.added_to(messages)
+        )
         return ModelRequest(message_id, sent, run.model_state, tools)
 
     def _show(self, delta: Delta, now_ms: float) -> None:

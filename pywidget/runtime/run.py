@@ -11,6 +11,7 @@ from ..events import LifecycleEvent, MemoryStrained, MessagesAdded, Progress
 from ..memory import Summary
 from ..ports import ApprovalExpiredError, OpenStep, RunInput, Supervisor
 from ..protocol.messages import Message
+from ..protocol.stream import Usage
 from .options import RuntimeOptions
 
 MIN_WRITE_SECONDS = 60
@@ -40,11 +41,11 @@ class Run:
         self.supervisor.notify(event)
         self._stop_if_over()
 
-    def add(self, message: Message) -> None:
+    def add(self, message: Message, usage: Usage | None = None) -> None:
         self._stop_if_over()
         self.messages += (message,)
         self.added += (message,)
-        self.notify(MessagesAdded(self.added, self.model_state))
+        self.notify(MessagesAdded(self.added, self.model_state, usage))
 
     def remember(self, summary: Summary) -> None:
         self.notify(summary)

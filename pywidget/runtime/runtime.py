@@ -91,7 +91,7 @@ class Runtime:
                 ModelCallCompleted(index, message.id, stop.stop_reason, stop.usage, *timings)
             )
             run.model_state = stop.model_state
-            run.add(message)
+            run.add(message, stop.usage)
             if not message.calls:
                 break
             await call_tools(run, OpenStep((message,), call.reply.unreadable))

@@ -4,9 +4,12 @@ A fault that the model can correct becomes an error result. Any other fails the 
 Hooks, interceptors and tools each get a copy of the arguments, so none can rewrite the history.
 """
 
+import asyncio
+from collections.abc import Iterator
 from contextlib import nullcontext
 from copy import deepcopy
 from dataclasses import replace
+from itertools import groupby
 
 from .. import utf16
 from ..errors import AgentError, Code, ToolError, protocol_error
@@ -21,8 +24,10 @@ from ..events import (
     ToolStarted,
 )
 from ..ports import OpenStep
-from ..protocol.messages import Message, ToolCallBlock, ToolResultBlock
+from ..protocol.messages import DECLINED, Message, ToolCallBlock, ToolResultBlock
+from ..tasks import spawn
 from ..tools import PageStep, ToolCallContext, ToolDefinition, ToolResult
+from ..tools.definition import PAGE_SOURCE
 from .asides import ResultWithImages
 from .interceptors import Invocation, intercepted
 from .run import Run
@@ -30,44 +35,75 @@ from .run import Run
 # Nothing that the model could do differently would help with these.
 _FATAL_CODES = (Code.MODEL_PROTOCOL_ERROR, Code.RUNTIME_UNAVAILABLE)
 
+_Call = tuple[ToolCallBlock, ToolDefinition | None]
+
 
 async def call_tools(run: Run, step: OpenStep) -> None:
+    """Reads that stand next to each other run together. Results keep the order of the calls."""
     run.notify(PhaseChanged("calling-tool"))
     reply, *results = step.messages
-    for call in reply.calls[len(results) :]:
-        message = await _call_tool(run, call, step)
-        step = replace(step, messages=(*step.messages, message))
+    tools = {tool.name: tool for tool in run.input.tools.definitions}
+    calls = [(call, tools.get(call.name)) for call in reply.calls[len(results) :]]
+    for batch in _batches(calls):
+        results += await _call_together(run, batch, replace(step, messages=(reply, *results)))
 
 
-async def _call_tool(run: Run, call: ToolCallBlock, step: OpenStep) -> Message:
+def _batches(calls: list[_Call]) -> Iterator[list[_Call]]:
+    def is_plain_read(call: _Call) -> bool:
+        tool = call[1]
+        # Scrolling a page is read-only, yet changes what the next call reads.
+        return bool(
+            tool and tool.read_only and not tool.needs_confirmation and tool.source != PAGE_SOURCE
+        )
+
+    for together, group in groupby(calls, is_plain_read):
+        yield from [list(group)] if together else ([call] for call in group)
+
+
+async def _call_together(run: Run, batch: list[_Call], step: OpenStep) -> list[Message]:
+    added: list[Message] = []
+    waiting: dict[int, Message] = {}
+
+    async def call_one(place: int, call: ToolCallBlock, tool: ToolDefinition | None) -> None:
+        result = await _result_of(run, call, tool, step)
+        block = ToolResultBlock.answering(call, result.content, is_error=result.is_error)
+        waiting[place] = message = Message(await run.new_id("message"), "tool", (block,))
+        if isinstance(result, ResultWithImages):
+            run.options.asides.set_images(message.id, result.images)
+        while len(added) in waiting:
+            added.append(waiting[len(added)])
+            run.add(added[-1])
+        run.notify(ToolFinished(call.call_id, call.name, result.content, result.is_error))
+        await run.announce(ToolCallCompleted(call.call_id, call.name, result.is_error))
+
+    if len(batch) == 1:
+        await call_one(0, *batch[0])
+        return added
+    tasks = [spawn(call_one(place, *call)) for place, call in enumerate(batch)]
+    try:
+        await asyncio.gather(*tasks)
+    finally:
+        for task in tasks:
+            task.cancel()
+    return added
+
+
+async def _result_of(
+    run: Run, call: ToolCallBlock, tool: ToolDefinition | None, step: OpenStep
+) -> ToolResult:
     unreadable = step.unreadable.get(call.call_id)
     text = unreadable.text if unreadable else None
     await run.announce(ToolCallStarted(call.call_id, call.name, deepcopy(call.input), text))
-    tool = next((tool for tool in run.input.tools.definitions if tool.name == call.name), None)
     if tool is None:
-        result = _refusal(call, f"There is no tool named {call.name}. Use one of those offered.")
-    elif unreadable:
-        problem = f"The arguments for {call.name} cannot be read: {unreadable.reason}."
-        result = _refusal(call, problem)
-    elif fault := await run.options.check_arguments(tool, call.input):
-        result = _refusal(call, fault)
-    elif tool.needs_confirmation and (objection := await _objection(run, tool, call, step)):
-        result = _refusal(call, objection)
-    else:
-        with nullcontext() if tool.read_only else run.writing():
-            result = await _execute(run, tool, call)
-    block = ToolResultBlock.answering(call, result.content, is_error=result.is_error)
-    message = Message(await run.new_id("message"), "tool", (block,))
-    if isinstance(result, ResultWithImages):
-        run.options.asides.set_images(message.id, result.images)
-    run.add(message)
-    run.notify(ToolFinished(call.call_id, call.name, result.content, result.is_error))
-    await run.announce(ToolCallCompleted(call.call_id, call.name, result.is_error))
-    return message
-
-
-def declined(name: str) -> str:
-    return f"The user declined to run {name}."
+        return _refusal(call, f"There is no tool named {call.name}. Use one of those offered.")
+    if unreadable:
+        return _refusal(call, f"The arguments for {call.name} cannot be read: {unreadable.reason}.")
+    if fault := await run.options.check_arguments(tool, call.input):
+        return _refusal(call, fault)
+    if tool.needs_confirmation and (objection := await _objection(run, tool, call, step)):
+        return _refusal(call, objection)
+    with nullcontext() if tool.read_only else run.writing():
+        return await _execute(run, tool, call)
 
 
 def _refusal(call: ToolCallBlock, reason: str) -> ToolResult:
@@ -95,7 +131,7 @@ async def _objection(
         approved = await run.options.review(tool, call.input, _context(run, call), ask)
     except ToolError as error:
         return str(error)
-    return None if approved else declined(call.name)
+    return None if approved else DECLINED.format(call.name)
 
 
 async def _execute(run: Run, tool: ToolDefinition, call: ToolCallBlock) -> ToolResult:

@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
+from ..agent import Agent
 from ..errors import ToolError
 from ..events import Interrupt, Progress
-from ..ports import Model, RunInput
+from ..ports import Model
 from ..protocol.messages import Context, Message, TextBlock, ToolResultBlock, new_id, results_in
 from ..protocol.stream import RunContext
-from ..runtime import Runtime
 from ..tools import Attachment, NoAnswerError, Request, Response, Toolbox, ToolProgress, called_by
 
 
@@ -89,10 +89,10 @@ async def run_agent(
     raises ConnectionError to play a network failure.
     """
     history = Context((Message(new_id("message"), "user", (TextBlock(question),)),), None)
-    run = RunInput(history, Toolbox(tools), RunContext(new_id("test"), None), instructions)
+    agent, ids = Agent(model, instructions=instructions), RunContext(new_id("test"), None)
     user, page = _User(approve), _Page(site)
     with called_by(page):
-        result = await Runtime(model).run(run, user)
+        result = await agent.respond(history, Toolbox(tools), ids, user)
     return Transcript(
         result.messages, tuple(user.asked), tuple(page.progress), tuple(page.attachments)
     )

@@ -16,7 +16,3 @@ def element(tag: str, *children: Node, **attributes: str) -> Node:
 def label(name: str, **values: str) -> Node:
     """A text that the page looks up in the visitor's language, and fills with `values`."""
     return "#label", {"name": name, **values}, ()
-
-
-def scrolling_table(*sections: Node) -> Node:
-    return element("div", element("table", *sections), class_="table", tabindex="0")

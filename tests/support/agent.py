@@ -8,8 +8,14 @@ from contextlib import asynccontextmanager
 from dataclasses import replace
 
 from pywidget import AgentError
-from pywidget.controller import Controller, Preparation
+from pywidget.agent import Agent as Description
+from pywidget.controller import Controller, Preparation, TurnDependencies
 from pywidget.controller.bookmark import Bookmark
+from pywidget.conversation.stores.local import LocalStore
+from pywidget.conversation.stores.outbox import Outbox
+from pywidget.conversation.stores.split import SplitStore
+from pywidget.conversation.tabs import News
+from pywidget.conversation.writer import Storage
 from pywidget.protocol.http import HttpResponse
 from pywidget.protocol.json_codec import dumps, read
 from pywidget.protocol.messages import (
@@ -21,6 +27,7 @@ from pywidget.protocol.messages import (
     ImageBlock,
     Message,
     TextBlock,
+    classified,
     new_id,
     results_in,
 )
@@ -33,10 +40,13 @@ from pywidget.protocol.stream import (
     TextStart,
     ToolCallStart,
 )
-from pywidget.runtime import Runtime, RuntimeOptions
+from pywidget.runtime import RuntimeOptions
 from pywidget.testing import Reply, ScriptedModel
 from pywidget.tools import Annotations, ToolDefinition, ToolResult
 
+from .rows import MemoryRows
+
+DESCRIBED = "engine", "instructions", "memory", "model_name"
 PATIENCE_SECONDS = 5
 PHOTO = ImageBlock(Base64Image("image/png", "iVBORw0K"))
 
@@ -174,7 +184,7 @@ class FakeStore:
         self.details[name] = ConversationDetail(conversation, Context(messages, state))
 
     def messages(self, conversation_id="c1"):
-        return self.details[conversation_id].context.messages
+        return tuple(map(classified, self.details[conversation_id].context.messages))
 
     def hold(self, method, *, stubborn=False):
         """The next call takes effect, but its response waits."""
@@ -298,6 +308,7 @@ class Agent(Controller):
     """A real controller and runtime, with everything that they touched left in view."""
 
     def __init__(self, *replies, model=None, tools=None, store=None, options=None, **parts):
+        """Agents that share `rows` are in one browser, and those that share `tabs` are open."""
         self.model = model or FakeModel(*replies)
         self.tools = tools or FakeTools()
         self.store = store or FakeStore()
@@ -308,15 +319,39 @@ class Agent(Controller):
         options = options or {}
         tracing = [parts["traces"]] if "traces" in parts else []
         hooks = [*tracing, *options.get("hooks", ()), self.hook]
-        defaults = {
-            "engine": Runtime(self.model, RuntimeOptions(**options | {"hooks": hooks})),
-            "prepare": lambda: perform(self.preparation),
-            "conversations": self.store,
-            "bookmark": Bookmark(self.keys, "last"),
-            "on_event": self.events.append,
-        }
-        super().__init__(**defaults | parts)
+        described = {key: parts.pop(key) for key in DESCRIBED if key in parts}
+        turns = TurnDependencies(
+            Description(
+                self.model, options=RuntimeOptions(**options | {"hooks": hooks}), **described
+            ),
+            parts.pop("prepare", lambda: perform(self.preparation)),
+            parts.pop("traces", None),
+            parts.pop("on_event", self.events.append),
+        )
+        self.rows = parts.pop("rows", None) or MemoryRows()
+        self.tabs = parts.pop("tabs", [])
+        self.tabs.append(self)
+        if parts.pop("local", False):
+            storage = Storage(LocalStore(self.rows), None, self._announce)
+        else:
+            knows_user = parts.pop("knows_user", False)
+            outbox = Outbox(self.rows, "server", lambda: knows_user)
+            storage = Storage(SplitStore(self.store, self.rows, "server"), outbox, self._announce)
+        super().__init__(turns, storage, **{"bookmark": Bookmark(self.keys, "last")} | parts)
         self.subscribe(self.states.append)
+
+    def _announce(self, news):
+        for tab in self.tabs:
+            if tab is not self:
+                asyncio.get_running_loop().call_soon(tab.hear, read(News, as_json(news)))
+
+    @property
+    def versions(self):
+        return [(each.of, each.index + 1, each.count) for each in self.state.versions]
+
+    async def select(self, index, which=0):
+        await soon(self.select_version(self.state.versions[which].message_id, index))
+        return self
 
     @property
     def texts(self):

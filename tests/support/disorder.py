@@ -7,22 +7,40 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import count
 
-from pywidget.controller import Controller, PendingSaves, Preparation
+from pywidget.agent import Agent
+from pywidget.controller import Controller, Preparation, TurnDependencies
 from pywidget.controller.bookmark import Bookmark
+from pywidget.conversation.library import PendingSaves
+from pywidget.conversation.stores.local import LocalStore
+from pywidget.conversation.stores.outbox import Outbox
+from pywidget.conversation.stores.split import SplitStore
+from pywidget.conversation.writer import Storage
 from pywidget.protocol.json_codec import dumps
 from pywidget.protocol.messages import TextBlock
 from pywidget.protocol.stream import BlockDelta, BlockStop
-from pywidget.runtime import Runtime, RuntimeOptions
+from pywidget.runtime import RuntimeOptions
 from pywidget.tools import ToolDefinition, ToolResult
 from pywidget.tools.definition import PAGE_SOURCE
 
 from .agent import FakeKeys, FakeStore, FakeTools, call_events, stop, text_events
+from .rows import MemoryRows
 
+SAVES = "create", "save", "write"
 STALE = "STALE"
 """In whatever a model or a tool gives after its turn was stopped."""
 TOOLS = (*FakeTools().definitions, ToolDefinition("click", "A tool.", {}, source=PAGE_SOURCE))
 _BATCHES = [[], [], [], ["look"], ["write"], ["reboot"], ["click"], ["click"], ["missing"]]
 _BATCHES += [["click", "look"], ["reboot", "reboot"], ["look", "write", "click"]]
+_BATCHES += [["look", "look", "write"]]
+HOMES = "browser", "server with records", "server with messages"
+
+
+def is_reminder(message):
+    return "another version" in message.text
+
+
+def questions(messages):
+    return [m.blocks[0].text for m in messages if m.role == "user" and not is_reminder(m)]
 
 
 class SteppedLoop(asyncio.SelectorEventLoop):
@@ -58,9 +76,12 @@ class PortCall:
 
 
 class World:
-    def __init__(self):
+    def __init__(self, home):
+        self.home = home
         self.loop = SteppedLoop()
-        self.store = FakeStore()
+        self.messages = FakeStore()
+        self.browser, self.server = MemoryRows(), MemoryRows()
+        self.tabs = []
         self.keys = FakeKeys()
         self.numbers = count(1)
         self.calls = []
@@ -70,7 +91,7 @@ class World:
         self.calls = [
             call
             for call in self.calls
-            if not call.end.done() and (not call.tab.closed or call.port in ("create", "save"))
+            if not call.end.done() and (not call.tab.closed or call.port in SAVES)
         ]
         return self.calls
 
@@ -90,14 +111,29 @@ class Tab:
         self.closed = False
         self.stops = 0
         self.pending_saves = pending_saves or PendingSaves()
+        agent = Agent(self, options=RuntimeOptions(check_arguments=self._check))
         self.controller = Controller(
-            engine=Runtime(self, RuntimeOptions(check_arguments=self._check)),
-            prepare=self._prepare,
-            conversations=_Delayed(self, world.store, witness.used_store),
-            bookmark=Bookmark(_Delayed(self, world.keys, lambda *_: None), "last"),
+            TurnDependencies(agent, self._prepare, on_event=witness.heard),
+            self._storage(),
+            bookmark=Bookmark(_Delayed(self, world.keys), "last"),
             pending_saves=self.pending_saves,
-            on_event=witness.heard,
         )
+        world.tabs.append(self)
+
+    def _storage(self):
+        world, rows = self.world, _UntilClosed(self, self.world.browser)
+        if world.home == "browser":
+            return Storage(LocalStore(rows), None, self._announce)
+        if world.home == "server with records":
+            store = _Delayed(self, LocalStore(world.server))
+        else:
+            store = SplitStore(_Delayed(self, world.messages), rows, "server")
+        return Storage(store, Outbox(rows, "server", lambda: True), self._announce)
+
+    def _announce(self, news):
+        for tab in self.world.tabs:
+            if tab is not self and not (self.closed or tab.closed):
+                self.world.loop.call_soon(tab.controller.hear, news)
 
     async def wait(self, port, *, stubborn=False):
         """Returns a random number, or raises, when the test says so."""
@@ -122,9 +158,9 @@ class Tab:
         """Each text names the question that it answers."""
         stops = self.stops
         self.witness.asked_model(request)
-        question = next(m for m in reversed(request.messages) if m.role == "user").blocks[0].text
+        question = questions(request.messages)[-1]
         choice = await self.wait("model")
-        for event in text_events(f"{question} "):
+        for event in text_events(f"{question} #{next(self.world.numbers)} "):
             yield event
         await self.wait("model", stubborn=choice % 5 < 2)
         yield BlockDelta(0, TextBlock("answered" if stops == self.stops else STALE))
@@ -151,20 +187,23 @@ class Tab:
 class _Delayed:
     """A store whose requests and responses each travel, and can each be lost."""
 
-    def __init__(self, tab, store, report):
-        self._tab, self._store, self._report = tab, store, report
+    def __init__(self, tab, store):
+        self._tab, self._store = tab, store
 
     def __getattr__(self, method):
         return partial(self._request, method)
 
-    async def _request(self, method, *arguments):
+    async def _request(self, method, *arguments, **named):
+        await self._tab.wait(method)
         try:
-            await self._tab.wait(method)
-            try:
-                return await getattr(self._store, method)(*arguments)
-            finally:
-                self._report(method, None)
-                await self._tab.wait("response")
-        except Exception as error:
-            self._report(method, error)
-            raise
+            return await getattr(self._store, method)(*arguments, **named)
+        finally:
+            await self._tab.wait("response")
+
+
+class _UntilClosed(_Delayed):
+    """The browser's database, which answers within a moment and lets others come between."""
+
+    async def _request(self, method, *arguments, **named):
+        await (asyncio.Future() if self._tab.closed else asyncio.sleep(0))
+        return await getattr(self._store, method)(*arguments, **named)

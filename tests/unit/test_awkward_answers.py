@@ -3,9 +3,8 @@
 import json
 
 import pytest
-from support.agent import message
+from support.agent import Agent, message
 
-from pywidget.controller.export import HEADINGS, as_markdown
 from pywidget.views.markdown.renderer import render_markdown
 
 
@@ -54,16 +53,17 @@ def test_a_short_text_cannot_make_a_huge_page(text):
     assert len(drawn(text)) < 20 * len(text)
 
 
-def exported(*texts):
+async def exported(*texts):
     turns = (message(role, text) for role, text in zip(["assistant", "user"], texts, strict=False))
-    return as_markdown(None, tuple(turns), HEADINGS)
+    (agent := Agent()).store.seed("a", *turns)
+    return (await agent.export_conversation("a")).removeprefix("# a\n\n")
 
 
-def test_an_answer_that_stopped_inside_a_fence_does_not_swallow_the_rest_of_an_export():
-    assert exported("````py\n```\nx =", "Go on").endswith("x =\n````\n\n## You\n\nGo on\n")
+async def test_an_answer_that_stopped_inside_a_fence_does_not_swallow_the_rest_of_an_export():
+    assert (await exported("````py\n```\nx =", "Go on")).endswith("x =\n````\n\n## You\n\nGo on\n")
 
 
-def test_an_export_makes_no_viewer_load_what_a_model_named_and_leaves_code_alone():
+async def test_an_export_makes_no_viewer_load_what_a_model_named_and_leaves_code_alone():
     text = "![](https://a.test/x) <img src=x> `<b>![x]` a < b <https://a.test>\n```\n<i>\n```"
     safe = r"\![](https://a.test/x) \<img src=x> `<b>![x]` a < b <https://a.test>"
-    assert exported(text) == f"## Assistant\n\n{safe}\n```\n<i>\n```\n"
+    assert await exported(text) == f"## Assistant\n\n{safe}\n```\n<i>\n```\n"

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 import time
 from collections import defaultdict
 from contextlib import suppress
@@ -18,12 +19,11 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 from support.agent import PHOTO, failure, message
-from support.disorder import STALE, Tab, World
+from support.disorder import HOMES, SAVES, STALE, Tab, World, is_reminder, questions
 from support.patches import patched
 
 from pywidget import AgentError
 from pywidget.controller import AgentState, HandoverChanged
-from pywidget.controller.history import NEVER_RAN
 from pywidget.controller.state import BUSY, NAVIGATING, RUNNING
 from pywidget.hosts.browser.patches import diff
 from pywidget.protocol.json_codec import dumps, members
@@ -39,10 +39,6 @@ FAILURES = [
 ANY = object()
 
 
-def questions(messages):
-    return [each.blocks[0].text for each in messages if each.role == "user"]
-
-
 def assert_sound(messages, *, may_be_open=False):
     """Each answer follows its own question, and each call has one result, straight after it."""
     assert len({each.id for each in messages}) == len(messages)
@@ -55,11 +51,23 @@ def assert_sound(messages, *, may_be_open=False):
             continue
         assert not owed
         owed = [call.call_id for call in each.calls]
+        if is_reminder(each):
+            continue
         if each.role == "user":
             question = each.blocks[0].text
         else:
             assert each.text.split()[0] == question
     assert may_be_open or not owed
+
+
+def said_in(text):
+    """A question, or the number that makes an answer unique."""
+    return set(re.findall(r"^q\d+$|#\d+", text))
+
+
+def said(messages):
+    results = {f"result of {each.call_id}" for each in results_in(messages) if each.text == "ok"}
+    return results.union(*(said_in(m.blocks[0].text) for m in messages if m.text))
 
 
 def over_the_bridge(value):
@@ -73,16 +81,14 @@ class Visitor:
     """Sits at one tab, and knows from what they did there what it may show and do."""
 
     def __init__(self, machine, pending_saves=None):
-        self.machine, self.store = machine, machine.world.store
-        self.disposed = self.had_conflict = self.load_failed = False
+        self.machine = machine
+        self.disposed = self.load_failed = False
         self.wanted = ANY
         """The conversation that was last asked for. None is a new one."""
         self.asked_here = set()
         self.deleted = set()
         self.approved, self.allowed = set(), set()
-        self.unsaved = {}
-        """The accepted questions that no save has had, and what has happened since."""
-        self.asked_in = {}
+        self.writes = defaultdict(set)
         self.work = []
         self.handover = None
         self.state = AgentState()
@@ -117,42 +123,37 @@ class Visitor:
         assert not self.deleted & {each.conversation_id for each in state.conversations}
         shown = state.conversation and state.conversation.conversation_id
         if self.wanted is None:
-            assert set(questions(state.messages)) <= self.asked_here
+            assert set(questions(state.messages)[:1]) <= self.asked_here or shown
         elif self.wanted is not ANY and state.status == "done" and not self.load_failed:
-            assert shown == self.wanted
+            assert (
+                shown == self.wanted
+                or "unsaved" in self.wanted
+                or self.wanted in self.machine.doomed
+                or not shown
+            )
         self.load_failed |= bool(state.error)
-        warned = any(notice.kind == "not-saved" for notice in state.notices)
-        for question, since in self.unsaved.items():
-            if warned or (state.error and question in questions(before.messages + state.messages)):
-                since.add("told")
+        on_screen = said(state.messages) | said_in(reply.content if reply else "")
+        for words in on_screen - self.machine.shown.keys():
+            self.machine.shown[words] = shown
         if not state.messages or (
             before.conversation and shown != before.conversation.conversation_id
         ):
             self.allowed.clear()
-        if state.status == "loading-tools" and before.status != state.status:
-            self._accept(questions(state.messages)[-1])
-
-    def _accept(self, question):
-        if question in self.machine.sent:
-            self.machine.sent.remove(question)
-            # After a conflict, later saves fail without asking the store.
-            self.unsaved[question] = {"refused"} if self.had_conflict else set()
-            self.asked_in[question] = self.state.conversation
 
     def heard(self, event):
         if isinstance(event, HandoverChanged):
             self.handover = event.handover
 
-    def used_store(self, method, error):
-        if error:
-            self.had_conflict |= error.code == "CONVERSATION_CONFLICT"
-            for since in self.unsaved.values():
-                since.add("refused")
-        elif method == "save":
-            self.check(self.machine.look_at_store)
-
     def asked_model(self, request):
-        self.check(assert_sound, [each for each in request.messages if each.role != "system"])
+        self.check(self._asked_model, request)
+
+    def _asked_model(self, request):
+        assert_sound(request.messages)
+        told = dumps(request.messages)
+        for call_id in self.writes[
+            self.state.conversation and self.state.conversation.conversation_id
+        ]:
+            assert f'"{call_id}"' in told or f'\\"{call_id}\\"' in told
 
     def ran(self, name, call_id):
         self.check(self._ran, name, call_id)
@@ -164,8 +165,8 @@ class Visitor:
         if name in ("reboot", "click"):
             assert call_id in self.approved or name in self.allowed
         if name != "look":
-            self.machine.writes[self.state.conversation.conversation_id].add(call_id)
-            self.machine.look_at_store()
+            self.writes[self.state.conversation.conversation_id].add(call_id)
+            assert self.machine.has_stored_as_started(call_id) or self.machine.doomed
 
     def new_question(self):
         self.asked_here.add(question := f"q{next(self.machine.world.numbers)}")
@@ -184,11 +185,11 @@ class Visitor:
         return random.choice(listed or ["a"])
 
     def send(self, random):
-        self.machine.sent.add(question := self.new_question())
+        question = self.new_question()
         free = self.state.status not in BUSY
         images = [PHOTO] * random.randrange(2)
         done = self.controller.send_message(question, images, queue=random.random() < 0.7)
-        assert (question in self.unsaved) == free
+        assert (question in self.machine.shown) == free
         return done
 
     def stop(self, _):
@@ -210,17 +211,20 @@ class Visitor:
     def edit(self, random):
         if not (asked := [each for each in self.state.messages if each.role == "user"]):
             return None
-        at = random.randrange(len(asked))
-        if self.state.status not in BUSY:
-            self.machine.given_up.update(questions(asked[at:]))
-        return self.controller.edit_message(asked[at].id, self.new_question())
+        return self.controller.edit_message(random.choice(asked).id, self.new_question())
+
+    def select(self, random):
+        if not self.state.versions:
+            return None
+        versions = random.choice(self.state.versions)
+        index = random.randrange(versions.count)
+        return self.controller.select_version(versions.message_id, index, versions.of)
 
     def regenerate(self, _):
         return self.controller.regenerate()
 
     def go_on(self, _):
-        self.machine.sent.add(question := self.new_question())
-        return self.controller.continue_answer(question)
+        return self.controller.continue_answer(self.new_question())
 
     def retry(self, _):
         if self.state.status not in BUSY and not self.state.messages:
@@ -235,15 +239,12 @@ class Visitor:
         self.navigate(None, self.controller.start_new_conversation)
 
     async def delete(self, random):
-        doomed = self.pick_listed(random)
+        self.machine.doomed.add(doomed := self.pick_listed(random))
         with suppress(AgentError):
             await self.controller.delete_conversation(doomed)
             if self.wanted == doomed:
                 self.wanted = ANY
             self.deleted.add(doomed)
-            for question, conversation in self.asked_in.items():
-                if conversation is None or conversation.conversation_id == doomed:
-                    self.unsaved.pop(question, None)
 
     async def rename(self, random):
         with suppress(AgentError):
@@ -291,19 +292,9 @@ class Visitor:
         for work in self.work:
             work.result()
         self.work.clear()
-        for question, since in self.unsaved.items():
-            excused = "refused" in since and ("told" in since or self.disposed)
-            assert excused or question in self.machine.ever_stored | self.machine.given_up
-        self.unsaved.clear()
-        if self.disposed:
-            return
-        state = self.state
-        assert state.status not in BUSY
-        assert_sound(state.messages)
-        if state.messages and not (state.error or state.notices):
-            stored = self.store.details.get(state.conversation.conversation_id)
-            if stored and stored.conversation.revision == state.conversation.revision:
-                assert stored.context.messages == state.messages
+        if not self.disposed:
+            assert self.state.status not in BUSY
+            assert_sound(self.state.messages, may_be_open=self.state.busy_elsewhere)
 
 
 INTENTS = [
@@ -312,6 +303,7 @@ INTENTS = [
     "answer",
     "edit",
     "regenerate",
+    "select",
     "go_on",
     "retry",
     "load",
@@ -328,35 +320,70 @@ seeds = st.integers(0, 2**16)
 
 
 class Machine(RuleBasedStateMachine):
-    def __init__(self):
-        super().__init__()
-        self.world = World()
+    def set_up(self, home):
+        self.world = World(home)
         self.loop = self.world.loop
         self.faults = []
         self.loop.set_exception_handler(lambda _, context: self.faults.append(Exception(context)))
-        self.sent, self.ever_stored, self.given_up, self.ran = set(), set(), set(), set()
-        self.writes, self.kept = defaultdict(set), defaultdict(set)
+        self.ran, self.doomed = set(), set()
+        self.shown = {}
+        """What a visitor has typed or seen, and in which conversation if that had an id."""
         self.seats, self.visitors = [], []
         for name in "ab":
-            self.world.store.seed(name, message("user", name), message("assistant", f"{name} ok"))
+            self.world.messages.seed(
+                name, message("user", name), message("assistant", f"{name} ok")
+            )
 
     def replace(self, old, pending_saves):
         self.seats[self.seats.index(old)] = new = Visitor(self, pending_saves)
         self.visitors.append(new)
         return new
 
-    def look_at_store(self):
-        for name, detail in self.world.store.details.items():
-            messages = detail.context.messages
-            assert_sound(messages)
-            asked = set(questions(messages))
-            assert self.kept[name] - self.given_up <= asked
-            self.kept[name] = asked
-            self.ever_stored |= asked
-            on_record = {r.call_id for r in results_in(messages) if r.text != NEVER_RAN}
-            assert self.writes[name] <= on_record
+    def has_stored_as_started(self, call_id):
+        world = self.world
+        if world.home == "server with messages":
+            stored = (r for save in world.messages.saves for r in results_in(save.context.messages))
+            return any(r.call_id == call_id and "unknown" in r.text for r in stored) or any(
+                f'"callId":"{call_id}"' in row and '"started"' in row
+                for key, row in world.browser.values.items()
+                if "beside" in key
+            )
+        rows = world.browser if world.home == "browser" else world.server
+        return any(f'"callId":"{call_id}"' in r and '"started"' in r for r in rows.values.values())
+
+    def all_within_reach(self):
+        """What a new tab can get to through the list and the arrows."""
+
+        async def explore(controller):
+            await controller.initialize()
+            await controller.close_conversation()
+            await controller.refresh_conversations()
+            for conversation in controller.state.conversations:
+                await controller.load_conversation(conversation.conversation_id)
+                await explore_from(controller, 0)
+
+        async def explore_from(controller, depth):
+            assert not controller.state.error
+            found.update(said(controller.state.messages))
+            if depth < len(controller.state.versions):
+                for index in range(controller.state.versions[depth].count):
+                    versions = controller.state.versions[depth]
+                    await controller.select_version(versions.message_id, index, versions.of)
+                    await explore_from(controller, depth + 1)
+
+        found, visitor = set(), Visitor(self)
+        exploring = self.loop.create_task(explore(visitor.controller))
+        self.end_calls(Random(0), 10_000, 0)
+        exploring.result()
+        return found
 
     def do(self, visitor, intent, random):
+        if intent == "reload":
+            # What came in the last half second may be lost.
+            self.loop.run()
+            self.loop.now += 0.5
+            self.loop.run()
+
         def now():
             if isawaitable(work := getattr(visitor, intent)(random)):
                 visitor.work.append(asyncio.ensure_future(work))
@@ -378,8 +405,13 @@ class Machine(RuleBasedStateMachine):
         # The next intent may come before the last answer has had all its effects.
         self.loop.run(random.choice([1, 2, 3, 5, 10_000, 10_000]))
 
-    @initialize(tabs=st.integers(1, 2), failure_rate=st.sampled_from([0.05, 0, 0.2]))
-    def open_tabs(self, tabs, failure_rate):
+    @initialize(
+        home=st.sampled_from(HOMES),
+        tabs=st.integers(1, 2),
+        failure_rate=st.sampled_from([0.05, 0, 0.2]),
+    )
+    def open_tabs(self, home, tabs, failure_rate):
+        self.set_up(home)
         self.failure_rate = failure_rate
         self.seats += [Visitor(self) for _ in range(tabs)]
         self.visitors += self.seats
@@ -411,7 +443,7 @@ class Machine(RuleBasedStateMachine):
         self.end_calls(random, 10, 0)
         for each, calls in (("send", random.randrange(6)), (intent, 15)):
             self.do(visitor, each, random)
-            self.end_calls(random, calls, 0, broken=("create", "save"))
+            self.end_calls(random, calls, 0, broken=SAVES)
 
     @invariant()
     def holds(self):
@@ -426,6 +458,8 @@ class Machine(RuleBasedStateMachine):
                     visitor.assert_at_rest()
 
     def teardown(self):
+        if not hasattr(self, "world"):
+            return
         try:
             random = Random(0)
             for visitor in self.seats:
@@ -434,10 +468,17 @@ class Machine(RuleBasedStateMachine):
             self.end_calls(random, 1000, 0)
             assert not self.world.open_calls()
             self.holds()
+            for tab in self.world.tabs:
+                tab.closed = True
+            # One that had no id yet may be any of those that were deleted.
+            excused = self.doomed | {None} if self.doomed - {"a", "b"} else self.doomed
+            expected = {words for words, name in self.shown.items() if name not in excused}
+            assert expected - self.all_within_reach() == set()
+            self.holds()
         finally:
             self.world.close()
 
 
 def test_the_controller_keeps_its_promises_whatever_happens_in_whatever_order(caplog):
-    run_state_machine_as_test(Machine, settings=settings(max_examples=120, stateful_step_count=30))
+    run_state_machine_as_test(Machine, settings=settings(max_examples=150, stateful_step_count=30))
     assert caplog.messages == []

@@ -6,11 +6,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pywidget.controller.state import AgentState, PendingConfirmation, StreamingAssistant, ToolRun
+from pywidget.controller.state import AgentState, CallState, PendingConfirmation, StreamingAssistant
+from pywidget.conversation.branch import Versions
+from pywidget.conversation.entries import CallOutcome
 from pywidget.memory import Summary, is_summary
-from pywidget.memory.summary import SUMMARY_ID_KIND
 from pywidget.protocol.messages import (
     Message,
+    SummaryMessage,
     TextBlock,
     ToolCallBlock,
     ToolResultBlock,
@@ -21,14 +23,12 @@ from pywidget.tools import ToolDefinition
 from pywidget.views import ViewRenderer
 from pywidget.views.transcript import pages as transcript
 
-STEPS = (
-    "ask answer call result run rerun " * 3 + "confirm summarise rewind edit stream forget switch"
-)
+STEPS = "ask answer call result run rerun " * 3 + "confirm summarise rewind edit stream fork switch"
 TOOL = ToolDefinition("t", "A tool.", {"type": "object"})
 
 
 def changes(step, n, state, name):
-    messages, runs = state.messages, state.tool_runs
+    messages, runs = state.messages, state.calls
     answered = {result.call_id for result in results_in(messages)}
     waiting = [call for call in calls_in(messages) if call.call_id not in answered]
     text, plain = (TextBlock(name),), [m for m in messages if not is_summary(m)]
@@ -47,19 +47,16 @@ def changes(step, n, state, name):
             result = ToolResultBlock.answering(waiting[0], name, is_error=n % 2 == 0)
             return {"messages": (*messages, Message(name, "tool", (result,)))}
         case "run" | "ask" | "answer" if waiting:
-            others = (run for run in runs if run.call_id != waiting[0].call_id)
-            return {"tool_runs": (*others, ToolRun(waiting[0].call_id, True))}
+            return {"calls": (*runs, CallState(waiting[0].call_id, CallOutcome.STARTED))}
         case "rerun" if runs:
             chosen = runs[n % len(runs)]
             return {
-                "tool_runs": tuple(
-                    replace(r, duration_ms=n * 500) if r is chosen else r for r in runs
-                )
+                "calls": tuple(replace(r, duration_ms=n * 500) if r is chosen else r for r in runs)
             }
         case "confirm" if waiting:
             return {"pending_confirmation": PendingConfirmation(name, TOOL, {})}
         case "summarise" if plain:
-            notes = Message(f"{SUMMARY_ID_KIND}-{name}", "system", text)
+            notes = SummaryMessage(f"memory-{name}", "system", text)
             return {"messages": Summary(notes, plain[n % len(plain)].id).placed_in(messages)}
         case "rewind":
             return {"messages": messages[: -1 - n % 4]}
@@ -70,12 +67,19 @@ def changes(step, n, state, name):
             }
         case "stream":
             return {"streaming_assistant": StreamingAssistant(name) if n % 2 else None}
-        case "forget":
-            return {"tool_runs": ()}
+        case "fork" if plain:
+            return {"versions": (Versions(plain[n % len(plain)].id, "answer", n % 2, 2),)}
         case "switch":
             others = (Message(f"{name}.{i}", ("user", "assistant")[i % 2], text) for i in range(n))
-            return {"messages": tuple(others), "tool_runs": ()}
+            return {"messages": tuple(others), "calls": ()}
     return {}
+
+
+def with_a_state_for_each_call(state):
+    known = {each.call_id: each for each in state.calls}
+    ids = [call.call_id for call in calls_in(state.messages)]
+    calls = tuple(known.get(each) or CallState(each, CallOutcome.NOT_RUN) for each in ids)
+    return state if calls == state.calls else replace(state, calls=calls)
 
 
 def finished(renderer, state):
@@ -97,6 +101,7 @@ def test_the_view_equals_one_from_scratch(script):
         for number, (step, n, drawn) in enumerate(script):
             changed = changes(step, n, state, f"m{number}")
             state = replace(state, **{"pending_confirmation": None} | changed)
+            state = with_a_state_for_each_call(state)
             # A state may be merged away, drawn in part, or drawn whole.
             if drawn == 1:
                 renderer.render(state)

@@ -122,7 +122,7 @@ def test_every_entry_of_any_tree_is_reached_by_its_arrows_in_whatever_order_it_c
         common, text = (f"e{at}", parents[pick % len(parents)], at, 0), TextBlock(f"e{at}")
         blocks = (text, ToolCallBlock(f"c{at}", "look", {})) if kind == "c" else (text,)
         change = {"set": {"format": "f", "data": at}}
-        answer = Answer(*common, blocks, "end-turn", state_change=change)
+        answer = Answer(*common, blocks, "end-turn", state_change=change, withdrawn=pick % 5 == 4)
         record.merge(
             [{"q": Question(*common, blocks), "s": Summary(*common, "s")}.get(kind, answer)]
         )

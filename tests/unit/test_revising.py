@@ -3,7 +3,18 @@
 from dataclasses import replace
 
 import pytest
-from support.agent import PHOTO, Agent, Gate, agent_in, failure, message, soon, text_events, texts
+from support.agent import (
+    PHOTO,
+    Agent,
+    FakeTools,
+    Gate,
+    agent_in,
+    failure,
+    message,
+    soon,
+    text_events,
+    texts,
+)
 
 from pywidget import AgentError
 from pywidget.protocol.messages import Message, ToolCallBlock
@@ -20,10 +31,49 @@ async def test_an_edit_replaces_the_question_and_all_after_it_and_keeps_its_imag
     assert agent.state.messages[0].images == [PHOTO]
 
 
-async def test_an_edit_keeps_a_write_with_its_whole_batch():
-    agent = await Agent(calls("write") + calls("look"), calls("look"), says("A"), says("B")).ask()
+async def test_an_edit_and_a_regeneration_keep_the_old_versions_which_a_reload_keeps_too():
+    agent = await (await Agent(says("A1"), says("A2"), says("B1"), says("B2")).ask("Q")).ask("More")
     await agent.edit_message(agent.state.messages[0].id, "Better")
-    assert texts(agent.store.messages()) == ["Hi", "write", "ok", "ok", "Better", "B"]
+    await agent.regenerate()
+    assert (agent.texts, agent.versions) == (
+        ["Better", "B2"],
+        [("question", 2, 2), ("answer", 2, 2)],
+    )
+    assert (await agent.select(0, which=1)).texts == ["Better", "B1"]
+    assert (
+        (await agent.select(0)).texts == texts(agent.store.messages()) == ["Q", "A1", "More", "A2"]
+    )
+    reloaded = Agent(store=agent.store, rows=agent.rows)
+    await reloaded.initialize()
+    assert (reloaded.texts[-1], reloaded.versions) == ("A2", [("question", 1, 2)])
+    assert (await reloaded.select(1)).texts == ["Better", "B2"]
+    with pytest.raises(AgentError, match="no version 2"):
+        await reloaded.select(2)
+
+
+def reminders(request):
+    return [each for each in request.messages if "another version" in each.text]
+
+
+async def test_the_model_is_told_once_of_a_write_on_another_branch_and_not_as_the_system():
+    replies = calls("write", order=7) + calls("look"), says("A"), says("B"), says("C")
+    agent = await Agent(*replies, tools=FakeTools(write="Refund 42")).ask()
+    await agent.edit_message(agent.state.messages[0].id, "Better")
+    await agent.ask("More")
+    for request in agent.model.requests[2:]:
+        [reminder] = reminders(request)
+        assert (request.messages[0].text, reminder.role) == ("Better", "user")
+        assert reminder.text.endswith('\nwrite({"order": 7}) → done: "Refund 42"')
+
+
+async def test_a_write_stays_known_on_an_older_version_and_on_another_device():
+    agent = await Agent(says("A"), calls("write"), says("B"), says("C")).ask()
+    await agent.regenerate()
+    await (await agent.select(0)).ask("More")
+    other_device = Agent(says("D"), store=agent.store)
+    await other_device.initialize()
+    await other_device.ask("Still more")
+    assert [len(reminders(each.model.requests[-1])) for each in (agent, other_device)] == [1, 1]
 
 
 async def test_only_a_question_can_be_edited():
@@ -32,18 +82,17 @@ async def test_only_a_question_can_be_edited():
         agent.edit_message(agent.state.messages[1].id, "Mine")
 
 
-@pytest.mark.parametrize(("tool", "kept"), [("look", []), ("write", ["write", "ok"])])
-async def test_regenerating_starts_after_the_last_write(tool, kept):
-    agent = await Agent(calls(tool), says("Old"), says("New")).ask()
-    await agent.regenerate()
-    assert texts(agent.store.messages()) == ["Hi", *kept, "New"]
-
-
-async def test_a_call_from_before_the_conversation_was_opened_counts_as_a_write():
-    agent = await Agent(calls("look"), says("Old"), says("New")).ask()
-    await agent.load_conversation("c1")
-    await agent.regenerate()
-    assert agent.texts == ["Hi", "look", "ok", "New"]
+@pytest.mark.parametrize("same_browser", [True, False])
+@pytest.mark.parametrize(("tool", "told"), [("look", 0), ("write", 1), ("missing", 0)])
+async def test_whether_a_call_could_write_is_known_after_a_reload(tool, told, same_browser):
+    first = await Agent(calls(tool), says("Old")).ask()
+    agent = Agent(says("New"), store=first.store, rows=first.rows if same_browser else None)
+    await agent.initialize()
+    await agent.edit_message(agent.state.messages[0].id, "Better")
+    # A list of messages cannot tell a call that was refused from one that failed.
+    told += tool == "missing" and not same_browser
+    assert (len(reminders(agent.model.requests[0])), agent.texts[0]) == (told, "Better")
+    assert len(agent.texts) == 2 + told
 
 
 async def test_regenerating_keeps_the_question_of_a_history_stored_with_an_open_call():

@@ -8,6 +8,7 @@ from support.agent import (
     Gate,
     agent_in,
     failure,
+    message,
     results,
     soon,
     stop,
@@ -15,9 +16,9 @@ from support.agent import (
     texts,
 )
 
-from pywidget.controller import PendingSaves
+from pywidget.conversation.library import PendingSaves
 from pywidget.events import Cancelled, Completed
-from pywidget.protocol.messages import TextBlock
+from pywidget.protocol.messages import ModelState, TextBlock
 from pywidget.protocol.stream import BlockDelta, BlockStop
 from pywidget.testing import calls, says
 
@@ -108,41 +109,52 @@ async def test_our_own_save_is_recognised_when_the_stream_split_a_character():
     assert (agent.code, agent.texts) == (None, ["Hi", "🙂"])
 
 
-async def test_a_lost_response_does_not_excuse_overwriting_another_tab():
+async def test_a_lost_response_does_not_excuse_losing_what_another_device_wrote():
     agent = await agent_in("a", replies=[says("Mine")])
     agent.store.before["save"].append(failure("NETWORK_ERROR"))
     agent.store.seed("a", revision=2)
     await agent.ask()
-    assert (agent.code, agent.store.saves) == ("CONVERSATION_CONFLICT", [])
+    assert (agent.code, agent.texts) == (None, ["a?", "a!", "Hi", "Mine"])
+    assert agent.versions == [("question", 1, 2)]
 
 
-@pytest.fixture
-async def loser():
-    """The slower of two tabs on one conversation."""
+async def test_two_devices_that_write_give_two_branches():
     mine = await agent_in("a", replies=[says("Mine")])
     theirs = Agent(says("Theirs"), store=mine.store)
     await theirs.initialize()
     await theirs.ask()
-    mine.store.log.clear()
-    return await mine.ask()
+    await mine.ask()
+    assert (mine.code, mine.texts[-1], mine.store.messages("a")[-1].text) == (None, "Mine", "Mine")
+    await theirs.load_conversation("a")
+    for agent in (mine, theirs):
+        assert {(await agent.select(n)).texts[-1] for n in (0, 1)} == {"Mine", "Theirs"}
 
 
-async def test_a_conflict_keeps_both_sides_and_is_not_retried(loser):
-    assert (loser.code, loser.texts[-1]) == ("CONVERSATION_CONFLICT", "Mine")
-    assert (loser.store.log, loser.store.messages("a")[-1].text) == (["save"], "Theirs")
+async def test_a_rename_does_not_undo_what_another_device_has_edited():
+    mine = await agent_in("a")
+    mine.store.seed("a", message("user", "Edited"), revision=2)
+    await mine.rename_conversation("a", "New")
+    assert mine.texts == texts(mine.store.messages("a")) == ["Edited"]
 
 
-async def test_after_a_conflict_the_user_can_load_theirs(loser):
-    await loser.load_conversation("a")
-    assert (loser.code, loser.texts[-1]) == (None, "Theirs")
+async def test_a_copy_has_every_version_under_new_ids_which_the_model_state_follows():
+    def reply(request):
+        state = ModelState("f", {"by id": {request.response_message_id: "signature"}})
+        return [*text_events("A"), BlockStop(0), stop(state=state)]
 
+    class Model:
+        async def stream(self, request, _):
+            for event in reply(request):
+                yield event
 
-async def test_after_a_conflict_the_user_can_keep_theirs_and_mine_under_new_ids(loser):
-    await soon(loser.save_as_new_conversation())
-    mine, theirs = loser.store.messages("c1"), loser.store.messages("a")
-    assert (texts(mine), theirs[-1].text) == (["a?", "a!", "Hi", "Mine"], "Theirs")
-    assert not {m.id for m in mine} & {m.id for m in theirs}
-    assert (loser.state.status, loser.listed, loser.keys) == ("done", ["c1", "a"], {"last": "c1"})
+    agent = await Agent(model=Model()).ask()
+    await agent.regenerate()
+    await soon(agent.save_as_new_conversation())
+    old, new = (agent.store.details[name].context for name in ("c1", "c2"))
+    assert (texts(new.messages), agent.versions) == (["Hi", "A"], [("answer", 2, 2)])
+    assert not {m.id for m in old.messages} & {m.id for m in new.messages}
+    assert new.model_state.data == {"by id": {new.messages[1].id: "signature"}}
+    assert (agent.state.status, agent.listed, agent.keys) == ("done", ["c2", "c1"], {"last": "c2"})
 
 
 @pytest.fixture

@@ -8,7 +8,8 @@ from operator import is_
 import pytest
 
 from pywidget.controller import AgentState
-from pywidget.controller.state import PendingConfirmation, StreamingAssistant
+from pywidget.controller.state import CallState, PendingConfirmation, StreamingAssistant
+from pywidget.conversation.entries import CallOutcome
 from pywidget.hosts.browser.patches import diff
 from pywidget.protocol.json_codec import dumps
 from pywidget.protocol.messages import (
@@ -17,6 +18,8 @@ from pywidget.protocol.messages import (
     TextBlock,
     ToolCallBlock,
     ToolResultBlock,
+    calls_in,
+    results_in,
 )
 from pywidget.views import ViewRenderer
 from pywidget.views.markdown.renderer import render_markdown
@@ -55,7 +58,14 @@ def fragments(view):
 
 
 def render(*messages, **state):
-    return ViewRenderer().render(AgentState(messages=messages, **state))
+    outcomes = {
+        r.call_id: "done" if r.status == "success" else "failed" for r in results_in(messages)
+    }
+    calls = tuple(
+        CallState(call.call_id, CallOutcome(outcomes.get(call.call_id, "not-run")))
+        for call in calls_in(messages)
+    )
+    return ViewRenderer().render(AgentState(messages=messages, calls=calls, **state))
 
 
 QUESTION = Message("q", "user", (TextBlock("**Stock?**"),))

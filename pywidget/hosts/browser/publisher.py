@@ -8,7 +8,6 @@ from ...controller import AgentState
 from ...tasks import logger, spawn
 from ...views import View, ViewRenderer
 from ...views.markdown.lazy import import_renderer
-from ...views.transcript.cards import StepsOf, no_steps
 from .bridge import Remote
 from .packs import Packs
 from .patches import diff
@@ -30,13 +29,11 @@ def _stage(state: AgentState) -> tuple[object, ...]:
 
 
 class Publisher:
-    def __init__(
-        self, page: Remote, packs: Packs, steps_of: StepsOf = no_steps, *, with_view: bool
-    ) -> None:
+    def __init__(self, page: Remote, packs: Packs, *, with_view: bool) -> None:
         self._page = page
         self._packs = packs
         self._asked_for: set[str] = set()
-        self._renderer = ViewRenderer(self._has_pack, steps_of) if with_view else None
+        self._renderer = ViewRenderer(self._has_pack) if with_view else None
         self._sent = self._latest = AgentState()
         self._due: list[AgentState] = []
         self._view = View()

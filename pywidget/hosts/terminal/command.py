@@ -7,11 +7,13 @@ from dataclasses import replace
 from functools import partial
 from urllib.parse import urlsplit
 
-from ...controller import RUNNING, Controller
+from ...agent import Agent
+from ...controller import RUNNING, Controller, TurnDependencies
+from ...conversation.writer import Storage
 from ...errors import ConfigError
 from ...models import ProviderModel
 from ...protocol.messages import last_question_index
-from ...runtime import Runtime, RuntimeOptions
+from ...runtime import RuntimeOptions
 from ...tasks import ended, spawn
 from ..cpython.environment import Environment
 from ..cpython.provider import find_provider
@@ -24,7 +26,7 @@ from .screen import Screen
 from .session import Session
 from .signals import on_signals
 from .sources import Sources
-from .store import TransientConversations
+from .store import NoStore
 
 _INSTRUCTIONS = (
     "You are a helpful assistant. Use the tools when they help, and never guess what they would "
@@ -91,11 +93,13 @@ def _assemble(options: Options, screen: Screen, resources: AsyncExitStack) -> Co
         messages = controller.state.messages
         return messages[last_question_index(messages)].text
 
-    controller: Controller = Controller(
-        engine=Runtime(model, RuntimeOptions(limits=limits, tool_interceptors=[clipper])),
-        prepare=lambda: sources.prepare(question()),
-        conversations=TransientConversations(),
+    agent = Agent(
+        model,
+        model_name=provider.model,
         instructions=options.instructions or _INSTRUCTIONS,
         memory=memory,
+        options=RuntimeOptions(limits=limits, tool_interceptors=[clipper]),
     )
+    turns = TurnDependencies(agent, lambda: sources.prepare(question()))
+    controller: Controller = Controller(turns, Storage(NoStore()))
     return controller

@@ -1,40 +1,31 @@
-"""Conversations that last as long as the process."""
+"""A terminal has one conversation, which is never opened again, so nothing is stored."""
 
 from dataclasses import replace
 
-from ...protocol.messages import (
-    EMPTY_CONTEXT,
-    Conversation,
-    ConversationDetail,
-    ConversationSave,
-    new_id,
-)
+from ...conversation.changes import Change, Head
+from ...conversation.record import Record
+from ...errors import AgentError, Code
+from ...protocol.messages import Conversation, new_id
 
 
-class TransientConversations:
-    """It has one writer, so there is no revision to check."""
-
-    def __init__(self) -> None:
-        self._details: dict[str, ConversationDetail] = {}
-
+class NoStore:
     async def list(self) -> tuple[Conversation, ...]:
-        return tuple(detail.conversation for detail in self._details.values())
+        return ()
 
     async def create(self, title: str | None) -> Conversation:
-        conversation = Conversation(new_id("conversation"), title, 0, "ACTIVE", "", "")
-        self._details[conversation.conversation_id] = ConversationDetail(
-            conversation, EMPTY_CONTEXT
-        )
-        return conversation
+        return Conversation(new_id("conversation"), title, 0, "ACTIVE", "", "")
 
-    async def get(self, conversation_id: str) -> ConversationDetail:
-        return self._details[conversation_id]
+    async def read(self, conversation_id: str, record: Record, *, has_unsaved: bool) -> Head:
+        raise AgentError(Code.CONVERSATION_NOT_FOUND, "A terminal keeps no conversations.")
 
-    async def save(self, conversation_id: str, body: ConversationSave) -> Conversation:
-        before = self._details[conversation_id].conversation
-        conversation = replace(before, title=body.title, revision=body.revision + 1)
-        self._details[conversation_id] = ConversationDetail(conversation, body.context)
-        return conversation
+    async def write(self, known: Conversation, record: Record, change: Change) -> Conversation:
+        return replace(known, revision=known.revision + 1)
 
     async def delete(self, conversation_id: str) -> None:
-        del self._details[conversation_id]
+        pass
+
+    async def write_blob(self, conversation_id: str, blob_id: str, data: bytes) -> None:
+        pass
+
+    async def read_blob(self, conversation_id: str, blob_id: str) -> bytes | None:
+        return None

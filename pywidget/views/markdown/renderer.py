@@ -6,7 +6,8 @@ from importlib import import_module
 from markdown_it.token import Token
 from markdown_it.utils import EnvType
 
-from ..nodes import Node, Nodes, element, scrolling_table
+from ..nodes import Node, Nodes, element
+from ..tables import scrolling_table
 from .lazy import HasPack, every_pack
 from .listing import Spans, code_blocks
 from .syntax import MAX_DEPTH, parse_blocks, parse_inline

@@ -1,61 +1,54 @@
 """A tool call and its result as one card."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from ...controller.history import NEVER_RAN, OUTCOME_UNKNOWN
-from ...controller.state import ToolRun
+from ...controller.state import CallState
+from ...conversation.entries import CallOutcome
 from ...protocol.json_codec import loads
 from ...protocol.messages import ToolCallBlock, ToolResultBlock
-from ...runtime.tool_call import declined
-from ...tools import PageStep
-from ...tools.definition import MAX_SHOWN_COLUMNS, MAX_SHOWN_ROWS, SHOWN
-from ..nodes import Node, Nodes, element, label, scrolling_table
+from ...tools.definition import MAX_SHOWN_COLUMNS, MAX_SHOWN_ROWS
+from ..nodes import Node, Nodes, element, label
+from ..tables import table_of
 from .approval import render_steps
-from .attachments import render_attachment
 from .escaped_json import as_json, exact_json, exact_line
+from .outputs import render_output
 
 _PREVIEW_CHARACTERS = 120
-
-StepsOf = Callable[[str, str], tuple[PageStep, ...]]
-"""What a page action was approved to do, by the ids of its message and its call."""
-
-
-def no_steps(_message_id: str, _call_id: str) -> tuple[PageStep, ...]:
-    return ()
+_LABELS = {
+    CallOutcome.NOT_RUN: "toolSkipped",
+    CallOutcome.STARTED: "toolUnknown",
+    CallOutcome.DONE: "toolDone",
+    CallOutcome.OUTDATED: "toolDone",
+    CallOutcome.FAILED: "toolFailed",
+    CallOutcome.REFUSED: "toolFailed",
+    CallOutcome.DECLINED: "toolDeclined",
+}
+_LABELS_UNDER_WAY = _LABELS | {
+    CallOutcome.NOT_RUN: "toolQueued",
+    CallOutcome.STARTED: "toolRunning",
+}
 
 
 @dataclass(frozen=True, slots=True)
 class Card:
     call: ToolCallBlock
+    facts: CallState
     result: ToolResultBlock | None = None
-    run: ToolRun | None = None
     awaits_approval: bool = False
-    steps: tuple[PageStep, ...] = ()
 
     @property
     def state(self) -> str:
         """The name of its label."""
+        outcome = self.facts.outcome
         if not self.result:
-            return (
-                "toolAsking"
-                if self.awaits_approval
-                else "toolRunning"
-                if self.run
-                else "toolQueued"
-            )
-        found = {finding.kind for step in self.steps for finding in step.findings}
-        if self.result.status == "success":
-            return "toolDiffers" if "skipped" in found else "toolDone"
-        known = {
-            NEVER_RAN: "toolSkipped",
-            OUTCOME_UNKNOWN: "toolUnknown",
-            declined(self.call.name): "toolDeclined",
-        }
-        if "differs" in found:
+            return "toolAsking" if self.awaits_approval else _LABELS_UNDER_WAY[outcome]
+        found = {finding.kind for step in self.facts.steps or () for finding in step.findings}
+        if ("skipped" if outcome is CallOutcome.DONE else "differs") in found:
             return "toolDiffers"
-        return known.get(self.result.text, "toolDeclined" if "cancelled" in found else "toolFailed")
+        if outcome is CallOutcome.FAILED and "cancelled" in found:
+            return "toolDeclined"
+        return _LABELS[outcome]
 
 
 def render_card(card: Card) -> Nodes:
@@ -66,24 +59,22 @@ def render_card(card: Card) -> Nodes:
 
 
 def _shown(card: Card) -> list[Nodes]:
-    run, result = card.run, card.result
-    if card.steps:
-        return [(render_steps(card.steps),)] if result else []
-    if result and result.status == "success":
-        if run and run.attachments:
-            return list(map(render_attachment, run.attachments))
-        return [(element("p", label("notKept"), class_="caption"),)] if SHOWN in result.text else []
-    if result or not (run and run.progress):
+    facts = card.facts
+    if facts.steps:
+        return [(render_steps(facts.steps),)] if card.result else []
+    if facts.outcome is CallOutcome.DONE:
+        return list(map(render_output, facts.outputs or ()))
+    if card.result or not facts.progress:
         return []
-    text, fraction = run.progress.text, run.progress.fraction
+    text, fraction = facts.progress.text, facts.progress.fraction
     bar = element("progress", **({} if fraction is None else {"value": f"{fraction:.3f}"}))
     return [(element("label", element("bdi", text), bar, class_="caption"),)]
 
 
 def _details(card: Card) -> Node:
-    call, duration = card.call, card.run and card.run.duration_ms
+    call, duration = card.call, card.facts.duration_ms
     preview = ", ".join(f"{key}: {as_json(value, None)}" for key, value in call.input.items())
-    preview = "" if card.steps else preview
+    preview = "" if card.facts.steps else preview
     summary = element(
         "summary",
         element("#tool", name=call.name),
@@ -117,17 +108,7 @@ def _content(text: str) -> list[Node]:
     if not 0 < len(columns) <= MAX_SHOWN_COLUMNS:
         return [element("pre", text, tabindex="0", dir="auto")]
     shown = records[:MAX_SHOWN_ROWS]
-    numeric = {c for c in columns if all(type(r.get(c) or 0) in (int, float) for r in shown)}
-
-    def row(tag: str, values: dict[str, Any]) -> Node:
-        cells = (
-            element(tag, _cell(values.get(c, "")), class_="right" if c in numeric else "")
-            for c in columns
-        )
-        return element("tr", *cells)
-
-    head = element("thead", row("th", {column: column for column in columns}))
-    table = scrolling_table(head, element("tbody", *(row("td", record) for record in shown)))
+    table = table_of(columns, [[_cell(each.get(c, "")) for c in columns] for each in shown])
     if len(shown) == len(records):
         return [table]
     note = label("someRows", shown=str(len(shown)), total=str(len(records)))

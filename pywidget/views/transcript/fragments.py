@@ -4,8 +4,16 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from ...controller.state import StreamingAssistant
-from ...memory import is_summary
-from ...protocol.messages import ImageBlock, Message, ReasoningBlock, TextBlock
+from ...conversation.branch import Versions
+from ...conversation.reminders import calls_listed_in
+from ...protocol.messages import (
+    ImageBlock,
+    Message,
+    ReasoningBlock,
+    ReminderMessage,
+    SummaryMessage,
+    TextBlock,
+)
 from ...tasks import logger
 from ..markdown.lazy import Answers
 from ..nodes import Node, Nodes, element, label
@@ -26,6 +34,7 @@ class Fragment:
     """Set if it can be edited."""
     answer_id: str | None = None
     """Set if it ends a turn with some text."""
+    versions: tuple[Versions, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,21 +44,29 @@ class Source:
     id: str
     message: Message
     cards: tuple[Card, ...]
+    versions: tuple[Versions, ...] = ()
 
 
 def render_message(source: Source, answers: Answers) -> Fragment:
     message = source.message
-    if is_summary(message):
-        heading, notes = element("summary", label("summary")), element("div", message.text)
-        divider = element("details", heading, notes, class_="divider", part="summary")
-        return Fragment(source.id, (divider,))
+    if isinstance(message, SummaryMessage):
+        return Fragment(source.id, (_divider("summary", message.text),))
+    if isinstance(message, ReminderMessage):
+        divider = _divider("reminder", calls_listed_in(message.text))
+        return Fragment(source.id, (divider,), versions=source.versions)
     is_answer = message.role == "assistant" and not source.cards and message.text.strip()
     return Fragment(
         source.id,
         tuple(_blocks(source, answers)),
         message.id if message.role == "user" else None,
         message.id if is_answer else None,
+        source.versions,
     )
+
+
+def _divider(name: str, text: str) -> Node:
+    heading = element("summary", label(name))
+    return element("details", heading, element("div", text), class_="divider", part=name)
 
 
 def _blocks(source: Source, answers: Answers) -> Iterator[Node]:

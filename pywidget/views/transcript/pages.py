@@ -2,17 +2,17 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import zip_longest
 from typing import TypeAlias
 
 from ...changed_indexes import changed_indexes
 from ...controller import AgentState
+from ...conversation.branch import Versions
 from ...memory import is_summary
 from ...protocol.messages import Message, calls_in, last_question_index, results_in
 from ..markdown.lazy import Answers, HasPack, every_pack
 from ..nodes import Nodes
 from .approval import render_approval
-from .cards import Card, StepsOf, no_steps
+from .cards import Card
 from .fragments import Fragment, Source, render_message, render_reply
 
 PAGE_LENGTH = 20
@@ -47,8 +47,7 @@ class _Slot:
 class ViewRenderer:
     """Renders a message once, however many snapshots hold it."""
 
-    def __init__(self, has_pack: HasPack = every_pack, steps_of: StepsOf = no_steps) -> None:
-        self._steps_of = steps_of
+    def __init__(self, has_pack: HasPack = every_pack) -> None:
         self._has_pack = has_pack
         self._state = AgentState()
         self._slots: list[list[_Slot]] = []
@@ -67,7 +66,8 @@ class ViewRenderer:
         old, self._state = self._state, state
         if (
             state.messages is not old.messages
-            or state.tool_runs is not old.tool_runs
+            or state.calls is not old.calls
+            or state.versions is not old.versions
             or state.pending_confirmation is not old.pending_confirmation
         ):
             self._arrange(state, _unchanged(old, state))
@@ -112,7 +112,7 @@ class ViewRenderer:
         placed = first_page * PAGE_LENGTH
         placed += sum(_counts(slot.source) for page in self._slots[-1:] for slot in page)
         self._due = [slot for slot in self._due if slot.index < start]
-        for index, source in _sources(state, start, self._steps_of):
+        for index, source in _sources(state, start):
             if (number := placed // PAGE_LENGTH) == len(self._slots):
                 self._slots.append([])
             known = earlier.get(source.id)
@@ -152,31 +152,36 @@ def _unchanged(old: AgentState, new: AgentState) -> int:
     shared = min(len(old.messages), len(new.messages))
     same = next(changed_indexes(old.messages, new.messages), shared)
     start = last_question_index(new.messages[:same])
-    # A card shows a call with its result and its run, so none of those may reach further back.
-    runs = zip_longest(old.tool_runs, new.tool_runs)
-    touched = {run.call_id for pair in runs if pair[0] is not pair[1] for run in pair if run}
+    # What else is shown with a message may have changed further back.
     later = new.messages[start:] + old.messages[start:]
-    touched |= {result.call_id for result in results_in(later)}
-    return start if touched <= {call.call_id for call in calls_in(later)} else 0
+    shared = min(len(old.calls), len(new.calls))
+    same = next(changed_indexes(old.calls, new.calls), shared)
+    if not {each.call_id for each in new.calls[same:]} <= {c.call_id for c in calls_in(later)}:
+        return 0
+    other_versions = {each.message_id for each in set(old.versions) ^ set(new.versions)}
+    return start if other_versions <= {message.id for message in later} else 0
 
 
-def _sources(state: AgentState, start: int, steps_of: StepsOf) -> Iterator[tuple[int, Source]]:
+def _sources(state: AgentState, start: int) -> Iterator[tuple[int, Source]]:
     messages = state.messages[start:]
     results = {result.call_id: result for result in results_in(messages)}
-    runs = {run.call_id: run for run in state.tool_runs}
     call_ids = [call.call_id for call in calls_in(messages)]
-    # Calls run one by one, so the one that asks is the first without a result.
+    facts = {each.call_id: each for each in state.calls[len(state.calls) - len(call_ids) :]}
+    versions: dict[str, list[Versions]] = {}
+    for each in state.versions:
+        versions.setdefault(each.message_id, []).append(each)
+    # A call that needs approval runs alone, so the one that asks is the first without a result.
     asking = state.pending_confirmation and next((i for i in call_ids if i not in results), None)
     on_cards = set(call_ids)
     for index, message in enumerate(messages, start):
         if message.role == "tool" and all(r.call_id in on_cards for r in message.results):
             continue
         cards = tuple(
-            Card(call, results.get(i), runs.get(i), i == asking, steps_of(message.id, i))
+            Card(call, facts[call.call_id], results.get(call.call_id), call.call_id == asking)
             for call in message.calls
-            for i in [call.call_id]
         )
-        yield index, Source(_fragment_id(state.messages, index), message, cards)
+        name = _fragment_id(state.messages, index)
+        yield index, Source(name, message, cards, tuple(versions.get(message.id, ())))
 
 
 def _fragment_id(messages: tuple[Message, ...], index: int) -> str:

@@ -1,24 +1,25 @@
 """Finds conversations by their words. A store cannot search, so each is read, once a revision."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from itertools import compress
 
 from ..errors import AgentError, Code
-from ..ports import ConversationStore
 from ..protocol.messages import Conversation
+from .entries import Answer, Question
+from .record import Record
 
 # A browser opens six connections to a server, and a turn needs two of them.
 _READS_AT_ONCE = 4
 
 
 class Search:
-    def __init__(self, store: ConversationStore) -> None:
-        self._store = store
+    def __init__(self, read: Callable[[str], Awaitable[Record]]) -> None:
+        self._read_record = read
         self._texts: dict[Conversation, str] = {}
 
     async def find(self, query: str, listed: Sequence[Conversation]) -> tuple[str, ...]:
-        """The ids of those whose title, questions and answers hold every word of `query`."""
+        """The ids of those whose title, questions and answers, in any version, hold every word."""
         self._texts = {each: self._texts[each] for each in listed if each in self._texts}
         words = query.casefold().split()
         found: list[Conversation] = []
@@ -38,9 +39,10 @@ class Search:
 
     async def _read(self, conversation_id: str) -> str:
         try:
-            messages = (await self._store.get(conversation_id)).context.messages
+            nodes = (await self._read_record(conversation_id)).nodes.values()
         except AgentError as error:
             if error.code != Code.CONVERSATION_NOT_FOUND:
                 raise
             return ""
-        return "\n".join(each.text for each in messages if each.role != "system").casefold()
+        said = (node.message.text for node in nodes if isinstance(node, Question | Answer))
+        return "\n".join(said).casefold()

@@ -4,19 +4,13 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import ClassVar
 
+from ..agent import Agent
 from ..errors import AgentError
-from ..events import (
-    Outcome,
-    ToolFinished,
-)
-from ..memory import MemorySettings
-from ..ports import Engine, Tools
+from ..events import Outcome, ToolFinished
+from ..ports import Tools
 from ..tools import ToolCallContext
 from ..trace import TraceLog
 from .handover import Handover
-from .state import (
-    StateStore,
-)
 
 ReadPage = Callable[[ToolCallContext], Awaitable[str]]
 
@@ -58,11 +52,8 @@ TurnEvent = QuestionSaved | ToolFinished | HandoverChanged | TurnEnded
 
 
 @dataclass(frozen=True, slots=True)
-class TurnParts:
-    state: StateStore
-    engine: Engine
+class TurnDependencies:
+    agent: Agent
     prepare: Callable[[], Awaitable[Preparation]]
-    instructions: str | None
-    memory: MemorySettings | None
-    traces: TraceLog | None
-    on_event: Callable[[TurnEvent], None]
+    traces: TraceLog | None = None
+    on_event: Callable[[TurnEvent], None] = lambda _: None

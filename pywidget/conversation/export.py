@@ -2,36 +2,47 @@
 
 import json
 import re
+from binascii import b2a_base64
 from collections.abc import Iterator, Mapping
 
-from ..memory import is_summary
 from ..protocol.messages import (
     ImageBlock,
     Message,
+    ReminderMessage,
+    SummaryMessage,
     TextBlock,
     ToolCallBlock,
     ToolResultBlock,
 )
+from .branch import Branch
+from .entries import Output
+from .writer import ConversationWriter
 
 HEADINGS: Mapping[str, str] = {"user": "You", "assistant": "Assistant"}
 
+_IMAGE_TYPE = re.compile(r"image/[\w.+-]+")
+_MARKUP = re.compile(r"[\\`*_\[\]<>|!#&~$]")
 _FENCE = re.compile(r"( *)(`{3,}+(?!.*`)|~{3,})(.*)")
 # The first group is what stays as it is: an escape, code, or a link in angle brackets.
 _ACTIVE = re.compile(r"(\\.|(`++).*?\2|<https?://[^ <>]*>)|!(?=\[)|<(?=[A-Za-z/!?])")
 
 
-def as_markdown(
-    title: str | None, messages: tuple[Message, ...], headings: Mapping[str, str]
-) -> str:
+async def as_markdown(writer: ConversationWriter, headings: Mapping[str, str]) -> str:
+    """The active branch. Tables, images and files are in it whole, as `data:` addresses."""
+    title = writer.conversation.title if writer.conversation else None
+    branch = Branch(writer.record).end_at(writer.record.tip)
+    outputs = {call.message.id: call.outputs for call in branch.calls}
     parts = [f"# {' '.join(title.split())}"] if title else []
     speaker = None
-    for message in messages:
-        if is_summary(message):
+    for message in branch.messages:
+        if isinstance(message, SummaryMessage | ReminderMessage):
             continue
         if (heading := headings["user" if message.role == "user" else "assistant"]) != speaker:
             parts.append(f"## {heading}")
             speaker = heading
         parts += _parts(message)
+        for output in outputs.get(message.id) or ():
+            parts += _output(output, await writer.blob(output.blob))
     return "\n\n".join(parts) + "\n"
 
 
@@ -46,6 +57,28 @@ def _parts(message: Message) -> Iterator[str]:
                 yield _fenced(f"{name}({json.dumps(arguments, indent=2, ensure_ascii=False)})")
             case ToolResultBlock(_, name, status):
                 yield _fenced(f"{name} → {status}\n{block.text}")
+
+
+def _output(output: Output, data: bytes | None) -> Iterator[str]:
+    if output.description:
+        yield _plain(output.description)
+    if output.cells:
+        headings, *rows = (list(map(_plain, row)) for row in output.cells)
+        lines = (" | ".join(cells) for cells in [headings, ["---"] * len(headings), *rows])
+        yield "\n".join(f"| {line} |" for line in lines)
+    if data is None:
+        yield f"{_plain(output.name)} (not saved)"
+        return
+    # Any other type is one that a viewer would download, and never open as a page.
+    is_image = output.kind == "image" and _IMAGE_TYPE.fullmatch(output.media_type)
+    media_type = output.media_type if is_image else "application/octet-stream"
+    address = f"data:{media_type};base64,{b2a_base64(data, newline=False).decode()}"
+    yield f"{'!' if is_image else ''}[{_plain(output.name)}]({address})"
+
+
+def _plain(text: str) -> str:
+    """On one line, and with no character that Markdown would act on."""
+    return _MARKUP.sub(r"\\\g<0>", " ".join(text.split()))
 
 
 def _contained(text: str) -> Iterator[str]:

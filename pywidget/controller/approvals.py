@@ -1,0 +1,49 @@
+"""Puts a turn's calls to the user."""
+
+import asyncio
+from collections.abc import Callable
+
+from ..events import Interrupt
+from ..tools import ToolDefinition
+from ..tools.definition import PAGE_SOURCE
+from .state import PendingConfirmation, StateStore, Status
+
+
+class Approvals:
+    def __init__(self, state: StateStore, on_decline: Callable[[], object]) -> None:
+        self._state = state
+        self._on_decline = on_decline
+        self._answer: asyncio.Future[bool] | None = None
+
+    async def ask(self, interrupt: Interrupt) -> bool:
+        can_allow = _can_allow(interrupt.tool)
+        if can_allow and interrupt.tool.name in self._state.value.allowed_tools:
+            return True
+        answer: asyncio.Future[bool] = asyncio.get_running_loop().create_future()
+        self._answer = answer
+        pending = PendingConfirmation(
+            interrupt.id, interrupt.tool, interrupt.arguments, can_allow, interrupt.steps
+        )
+        self._state.update(status=Status.WAITING_CONFIRMATION, pending_confirmation=pending)
+        return await answer
+
+    def answer(self, interrupt_id: str, approved: bool, *, from_now_on: bool = False) -> None:
+        pending = self._state.value.pending_confirmation
+        # A run that has timed out stops waiting before the turn hears of it.
+        if not self._answer or self._answer.done():
+            return
+        if pending and pending.interrupt_id == interrupt_id:
+            self._answer.set_result(approved)
+            if not approved:
+                self._on_decline()
+            allowed = self._state.value.allowed_tools
+            if from_now_on and pending.can_allow:
+                allowed += (pending.tool.name,)
+            self._state.update(
+                status=Status.CALLING_TOOL, pending_confirmation=None, allowed_tools=allowed
+            )
+
+
+def _can_allow(tool: ToolDefinition) -> bool:
+    # One page action can press any button, so no approval says anything about the next.
+    return not tool.destructive and tool.source != PAGE_SOURCE

@@ -1,0 +1,110 @@
+"""Shows the open conversation, and the list, in the state."""
+
+from typing import Any
+
+from ..conversation.entries import RAN, Answer, Call
+from ..conversation.library import Library
+from ..conversation.writer import ConversationWriter
+from ..events import Cancelled, Outcome, Truncated
+from ..tools import ToolProgress
+from ..trace import TraceLog
+from .bookmark import Bookmark
+from .state import FRESH_START, CallState, StateStore, Status, ToolRun
+
+
+class Display:
+    def __init__(
+        self, state: StateStore, library: Library, bookmark: Bookmark, traces: TraceLog | None
+    ) -> None:
+        self.state = state
+        self._library = library
+        self._bookmark = bookmark
+        self._traces = traces
+        self.turn_at: tuple[str, bool] | None = None
+        """While a turn runs: its last finished node, and whether that has calls under way."""
+        self.progress: dict[str, ToolProgress] = {}
+        self._cards: dict[str, tuple[Call, CallState, ToolRun | None]] = {}
+        self._calls_shown: tuple[tuple[Call, ...], dict[str, ToolProgress]] = (), {}
+        self._named: tuple[ConversationWriter, str | None] | None = None
+        self._traces_hidden = False
+        self._show_traces()
+        state.subscribe(lambda _: self._follow_login())
+
+    @property
+    def writer(self) -> ConversationWriter:
+        return self._library.current
+
+    def open(self, writer: ConversationWriter, status: Status, **changes: Any) -> None:
+        if writer is not self.writer:
+            changes["allowed_tools"], self._cards = (), {}
+        self._library.current, self._named = writer, None
+        self.show(**FRESH_START | {"run_outcome": self.stored_outcome()} | changes, status=status)
+
+    def show(self, **changes: Any) -> None:
+        self._follow_name()
+        self.state.update(**self.contents() | changes)
+
+    def contents(self) -> dict[str, Any]:
+        writer = self.writer
+        elsewhere = writer.presence.elsewhere
+        tip, running = self.turn_at or (writer.record.tip, elsewhere)
+        branch = writer.branch.end_at(tip, running=running)
+        now = self.state.value
+        return {
+            "conversation": writer.conversation if writer.is_stored else None,
+            "conversations": self._library.listed,
+            "messages": branch.messages,
+            "model_state": branch.model_state,
+            "versions": now.versions if now.versions == branch.versions else branch.versions,
+            "busy_elsewhere": elsewhere,
+            **self._calls(branch.calls),
+        }
+
+    def stored_outcome(self) -> Outcome | None:
+        """How the last answer ended, if it is one that can be continued."""
+        record = self.writer.record
+        last = record.nodes.get(record.tip or "")
+        if not isinstance(last, Answer) or self.writer.presence.elsewhere:
+            return None
+        return Truncated() if last.ending == "max-tokens" else None if last.ending else Cancelled()
+
+    def _calls(self, calls: tuple[Call, ...]) -> dict[str, Any]:
+        now = self.state.value
+        if (calls, self.progress) == self._calls_shown and len(now.calls) == len(calls):
+            return {}
+        self._calls_shown = calls, dict(self.progress)
+        cards = list(map(self._card, calls))
+        return {
+            "calls": tuple(card for _, card, _ in cards),
+            "tool_runs": tuple(run for _, _, run in cards if run),
+        }
+
+    def _card(self, call: Call) -> tuple[Call, CallState, ToolRun | None]:
+        """The same objects for as long as nothing changes, so that they are not sent again."""
+        known, progress = self._cards.get(call.id), self.progress.get(call.call_id)
+        if not (known and known[0] == call and known[1].progress is progress):
+            card = CallState(
+                call.call_id, call.outcome, call.duration_ms, progress, call.outputs, call.steps
+            )
+            run = ToolRun(call.call_id, call.could_write is False, call.duration_ms)
+            known = self._cards[call.id] = call, card, run if call.outcome in RAN else None
+        return known
+
+    def _follow_name(self) -> None:
+        """The bookmark and the traces go by the conversation's id, which comes with its first save."""
+        writer = self.writer
+        if (named := (writer, writer.id if writer.is_stored else None)) != self._named:
+            self._named = named
+            self._bookmark.set(named[1])
+            self._show_traces()
+
+    def _follow_login(self) -> None:
+        if self._traces_hidden != self.state.logged_out:
+            self._traces_hidden = self.state.logged_out
+            if self._traces_hidden:
+                self._library.lock()
+            self._show_traces()
+
+    def _show_traces(self) -> None:
+        if self._traces:
+            self._traces.show(None if self._traces_hidden else self.writer.id or self.writer)

@@ -1,0 +1,64 @@
+"""When a turn saves."""
+
+import asyncio
+from collections.abc import Callable
+
+from ..conversation.save_queue import Save
+from ..conversation.writer import ConversationWriter
+from ..errors import AgentError
+
+STEP_SECONDS = 0.1
+FIRST_REQUEST_SECONDS = 2.0
+_LONGEST_REQUEST_SECONDS = 16.0
+
+
+class TurnSaves:
+    def __init__(
+        self,
+        writer: ConversationWriter,
+        on_question_kept: Callable[[], object],
+        on_lock_out: Callable[[AgentError], object],
+    ) -> None:
+        self._writer = writer
+        self._on_question_kept: Callable[[], object] | None = on_question_kept
+        self._on_lock_out = on_lock_out
+        self._timer: asyncio.TimerHandle | None = None
+        self._request_delay = FIRST_REQUEST_SECONDS
+
+    def now(self) -> Save:
+        if self._timer:
+            self._timer.cancel()
+            self._timer = None
+        save = self._writer.save()
+        save.add_done_callback(self._after_save)
+        self._writer.save_on_device().add_done_callback(self._after_copy)
+        return save
+
+    def after_step(self) -> None:
+        """For a step that changed nothing elsewhere. Quick ones then share a save."""
+        self._within(STEP_SECONDS)
+
+    def after_more_text(self) -> None:
+        """A request sends the whole reply again, so those grow further apart."""
+        self._writer.save_on_device()
+        if not self._timer:
+            self._within(self._request_delay)
+            self._request_delay = min(2 * self._request_delay, _LONGEST_REQUEST_SECONDS)
+
+    def _within(self, seconds: float) -> None:
+        loop = asyncio.get_running_loop()
+        if self._timer:
+            if self._timer.when() <= loop.time() + seconds:
+                return
+            self._timer.cancel()
+        self._timer = loop.call_later(seconds, self.now)
+
+    def _after_save(self, save: Save) -> None:
+        if not save.cancelled() and (error := save.result()) and error.locks_out:
+            self._on_lock_out(error)
+        self._after_copy(save)
+
+    def _after_copy(self, save: Save) -> None:
+        if not (save.cancelled() or save.result()) and (tell := self._on_question_kept):
+            self._on_question_kept = None
+            tell()

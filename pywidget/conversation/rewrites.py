@@ -1,0 +1,63 @@
+"""The ways out when a conversation cannot be saved as it is: a copy, and leaving images out."""
+
+from dataclasses import replace
+from typing import Any
+
+from ..protocol.messages import ImageBlock, ReminderMessage, SummaryMessage, TextBlock, new_id
+from .entries import Answer, Call, Entry, Question, Reminder, Summary
+from .record import Record, revised
+
+IMAGE_REMOVED = "[An image was removed.]"
+_ID_KINDS = {Summary: SummaryMessage.ID_KIND, Reminder: ReminderMessage.ID_KIND}
+
+
+def without_images(record: Record) -> list[Question]:
+    note = TextBlock(IMAGE_REMOVED)
+    return [
+        revised(node, blocks=tuple(note if isinstance(b, ImageBlock) else b for b in node.blocks))
+        for node in record.nodes.values()
+        if isinstance(node, Question) and node.message.images
+    ]
+
+
+def last_turn(record: Record) -> Record:
+    """Without the model state, which may speak of the turns that are left out."""
+    path = record.path(record.tip)
+    start = max((n for n, node in enumerate(path) if isinstance(node, Question)), default=0)
+    entries: list[Entry] = []
+    for node in [replace(path[start], parent=None), *path[start + 1 :]]:
+        if isinstance(node, Answer):
+            entries += [replace(node, state_change=None), *record.calls_of(node)]
+        else:
+            entries.append(node)
+    return Record(entries)
+
+
+def with_new_ids(record: Record) -> Record:
+    """A copy for another conversation. To a server, a message id is a key across all of them."""
+    ids: dict[str | None, str] = {}
+    for entry in record:
+        if isinstance(entry, Call):
+            ids[entry.id] = ids[entry.parent] + entry.id.removeprefix(entry.parent or "")
+        else:
+            ids[entry.id] = new_id(_ID_KINDS.get(type(entry), "message"))
+        if isinstance(entry, Answer) and entry.message_id:
+            ids[entry.message_id] = ids[entry.id]
+
+    def with_keys_renamed(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {ids.get(key, key): with_keys_renamed(item) for key, item in value.items()}
+        return list(map(with_keys_renamed, value)) if isinstance(value, list) else value
+
+    def copy(entry: Entry) -> Entry:
+        changes: dict[str, Any] = {"id": ids[entry.id], "parent": ids.get(entry.parent)}
+        if isinstance(entry, Answer | Call):
+            changes["message_id"] = None
+        if isinstance(entry, Answer):
+            # The model state is opaque, except that dialects file their data under message ids.
+            changes["state_change"] = with_keys_renamed(entry.state_change)
+        if isinstance(entry, Reminder):
+            changes["writes"] = tuple(ids[key] for key in entry.writes if key in ids)
+        return replace(entry, **changes)
+
+    return Record(map(copy, record), ids.get(record.tip))

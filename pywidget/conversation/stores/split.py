@@ -1,0 +1,95 @@
+"""A record whose home takes only a list of messages.
+
+The active branch goes there. The browser keeps the whole record beside it, with the blobs.
+"""
+
+from collections.abc import Callable
+from weakref import WeakKeyDictionary
+
+from ...errors import AgentError, Code
+from ...protocol.messages import Context, Conversation, ConversationSave
+from ..branch import Branch
+from ..changes import Change, Head
+from ..entries import Entry
+from ..importing import import_context
+from ..record import Record
+from .ports import MessageStore, Rows
+from .record_rows import FORMAT, RecordRows, read_entries
+
+_MAX_CONFLICTS = 5
+
+
+class SplitStore:
+    def __init__(
+        self,
+        home: MessageStore,
+        rows: Rows,
+        name: str,
+        on_browser_failure: Callable[[AgentError], object] = lambda _: None,
+    ) -> None:
+        """`name` tells this home's rows from another's. A browser that cannot keep its part does
+        not keep the home from saving, so that failure is reported and not raised."""
+        self._home = home
+        self._records = RecordRows(rows, (FORMAT, "beside", name))
+        self._on_browser_failure = on_browser_failure
+        self._in_browser: WeakKeyDictionary[Record, dict[str, int]] = WeakKeyDictionary()
+        """The version of each entry that the browser has."""
+        self.list, self.create = home.list, home.create
+        self.read_blob = self._records.read_blob
+
+    async def read(self, conversation_id: str, record: Record, *, has_unsaved: bool) -> Head:
+        detail = await self._home.get(conversation_id)
+        try:
+            [texts] = await self._records.rows.read(self._records.entries_key(conversation_id))
+        except AgentError as error:
+            self._on_browser_failure(error)
+            texts = []
+        if _belong_to(entries := read_entries(texts), detail.context):
+            record.merge(entries)
+            self._in_browser[record] = {entry.id: entry.version for entry in entries}
+        _, tip = import_context(record, detail.context, is_newer=not has_unsaved)
+        return Head(detail.conversation, tip)
+
+    async def write(self, known: Conversation, record: Record, change: Change) -> Conversation:
+        name, conflicts = known.conversation_id, 0
+        while True:
+            # First, because the home is about to forget every other branch.
+            await self._keep_in_browser(name, record)
+            context = Branch(record).end_at(record.tip).context
+            body = ConversationSave(change.title or known.title, known.revision, context)
+            try:
+                return await self._home.save(name, body)
+            except AgentError as error:
+                conflicts += 1
+                if error.code != Code.CONVERSATION_CONFLICT or conflicts == _MAX_CONFLICTS:
+                    raise
+            theirs = await self.read(name, record, has_unsaved=bool(change.entries))
+            known = theirs.conversation
+            if not change.tip:
+                record.tip = theirs.tip
+
+    async def delete(self, conversation_id: str) -> None:
+        await self._home.delete(conversation_id)
+        try:
+            await self._records.rows.write(remove=self._records.keys(conversation_id))
+        except AgentError as error:
+            self._on_browser_failure(error)
+
+    async def write_blob(self, conversation_id: str, blob_id: str, data: bytes) -> None:
+        await self._records.rows.write([(self._records.blob_key(conversation_id, blob_id), data)])
+
+    async def _keep_in_browser(self, conversation_id: str, record: Record) -> None:
+        kept = self._in_browser.setdefault(record, {})
+        entries = tuple(each for each in record if kept.get(each.id) != each.version)
+        try:
+            await self._records.rows.write(self._records.as_rows(conversation_id, entries))
+        except AgentError as error:
+            self._on_browser_failure(error)
+        else:
+            kept |= {entry.id: entry.version for entry in entries}
+
+
+def _belong_to(entries: tuple[Entry, ...], context: Context) -> bool:
+    """A server may give two users the same conversation id. Their messages' ids still differ."""
+    ids = {message.id for message in context.messages}
+    return any(entry.id in ids for entry in entries)
