@@ -7,7 +7,7 @@ import time
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from ..conversation.entries import RAN, Answer, CallOutcome, Question
+from ..conversation.entries import Answer, Call, CallOutcome, Question
 from ..conversation.record import revised
 from ..conversation.writer import ConversationWriter
 from ..limits import Spent
@@ -15,6 +15,7 @@ from ..protocol.json_codec import loads, read
 from ..protocol.messages import TextBlock
 
 ARRIVED = "It ran, and another page has loaded. Earlier refs no longer work."
+_OUTDATED = TextBlock("This is out of date: it is from before that page loaded.")
 _MAX_AGE_MS = 120_000
 """After a longer detour, as through a page with no agent, the visitor no longer expects it."""
 
@@ -56,6 +57,10 @@ def read_note(note: str | None) -> Handover | None:
     return None
 
 
+def _is_from_old_page(call: Call) -> bool:
+    return call.outcome is CallOutcome.DONE and _OUTDATED not in call.content
+
+
 def take_over(writer: ConversationWriter, handover: Handover) -> tuple[str, Arrival] | None:
     """Gives the reply to go on from, or None if the conversation has moved on since."""
     record, origin = writer.record, handover.origin
@@ -73,7 +78,7 @@ def take_over(writer: ConversationWriter, handover: Handover) -> tuple[str, Arri
     later = [call for call in calls[calls.index(action) + 1 :] if call.parent == action.parent]
     writer.put(
         revised(action, outcome=CallOutcome.DONE, content=(TextBlock(ARRIVED),)),
-        *(revised(call, outcome=CallOutcome.OUTDATED) for call in later if call.outcome in RAN),
+        *(revised(c, content=(_OUTDATED, *c.content)) for c in later if _is_from_old_page(c)),
     )
     spent = Spent(len(replies), len(calls), max(0, _wall_clock_ms() - origin.at_ms))
     return action.parent, Arrival(handover, spent, action.id)

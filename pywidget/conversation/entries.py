@@ -126,8 +126,6 @@ class CallOutcome(StrEnum):
     DECLINED = "declined"
     REFUSED = "refused"
     """Not run, for a reason that the model was told, such as invalid arguments."""
-    OUTDATED = "outdated"
-    """It read a page that an earlier call was already leaving."""
 
 
 if TYPE_CHECKING:
@@ -136,7 +134,7 @@ else:
     _Outcome = Literal[*CallOutcome]
 
 OPEN = frozenset({CallOutcome.NOT_RUN, CallOutcome.STARTED})
-RAN = frozenset({CallOutcome.STARTED, CallOutcome.DONE, CallOutcome.FAILED, CallOutcome.OUTDATED})
+RAN = frozenset({CallOutcome.STARTED, CallOutcome.DONE, CallOutcome.FAILED})
 
 STAND_INS = {
     CallOutcome.NOT_RUN: "This call never ran: the turn ended before it started.",
@@ -144,7 +142,6 @@ STAND_INS = {
         "Outcome unknown: this call started, but the turn ended without its result. "
         "It may have taken effect, so check before repeating it."
     ),
-    CallOutcome.OUTDATED: "This result is left out: another page has loaded since.",
 }
 """What the model reads in place of a result, since providers refuse a call that has none."""
 

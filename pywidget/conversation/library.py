@@ -52,6 +52,7 @@ class Library:
         self._list_edits = self._list_requests = 0
         self._has_read_outbox = False
         self._unsaved = UnsavedConversations()
+        self._ids_by_key: dict[str, str] = {}
         self._loading: list[ConversationWriter] = []
         self.on_blob_failure = watcher.on_blob_failure
         self.listed: tuple[Conversation, ...] = ()
@@ -92,8 +93,7 @@ class Library:
 
     async def open(self, name: str) -> ConversationWriter:
         """With what the store has now. A conversation has one writer, so it may be `current`."""
-        await self._pending.settled(name)
-        writer = self._find(name) or self.new()
+        writer = self._find(name := await self._once_saved(name)) or self.new()
         if writer not in set(self._unsaved):
             await self._load(writer, writer.id or name)
         return writer
@@ -109,19 +109,18 @@ class Library:
         return record
 
     async def delete(self, name: str) -> None:
-        await self._pending.settled(name)
-        writer = self._find(name)
+        writer = self._find(name := await self._once_saved(name))
         listed = next((each for each in self.listed if each.conversation_id == name), None)
-        if conversation_id := writer.id if writer else name:
-            await self._storage.store.delete(conversation_id)
+        if not (writer and writer.id is None and writer in set(self._unsaved)):
+            await self._storage.store.delete(name := (writer and writer.id) or name)
         if outbox := self._storage.outbox:
             with suppress(AgentError):
                 for each in await outbox.all():
-                    if each.name == name:
+                    if name in (each.name, each.key) or (writer and writer.key == each.key):
                         await outbox.remove(each.row_id)
         if listed:
             self._storage.announce(News(listed, Change(()), deleted=True))
-        self._forget(conversation_id or name)
+        self._forget(name)
 
     def hear(self, news: News) -> None:
         """From another tab, whose user may be another if the server names none."""
@@ -148,14 +147,15 @@ class Library:
     def on_saving(self, writer: ConversationWriter, save: Save) -> None:
         self._pending.add(save, writer)
 
-    def on_saved(self, writer: ConversationWriter) -> None:
+    def on_saved(self, writer: ConversationWriter, *, first: bool) -> None:
         assert writer.conversation
         before = [(each.conversation_id, each.title) for each in self.listed[:1]]
-        self._unsaved.remove(writer)
+        if self._unsaved.remove(writer):
+            self._ids_by_key[writer.key] = writer.conversation.conversation_id
         self._move_to_top(writer.conversation)
         # A turn saves several times a second, and each new state costs the page a frame.
         only_its_revision = before == [(writer.id, writer.conversation.title)]
-        if not (writer.presence.here and only_its_revision and not writer.failures):
+        if first or writer.failures or not (writer.presence.here and only_its_revision):
             self._watcher.on_change(writer)
 
     def on_failure(self, writer: ConversationWriter, error: AgentError) -> None:
@@ -180,6 +180,11 @@ class Library:
         taken = {each.id for each in (*self._pending.writers.values(), *self._unsaved)}
         listed = None if tried_before else self._stored
         return await create_once(self._storage.store, writer.record, title, listed, taken)
+
+    async def _once_saved(self, name: str) -> str:
+        """One that was listed as unsaved may have got its id since."""
+        await self._pending.settled(name)
+        return self._ids_by_key.get(name, name)
 
     def _writers(self) -> list[ConversationWriter]:
         return list(dict.fromkeys([self.current, *self._unsaved, *self._loading]))

@@ -48,11 +48,12 @@ class UnsavedConversations:
         elif error and error.code not in _LASTING and not (self._timer or self._closed):
             self._timer = asyncio.get_running_loop().call_later(self._delay, self._retry)
 
-    def remove(self, writer: ConversationWriter) -> None:
-        self._listed_as.pop(writer, None)
+    def remove(self, writer: ConversationWriter) -> bool:
+        was_here = self._listed_as.pop(writer, None)
         self._withheld.discard(writer)
         if not self._listed_as:
             self._delay = FIRST_RETRY_SECONDS
+        return bool(was_here)
 
     def withhold(self) -> None:
         """The login has expired, and the next user may be someone else."""

@@ -25,7 +25,7 @@ _NO_ROOM = f"A conversation keeps up to {MAX_BLOB_BYTES // 2**20} MB of tables, 
 class Listener(Protocol):
     def on_saving(self, writer: "ConversationWriter", save: Save) -> None: ...
 
-    def on_saved(self, writer: "ConversationWriter") -> None: ...
+    def on_saved(self, writer: "ConversationWriter", *, first: bool) -> None: ...
 
     def on_failure(self, writer: "ConversationWriter", error: AgentError) -> None: ...
 
@@ -213,6 +213,7 @@ class ConversationWriter:
         if not self.conversation:
             self.conversation = await self._listener.create(self)
             self.witness = self.id
+        first = not self.is_stored
         change, self._tip_moved = replace(self._change(), title=self._title), False
         try:
             self._learn(await self._store.write(self.conversation, self.record, change))
@@ -223,7 +224,7 @@ class ConversationWriter:
             if self._entries.get(entry.id) is entry:
                 del self._entries[entry.id]
         if not self.deleted:
-            self._listener.on_saved(self)
+            self._listener.on_saved(self, first=first)
             self.failures = []
             self._announce(change)
 

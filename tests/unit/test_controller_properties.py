@@ -66,7 +66,7 @@ def said_in(text):
 
 
 def said(messages):
-    results = {f"result of {each.call_id}" for each in results_in(messages) if each.text == "ok"}
+    results = {f"result of {each.call_id}" for each in results_in(messages) if each.status == "success"}
     return results.union(*(said_in(m.blocks[0].text) for m in messages if m.text))
 
 
@@ -363,7 +363,7 @@ class Machine(RuleBasedStateMachine):
                 await explore_from(controller, 0)
 
         async def explore_from(controller, depth):
-            assert not controller.state.error
+            assert not controller.state.error, controller.state.error
             found.update(said(controller.state.messages))
             if depth < len(controller.state.versions):
                 for index in range(controller.state.versions[depth].count):
@@ -473,7 +473,7 @@ class Machine(RuleBasedStateMachine):
             # One that had no id yet may be any of those that were deleted.
             excused = self.doomed | {None} if self.doomed - {"a", "b"} else self.doomed
             expected = {words for words, name in self.shown.items() if name not in excused}
-            assert expected - self.all_within_reach() == set()
+            assert not (lost := expected - self.all_within_reach()), lost
             self.holds()
         finally:
             self.world.close()

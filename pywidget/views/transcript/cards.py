@@ -19,7 +19,6 @@ _LABELS = {
     CallOutcome.NOT_RUN: "toolSkipped",
     CallOutcome.STARTED: "toolUnknown",
     CallOutcome.DONE: "toolDone",
-    CallOutcome.OUTDATED: "toolDone",
     CallOutcome.FAILED: "toolFailed",
     CallOutcome.REFUSED: "toolFailed",
     CallOutcome.DECLINED: "toolDeclined",
