@@ -126,6 +126,7 @@ _PLAIN: dict[type, tuple[tuple[type, ...], str]] = {
     int: ((int,), "an integer"),
     float: ((int, float), "a number"),
     dict: ((dict,), "an object"),
+    bytes: ((bytes,), "bytes"),  # Only the bridge carries these.
 }
 
 

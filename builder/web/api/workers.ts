@@ -2,7 +2,8 @@
 
 import { Bridge, ROOT, type Service, type WireError } from "../common/bridge";
 import { notLoaded, runScript, scriptUrl, unavailable } from "../common/download";
-import type { PageNews, Startup, WorkerNews } from "../common/startup";
+import { buffersOf, type Packet } from "../common/packet";
+import type { PageNotice, Startup, WorkerNotice } from "../common/startup";
 import { Observable } from "../common/values";
 import { BUILD } from "../generated/build";
 import { entryUrl, runtimeFileUrl } from "./build";
@@ -12,7 +13,7 @@ import type { AgentError } from "./types";
 export const PATIENCE_MS = 60_000;
 export const STALLED = `nothing has arrived for ${PATIENCE_MS / 1000} seconds.`;
 
-/** Python answers between any two steps of its work, and the longest takes well under this. */
+/** A worker that takes longer than this to answer a ping is taken to hang. */
 const ANSWER_SECONDS = 4;
 
 /** Why conversations are held only in memory, once that is known. */
@@ -54,19 +55,19 @@ export class PythonWorker {
   #worker: Worker | undefined;
   #ready = false;
   #timer: number | undefined;
-  readonly #early: string[] = [];
+  readonly #unsent: Packet[] = [];
 
   constructor(role: Startup["role"]) {
     const root: Service = {
       report: (message: string, cause: WireError | null) =>
         console.error(`pywidget: ${message}`, cause && this.bridge.fromWire(cause)),
     };
-    const send = (text: string) => (this.#ready ? this.#post(text) : this.#early.push(text));
+    const send = (packet: Packet) => (this.#ready ? this.#post(packet) : this.#unsent.push(packet));
     this.bridge = new Bridge(send, root);
     const files = Object.fromEntries(Object.keys(BUILD.files).map((each) => [each, urlOf(each)]));
     const startup: Startup = { role, entry: entryUrl, files, afterStall };
     const source = { url: urlOf("worker"), entry: entryUrl, signal: this.bridge.closed };
-    this.#watch(source.url);
+    this.#restartTimeout(source.url);
     runScript(source, (script) => this.#start(script, startup)).catch((error: AgentError) =>
       this.stop(error.message, error.retryable),
     );
@@ -95,7 +96,7 @@ export class PythonWorker {
     return this.bridge.call(ROOT, "ping", []);
   }
 
-  /** Ends a worker that hangs, or has died without a word. Neither would ever hear of a Stop. */
+  /** Ends a worker that hangs or has died silently, since it would never act on a Stop. */
   endUnlessItAnswers(): void {
     if (!this.#ready) return;
     // Counted in ticks, so that time for which the whole page was frozen is not held against it.
@@ -119,35 +120,37 @@ export class PythonWorker {
       worker.onmessage = ({ data }) => {
         resolve();
         worker.onerror = (event) => this.stop(event.message);
-        if (!this.stopped) this.#hear(data);
+        if (!this.stopped) this.#receive(data);
       };
       this.#post(startup);
     });
   }
 
-  #post(message: string | PageNews): void {
-    this.#worker?.postMessage(message);
+  #post(message: Packet | PageNotice): void {
+    this.#worker?.postMessage(message, buffersOf(message));
   }
 
-  #hear(news: string | WorkerNews): void {
-    if (typeof news === "string") for (const text of news.split("\n")) this.bridge.receive(text);
-    else if ("awaiting" in news) this.#watch(news.awaiting);
-    else if ("failed" in news) this.stop(news.failed, news.retryable);
-    else if ("outdated" in news) {
+  #receive(message: Packet | WorkerNotice): void {
+    if (typeof message === "string")
+      for (const text of message.split("\n")) this.bridge.receive(text);
+    else if (Array.isArray(message)) this.bridge.receive(message);
+    else if ("awaiting" in message) this.#restartTimeout(message.awaiting);
+    else if ("failed" in message) this.stop(message.failed, message.retryable);
+    else if ("outdated" in message) {
       // Chrome keeps the page's scripts in a cache of their own, which no worker can refresh.
       fetch(entryUrl, { cache: "reload" }).catch(() => {});
-    } else if ("storageBlocked" in news) {
-      console.warn("pywidget: storage is blocked, so nothing is kept.", news.storageBlocked);
-      storageBlocked.publish(news.storageBlocked);
+    } else if ("storageBlocked" in message) {
+      console.warn("pywidget: storage is blocked, so nothing is kept.", message.storageBlocked);
+      storageBlocked.publish(message.storageBlocked);
     } else {
       this.#ready = true;
-      this.#watch(null);
-      for (const text of this.#early.splice(0)) this.#post(text);
+      this.#restartTimeout(null);
+      for (const packet of this.#unsent.splice(0)) this.#post(packet);
     }
   }
 
-  /** The page keeps the time, because a worker that hangs runs no timers. */
-  #watch(url: string | null): void {
+  /** Restarts the timeout for loading. It runs in the page, since a hung worker runs no timers. */
+  #restartTimeout(url: string | null): void {
     clearTimeout(this.#timer);
     if (this.#ready && !url) return;
     this.#timer = setTimeout(() => {

@@ -1,6 +1,8 @@
-// The JavaScript end of the bridge. `bridge.py` describes the messages.
+// The JavaScript end of the bridge. `bridge.py` describes the messages. A `Uint8Array` in one is
+// transferred, so send a copy of any that you still need.
 
 import type { AgentError } from "../api/types";
+import { type Packet, pack, unpack } from "./packet";
 import { isObject, messageOf, onAbort } from "./values";
 
 /** Each method gets the caller's arguments, and then a signal that fires if it cancels. */
@@ -42,7 +44,7 @@ export function isAgentError(value: unknown): value is AgentError {
 }
 
 export class Bridge {
-  readonly #send: (text: string) => void;
+  readonly #send: (packet: Packet) => void;
   readonly #services = new Map<number, Service>();
   readonly #thrown = new Map<number, unknown>();
   readonly #waiting = new Map<number, (reply: Reply) => void>();
@@ -50,7 +52,7 @@ export class Bridge {
   readonly #closed = new AbortController();
   #lastId = 0;
 
-  constructor(send: (text: string) => void, root: Service) {
+  constructor(send: (packet: Packet) => void, root: Service) {
     this.#send = send;
     this.#services.set(ROOT, root);
   }
@@ -96,8 +98,8 @@ export class Bridge {
     }
   }
 
-  receive(text: string): void {
-    const message = JSON.parse(text) as Message;
+  receive(packet: Packet): void {
+    const message = unpack(packet) as Message;
     switch (message[0]) {
       case "call":
       case "open":
@@ -137,7 +139,7 @@ export class Bridge {
   }
 
   #post(...message: unknown[]): void {
-    if (!this.closed.aborted) this.#send(JSON.stringify(message));
+    if (!this.closed.aborted) this.#send(pack(message));
   }
 
   #exchange(id: number, message: unknown[], signal?: AbortSignal): Promise<Reply> {
@@ -202,7 +204,7 @@ export class Bridge {
   #cancel(id: number): void {
     const served = this.#served.get(id);
     this.#served.delete(id);
-    // A reader that has all it wants closes a stream between items, which is no abort.
+    // Closing a stream between two items is a normal end, so its signal does not fire.
     if (served?.working) served.abort.abort();
     (async () => served?.items?.return?.())().catch(() => {});
   }

@@ -1,32 +1,35 @@
-// One HTTP request as a stream for Python: its status and headers, then the body as text.
+// One HTTP request as a stream for Python: its status and headers, then the body in pieces.
 
 import type { HttpTransport } from "../api/types";
+import type { Bytes } from "./packet";
 import { onAbort } from "./values";
 
 export interface WireRequest {
   method: string;
   url: string;
   headers: Record<string, string>;
-  body: string | null;
+  body: string | Bytes | null;
+  wantsBytes: boolean;
 }
 
 export async function* exchange(
   transport: HttpTransport,
-  { method, url, headers, body }: WireRequest,
+  { method, url, headers, body, wantsBytes }: WireRequest,
   signal: AbortSignal,
-): AsyncGenerator<[number, Record<string, string>] | string> {
+): AsyncGenerator<[number, Record<string, string>] | string | Bytes> {
   const init = body === null ? { method, signal } : { method, headers, body, signal };
   const response = await transport.request(url, init);
   const reader = response.body?.getReader();
-  // Not awaited, and not left to the signal: a host's transport may ignore the one and hang in
-  // the other.
+  // A host's transport may ignore the signal, so the body is cancelled here. Its `cancel` may
+  // never settle, so that is not awaited.
   const close = () => void reader?.cancel().catch(() => {});
   const forget = onAbort(signal, close);
   try {
     yield [response.status, Object.fromEntries(response.headers ?? [])];
     const decoder = new TextDecoder();
     for (let read = await reader?.read(); read && !read.done; read = await reader?.read()) {
-      yield decoder.decode(read.value, { stream: true });
+      // A copy, because the bridge takes the buffer away and a host's transport may still use it.
+      yield wantsBytes ? read.value.slice() : decoder.decode(read.value, { stream: true });
     }
   } finally {
     forget();

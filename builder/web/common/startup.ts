@@ -1,4 +1,4 @@
-// What the page and a worker say to each other before, and beside, the bridge.
+// The messages between the page and a worker's script that are not packets of the bridge.
 
 /** The URLs that a worker starts from. */
 export interface Startup {
@@ -10,14 +10,12 @@ export interface Startup {
   afterStall: boolean;
 }
 
-/** Everything else that the page posts is a string for the bridge. */
-export type PageNews = Startup | { abortDownloads: string };
+export type PageNotice = Startup | { abortDownloads: string };
 
-/** Everything else that a worker posts is a string for the bridge, with a message on each line. */
-export type WorkerNews =
+export type WorkerNotice =
   | { ready: true }
   | { failed: string; retryable: boolean }
-  /** A sign of progress, with a file that has not fully arrived yet. */
+  /** A download has made progress. The value is the URL of one that is unfinished, if any. */
   | { awaiting: string | null }
   /** The site has a newer build than the page. */
   | { outdated: true }

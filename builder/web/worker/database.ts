@@ -1,7 +1,7 @@
 // Records in IndexedDB.
 
 import { type IDBPDatabase, openDB } from "idb";
-import type { Change, Key, Records } from "./records";
+import type { Change, Key, Records, Value } from "./records";
 
 const FORMAT_VERSION = 1;
 const STORE = "records";
@@ -29,22 +29,34 @@ async function database(): Promise<IDBPDatabase> {
 // An array sorts after every string and number.
 const under = (prefix: Key) => IDBKeyRange.bound(prefix, [...prefix, []]);
 
-async function read(prefixes: Key[]): Promise<string[][]> {
+async function read(prefixes: Key[]): Promise<Value[][]> {
   const { store } = (await database()).transaction(STORE);
   return Promise.all(prefixes.map((prefix) => store.getAll(under(prefix))));
 }
 
 async function write({ guard, remove, put }: Change): Promise<boolean> {
-  const { store, done } = (await database()).transaction(STORE, "readwrite");
+  const transaction = (await database()).transaction(STORE, "readwrite");
+  const { store, done } = transaction;
   const apply = async () => {
     if (guard && ((await store.get(guard[0])) ?? null) !== guard[1]) return false;
     await Promise.all([
-      ...remove.map((prefix) => store.delete(under(prefix))),
-      ...put.map(([key, value]) => store.put(value, key)),
+      ...remove.map(async (prefix) => store.delete(under(prefix))),
+      ...put.map(async ([key, value]) => store.put(value, key)),
     ]);
     return true;
   };
-  return (await Promise.all([apply(), done]))[0];
+  try {
+    return (await Promise.all([apply(), done]))[0];
+  } catch (cause) {
+    try {
+      // A request that is refused at once does not abort the others, which would be committed.
+      transaction.abort();
+    } catch {
+      // It has already ended.
+    }
+    // The requests of a transaction that ran out of room can fail with a mere AbortError.
+    throw transaction.error ?? cause;
+  }
 }
 
 export async function openDatabase(): Promise<Records> {

@@ -1,4 +1,4 @@
-// The worker's downloads. The page hears of their progress, and keeps the time.
+// The worker's downloads. Their progress goes to the page, which times out those that stall.
 
 import type { AgentError } from "../api/types";
 import { download, runScript } from "../common/download";
@@ -37,7 +37,7 @@ export class Downloads {
     return this.#get(role, async (file) => new Uint8Array(await unzipped(file).arrayBuffer()));
   }
 
-  /** `builder/wasm.py` says why there are two. */
+  /** Takes the plain file if the host compresses it, or else our gzipped one (`builder/wasm.py`). */
   async wasm(): Promise<WebAssembly.Module> {
     requireWebAssembly();
     const compresses = await this.#get("probe", async (file) => {
@@ -81,7 +81,7 @@ export class Downloads {
   }
 }
 
-/** Asked apart from the real module, whose refusal would look like a damaged file. */
+/** Tries an empty module, because a policy that blocks the real one looks like a damaged file. */
 function requireWebAssembly(): void {
   try {
     new WebAssembly.Module(EMPTY_MODULE);

@@ -1,15 +1,21 @@
 // The script of both workers: starts Python, and then only passes its messages on.
 
 import type { PyodideAPI } from "pyodide";
+import type { PyProxy } from "pyodide/ffi";
 import { Bridge, isAgentError } from "../common/bridge";
 import { exchange, type WireRequest } from "../common/exchange";
-import type { PageNews, Startup } from "../common/startup";
+import type { Packet } from "../common/packet";
+import type { PageNotice, Startup } from "../common/startup";
 import { messageOf } from "../common/values";
 import { Downloads } from "./download";
-import { post, postTogether } from "./page";
+import { post, postBatched } from "./page";
 import { records } from "./records";
 
-type Channel = (text: string) => void;
+type Channel = (packet: Packet) => void;
+
+/** Copies a packet's bytes out of Python's memory, during the call for which its proxy is valid. */
+const forPython = (send: Channel) => (packet: string | PyProxy) =>
+  send(typeof packet === "string" ? packet : packet.toJs());
 
 const fail = (cause: unknown) =>
   post({ failed: messageOf(cause), retryable: !isAgentError(cause) || cause.retryable });
@@ -28,7 +34,7 @@ const direct = {
   request: (url: string, init: RequestInit) => fetch(url, { ...init, redirect: "error" }),
 };
 
-function store(python: PyodideAPI, name: string, pack: Uint8Array): string {
+function writePack(python: PyodideAPI, name: string, pack: Uint8Array): string {
   const path = `/tmp/${name}.zip`;
   python.FS.writeFile(path, pack, { canOwn: true });
   return path;
@@ -53,16 +59,16 @@ async function loadPython(startup: Startup): Promise<PyodideAPI> {
 
 async function startAgent(startup: Startup): Promise<Channel> {
   const python = await loadPython(startup);
-  const bridge: Bridge = new Bridge((text) => fromWorker(text), {
+  const bridge: Bridge = new Bridge((packet) => fromWorker(packet), {
     ...records,
     exchange: (request: WireRequest, signal: AbortSignal) => exchange(direct, request, signal),
-    download: async (name: string) => store(python, name, await downloads.pack(name)),
+    download: async (name: string) => writePack(python, name, await downloads.pack(name)),
   });
   // Not at once, or the answer could arrive while Python is in the middle of asking.
-  const toWorker = (text: string) => queueMicrotask(() => bridge.receive(text));
+  const toWorker = (packet: Packet) => queueMicrotask(() => bridge.receive(packet));
   const [fromPage, fromWorker]: [Channel, Channel] = python
     .pyimport("pywidget.hosts.browser.agent_worker")
-    .start(postTogether, toWorker);
+    .start(forPython(postBatched), forPython(toWorker));
   return fromPage;
 }
 
@@ -75,14 +81,14 @@ async function startTools(startup: Startup): Promise<Channel> {
   return python
     .pyimport("pywidget.hosts.browser.tools_worker")
     .start(
-      post,
-      store(python, "project", projectPack),
-      requirementsPack && store(python, "requirements", requirementsPack),
+      forPython(post),
+      writePack(python, "project", projectPack),
+      requirementsPack && writePack(python, "requirements", requirementsPack),
     );
 }
 
-self.onmessage = ({ data }: MessageEvent<PageNews | string>) => {
-  if (typeof data === "string") return deliver(data);
+self.onmessage = ({ data }: MessageEvent<PageNotice | Packet>) => {
+  if (typeof data === "string" || Array.isArray(data)) return deliver(data);
   if ("abortDownloads" in data) return downloads.abort(data.abortDownloads);
   downloads = new Downloads(data);
   (data.role === "agent" ? startAgent : startTools)(data).then((receive) => {

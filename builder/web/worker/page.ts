@@ -1,12 +1,21 @@
-// The way to the page.
+// Posts messages from the worker to the page.
 
-import type { WorkerNews } from "../common/startup";
+import { buffersOf, type Packet } from "../common/packet";
+import type { WorkerNotice } from "../common/startup";
 
-export const post = (message: string | WorkerNews) => postMessage(message);
+export const post = (message: Packet | WorkerNotice) =>
+  postMessage(message, { transfer: buffersOf(message) });
 
 const batch: string[] = [];
 
-/** Waking the page costs more than a message does. JSON text has no line breaks of its own. */
-export function postTogether(text: string): void {
-  if (batch.push(text) === 1) queueMicrotask(() => post(batch.splice(0).join("\n")));
+function flush(): void {
+  if (batch.length) post(batch.splice(0).join("\n"));
+}
+
+/** Sends the texts of one task as the lines of one message, because waking the page is slow. */
+export function postBatched(packet: Packet): void {
+  if (typeof packet !== "string") {
+    flush();
+    post(packet);
+  } else if (batch.push(packet) === 1) queueMicrotask(flush);
 }

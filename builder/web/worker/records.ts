@@ -1,29 +1,33 @@
-// Texts under array keys. `local_records.py` decides what they mean.
+// Texts and bytes under array keys. `local_records.py` decides what they mean.
 
+import type { Bytes } from "../common/packet";
 import { messageOf } from "../common/values";
 import { openDatabase } from "./database";
 import { memoryRecords } from "./memory";
 import { post } from "./page";
 
 export type Key = (string | number)[];
+/** Not a Blob, which WebKit cannot store in a private window. */
+export type Value = string | Bytes;
 
 export interface Change {
-  /** Nothing is changed unless this key still has this value, or for null still has none. */
+  /** Nothing is changed unless this key still has this text, or for null still has none. */
   guard: [Key, string | null] | null;
   /** Each removes every key that starts with it. */
   remove: Key[];
-  put: [Key, string][];
+  put: [Key, Value][];
 }
 
 export interface Records {
-  /** For each prefix, the texts under it, in the order of their keys. */
-  read(prefixes: Key[]): Promise<string[][]>;
+  /** For each prefix, the values under it, in the order of their keys. */
+  read(prefixes: Key[]): Promise<Value[][]>;
+  /** Makes the whole change or none of it. With no room, it throws a QuotaExceededError. */
   write(change: Change): Promise<boolean>;
 }
 
 let chosen: Promise<Records> | undefined;
 
-/** Chosen once, so that a later failure of the database is an error and hides no conversation. */
+/** Falls back to memory only at the start. Doing so later would hide the stored conversations. */
 function choose(): Promise<Records> {
   chosen ??= openDatabase().catch((cause) => {
     if (cause.name === "VersionError") throw cause;

@@ -8,11 +8,16 @@ stay where they are and are named by a number. `bridge.ts` is the other end.
     ["pull", id]                       asks for the next item, so a stream cannot flood its reader
     ["cancel", id]                     ends a call or a stream; the caller does not wait
     ["forget", ref]                    Python has let go of a thrown object
+
+A message travels as a packet, which is its text unless it holds `bytes`. Then the packet is
+`[text, marker, *buffers]`, and `{marker: index}` stands in the text for each buffer. The marker is
+random and new for each message, so no data in the message can imitate it.
 """
 
 import asyncio
 import inspect
 import json
+import os
 import weakref
 from collections.abc import AsyncGenerator, Callable, Iterator, Mapping
 from contextlib import aclosing, contextmanager
@@ -25,9 +30,10 @@ from ...errors import AgentError, Code
 from ...protocol.json_codec import JsonObject, dumps, members
 from ...tasks import logger, spawn
 
+Packet = str | tuple[Any, ...]
 Service = Mapping[str, Callable[..., Any]]
 ROOT = 0
-_MOMENT_SECONDS = 0.001
+_DEFER_SECONDS = 0.001
 
 
 class JavaScriptError(Exception):
@@ -39,12 +45,14 @@ class JavaScriptError(Exception):
 
 
 class Bridge:
-    def __init__(self, send: Callable[[str], object]) -> None:
+    def __init__(self, send: Callable[[Any], object]) -> None:
         self._send = send
         self.services: dict[int, Service] = {}
         self._ids = count(1)
         self._deferred: list[Callable[[], object]] = []
-        self._reminder: asyncio.TimerHandle | None = None
+        self._defer_timer: asyncio.TimerHandle | None = None
+        self._marker = ""
+        self._buffers: list[bytes] = []
         self._waiting: dict[int, asyncio.Future[list[Any]]] = {}
         self._serving: dict[int, asyncio.Task[None]] = {}
         self._pulls: dict[int, asyncio.Event] = {}
@@ -59,14 +67,15 @@ class Bridge:
             del self.services[ref]
 
     def defer(self, work: Callable[[], object]) -> None:
-        """Runs it in a moment, while a request is on its way, or before the next message that
-        anyone waits for. Notifications keep their place behind it."""
-        if not self._reminder:
-            self._reminder = asyncio.get_event_loop().call_later(_MOMENT_SECONDS, self._remind)
+        """Runs `work` a millisecond later, so that it does not delay an HTTP request that is
+        about to start. Order is kept: later notifications queue behind it, and any other message
+        makes it run first."""
+        if not self._defer_timer:
+            self._defer_timer = asyncio.get_event_loop().call_later(_DEFER_SECONDS, self._on_timer)
         self._deferred.append(work)
 
-    def receive(self, text: str) -> None:
-        kind, key, *rest = message = json.loads(text)
+    def receive(self, packet: Packet) -> None:
+        kind, key, *rest = message = _unpack(packet)
         if kind in ("call", "open"):
             self._serve(key, kind == "open", *rest)
         elif kind == "pull" and key in self._pulls:
@@ -92,15 +101,24 @@ class Bridge:
         return error
 
     def _post(self, *message: Any) -> None:
-        text = dumps(message, self._encode)
+        packet = self._pack(message)
         if self._deferred and message[:2] == ("call", None):
-            self._deferred.append(partial(self._send, text))
+            self._deferred.append(partial(self._send, packet))
         else:
             self.catch_up()
-            self._send(text)
+            self._send(packet)
 
-    def _remind(self) -> None:
-        self._reminder = None
+    def _pack(self, message: tuple[Any, ...]) -> Packet:
+        # A finalizer can post a message while this one is being encoded.
+        outer, self._buffers = (self._marker, self._buffers), []
+        try:
+            text = dumps(message, self._encode)
+            return (text, self._marker, *self._buffers) if self._buffers else text
+        finally:
+            self._marker, self._buffers = outer
+
+    def _on_timer(self) -> None:
+        self._defer_timer = None
         self.catch_up()
 
     def catch_up(self) -> None:
@@ -112,6 +130,11 @@ class Bridge:
                 self._fail(None, error)
 
     def _encode(self, value: Any) -> Any:
+        if type(value) is bytes:
+            if not self._buffers:
+                self._marker = os.urandom(16).hex()
+            self._buffers.append(value)
+            return {self._marker: len(self._buffers) - 1}
         if not isinstance(value, BaseException):
             return members(value)
         wire: JsonObject = {"message": str(value) or type(value).__name__}
@@ -180,6 +203,14 @@ class Bridge:
             logger.error("A notification failed", exc_info=error)
         else:
             self._post("throw", key, error)
+
+
+def _unpack(packet: Packet) -> Any:
+    if isinstance(packet, str):
+        return json.loads(packet)
+    text, marker, *arrays = packet
+    buffers = [array.to_bytes() for array in arrays]
+    return json.loads(text, object_hook=lambda o: buffers[o[marker]] if marker in o else o)
 
 
 @dataclass(frozen=True, slots=True)

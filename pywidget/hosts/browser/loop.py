@@ -15,7 +15,7 @@ from pyodide.ffi.wrappers import clear_timeout, set_timeout  # type: ignore[impo
 
 from ...limits import MAX_DURATION_MS
 
-# After this long, the worker's messages get their turn. One of them may be Stop.
+# Callbacks run for at most this long before the worker reads its messages, such as Stop.
 _SLICE_SECONDS = 0.005
 
 
@@ -40,13 +40,13 @@ class Scheduler:
         self._awake = False
         vars(loop).update(call_soon=self._call_soon, call_later=self._call_later)
 
-    def running_after(self, receive: Callable[[str], None]) -> Callable[[str], None]:
-        """Makes a message's consequences follow in the browser's same task."""
+    def running_after(self, receive: Callable[[Any], None]) -> Callable[[Any], None]:
+        """Wraps `receive` so that the callbacks it schedules run at once, in the same task."""
 
-        def receive_and_run(text: str) -> None:
+        def receive_and_run(packet: Any) -> None:
             was_awake, self._awake = self._awake, True
             try:
-                receive(text)
+                receive(packet)
             finally:
                 if not was_awake:
                     self._run_ready()

@@ -27,7 +27,8 @@ class RemoteTransport:
     async def send(self, request: HttpRequest) -> AsyncIterator[HttpResponse]:
         async with aclosing(self._exchange(request)) as items:
             status, headers = await anext(items)
-            yield HttpResponse(status, items, headers)
+            respond = HttpResponse.of_bytes if request.wants_bytes else HttpResponse
+            yield respond(status, items, headers)
 
     async def _exchange(self, request: HttpRequest) -> AsyncGenerator[Any, None]:
         """The status and the headers, and then the body in pieces."""

@@ -14,11 +14,11 @@ from ...testing import ScriptedModel
 from ...tools import Toolbox, ToolCallContext, ToolResult, called_by
 from ...tools.functions.toolbox import out_of_memory
 from ..project import load_script, load_tools
-from .bridge import ROOT, Bridge, Remote
+from .bridge import ROOT, Bridge, Packet, Remote
 from .calling_page import CallingPage
 from .packs import unpack
 
-Channel = Callable[[str], object]
+Channel = Callable[[Packet], object]
 
 OWN_LIBRARIES = "pywidget-libraries"
 """The folder of the tools' pack that has what `@tool` imports."""

@@ -3,6 +3,7 @@
 import ssl
 from collections.abc import AsyncIterator, Iterator
 from contextlib import aclosing, asynccontextmanager, contextmanager
+from typing import AnyStr
 
 import httpx2
 
@@ -35,17 +36,21 @@ class HttpTransport:
             )
             response = await self._client.send(outgoing, stream=True)
         async with aclosing(response):
-            yield HttpResponse(response.status_code, _chunks(response), dict(response.headers))
+            status, headers = response.status_code, dict(response.headers)
+            if request.wants_bytes:
+                yield HttpResponse.of_bytes(status, _chunks(response.aiter_bytes()), headers)
+            else:
+                # Event streams and JSON are UTF-8, whatever a proxy adds to the content type.
+                response.encoding = "utf-8-sig"
+                yield HttpResponse(status, _chunks(response.aiter_text()), headers)
 
     async def aclose(self) -> None:
         await self._client.aclose()
 
 
-async def _chunks(response: httpx2.Response) -> AsyncIterator[str]:
-    # Event streams and JSON are UTF-8, whatever a proxy adds to the content type.
-    response.encoding = "utf-8-sig"
+async def _chunks(body: AsyncIterator[AnyStr]) -> AsyncIterator[AnyStr]:
     with _as_network_error():
-        async for chunk in response.aiter_text():
+        async for chunk in body:
             yield chunk
 
 

@@ -1,6 +1,6 @@
 """Requests to an /ai endpoint, with its rules for errors and retries."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 from json import JSONDecodeError
 from typing import Any, TypeVar
@@ -17,14 +17,17 @@ USER_HEADER = "X-Agent-User"
 ACCOUNT_HEADER = "X-Agent-Account"
 """Comes with the tag. Unlike the tag, it stays the same when the gateway gets a new database."""
 USER_ROUTE = "/user"
-"""Gives those two and nothing else. Only a server that has sent a tag is asked for it."""
+"""Answers with only those two headers. It is asked only of a server that has sent a tag."""
 RESULTS_HEADER = "X-Agent-Tool-Results"
 """Sent with the list of tools by a server from which a call's lost answer can be fetched."""
 ATTACHMENTS = "attachments"
 """In that header, it says that a call may have this key, to get a result that has it too."""
+RECORD_HEADER = "X-Agent-Record"
+"""Sent as `1` with `/conversations` by a server that stores whole records, under `/records`."""
 
 # By URL, because the worker makes a new `Endpoint` for each request.
 _results_headers: dict[str, str] = {}
+_keeps_records: dict[str, bool] = {}
 
 _CODES_BY_STATUS = {
     401: Code.AUTH_REQUIRED,
@@ -66,6 +69,11 @@ class Endpoint:
     def carries_attachments(self) -> bool:
         return ATTACHMENTS in _results_headers.get(self.url, "")
 
+    @property
+    def keeps_records(self) -> bool | None:
+        """None until the server has listed conversations or created one."""
+        return _keeps_records.get(self.url)
+
     async def account(self, *, has_logins: bool) -> str | None:
         """Names the logged-in user. None means that the server tells no users apart."""
         # A route of the protocol, unless the server is known to be a gateway.
@@ -87,25 +95,47 @@ class Endpoint:
         *,
         max_characters: int = MAX_MESSAGE_CHARACTERS,
     ) -> Any:
-        try:
-            return await self._json(method, route, body, max_characters)
-        except AgentError as error:
-            # Chromium can reuse a connection that an aborted stream left dead.
-            if method == "GET" and error.connection_failed:
-                return await self._json(method, route, body, max_characters)
-            raise
+        return await _retrying_get(method, lambda: self._json(method, route, body, max_characters))
+
+    async def upload(self, route: str, data: bytes) -> None:
+        async with self.open("PUT", route, data) as response:
+            # Closing a response before its end would also close the connection.
+            await response.text(MAX_ERROR_CHARACTERS)
+
+    async def download(self, route: str, max_bytes: int) -> bytes:
+        async def get() -> bytes:
+            async with self.open("GET", route, wants_bytes=True) as response:
+                return await response.content(max_bytes)
+
+        if len(data := await _retrying_get("GET", get)) > max_bytes:
+            message = f"GET {self.url}{route} answered with more than {max_bytes} bytes."
+            raise AgentError(Code.INVALID_STATE, message)
+        return data
 
     @asynccontextmanager
     async def open(
-        self, method: str, route: str, body: Any = None, accept: str | None = None
+        self,
+        method: str,
+        route: str,
+        body: Any = None,
+        accept: str | None = None,
+        *,
+        wants_bytes: bool = False,
     ) -> AsyncIterator[HttpResponse]:
-        headers = {} if body is None else {"Content-Type": "application/json"}
+        """A body of `bytes` is sent as it is, and any other as JSON."""
+        headers = {}
+        if isinstance(body, bytes):
+            headers["Content-Type"] = "application/octet-stream"
+        elif body is not None:
+            headers["Content-Type"], body = "application/json", dumps(body)
         headers |= {"Accept": accept} if accept else {}
-        text = None if body is None else dumps(body)
-        async with self._transport.send(HttpRequest(method, self.url + route, headers, text)) as r:
+        request = HttpRequest(method, self.url + route, headers, body, wants_bytes)
+        async with self._transport.send(request) as r:
             if r.ok:
                 if route == "/tools":
                     _results_headers[self.url] = r.headers.get(RESULTS_HEADER.lower(), "")
+                elif route == "/conversations":
+                    _keeps_records[self.url] = r.headers.get(RECORD_HEADER.lower()) == "1"
                 yield r
                 return
             error = _failure(method, route, r.status, await _error_body(r))
@@ -138,6 +168,16 @@ class Endpoint:
         return False
 
 
+async def _retrying_get(method: str, request: Callable[[], Awaitable[T]]) -> T:
+    try:
+        return await request()
+    except AgentError as error:
+        # Chromium can reuse a connection that an aborted stream left dead.
+        if method == "GET" and error.connection_failed:
+            return await request()
+        raise
+
+
 async def _error_body(response: HttpResponse) -> dict[str, Any]:
     """The error envelope's contents. Proxies and crashed servers send none."""
     with suppress(AgentError, ValueError, TypeError, KeyError):
@@ -147,11 +187,11 @@ async def _error_body(response: HttpResponse) -> dict[str, Any]:
 
 
 def _failure(method: str, route: str, status: int, envelope: dict[str, str]) -> AgentError:
-    if route.startswith("/conversations/") and status in _CONVERSATION_CODES:
+    if route.startswith(("/conversations/", "/records/")) and status in _CONVERSATION_CODES:
         fitting = _CONVERSATION_CODES[status]
     elif status in _CODES_BY_STATUS:
         fitting = _CODES_BY_STATUS[status]
-    elif route.startswith("/conversations"):
+    elif route.startswith(("/conversations", "/records")):
         fitting = Code.CONVERSATION_FAILED
     else:
         fitting = Code.TOOL_FAILED if route.startswith("/tools") else Code.MODEL_FAILED
