@@ -216,3 +216,78 @@ def test_a_call_by_the_host_reaches_the_endpoints_origin_and_has_no_card(page, s
     rows, image, _ = json.loads(shown)
     assert (fetched, len(rows)) == ("/orders", 300)
     assert "cannot be shown to the user" in image
+
+
+INVOKER = """async () => {
+  const provider = {url: "/unused", model: "m"};
+  window.invoker = async (storageKey) => {
+    const controller = PatchBridgeAgent.createAgentController({provider, storageKey});
+    const tools = await controller.getToolRegistry().refresh();
+    const context = {traceId: "t", conversationId: null, toolCallId: "c"};
+    return (name, args, signal) =>
+      tools.invoke(name, args, {...context}, signal).then(r => r.content, e => e.code);
+  };
+  [window.mine, window.other] = [await invoker("mine"), await invoker("other")];
+}"""
+
+# An engine of the host's, which starts all five calls of its turn at once.
+FIVE_AT_ONCE = """async () => {
+  const seen = new Set(), {postMessage} = Worker.prototype;
+  Worker.prototype.postMessage = function (packet, transfer) {
+    const [text, , bytes] = Array.isArray(packet) ? packet : [packet];
+    if (String(text).includes('"showOnCard"')) {
+      const [id, progress] = JSON.parse(text)[4];
+      seen.add(`${id}: ${progress?.text ?? new TextDecoder().decode(bytes)}`);
+    }
+    postMessage.call(this, packet, transfer);
+    if (bytes?.length) seen.add("copied");
+  };
+  await new Promise((resolve, reject) => {
+    const start = ({toolSnapshot, traceId, conversationId}) => {
+      const call = (name) =>
+        toolSnapshot.invoke("meet", {name}, {traceId, conversationId, toolCallId: `call-${name}`});
+      Promise.all([..."abcde"].map(call)).then(resolve, reject);
+      return {result: new Promise(() => {}), cancel() {}, respond() {}};
+    };
+    const toolClient = {list: async () => []};
+    const options = {endpoint: "/unused", history: "local", toolClient, engine: {start}};
+    const controller = PatchBridgeAgent.createAgentController(options);
+    controller.initialize().then(() => controller.sendMessage("Go")).then(reject, reject);
+  });
+  return [...seen].sort();
+}"""
+
+
+@pytest.fixture
+def host(page, shop):
+    page.goto(shop.page('<script src="/ai/assets/patchbridge-agent.js"></script>'))
+    page.evaluate(INVOKER)
+    return page
+
+
+def test_read_only_calls_overlap_and_each_reports_to_its_own_card(host):
+    expected = [f"call-{name}: {name}{more}" for name in "abcde" for more in ("", " waits")]
+    assert host.evaluate(FIVE_AT_ONCE) == expected
+
+
+def test_a_crash_spares_the_calls_that_were_started_with_it(host, shop):
+    shop.overrides["/ping"] = Response(200, b"pong")
+    both = "Promise.all([mine('abort', {}), mine('call_site', {url: '/ping'})])"
+    assert host.evaluate(both) == ["WORKER_STOPPED", "pong"]
+
+
+@pytest.mark.parametrize(
+    "start",
+    [
+        "stopped = mine('meet', {name: 'a'}, signal); slow = mine('call_site', {url: '/slow'})",
+        "slow = mine('call_site', {url: '/slow'}); stopped = other('count_for_ever', {}, signal)",
+    ],
+)
+def test_stopping_one_call_lets_another_finish(host, shop, start):
+    gate = Gate()
+    shop.overrides["/slow"] = lambda _: gate.hold() or Response(200, b"done")
+    host.evaluate(f"() => {{ stopper = new AbortController(); signal = stopper.signal; {start} }}")
+    gate.wait_until_reached()
+    host.evaluate("stopper.abort({code: 'STOPPED'})")
+    gate.open()
+    assert host.evaluate("Promise.all([stopped, slow])") == ["STOPPED", "done"]

@@ -2,11 +2,14 @@
 
 import type { HttpTransport, ToolCallContext } from "./types";
 
+/** For a call's card. Python makes and reads both, and the page only passes them on. */
+export type Shown = [progress: unknown, attachments: unknown];
+
 export interface Caller {
   readonly transport?: HttpTransport | undefined;
   readonly endpoint?: string | undefined;
   /** Missing if the call has no card, as when a host invokes a tool itself. */
-  show?(callId: string, progress: unknown, attachments: unknown): void;
+  show?(callId: string, ...shown: Shown): void;
 }
 
 /** Controllers can share a registry, so a tool cannot tell by itself who is calling. */

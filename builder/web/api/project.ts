@@ -2,17 +2,21 @@
 
 import { ROOT } from "../common/bridge";
 import { exchange, type WireRequest } from "../common/exchange";
-import { onAbort } from "../common/values";
 import { BUILD } from "../generated/build";
 import { argumentsText, checking } from "./arguments";
-import { type Caller, callers } from "./caller";
+import { type Caller, callers, type Shown } from "./caller";
 import { FetchHttpTransport } from "./http";
 import type * as Api from "./types";
 import { agentWorker, toolsWorker } from "./workers";
 
-let previousCall: Promise<unknown> = Promise.resolve();
+/** Resolves when the newest call has ended, or has said that others may run beside it. */
+let queue: Promise<void> | undefined;
+const running = new Set<Promise<unknown>>();
+let runningFor: Caller | undefined;
+/** Whether the worker is to be ended as soon as no call is running in it. */
+let mustRestart = false;
 
-/** A transport adds the host's credentials, and a model may have chosen the address. */
+/** Refuses other sites: the transport adds the host's credentials, and a model may pick the URL. */
 function siteOnly(
   { transport = new FetchHttpTransport(), endpoint }: Caller,
   headers: HeadersInit,
@@ -27,54 +31,79 @@ function siteOnly(
       if (endpoint && origin === resolve(endpoint).origin) {
         return transport.request(href, { ...init, redirect: "error" });
       }
-      const name = "NotSentError";
-      throw Object.assign(new Error(`${href} is not on this site, so it was not sent.`), { name });
+      throw new DOMException(href, "NotSentError");
     },
   };
 }
 
-/** One call at a time, so that stopping one never ends a call of another widget. */
-function invoke(
+/**
+ * Only ending the worker stops Python in a loop, and that ends every call in it. So calls overlap
+ * only if they are read-only and have the same caller: stopping one widget never affects another.
+ */
+async function invoke(
   caller: Caller,
-  name: string,
+  tool: Api.ToolDefinition,
   args: Api.JsonObject,
   context: Api.ToolCallContext,
   signal?: AbortSignal,
 ): Promise<Api.ToolCallResult> {
-  const call = previousCall.then(async () => {
+  const previous = queue;
+  let admitNext!: () => void;
+  queue = new Promise<void>((resolve) => {
+    admitNext = resolve;
+  });
+  try {
+    await previous;
+    const readOnly = tool.annotations?.readOnlyHint;
+    if (!readOnly || mustRestart || caller !== runningFor) await Promise.allSettled(running);
     signal?.throwIfAborted();
+    runningFor = caller;
     const worker = toolsWorker();
-    let retired = false;
     const page = worker.bridge.lend({
       exchange: (request: WireRequest, stop: AbortSignal) =>
         exchange(siteOnly(caller, request.headers), request, stop),
-      retire: () => {
-        retired = true;
+      admitNext,
+      outOfMemory: () => {
+        mustRestart = true;
       },
-      show: (progress: unknown, attachments: unknown) =>
-        caller.show?.(context.toolCallId, progress, attachments),
+      show: (...shown: Shown) => caller.show?.(context.toolCallId, ...shown),
     });
-    // Python in a loop hears no message, so the only way to stop it is to end its worker.
-    const forget = onAbort(signal, () => worker.stop("the call was cancelled."));
-    const given = [name, argumentsText(args), context, page.ref, Boolean(caller.show)];
-    return worker.bridge.call<Api.ToolCallResult>(ROOT, "invoke", given).finally(() => {
-      forget();
-      page.release();
-      if (retired) worker.stop("it ran out of memory.");
-    });
-  });
-  previousCall = call.catch(() => {});
-  return call;
+    const given = [tool.name, argumentsText(args), context, page.ref, Boolean(caller.show)];
+    const call = worker.bridge
+      .call<Api.ToolCallResult>(ROOT, "invoke", given, signal)
+      .finally(() => {
+        page.release();
+        running.delete(call);
+        if (signal?.aborted) {
+          mustRestart = true;
+          // The caller's other calls may finish first, unless this one blocks them.
+          worker.endUnlessItAnswers();
+        }
+        if (mustRestart && !running.size) {
+          mustRestart = false;
+          worker.stop("a call was cancelled or ran out of memory.");
+        }
+      });
+    running.add(call);
+    return await call;
+  } finally {
+    admitNext();
+  }
 }
 
-/** Resolves when a call of this tool would begin at once, so that no wait counts as a run. */
+/**
+ * Waits for the worker and for earlier calls, so that a call which is stopped during that wait is
+ * known not to have run. A read-only call does not wait for those that it may overlap.
+ */
 export async function untilReady(name: string): Promise<void> {
-  if (!BUILD.tools.some((tool) => tool.name === name)) return;
-  await previousCall;
+  const tool = BUILD.tools.find((each) => each.name === name);
+  if (!tool) return;
+  await queue;
+  if (!tool.annotations?.readOnlyHint) await Promise.allSettled(running);
   await toolsWorker().ping();
 }
 
-/** `owner` stands in for a call that no controller made. */
+/** `owner` is the caller when a host invokes a tool itself, outside any controller's turn. */
 export const pythonTools = (owner: Caller): Api.BrowserToolProvider => ({
   id: "python",
   load: async () =>
@@ -82,7 +111,7 @@ export const pythonTools = (owner: Caller): Api.BrowserToolProvider => ({
       checking({
         definition,
         invoke: (args, context, signal) =>
-          invoke(callers.get(context) ?? owner, definition.name, args, context, signal),
+          invoke(callers.get(context) ?? owner, definition, args, context, signal),
       }),
     ),
 });
@@ -95,7 +124,7 @@ export const scriptedModel: Api.Model = {
 /** Call this when the visitor starts to chat, so that the first tool call need not wait. */
 export function warmTools(): void {
   if (!BUILD.tools.length) return;
-  // After the agent's worker, which the first answer needs the line and the processor for.
+  // The agent's worker starts first, so that the two do not compete for network and processor.
   agentWorker()
     .ping()
     .then(toolsWorker, () => {});

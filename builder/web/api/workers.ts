@@ -140,7 +140,6 @@ export class PythonWorker {
       // Chrome keeps the page's scripts in a cache of their own, which no worker can refresh.
       fetch(entryUrl, { cache: "reload" }).catch(() => {});
     } else if ("storageBlocked" in message) {
-      console.warn("pywidget: storage is blocked, so nothing is kept.", message.storageBlocked);
       storageBlocked.publish(message.storageBlocked);
     } else {
       this.#ready = true;

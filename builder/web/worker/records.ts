@@ -31,6 +31,7 @@ let chosen: Promise<Records> | undefined;
 function choose(): Promise<Records> {
   chosen ??= openDatabase().catch((cause) => {
     if (cause.name === "VersionError") throw cause;
+    console.warn("pywidget: storage is blocked, so nothing is kept.", messageOf(cause));
     post({ storageBlocked: messageOf(cause) });
     return memoryRecords();
   });

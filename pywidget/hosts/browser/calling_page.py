@@ -11,7 +11,7 @@ from .remote import RemoteTransport
 _MAX_RESPONSE_CHARACTERS = 20_000_000
 _REPORTS_PER_SECOND = 20
 _NOT_SENT = "NotSentError"
-"""The name of the error with which `project.ts` refuses an address."""
+"""The name of the error with which `project.ts` refuses an address, which is its message."""
 
 
 class CallingPage:
@@ -26,8 +26,10 @@ class CallingPage:
             async with RemoteTransport(self._remote).send(sent) as response:
                 text = await response.text(_MAX_RESPONSE_CHARACTERS)
         except (AgentError, JavaScriptError) as error:
-            refused = getattr(error.__cause__, "name", None) == _NOT_SENT
-            if refused or (isinstance(error, AgentError) and error.locks_out):
+            if getattr(error.__cause__, "name", None) == _NOT_SENT:
+                refusal = f"{error.__cause__} is not on this site, so it was not sent."
+                raise ToolError(refusal) from error
+            if isinstance(error, AgentError) and error.locks_out:
                 raise ToolError(str(error)) from error
             doubt = "" if request.method == "GET" else " If it was sent, it may have taken effect."
             raise NoAnswerError(f"{error}{doubt}") from error
@@ -37,8 +39,8 @@ class CallingPage:
         return Response(text, response.status, response.headers)
 
     def report(self, progress: ToolProgress) -> None:
-        # A tight loop must not flood the page, and lets no timer run that could send its last
-        # report later. So a second's worth may come at once, and only the excess is dropped.
+        # Reports past the rate are dropped, since in a tight loop no timer could send them later.
+        # A burst of one second's worth is allowed, so that a few quick steps all show.
         now = time.monotonic()
         if self._reported_until < now + 1:
             self._reported_until = max(now, self._reported_until) + 1 / _REPORTS_PER_SECOND

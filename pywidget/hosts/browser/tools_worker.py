@@ -50,11 +50,15 @@ def start(to_page: Channel, project: str, requirements: str | None) -> Channel:
     async def invoke(
         name: str, arguments: str, context: JsonObject, page: int, has_card: bool
     ) -> ToolResult:
-        with called_by(CallingPage(Remote(bridge, page), has_card=has_card)):
+        remote = Remote(bridge, page)
+        if toolbox.can_overlap(name):
+            # Any other call is left to finish first, so that its crash takes no later call with it.
+            remote.notify("admitNext")
+        with called_by(CallingPage(remote, has_card=has_card)):
             result = await toolbox.invoke(name, loads(arguments), read(ToolCallContext, context))
         if result.is_error and result.content == out_of_memory(name):
             # WebAssembly gives memory back only when its worker ends.
-            Remote(bridge, page).notify("retire")
+            remote.notify("outOfMemory")
         return result
 
     bridge.services[ROOT] = {

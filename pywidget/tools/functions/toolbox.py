@@ -19,7 +19,7 @@ from .user import User
 
 
 class InterruptedToolError(Exception):
-    """Carries what is no Exception, such as a tool's KeyboardInterrupt, past the event loop."""
+    """Wraps a tool's BaseException, such as KeyboardInterrupt, which would stop the event loop."""
 
 
 def out_of_memory(name: str) -> str:
@@ -47,6 +47,12 @@ class Toolbox:
     def __iter__(self) -> Iterator[Function]:
         return (function for function, _ in self._tools.values())
 
+    def can_overlap(self, name: str) -> bool:
+        """Whether other calls may run on the same event loop while this one waits."""
+        function, declaration = self._tools[name]
+        is_async = any(map(inspect.iscoroutinefunction, (function, inspect.unwrap(function))))
+        return is_async and declaration.definition.read_only
+
     async def call(self, name: str, arguments: JsonObject, user: User | None) -> str:
         """Raises whatever Exception the tool does, and InterruptedToolError for anything else."""
         with watching_traffic() as traffic:
@@ -64,7 +70,7 @@ class Toolbox:
             except Exception as error:
                 return error
             except BaseException as error:
-                interrupted = InterruptedToolError(_told(error))
+                interrupted = InterruptedToolError(_described(error))
                 interrupted.__cause__ = error
                 return interrupted
 
@@ -103,13 +109,13 @@ class Toolbox:
                 raise
             logger.exception("The tool %s raised an exception", name)
             cause = error.__cause__ if isinstance(error, InterruptedToolError) else error
-            reason = _told(cause) + _place(cause, self._tools[name][0]) if cause else error
+            reason = _described(cause) + _location(cause, self._tools[name][0]) if cause else error
             problem = f"{name} failed with {reason}"
             return ToolResult(context.tool_call_id, problem, is_error=True)
         return ToolResult(context.tool_call_id, content, is_error=False)
 
 
-def _place(error: BaseException, function: Function) -> str:
+def _location(error: BaseException, function: Function) -> str:
     """The last line that ran in the tool's own file, which says more than one in a library."""
     for frame, line in reversed(list(walk_tb(error.__traceback__))):
         if frame.f_globals.get("__name__") == function.__module__:
@@ -117,5 +123,5 @@ def _place(error: BaseException, function: Function) -> str:
     return ""
 
 
-def _told(error: BaseException) -> str:
+def _described(error: BaseException) -> str:
     return f"{type(error).__name__}: {error}".removesuffix(": ")

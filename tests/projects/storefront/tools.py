@@ -1,3 +1,4 @@
+import asyncio
 import os
 from dataclasses import dataclass
 from datetime import date
@@ -74,6 +75,17 @@ def hoard() -> None:
     held = []
     while True:
         held.append(bytes(2**30))
+
+
+meeting = asyncio.Barrier(5)
+
+
+@tool(read_only=True)
+async def meet(name: str) -> File:
+    """Return only once five calls have begun."""
+    progress(f"{name} waits")
+    await meeting.wait()
+    return File(name, name)
 
 
 @tool
