@@ -12,6 +12,7 @@ from starlette.responses import Response
 from ..errors import Code
 from ..protocol.json_codec import dumps
 from ..protocol.wire import ATTACHMENTS, RESULTS_HEADER
+from ..tasks import spawn
 from ..tools import User
 from .bodies import CallBody, CreateBody, parse, parse_save, parse_stream
 from .budget import Hold
@@ -20,7 +21,8 @@ from .database import Database
 from .limits import GatewayLimits
 from .refusal import RefusedError, json_response
 from .relay import Relay
-from .tools import ServerTools
+from .tool_responses import call_response, result_response
+from .tools import Client, ServerTools
 from .transfer import PacedResponse, receive_body
 
 T = TypeVar("T")
@@ -70,11 +72,15 @@ def tool_routes(tools: ServerTools) -> Routes:
 
     async def call(visit: Visit) -> Response:
         body = await visit.body(parse_call, _MAX_CALL_BYTES)
-        return json_response(await tools.call(visit.user, body))
+        client = Client(has_card=body.attachments, hold=visit.hold)
+        running = spawn(tools.call(visit.user, body, client))
+        visit.until_sent.callback(running.cancel)
+        return await call_response(body, running, client, visit.limits)
 
     async def result(visit: Visit) -> Response:
-        found = await tools.result(visit.user, await visit.body(parse_call, _MAX_CALL_BYTES))
-        return json_response(found, 200 if found else 202)
+        body = await visit.body(parse_call, _MAX_CALL_BYTES)
+        found = await tools.result(visit.user, body)
+        return result_response(body, found, visit.limits) if found else json_response({}, 202)
 
     return {
         "/tools": {"GET": listing},

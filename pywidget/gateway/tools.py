@@ -8,7 +8,6 @@ from typing import cast
 from ..errors import Code, ToolError
 from ..hosts.cpython.threads import awaitable
 from ..protocol.json_codec import JsonObject
-from ..protocol.wire import ATTACHMENTS
 from ..tasks import spawn
 from ..tools import (
     Annotations,
@@ -22,7 +21,8 @@ from ..tools import (
 )
 from .audit import audited, logger
 from .bodies import CallBody
-from .call_records import CallRecords
+from .budget import Hold
+from .call_records import CallRecords, CallResult
 from .limits import GatewayLimits
 from .refusal import RefusedError
 from .sources import Source
@@ -31,17 +31,19 @@ Allow = Callable[[User, ToolDefinition], bool | Awaitable[bool]]
 
 
 @dataclass(slots=True)
-class _Client:
+class Client:
     """The page, as one call of a tool sees it from the server."""
 
     has_card: bool
+    hold: Hold
+    progress: ToolProgress | None = None
     shown: tuple[Attachment, ...] = ()
 
     async def send(self, request: Request) -> Response:
         raise ToolError("This tool calls the site's API, which it can do only from a page.")
 
     def report(self, progress: ToolProgress) -> None:
-        """A call has one response, so there is nothing to carry this."""
+        self.progress = progress
 
     def show(self, attachments: tuple[Attachment, ...]) -> None:
         self.shown = attachments
@@ -59,33 +61,32 @@ class ServerTools:
         self._allow = allow and awaitable(allow)
         self._records = records
         self._limits = limits
-        self._writes: set[asyncio.Task[JsonObject]] = set()
+        self._writes: set[asyncio.Task[CallResult]] = set()
 
     async def listing(self, user: User) -> list[ToolDefinition]:
         lists = await asyncio.gather(*map(_available, self.sources))
-        return [_spelt_out(t) for tools in lists for t in tools if await self._permits(user, t)]
+        return [_all_flags(t) for tools in lists for t in tools if await self._permits(user, t)]
 
-    async def call(self, user: User, body: CallBody) -> JsonObject:
-        """A server that is stopping cancels its requests. A write goes on, until `aclose`."""
-        task = spawn(self._call(user, body))
+    async def call(self, user: User, body: CallBody, client: Client) -> CallResult:
+        """Cancelling this ends a read-only tool. A write goes on, and `aclose` waits for it."""
+        task = spawn(self._call(user, body, client))
         task.add_done_callback(self._writes.discard)
         try:
-            return _answer(body, await asyncio.shield(task))
+            return await asyncio.shield(task)
         finally:
             if task not in self._writes:
                 task.cancel()
 
-    async def result(self, user: User, body: CallBody) -> JsonObject:
-        """The answer to an earlier call, or an empty object while it is running."""
-        result = await self._records.result(user, body)
-        return result and _answer(body, result)
+    async def result(self, user: User, body: CallBody) -> CallResult | None:
+        """The result of an earlier call, or None while it is running."""
+        return await self._records.result(user, body)
 
     async def aclose(self) -> None:
         if self._writes:
             await asyncio.wait(self._writes, timeout=self._limits.shutdown_seconds)
         await asyncio.gather(*(source.aclose() for source in self.sources))
 
-    async def _call(self, user: User, body: CallBody) -> JsonObject:
+    async def _call(self, user: User, body: CallBody, client: Client) -> CallResult:
         with audited("tool_call", user, body) as line:
             line.update(tool=body.name, tool_call_id=body.tool_call_id)
             source, tool = await self._find(body.name)
@@ -93,15 +94,14 @@ class ServerTools:
                 raise RefusedError(403, Code.TOOL_FORBIDDEN, f"You may not use {tool.name}.")
             outcome = "repeated"
 
-            async def run() -> JsonObject:
+            async def run() -> CallResult:
                 nonlocal outcome
-                with called_by(client := _Client(body.attachments)):
+                with called_by(client):
                     outcome, content = await self._run(source, tool, body.arguments, user)
-                shown = {ATTACHMENTS: client.shown} if client.shown else {}
-                return {"content": content, "isError": outcome != "ok", **shown}
+                return CallResult(content, outcome != "ok", client.shown)
 
             if tool.read_only:
-                result = await run()
+                result = _within_budget(await run(), client.hold)
             else:
                 self._writes.add(_this_task())
                 result = await self._records.run_once(user, body, run)
@@ -147,10 +147,15 @@ class ServerTools:
         return not self._allow or bool(await self._allow(user, tool))
 
 
-def _answer(body: CallBody, result: JsonObject) -> JsonObject:
-    """Other clients refuse a fourth key, and a remembered result may have one."""
-    wanted = {key: value for key, value in result.items() if body.attachments or key != ATTACHMENTS}
-    return {"toolCallId": body.tool_call_id, **wanted}
+def _within_budget(result: CallResult, hold: Hold) -> CallResult:
+    """Counts attachments as memory in use until they are sent. Only for a read-only tool, which
+    can be called again: those of a write are always sent."""
+    try:
+        if result.attachments:
+            hold(result.attached_bytes)
+    except RefusedError as error:
+        return CallResult(f"The result could not be sent. {error.message}", is_error=True)
+    return result
 
 
 async def _available(source: Source) -> Sequence[ToolDefinition]:
@@ -161,11 +166,11 @@ async def _available(source: Source) -> Sequence[ToolDefinition]:
         return ()
 
 
-def _this_task() -> asyncio.Task[JsonObject]:
-    return cast(asyncio.Task[JsonObject], asyncio.current_task())
+def _this_task() -> asyncio.Task[CallResult]:
+    return cast(asyncio.Task[CallResult], asyncio.current_task())
 
 
-def _spelt_out(tool: ToolDefinition) -> ToolDefinition:
+def _all_flags(tool: ToolDefinition) -> ToolDefinition:
     """The wire has all four flags, and other clients ask the user only if the last is true."""
     hints = tool.annotations or Annotations()
     annotations = Annotations(

@@ -15,7 +15,7 @@ PAGE_SOURCE = "PAGE"
 READ_PAGE = "page.read"
 
 SHOWN = "[Shown to the user: "
-"""Opens what the model reads in place of an attachment, which is all that is saved of one."""
+"""Starts the summary that the model gets in place of an attachment."""
 MAX_SHOWN_ROWS = 200
 MAX_SHOWN_COLUMNS = 20
 
@@ -120,8 +120,8 @@ class Attachment:
     kind: Literal["table", "image", "file"]
     name: str
     description: str
-    data: str
-    """The whole file, as base64."""
+    data: bytes = field(repr=False)
+    """The whole file. A table's is CSV."""
     media_type: str = "application/octet-stream"
     cells: tuple[tuple[str, ...], ...] = ()
     """A table's headings, and then its first rows."""

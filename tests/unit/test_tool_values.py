@@ -4,7 +4,6 @@ import csv
 import json
 import subprocess
 import sys
-from base64 import b64decode
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime
 from decimal import Decimal
@@ -211,7 +210,7 @@ async def test_without_a_page_a_table_is_its_rows_and_the_rest_says_what_it_cann
 async def test_no_cell_of_a_table_can_become_a_formula():
     cells = ["=A1", "+1", "-1+A1", "@x", " =A1", "\t=A1", "a;=A1", -1, "a-b", None]
     transcript = await run(lambda _: Table("t", [{"=h": cell} for cell in cells]))
-    text = b64decode(transcript.attachments[0].data).decode("utf-8-sig")
+    text = transcript.attachments[0].data.decode("utf-8-sig")
     assert [row[0] for row in csv.reader(text.splitlines())] == [
         *["'=h", "'=A1", "'+1", "'-1+A1", "'@x", "' =A1", "\t'=A1", "a;'=A1"],
         *["-1", "a-b", ""],
@@ -221,8 +220,8 @@ async def test_no_cell_of_a_table_can_become_a_formula():
 @pytest.mark.parametrize(
     ("body", "words"),
     [
-        (lambda _: File("f", bytes(5_000_001)), "the limit is 5000000"),
-        (lambda _: [File("f", bytes(3_000_000))] * 2, "the limit is 5000000"),
+        (lambda _: File("f", bytes(100 * 2**20 + 1)), "the limit of 100 MB"),
+        (lambda _: [File("f", bytes(60_000_000))] * 2, "the limit of 100 MB"),
         (lambda _: [File("f", "")] * 11, "at most 10 files"),
         (lambda _: Image("page.html", ""), "must end in .png"),
     ],

@@ -1,9 +1,9 @@
-// Handles on Python's clients for an /ai endpoint.
+// The public clients of an /ai endpoint. Each passes its calls to Python's client.
 
 import { ROOT, type Service } from "../common/bridge";
 import { exchange, type WireRequest } from "../common/exchange";
 import { argumentsText } from "./arguments";
-import { callers } from "./caller";
+import { callers, type Shown } from "./caller";
 import type * as Api from "./types";
 import { agentWorker } from "./workers";
 
@@ -59,7 +59,7 @@ export class HttpToolClient extends EndpointClient implements Api.ToolClient {
     const show = callers.get(context)?.show;
     const call = ["callTool", name, argumentsText(args), context, Boolean(show)];
     return this.ask<Api.ToolCallResult>(call, signal, {
-      show: (attachments: unknown) => show?.(context.toolCallId, null, attachments),
+      show: (...shown: Shown) => show?.(context.toolCallId, ...shown),
     });
   }
 }

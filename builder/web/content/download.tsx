@@ -11,10 +11,13 @@ export function download(name: string, content: BlobPart, type: string): void {
   URL.revokeObjectURL(link.href);
 }
 
-/** `data` is base64. Its type is never one that a browser would open in the page's origin. */
+/** `data` is base64. The file has a generic type, so a browser never opens it as a page. */
 export function DownloadButton(props: { name: string; data: string; label: string }) {
   const save = () => {
-    const bytes = Uint8Array.from(atob(props.data), (character) => character.charCodeAt(0));
+    // Not `Uint8Array.from`, which lists the characters first and so crashes the tab at 100 MB.
+    const text = atob(props.data);
+    const bytes = new Uint8Array(text.length);
+    for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
     download(props.name, bytes, "application/octet-stream");
   };
   return (

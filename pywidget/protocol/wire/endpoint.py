@@ -21,7 +21,7 @@ USER_ROUTE = "/user"
 RESULTS_HEADER = "X-Agent-Tool-Results"
 """Sent with the list of tools by a server from which a call's lost answer can be fetched."""
 ATTACHMENTS = "attachments"
-"""In that header, it says that a call may have this key, to get a result that has it too."""
+"""In that header, it says that a call may have this key, to be answered with a tool stream."""
 RECORD_HEADER = "X-Agent-Record"
 """Sent as `1` with `/conversations` by a server that stores whole records, under `/records`."""
 

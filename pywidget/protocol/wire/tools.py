@@ -3,33 +3,26 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated
 
-from ...errors import AgentError, Code
-from ...limits import FEW_ENOUGH_TOOLS, MAX_MESSAGE_CHARACTERS
-from ...tools import Attachment, ToolCallContext, ToolDefinition, ToolResult, read_result
+from ...errors import AgentError, Code, protocol_error
+from ...limits import FEW_ENOUGH_TOOLS
+from ...tools import ToolCallContext, ToolDefinition, ToolResult, read_result
 from ..json_codec import JsonObject, members
 from .endpoint import ATTACHMENTS, Endpoint, expect
+from .tool_stream import Show, read_tool_stream
 
 # A server or a proxy gives these before a tool runs. Any other failure can come after.
 _REFUSALS = (400, 401, 402, 403, 404, 405, 406, 407, 409, 411, 413, 414, 415, 421, 429, 431)
 # Long enough for a server to restart.
 _RETRY_SECONDS = (0.5, 1, 2, 4, 4, 4)
 _POLL_SECONDS = 1
-# A table comes as a file and again as cells, where JSON can take six characters for one byte.
-_MAX_ATTACHED_CHARACTERS = 40_000_000
-
-Show = Callable[[tuple[Attachment, ...]], object]
+_STILL_RUNNING = 202
 
 
 @dataclass(frozen=True, slots=True)
 class _Listing:
     tools: Annotated[tuple[ToolDefinition, ...], FEW_ENOUGH_TOOLS]
-
-
-@dataclass(frozen=True, slots=True)
-class _Attached:
-    attachments: tuple[Attachment, ...] = ()
 
 
 class HttpTools:
@@ -46,12 +39,14 @@ class HttpTools:
         self, name: str, arguments: JsonObject, context: ToolCallContext, show: Show | None = None
     ) -> ToolResult:
         """Raises the server's refusal, or TOOL_OUTCOME_UNKNOWN if the tool may have run. `show`
-        gets the tables, images and files that are meant for the visitor."""
+        gets the tool's progress, and the tables, images and files that it has for the visitor."""
         show = show if self._endpoint.carries_attachments else None
         body = {"name": name, "arguments": arguments, **members(context)}
         body |= {ATTACHMENTS: True} if show else {}
         try:
-            return _result(await self._post("/tools/call", body), show)
+            if result := await self._post("/tools/call", body, show):
+                return result
+            raise protocol_error("The server answered the call without a result.")
         except Exception as error:
             if isinstance(error, AgentError) and _is_refusal(error):
                 raise
@@ -60,18 +55,23 @@ class HttpTools:
             status = error.status if isinstance(error, AgentError) else None
             raise AgentError(Code.TOOL_OUTCOME_UNKNOWN, str(error), status=status) from error
 
-    async def _post(self, route: str, body: JsonObject) -> Any:
-        most = MAX_MESSAGE_CHARACTERS + (_MAX_ATTACHED_CHARACTERS if ATTACHMENTS in body else 0)
-        return await self._endpoint.json("POST", route, body, max_characters=most)
+    async def _post(self, route: str, body: JsonObject, show: Show | None) -> ToolResult | None:
+        """None means that the tool is still running."""
+        if not show:
+            answer = await self._endpoint.json("POST", route, body)
+            return None if answer == {} else read_result(answer)
+        async with self._endpoint.open("POST", route, body, wants_bytes=True) as response:
+            if response.status == _STILL_RUNNING:
+                return None
+            return await read_tool_stream(response.byte_chunks, show)
 
     async def _lost_answer(self, body: JsonObject, show: Show | None) -> ToolResult | None:
-        """Not by repeating the call, which a server that had lost its database would run again."""
+        """Asks for the stored result. A repeated call could run again, if the server lost it."""
         delays = iter(_RETRY_SECONDS)
         while True:
             try:
-                # An empty object says that the tool is still running.
-                if (answer := await self._post("/tools/result", body)) != {}:
-                    return _result(answer, show)
+                if result := await self._post("/tools/result", body, show):
+                    return result
                 delays = iter(_RETRY_SECONDS)
                 await self._sleep(_POLL_SECONDS)
             except Exception as error:
@@ -81,13 +81,6 @@ class HttpTools:
                 if is_final or not (delay := next(delays, None)):
                     return None
                 await self._sleep(delay)
-
-
-def _result(answer: Any, show: Show | None) -> ToolResult:
-    result = read_result(answer)
-    if show and (attachments := expect(_Attached, answer, "The tool's result").attachments):
-        show(attachments)
-    return result
 
 
 def _is_refusal(error: AgentError) -> bool:

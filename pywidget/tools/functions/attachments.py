@@ -1,20 +1,21 @@
 """Results that are meant for the visitor's eyes, and what the model reads in their place."""
 
 from abc import ABC, abstractmethod
-from base64 import b64encode
 from pathlib import PurePosixPath
 from typing import Any
 
 from ...errors import ToolError
+from ...limits import MAX_BLOB_BYTES
 from ..definition import NO_RESULT, SHOWN, Attachment
 from .calling_page import current_page
 from .results import as_json, as_plain
 
-MAX_BYTES = 5_000_000
 MAX_ATTACHMENTS = 10
+MAX_PREVIEW_BYTES = 200_000
+"""Of the cells of a result's tables, as JSON. They are stored in the conversation."""
 MAX_UNSHOWN_BYTES = 20_000
-"""Of the rows that the model gets when there is no card. In any script, that is less than what
-memory lets through by default."""
+"""Of the rows that the model gets when there is no card. In any language, that is below the
+default size at which memory clips a result."""
 
 _IMAGE_TYPES = {
     ".png": "image/png",
@@ -27,14 +28,17 @@ _IMAGE_TYPES = {
 
 
 class Output(ABC):
-    """`room` is its share of the bytes that a result has for what can be cut short."""
+    """A table, an image or a file. `room` is how many bytes a table's first rows may take."""
+
+    data: bytes
 
     @abstractmethod
     def _on_card(self, room: int) -> tuple[Attachment, str]:
-        """With the summary for the model."""
+        """What the card shows, and the summary that the model gets."""
 
     @abstractmethod
-    def _without_card(self, room: int) -> Any: ...
+    def _without_card(self, room: int) -> Any:
+        """What the model gets when the user can be shown nothing."""
 
 
 class File(Output):
@@ -42,15 +46,16 @@ class File(Output):
 
     def __init__(self, name: str, data: bytes | str, description: str = "") -> None:
         self.name = name
-        self.data = data.encode() if isinstance(data, str) else bytes(memoryview(data))
         self.description = description
-        _check_size(name, len(self.data))
+        data = data.encode() if isinstance(data, str) else data
+        check_size(name, memoryview(data).nbytes)
+        self.data = data if type(data) is bytes else bytes(memoryview(data))
 
     def _on_card(self, room: int) -> tuple[Attachment, str]:
         return self._attachment(), self._summary()
 
     def _attachment(self) -> Attachment:
-        return Attachment("file", self.name, self.description, b64encode(self.data).decode())
+        return Attachment("file", self.name, self.description, self.data)
 
     def _summary(self) -> str:
         kind = type(self).__name__.lower()
@@ -70,8 +75,7 @@ class Image(File):
         self._media_type = _IMAGE_TYPES[suffix]
 
     def _attachment(self) -> Attachment:
-        data = b64encode(self.data).decode()
-        return Attachment("image", self.name, self.description, data, self._media_type)
+        return Attachment("image", self.name, self.description, self.data, self._media_type)
 
 
 def deliver(result: Any) -> str:
@@ -96,18 +100,18 @@ def deliver(result: Any) -> str:
 
 def _stand_ins(outputs: list[Output]) -> dict[Output, Any]:
     page = current_page.get()
-    sharing = sum(not isinstance(each, File) for each in outputs) or 1
+    tables = sum(not isinstance(each, File) for each in outputs) or 1
     if not (outputs and page and page.has_card):
-        return {each: each._without_card(MAX_UNSHOWN_BYTES // sharing) for each in outputs}
+        return {each: each._without_card(MAX_UNSHOWN_BYTES // tables) for each in outputs}
     if len(outputs) > MAX_ATTACHMENTS:
         raise ToolError(f"The tool ran, but a result shows at most {MAX_ATTACHMENTS} files.")
-    taken = sum(len(each.data) for each in outputs if isinstance(each, File))
-    _check_size("The tool ran, but its result", taken)
-    shown = {each: each._on_card((MAX_BYTES - taken) // sharing) for each in outputs}
+    check_size("The tool ran, but its result", sum(len(each.data) for each in outputs))
+    shown = {each: each._on_card(MAX_PREVIEW_BYTES // tables) for each in outputs}
     page.show(tuple(attachment for attachment, _ in shown.values()))
     return {each: f"{SHOWN}{summary}]" for each, (_, summary) in shown.items()}
 
 
-def _check_size(what: str, size: int) -> None:
-    if size > MAX_BYTES:
-        raise ToolError(f"{what} cannot be shown: it has {size} bytes; the limit is {MAX_BYTES}.")
+def check_size(what: str, size: int) -> None:
+    if size > MAX_BLOB_BYTES:
+        limit = MAX_BLOB_BYTES // 2**20
+        raise ToolError(f"{what} cannot be shown: it is larger than the limit of {limit} MB.")

@@ -1,141 +1,124 @@
 """A table as a result: its CSV file, its cells on the card, and its rows for the model."""
 
-import csv
-import re
-from base64 import b64encode
 from collections.abc import Iterable, Iterator, Sized
-from decimal import Decimal
-from itertools import islice
-from types import SimpleNamespace
+from itertools import accumulate, chain, islice, takewhile
 from typing import Any
 
+from ...errors import ToolError
+from ...protocol.json_codec import dumps
 from ..definition import MAX_SHOWN_COLUMNS, MAX_SHOWN_ROWS, Attachment
-from .attachments import MAX_BYTES, Output
-from .results import as_json, as_plain, is_model
+from .attachments import MAX_UNSHOWN_BYTES, Output, check_size
+from .results import as_json
+from .table_csv import CsvFile, as_cell
+from .table_rows import Row, plain_names, plain_value, read_rows
 
-MAX_ROWS = 50_000
+MAX_ROWS = 1_000_000
 
-_MAX_COUNTED_ROWS = 1_000_000
+_BATCH_ROWS = 2000
+_BATCH_BYTES = 1_000_000
 _SAMPLE_ROWS = 5
 _SAMPLE_CHARACTERS = 1000
 _CELL_CHARACTERS = 500
-_NEGATIVE_NUMBER = re.compile(r"-[0-9]+(\.[0-9]+)?")
-_FORMULA_START = re.compile(r'[ "]*+[=+\-@＝＋－＠]')
-# Where the list separator is a semicolon, a spreadsheet also starts a cell after each of these. A
-# sign there is mostly prose, and does harm only with a call, a link or a quotation mark, or by
-# ending in an operator that draws the next cell in.
-_INNER_FORMULA = re.compile(
-    r"""(?<=[;\t\r\n])(?=[ "]*+(?:[=＝]|[+\-@＋－＠]
-    (?:[^;\t\r\n(（|\[\\"]*+[(（|\[\\"]|[^;\t\r\n]*+\Z(?<=[-+*/^&=<>:, ]))))""",
-    re.VERBOSE,
-)
+# As JSON, an emoji is two escapes of six bytes.
+_MAX_BYTES_PER_CHARACTER = 12
 
 
 class Table(Output):
-    """Rows, each a dictionary, a dataclass or a model, which can be downloaded as CSV."""
+    """Rows that can be downloaded as CSV: dictionaries, dataclasses, models or tuples, or a data
+    frame or a database cursor. `columns` names the values of tuples."""
 
-    def __init__(self, name: str, rows: Iterable[Any], description: str = "") -> None:
+    def __init__(
+        self,
+        name: str,
+        rows: Iterable[Any],
+        description: str = "",
+        *,
+        columns: Iterable[str] | None = None,
+    ) -> None:
         self.name = f"{name.removesuffix('.csv')}.csv"
         self.description = description
-        remaining = iter(rows)
-        self.rows = [_as_row(row) for row in islice(remaining, MAX_ROWS)]
-        self.columns = list(dict.fromkeys(key for row in self.rows for key in row))
-        self._total: int | str = len(rows) if isinstance(rows, Sized) else self._count(remaining)
-        # Here, because a server's tool has a thread of its own only until it returns.
-        self._lines = _fitting(self._csv_lines(), MAX_BYTES)
+        if isinstance(rows, Sized):
+            self._check_row_count(len(rows))
+        known_columns, remaining = read_rows(rows, columns)
+        self._first_rows: list[dict[Any, Any]] = []
+        # Written now and not when it is shown, because by then a server's tool has left its thread.
+        file = CsvFile(known_columns)
+        self._write(chain(self._keep_first(remaining), remaining), file)
+        self.data, self.columns, self._row_count = file.finish(), list(file.columns), file.row_count
+        check_size(self.name, len(self.data))
 
-    def _count(self, remaining: Iterator[Any]) -> int | str:
-        """They may never end."""
-        total = len(self.rows) + sum(1 for _ in islice(remaining, _MAX_COUNTED_ROWS - MAX_ROWS + 1))
-        return total if total <= _MAX_COUNTED_ROWS else f"more than {_MAX_COUNTED_ROWS}"
+    def _keep_first(self, rows: Iterator[Row]) -> Iterator[Row]:
+        """Passes on as many rows as the card or the model can need, and keeps them."""
+        size = 0
+        for names, values in rows:
+            row = dict(zip(plain_names(names), map(plain_value, values), strict=True))
+            self._first_rows.append(row)
+            yield tuple(row), tuple(row.values())
+            size += _json_size(row)
+            if size > MAX_UNSHOWN_BYTES and len(self._first_rows) >= MAX_SHOWN_ROWS:
+                return
 
-    def _cells(self, rows: list[dict[Any, Any]]) -> Iterator[list[Any]]:
-        yield self.columns
-        yield from ([_cell(row.get(column)) for column in self.columns] for row in rows)
+    def _write(self, rows: Iterator[Row], file: CsvFile) -> None:
+        # Batches start small and stay near a size, so that huge rows are refused before many exist.
+        count = 1
+        while batch := list(islice(rows, count)):
+            self._check_row_count(file.row_count + len(batch))
+            before = file.size
+            file.add(batch)
+            check_size(self.name, file.size)
+            fitting = count * _BATCH_BYTES // (file.size - before)
+            count = max(1, min(2 * count, fitting, _BATCH_ROWS))
 
-    def _csv_lines(self) -> Iterator[bytes]:
-        # `writerow` returns what `write` does.
-        writer = csv.writer(SimpleNamespace(write=str), quoting=csv.QUOTE_NONNUMERIC)
-        for number, cells in enumerate(self._cells(self.rows)):
-            # Without the mark, Excel takes the file for the system's own encoding.
-            yield writer.writerow(map(_inert, cells)).encode(
-                "utf-8" if number else "utf-8-sig", "replace"
-            )
+    def _check_row_count(self, count: int) -> None:
+        if count > MAX_ROWS:
+            raise ToolError(f"{self.name} cannot be shown: it has more than {MAX_ROWS} rows.")
 
     def _on_card(self, room: int) -> tuple[Attachment, str]:
-        lines = _fitting(self._lines, room)
-        name, kept, about = self.name, max(len(lines) - 1, 0), f"{self._total} rows"
-        if kept != self._total:
-            # The name stays with the file when it has been saved.
-            name = f"{name.removesuffix('.csv')} (first {kept} of {self._total} rows).csv"
-            about += f", which is too large, so the user has only the first {kept}"
-        cells = tuple(
-            tuple(_cut(_shown(cell), _CELL_CHARACTERS) for cell in line[:MAX_SHOWN_COLUMNS])
-            for line in self._cells(self.rows[: min(kept, MAX_SHOWN_ROWS)])
+        cells = self._preview(room)
+        partial = len(cells) - 1 < self._row_count or len(self.columns) > MAX_SHOWN_COLUMNS
+        attachment = Attachment(
+            "table", self.name, self.description, self.data, "text/csv", cells, partial
         )
-        data = b64encode(b"".join(lines)).decode()
-        partial = kept > MAX_SHOWN_ROWS or len(self.columns) > MAX_SHOWN_COLUMNS
-        summary = f"the table {self.name}, {about}. {self.description}".strip()
-        sample = _cut(as_json(self.rows[:_SAMPLE_ROWS]), _SAMPLE_CHARACTERS)
-        attachment = Attachment("table", name, self.description, data, "text/csv", cells, partial)
+        summary = f"the table {self.name}, {self._row_count} rows. {self.description}".strip()
+        sample = _cut(as_json(self._first_rows[:_SAMPLE_ROWS]), _SAMPLE_CHARACTERS)
         return attachment, f"{summary} It begins: {sample}"
 
+    def _preview(self, room: int) -> tuple[tuple[str, ...], ...]:
+        columns, rows = self.columns[:MAX_SHOWN_COLUMNS], self._first_rows[:MAX_SHOWN_ROWS]
+        # Short enough that the headings and one row always fit.
+        cell_bytes = room // (2 * len(columns) + 1)
+        width = min(_CELL_CHARACTERS, cell_bytes // _MAX_BYTES_PER_CHARACTER - 1)
+        values = [columns, *([as_cell(row.get(name)) for name in columns] for row in rows)]
+        lines = [tuple(_cut(_displayed(value), width) for value in line) for line in values]
+        return tuple(lines[: _count_fitting((len(dumps(line)) + 1 for line in lines), room)])
+
     def _without_card(self, room: int) -> Any:
-        texts = (f"{as_json(row)},".encode(errors="replace") for row in self.rows)
-        if (kept := len(_fitting(texts, room))) == self._total:
-            return self.rows
+        rows, total = self._first_rows, self._row_count
+        if (kept := _count_fitting(map(_json_size, rows), room)) == total:
+            return rows
         # The size comes first, so that it is still there if the text is clipped.
         return {
             "table": self.name,
-            "total_rows": self._total,
-            "note": f"Only the first {kept} of {self._total} rows follow, and the user sees none. "
+            "total_rows": total,
+            "note": f"Only the first {kept} of {total} rows follow, and the user sees none. "
             "Do not count or add up from them as if they were all.",
             **({"description": self.description} if self.description else {}),
-            "rows": self.rows[:kept],
-            **({} if kept else {"begins": _cut(as_json(self.rows[0]), room // 4)}),
+            "rows": rows[:kept],
+            **({} if kept else {"begins": _cut(as_json(rows[0]), room // 4)}),
         }
 
 
-def _as_row(row: Any) -> dict[Any, Any]:
-    plain = as_plain(row, _is_exact_number)
-    if not isinstance(plain, dict):
-        raise TypeError("Each row of a Table must be a dictionary, a dataclass or a model.")
-    if is_model(type(row)):
-        # A model's JSON has a Decimal as text.
-        for key, value in row.model_dump(by_alias=True).items():
-            if _is_exact_number(value) and plain.get(key) == str(value):
-                plain[key] = value
-    return plain
+def _json_size(row: dict[Any, Any]) -> int:
+    return len(f"{as_json(row)},".encode(errors="replace"))
 
 
-def _is_exact_number(value: Any) -> bool:
-    return isinstance(value, Decimal) and value.is_finite()
+def _count_fitting(sizes: Iterable[int], room: int) -> int:
+    return sum(1 for _ in takewhile(room.__ge__, accumulate(sizes)))
 
 
-def _fitting(pieces: Iterable[bytes], room: int) -> list[bytes]:
-    taken = []
-    for piece in pieces:
-        if (room := room - len(piece)) < 0:
-            break
-        taken.append(piece)
-    return taken
-
-
-def _cell(value: Any) -> Any:
-    if value is None:
-        return ""
-    return as_json(value) if isinstance(value, list | dict) else value
-
-
-def _shown(cell: Any) -> str:
-    # Like a spreadsheet. A float's further digits are the noise of its arithmetic.
+def _displayed(cell: Any) -> str:
+    # 15 digits, as in a spreadsheet. A float's further digits are rounding errors.
     return str(float(f"{cell:.15g}")) if isinstance(cell, float) else str(cell)
-
-
-def _inert(cell: Any) -> Any:
-    if not isinstance(cell, str) or _NEGATIVE_NUMBER.fullmatch(cell):
-        return cell
-    return ("'" if _FORMULA_START.match(cell) else "") + _INNER_FORMULA.sub("'", cell)
 
 
 def _cut(text: str, characters: int) -> str:

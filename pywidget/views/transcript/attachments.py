@@ -1,6 +1,7 @@
 """A table, an image or a file that a tool returned, as nodes."""
 
 import re
+from base64 import b64encode
 
 from ...tools import Attachment
 from ..nodes import Node, Nodes, element, label, scrolling_table
@@ -11,18 +12,19 @@ _NUMBER = re.compile(r"(-?[\d.]+([eE][+-]\d+)?)?")
 def render_attachment(attachment: Attachment) -> Nodes:
     # A character that reverses text could disguise the name's extension.
     name = "".join(filter(str.isprintable, attachment.name))
+    data = b64encode(attachment.data).decode()
     nodes: list[Node] = []
     if attachment.description:
         nodes.append(element("p", attachment.description, dir="auto"))
     if attachment.kind == "image":
         # As an image, an SVG file runs no script and loads nothing.
-        source = f"data:{attachment.media_type};base64,{attachment.data}"
+        source = f"data:{attachment.media_type};base64,{data}"
         nodes.append(element("img", src=source, alt=attachment.description or name))
     if attachment.cells:
         nodes.append(_table(*attachment.cells))
     if attachment.partial:
         nodes.append(element("p", label("partOfTable"), class_="caption"))
-    return *nodes, element("#download", name=name, data=attachment.data)
+    return *nodes, element("#download", name=name, data=data)
 
 
 def _table(headings: tuple[str, ...], *rows: tuple[str, ...]) -> Node:
