@@ -14,11 +14,11 @@ from ...testing import ScriptedModel
 from ...tools import Toolbox, ToolCallContext, ToolResult, called_by
 from ...tools.functions.toolbox import out_of_memory
 from ..project import load_script, load_tools
-from .bridge import ROOT, Bridge, Remote
+from .bridge import ROOT, Bridge, Packet, Remote
 from .calling_page import CallingPage
 from .packs import unpack
 
-Channel = Callable[[str], object]
+Channel = Callable[[Packet], object]
 
 OWN_LIBRARIES = "pywidget-libraries"
 """The folder of the tools' pack that has what `@tool` imports."""
@@ -50,11 +50,15 @@ def start(to_page: Channel, project: str, requirements: str | None) -> Channel:
     async def invoke(
         name: str, arguments: str, context: JsonObject, page: int, has_card: bool
     ) -> ToolResult:
-        with called_by(CallingPage(Remote(bridge, page), has_card=has_card)):
+        remote = Remote(bridge, page)
+        if toolbox.can_overlap(name):
+            # Any other call is left to finish first, so that its crash takes no later call with it.
+            remote.notify("admitNext")
+        with called_by(CallingPage(remote, has_card=has_card)):
             result = await toolbox.invoke(name, loads(arguments), read(ToolCallContext, context))
         if result.is_error and result.content == out_of_memory(name):
             # WebAssembly gives memory back only when its worker ends.
-            Remote(bridge, page).notify("retire")
+            remote.notify("outOfMemory")
         return result
 
     bridge.services[ROOT] = {
