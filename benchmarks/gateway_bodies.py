@@ -174,9 +174,8 @@ def flood(port: int, process: Any, kind: str, count: int) -> Flood:
             began = time.monotonic()
             others_statuses[other.send(*next(requests)).status] += 1
             waits.append(time.monotonic() - began)
-    peak = _peak_kilobytes(process.pid)
     statuses = Counter(each.result() for each in sent)
-    return Flood(statuses, others_statuses, max(waits), peak * 1024 / 1e6)
+    return Flood(statuses, others_statuses, max(waits), peak_bytes(process.pid) / 1e6)
 
 
 def _ordinary_use(client: _Client) -> Iterator[tuple[str, str, bytes]]:
@@ -191,9 +190,9 @@ def _as_json(value: Any) -> bytes:
     return json.dumps(value).encode()
 
 
-def _peak_kilobytes(pid: int) -> int:
+def peak_bytes(pid: int) -> int:
     status = Path(f"/proc/{pid}/status").read_text()
-    return int(status.partition("VmHWM:")[2].split()[0])
+    return int(status.partition("VmHWM:")[2].split()[0]) * 1024
 
 
 def main(arguments: list[str]) -> None:

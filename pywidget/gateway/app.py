@@ -11,7 +11,9 @@ from starlette.types import Receive, Scope, Send
 from ..hosts.cpython.threads import in_thread
 from ..protocol.wire import USER_ROUTE
 from .assets import Backend, assets_route
+from .blobs import Blobs
 from .budget import BodyBudget
+from .conversation_routes import blob_routes, conversation_routes, no_conversations
 from .conversations import Conversations
 from .database import Database
 from .guarded_route import GuardedRoute
@@ -19,7 +21,7 @@ from .limits import GatewayLimits
 from .origins import Origins
 from .rate import RequestRate
 from .relay import Relay
-from .routes import conversation_routes, model_routes, no_conversations, only_headers, tool_routes
+from .routes import model_routes, only_headers, tool_routes
 from .tools import ServerTools
 from .users import FindUser, Logins, Visitors
 
@@ -42,7 +44,9 @@ class Gateway:
         self.conversations = Conversations(database, limits)
         self._relay = relay
         self._database = database
-        stored = conversation_routes(self.conversations, database)
+        # Blobs come first, because a record's path would match theirs too.
+        stored = blob_routes(Blobs(database, self.conversations, limits), database)
+        stored |= conversation_routes(self.conversations, database)
         if not find_user:
             stored = {path: dict.fromkeys(each, no_conversations) for path, each in stored.items()}
         table = model_routes(relay) | tool_routes(tools) | stored
@@ -50,10 +54,10 @@ class Gateway:
         table["/{unknown:path}"] = {}
         users = Logins(find_user, database) if find_user else Visitors(database)
         rate, budget = RequestRate(limits.max_requests_per_minute), BodyBudget(limits)
-        doors = [
+        guarded = [
             Route(path, GuardedRoute(users, rate, budget, limits, table[path])) for path in table
         ]
-        api = origins.guard(Router(doors))
+        api = origins.guard(Router(guarded))
         backend = Backend("..", public=not find_user)
         routes = [*([assets_route(assets, backend)] if assets else []), Mount("", api)]
         self._app = Starlette(routes=routes, lifespan=self.lifespan)
@@ -62,8 +66,8 @@ class Gateway:
         await self._app(scope, receive, send)
 
     def delete_conversations(self, user_id: str) -> int:
-        """Deletes all of a user's conversations, with the tools' results that are kept, and says
-        how many conversations there were. It blocks."""
+        """Deletes all of a user's conversations, with their files and the tools' results that are
+        kept, and says how many conversations there were. It blocks."""
         return self.conversations.delete_all(user_id)
 
     @asynccontextmanager

@@ -1,32 +1,38 @@
-"""The bodies of requests, read to the letter of the wire."""
+"""Parses the bodies of requests, and refuses whatever the wire does not allow."""
 
 import json
 import re
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
-from io import BytesIO
 from typing import Annotated, TypeVar
 
 from .. import utf16
+from ..conversation.changes import Change
+from ..conversation.entries import Answer, Entry
+from ..conversation.state_changes import after_changes
 from ..errors import Code
-from ..limits import MAX_MESSAGE_CHARACTERS
+from ..limits import MAX_MESSAGE_CHARACTERS, MAX_TITLE_LENGTH
 from ..protocol.json_codec import JsonObject, Rule, ShapeError, Text, loads, read
 from ..protocol.messages import Context, Message
 from ..protocol.stream import ModelRequest
 from .cost import image_data, input_tokens
 from .refusal import RefusedError, invalid
+from .stored_json import EntryRow, entry_key, to_json, utf8_between
 
 T = TypeVar("T")
 
 _MAX_PROBLEM_CHARACTERS = 300
 # The provider's request is built on the event loop, where more would hold up other users.
 _MAX_BLOCKS = 20_000
-_SLICE_CHARACTERS = 2**20
 _KEY = re.compile(r'\s*[{,]\s*("[^"]*")\s*:\s*')
+_ITEM = re.compile(r"\s*[\[,]\s*+(?!\])")
+_SHORT_TITLE = Rule(
+    lambda title: utf16.length(title) <= MAX_TITLE_LENGTH,
+    f"must be at most {MAX_TITLE_LENGTH} characters",
+)
 
-Title = Annotated[
-    str, Rule(lambda title: utf16.length(title) <= 256, "must be at most 256 characters")
-]
+Title = Annotated[str, _SHORT_TITLE]
 Revision = Annotated[int, Rule(lambda number: 0 <= number < 2**53, "must be 0 or more, below 2^53")]
 
 
@@ -79,6 +85,15 @@ class Save:
     """As the client wrote it. Written again, some characters would take six times the room."""
 
 
+@dataclass(frozen=True, slots=True)
+class ChangeRows:
+    """A change as it is stored. Its entries are as the client wrote them."""
+
+    entries: list[EntryRow]
+    tip: bytes | None
+    title: str | None
+
+
 def parse(kind: type[T], body: bytearray) -> T:
     return _read(kind, _take_text(body))
 
@@ -103,11 +118,39 @@ def parse_save(body: bytearray) -> Save:
     parsed = _read(SaveBody, text := _take_text(body))
     revision, title = parsed.revision, parsed.title
     del parsed
-    start, end = _span_of("context", text)
-    context = BytesIO()
-    for at in range(start, end, _SLICE_CHARACTERS):
-        context.write(text[at : min(at + _SLICE_CHARACTERS, end)].encode())
-    return Save(revision, title, context.getvalue())
+    return Save(revision, title, utf8_between(text, *_span_of("context", text)))
+
+
+def parse_change(body: bytearray) -> ChangeRows:
+    change = _read(Change, text := _take_text(body))
+    if change.title and not _SHORT_TITLE.holds(change.title):
+        raise _malformed(f"title {_SHORT_TITLE.problem}")
+    for place, problem in enumerate(map(_problem_with, change.entries)):
+        if problem:
+            raise _malformed(f"entries[{place}] {problem}")
+    tip, title = to_json(change.tip) if change.tip else None, change.title
+    names = [(entry_key(entry), entry.version) for entry in change.entries]
+    # Finding the entries in the text parses them again, and there is no memory for two copies.
+    del change
+    spans = _item_spans(text, _span_of("entries", text)[0])
+    texts = (utf8_between(text, *span) for span in spans)
+    rows = [EntryRow(*name, each) for name, each in zip(names, texts, strict=True)]
+    return ChangeRows(rows, tip, title)
+
+
+def _problem_with(entry: Entry) -> str | None:
+    """Finds what has the right types, and still could not be stored or made into a message."""
+    if max(entry.at, entry.version) >= 2**53:
+        return "has an `at` or a `version` that is not below 2^53"
+    try:
+        _ = entry.message
+        if isinstance(entry, Answer) and entry.state_change:
+            after_changes(None, [entry.state_change])
+    except ShapeError as error:
+        return error.problem
+    except (TypeError, AttributeError):
+        return "has a `stateChange` that cannot be applied"
+    return None
 
 
 def _take_text(body: bytearray) -> str:
@@ -137,6 +180,14 @@ def _span_of(name: str, text: str) -> tuple[int, int]:
         end = decoder.raw_decode(text, key.end())[1]
         spans[json.loads(key[1])] = key.end(), end
     return spans[name]
+
+
+def _item_spans(text: str, start: int) -> Iterator[tuple[int, int]]:
+    """Where each item is, in the valid array that begins at `start`."""
+    decoder, end = json.JSONDecoder(), start
+    while item := _ITEM.match(text, end):
+        end = decoder.raw_decode(text, item.end())[1]
+        yield item.end(), end
 
 
 def _malformed(problem: str) -> RefusedError:

@@ -5,15 +5,15 @@ import hmac
 import secrets
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 from zlib import crc32
 
 from filelock import FileLock
-from sqlalchemy import URL, Connection, Engine, Table, create_engine, func, make_url, select
+from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, func, make_url, select
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import ArgumentError, DBAPIError, OperationalError
 
@@ -63,10 +63,14 @@ class Database:
             self._engine.dispose()
 
     @contextmanager
-    def transaction(self) -> Iterator[Connection]:
+    def transaction(self, locking: Literal["read", "write"] | None = None) -> Iterator[Connection]:
+        """Pass `locking` if it selects FOR SHARE or FOR UPDATE. SQLite has neither, and gets the
+        same effect from how the transaction begins."""
         engine, seconds = self._engine, self._max_seconds
         try:
             with engine.begin() if self._is_sqlite else timed_transaction(engine, seconds) as begun:
+                if locking and self._is_sqlite:
+                    begun.exec_driver_sql("BEGIN IMMEDIATE" if locking == "write" else "BEGIN")
                 yield begun
         except DBAPIError as error:
             if not (isinstance(error, OperationalError) or error.connection_invalidated):
@@ -88,7 +92,9 @@ class Database:
     def upsert(self, table: Table) -> sqlite.Insert | postgresql.Insert:
         return sqlite.insert(table) if self._is_sqlite else postgresql.insert(table)
 
-    def start(self, work: Callable[..., T], *arguments: Any) -> Future[T]:
+    def start(
+        self, work: Callable[..., T], *arguments: Any, threads: Executor | None = None
+    ) -> Future[T]:
         latest = time.monotonic() + self._max_seconds
 
         def unless_late() -> T:
@@ -97,10 +103,12 @@ class Database:
                 raise _unavailable()
             return work(*arguments)
 
-        return self._threads.submit(unless_late)
+        return (threads or self._threads).submit(unless_late)
 
-    async def run(self, work: Callable[..., T], *arguments: Any) -> T:
-        return await asyncio.wrap_future(self.start(work, *arguments))
+    async def run(
+        self, work: Callable[..., T], *arguments: Any, threads: Executor | None = None
+    ) -> T:
+        return await asyncio.wrap_future(self.start(work, *arguments, threads=threads))
 
     def close(self) -> None:
         """It connects again if it is used again."""
@@ -154,7 +162,10 @@ def _engine(text: str, max_seconds: int) -> Engine:
     except (ArgumentError, ValueError):
         url = URL.create("unknown")
     if url.drivername == "sqlite" and url.database not in (None, "", ":memory:"):
-        return create_engine(url, hide_parameters=True, connect_args={"timeout": max_seconds})
+        engine = create_engine(url, hide_parameters=True, connect_args={"timeout": max_seconds})
+        # Deleting a conversation relies on them, and SQLite ignores them unless it is told.
+        event.listen(engine, "connect", lambda made, _: made.execute("PRAGMA foreign_keys=ON"))
+        return engine
     if url.drivername not in _POSTGRESQL_SCHEMES:
         raise ConfigError("The database's URL must be sqlite:///FILE or postgresql://….")
     try:

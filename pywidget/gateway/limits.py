@@ -40,6 +40,8 @@ class GatewayLimits:
     """For each further piece of a body to arrive, or to be taken."""
     max_stored_bytes_per_user: int = 2**30
     max_database_seconds: int = 10
+    max_conversation_bytes: int = 64 * 2**20
+    """Of one conversation's entries, which are in memory together when it is opened."""
 
     def __post_init__(self) -> None:
         if self._unset():

@@ -10,12 +10,22 @@ from . import schema
 
 
 def _from_version_1(connection: Connection, owner: Callable[[str], str]) -> None:
-    conversations, run = schema.conversations, connection.exec_driver_sql
+    conversations = table("pywidget_conversations", column("owner"))
+    run = connection.exec_driver_sql
     if connection.dialect.name == "sqlite":
-        # It can change neither a column's type nor its place.
+        # SQLite can change neither a column's type nor its place.
         run("DROP INDEX pywidget_conversations_by_owner")
         run("ALTER TABLE pywidget_conversations RENAME TO pywidget_conversations_1")
-        conversations.create(connection)
+        run(
+            "CREATE TABLE pywidget_conversations (id TEXT NOT NULL PRIMARY KEY, "
+            "owner TEXT NOT NULL, title TEXT NOT NULL, revision BIGINT NOT NULL, "
+            "created_at DATETIME NOT NULL, updated_at DATETIME NOT NULL, size BIGINT NOT NULL, "
+            "context BLOB NOT NULL)"
+        )
+        run(
+            "CREATE INDEX pywidget_conversations_by_owner "
+            "ON pywidget_conversations (owner, updated_at)"
+        )
         run(
             "INSERT INTO pywidget_conversations SELECT id, owner, title, revision, created_at, "
             "updated_at, length(context), CAST(context AS BLOB) FROM pywidget_conversations_1"
@@ -41,5 +51,14 @@ def _from_version_1(connection: Connection, owner: Callable[[str], str]) -> None
     run("DROP TABLE pywidget_usage")
 
 
-MIGRATIONS = {1: _from_version_1}
+def _from_version_2(connection: Connection, owner: Callable[[str], str]) -> None:
+    """No row is rewritten. A context becomes entries when a client first sends a change to it."""
+    binary = schema.conversations.c.tip.type.compile(connection.dialect)
+    connection.exec_driver_sql("ALTER TABLE pywidget_conversations RENAME owner TO owner_id")
+    connection.exec_driver_sql(f"ALTER TABLE pywidget_conversations ADD tip {binary}")
+    for added in (schema.entries, schema.blobs, schema.chunks):
+        added.create(connection)
+
+
+MIGRATIONS = {1: _from_version_1, 2: _from_version_2}
 """By the version that they start from."""

@@ -10,10 +10,12 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from ..errors import Code, ConfigError
 from ..protocol.wire import ACCOUNT_HEADER, RESULTS_HEADER, USER_HEADER
+from .conversation_routes import RECORD_HEADER
 from .refusal import RefusedError
 
 _ORIGIN = re.compile(r"https?://(\[[0-9a-f:]+\]|[a-z0-9._-]+)(:[0-9]+)?")
 _DEFAULT_PORT = re.compile(r"^(https:.*):443$|^(http:.*):80$")
+_EXPOSED = (USER_HEADER, ACCOUNT_HEADER, RESULTS_HEADER, RECORD_HEADER, "Retry-After")
 _cors = partial(
     CORSMiddleware, allow_methods=("GET", "POST", "PUT", "DELETE"), allow_headers=("*",)
 )
@@ -30,7 +32,7 @@ class Origins:
             app,
             allow_origins=self.listed,
             allow_credentials=not self._public,
-            expose_headers=(USER_HEADER, ACCOUNT_HEADER, RESULTS_HEADER, "Retry-After"),
+            expose_headers=_EXPOSED,
         )
         # Any page may read that it is refused, or its browser would report only a failed fetch.
         refused = _cors(_refuse, allow_origin_regex=".*", allow_credentials=True, max_age=0)

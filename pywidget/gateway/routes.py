@@ -1,4 +1,4 @@
-"""What each route of the wire does, for a user who has already been let in."""
+"""What a route is given once its user is known, and the routes of the model and the tools."""
 
 from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack
@@ -10,24 +10,20 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from ..errors import Code
-from ..protocol.json_codec import dumps
 from ..protocol.wire import ATTACHMENTS, RESULTS_HEADER
 from ..tools import User
-from .bodies import CallBody, CreateBody, parse, parse_save, parse_stream
+from .bodies import CallBody, parse, parse_stream
 from .budget import Hold
-from .conversations import Conversations
-from .database import Database
 from .limits import GatewayLimits
 from .refusal import RefusedError, json_response
 from .relay import Relay
 from .tools import ServerTools
-from .transfer import PacedResponse, receive_body
+from .transfer import receive_json
 
 T = TypeVar("T")
 
 # Arguments are checked against a schema, which costs far more than reading them.
 _MAX_CALL_BYTES = 2_000_000
-_MAX_CREATE_BYTES = 100_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,7 +37,7 @@ class Visit:
 
     async def body(self, parser: Callable[[bytearray], T], max_bytes: int | None = None) -> T:
         limit = min(self.limits.max_body_bytes, max_bytes or self.limits.max_body_bytes)
-        return await receive_body(self.request, parser, limit, self.hold, self.limits)
+        return await receive_json(self.request, parser, limit, self.hold, self.limits)
 
 
 Handler = Callable[[Visit], Awaitable[Response]]
@@ -83,46 +79,5 @@ def tool_routes(tools: ServerTools) -> Routes:
     }
 
 
-def conversation_routes(store: Conversations, database: Database) -> Routes:
-    run = database.run
-
-    def named(visit: Visit) -> tuple[str, str]:
-        return visit.user.id, visit.request.path_params["id"]
-
-    async def listing(visit: Visit) -> Response:
-        limit = visit.limits.max_listed_conversations
-        return json_response({"conversations": await run(store.newest, visit.user.id, limit)})
-
-    async def create(visit: Visit) -> Response:
-        body = await visit.body(partial(parse, CreateBody), _MAX_CREATE_BYTES)
-        return json_response({"conversation": await run(store.create, visit.user.id, body.title)})
-
-    async def get(visit: Visit) -> Response:
-        # PostgreSQL sends it as hexadecimal digits.
-        visit.hold(2 * await run(store.size, *named(visit)))
-        conversation, context = await run(store.get, *named(visit))
-        visit.hold(len(context))
-        start = f'{{"conversation":{dumps(conversation)},"context":'.encode()
-        return PacedResponse((start, context, b"}"), visit.limits)
-
-    async def save(visit: Visit) -> Response:
-        body = await visit.body(parse_save)
-        return json_response({"conversation": await run(store.save, *named(visit), body)})
-
-    async def delete(visit: Visit) -> Response:
-        await run(store.delete, *named(visit))
-        return Response(status_code=204)
-
-    return {
-        "/conversations": {"GET": listing, "POST": create},
-        "/conversations/{id:path}": {"GET": get, "PUT": save, "DELETE": delete},
-    }
-
-
 async def only_headers(visit: Visit) -> Response:
     return Response(status_code=204)
-
-
-async def no_conversations(visit: Visit) -> Response:
-    message = 'This server keeps no conversations. Give the element history="local".'
-    raise RefusedError(404, Code.CONVERSATION_FAILED, message)

@@ -5,6 +5,7 @@ from sqlalchemy import (
     Column,
     DateTime,
     Double,
+    ForeignKey,
     Index,
     Integer,
     LargeBinary,
@@ -13,7 +14,7 @@ from sqlalchemy import (
     Text,
 )
 
-VERSION = 2
+VERSION = 3
 
 metadata = MetaData()
 
@@ -30,15 +31,49 @@ conversations = Table(
     "pywidget_conversations",
     metadata,
     Column("id", Text, primary_key=True),
-    Column("owner", Text, nullable=False),
+    # Earlier versions call it `owner`, so one that is still running can change nothing here.
+    Column("owner_id", Text, nullable=False, key="owner"),
     Column("title", Text, nullable=False),
     Column("revision", BigInteger, nullable=False),
     Column("created_at", DateTime, nullable=False),
     Column("updated_at", DateTime, nullable=False),
+    # The bytes of the context, the tip and the entries together.
     Column("size", BigInteger, nullable=False),
-    # Last, because SQLite reads through a long value to reach the columns after it.
+    # Empty unless the last write was a PUT of revision A. SQLite reads through a long value to
+    # reach the columns after it, so those that a list needs come before.
     Column("context", LargeBinary, nullable=False),
+    Column("tip", LargeBinary),
     Index("pywidget_conversations_by_owner", "owner", "updated_at"),
+)
+
+entries = Table(
+    "pywidget_entries",
+    metadata,
+    Column("conversation", ForeignKey(conversations.c.id, ondelete="CASCADE"), primary_key=True),
+    Column("key", Text, primary_key=True),
+    Column("version", BigInteger, nullable=False),
+    Column("json", LargeBinary, nullable=False),
+)
+
+# Until its upload is complete, a blob has an `expires_at`, and its `size` is what it reserved.
+blobs = Table(
+    "pywidget_blobs",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("conversation", ForeignKey(conversations.c.id, ondelete="CASCADE"), nullable=False),
+    Column("key", Text, nullable=False),
+    Column("owner", Text, nullable=False, index=True),
+    Column("size", BigInteger, nullable=False),
+    Column("expires_at", DateTime, index=True),
+    Index("pywidget_blobs_by_conversation", "conversation", "key"),
+)
+
+chunks = Table(
+    "pywidget_chunks",
+    metadata,
+    Column("blob", ForeignKey(blobs.c.id, ondelete="CASCADE"), primary_key=True),
+    Column("start", BigInteger, primary_key=True),
+    Column("content", LargeBinary, nullable=False),
 )
 
 # How much of an allowance was used at a moment, which is in seconds since 1970.

@@ -1,9 +1,9 @@
 """Bodies on their way in and out, within the limits on size, memory and time."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import asynccontextmanager, suppress
+from contextlib import aclosing, asynccontextmanager, suppress
 from typing import TypeVar
 
 from starlette.requests import Request
@@ -18,58 +18,86 @@ from .refusal import RefusedError
 
 T = TypeVar("T")
 
-_JSON = "application/json"
+JSON = "application/json"
+LARGE_BYTES = 1_000_000
+
 _PIECE_BYTES = 64 * 1024
 # Parsing a larger body takes long enough for other users' streams to stutter.
 _INLINE_BYTES = 100_000
-_HEAVY_BYTES = 1_000_000
 # Parsed, a tiny value takes as much memory as this much of an image does.
 _BYTES_PER_VALUE = 25
 
-# One at a time, because parsing can briefly take nine times the body's size.
-_heavy_parser = ThreadPoolExecutor(1, "pywidget-parser")
+large_work = ThreadPoolExecutor(1, "pywidget-large")
+"""Parses, stores and loads whatever is over `LARGE_BYTES`. Each of those briefly takes several
+times the size, which the budget does not count, so only one may run at a time."""
 
 
-async def receive_body(
+async def receive_json(
     request: Request,
     parse: Callable[[bytearray], T],
     max_bytes: int,
     hold: Hold,
     limits: GatewayLimits,
 ) -> T:
-    """A request that states its size is refused before any of it is read."""
+    """A request that states a size for which there is no room is refused before it is read."""
+    body, weight = bytearray(), _Weight()
 
-    def admit(size: int) -> None:
+    def check_size(size: int) -> None:
         if size > max_bytes:
             message = f"The request is larger than this server's limit of {max_bytes} bytes."
             raise RefusedError(413, Code.REQUEST_TOO_LARGE, message)
-        hold(size)
 
-    admit(stated := int(request.headers.get("content-length", 0)))
-    body, scale, next_piece = bytearray(), _Scale(), _PIECE_BYTES
+    async def keep(chunk: bytes) -> None:
+        check_size(len(body) + len(chunk))
+        hold.resize(len(body) + len(chunk))
+        body.extend(chunk)
+        weight.add(chunk)
+
+    check_size(stated := stated_size(request) or 0)
+    hold.check_room(stated)
     try:
-        async with _paced(limits) as progressed:
+        await receive_chunks(request, keep, hold, limits)
+        if body:
+            require_type(request, JSON)
+        hold.resize(weight.total)
+        if weight.total <= _INLINE_BYTES:
+            return parse(body)
+        threads = large_work if weight.total > LARGE_BYTES else None
+        return await asyncio.get_running_loop().run_in_executor(threads, parse, body)
+    except Exception:
+        # The error's traceback leads here, and may last until the next garbage collection.
+        body.clear()
+        raise
+
+
+async def receive_chunks(
+    request: Request, take: Callable[[bytes], Awaitable[None]], hold: Hold, limits: GatewayLimits
+) -> None:
+    try:
+        async with _paced(hold, limits) as progressed:
+            since_progress = 0
             async for chunk in request.stream():
-                admit(max(stated, len(body) + len(chunk)))
-                body += chunk
-                scale.add(chunk)
-                if len(body) >= next_piece:
-                    next_piece = len(body) + _PIECE_BYTES
+                await take(chunk)
+                if (since_progress := since_progress + len(chunk)) >= _PIECE_BYTES:
+                    since_progress = 0
                     progressed()
     except TimeoutError:
         message = "The request arrived too slowly."
         raise RefusedError(408, Code.NETWORK_ERROR, message, {"Connection": "close"}) from None
-    if body and request.headers.get("content-type", "").split(";")[0].strip().lower() != _JSON:
-        raise RefusedError(415, Code.INVALID_ARGUMENT, f"Send {_JSON}.", {"Accept": _JSON})
-    hold(weight := scale.weight)
-    if weight <= _INLINE_BYTES:
-        return parse(body)
-    threads = _heavy_parser if weight > _HEAVY_BYTES else None
-    return await asyncio.get_running_loop().run_in_executor(threads, parse, body)
 
 
-class _Scale:
-    """A body's weight is the size of the image that would take as much memory to serve."""
+def stated_size(request: Request) -> int | None:
+    length = request.headers.get("content-length")
+    return None if length is None else int(length)
+
+
+def require_type(request: Request, wanted: str) -> None:
+    if request.headers.get("content-type", "").split(";")[0].strip().lower() != wanted:
+        raise RefusedError(415, Code.INVALID_ARGUMENT, f"Send {wanted}.", {"Accept": wanted})
+
+
+class _Weight:
+    """Estimates the memory that a body takes once parsed, as the size of an image that does too."""
 
     def __init__(self) -> None:
         self._bytes = self._values = 0
@@ -82,38 +110,68 @@ class _Scale:
         self._is_plain &= chunk.isascii() and b"\x7f" not in chunk
 
     @property
-    def weight(self) -> int:
+    def total(self) -> int:
         text = self._bytes if self._is_plain else 2 * self._bytes
         return text + _BYTES_PER_VALUE * min(self._values, MAX_JSON_VALUES)
 
 
 class PacedResponse(Response):
-    """Large JSON in pieces. Given it whole, the server would keep a copy, outside the budget, for
-    as long as the client did not read."""
+    """Sends a large body in pieces. Given it whole, the server would keep a copy, outside the
+    budget, for as long as the client did not read."""
 
-    def __init__(self, parts: Sequence[bytes], limits: GatewayLimits) -> None:
-        super().__init__(headers={"Content-Length": str(sum(map(len, parts)))}, media_type=_JSON)
+    def __init__(
+        self,
+        parts: AsyncGenerator[bytes, None],
+        size: int,
+        headers: Mapping[str, str],
+        hold: Hold,
+        limits: GatewayLimits,
+    ) -> None:
+        super().__init__(headers={"Content-Length": str(size), **headers})
         self._parts = parts
+        self._hold = hold
         self._limits = limits
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         await send({"type": "http.response.start", "status": 200, "headers": self.raw_headers})
-        with suppress(TimeoutError):
-            async with _paced(self._limits) as progressed:
-                for part in self._parts:
+        # The status has been sent. The client learns of a failure from the body that falls short.
+        with suppress(TimeoutError, RefusedError):
+            async with aclosing(self._parts), _paced(self._hold, self._limits) as progressed:
+                async for part in self._parts:
                     for at in range(0, len(part), _PIECE_BYTES):
                         piece = part[at : at + _PIECE_BYTES]
                         await send({"type": "http.response.body", "body": piece, "more_body": True})
                         progressed()
-                        # To a fast client, `send` never waits.
+                        # `send` never waits for a fast client, and other requests need a turn.
                         await asyncio.sleep(0)
                 await send({"type": "http.response.body"})
 
 
+def paced_json(parts: list[bytes], hold: Hold, limits: GatewayLimits) -> Response:
+    async def each_part() -> AsyncGenerator[bytes, None]:
+        for part in parts:
+            yield part
+
+    hold.resize(size := sum(map(len, parts)))
+    return PacedResponse(each_part(), size, {"Content-Type": JSON}, hold, limits)
+
+
 @asynccontextmanager
-async def _paced(limits: GatewayLimits) -> AsyncIterator[Callable[[], None]]:
-    """Raises TimeoutError unless the function that it gives is called often enough."""
+async def _paced(hold: Hold, limits: GatewayLimits) -> AsyncIterator[Callable[[], None]]:
+    """Raises TimeoutError unless the function that it gives is called often enough, or if the
+    budget ends the transfer."""
     clock = asyncio.get_running_loop().time
-    end = clock() + limits.max_call_seconds
+    deadline = clock() + limits.max_call_seconds
+
+    def progressed() -> None:
+        if not timeout.expired():
+            timeout.reschedule(min(clock() + limits.max_stall_seconds, deadline))
+
+    def end() -> None:
+        nonlocal deadline
+        deadline = clock()
+        progressed()
+
     async with asyncio.timeout(limits.max_stall_seconds) as timeout:
-        yield lambda: timeout.reschedule(min(clock() + limits.max_stall_seconds, end))
+        with hold.waiting_for_client(end):
+            yield progressed

@@ -136,6 +136,6 @@ def test_the_host_can_delete_one_users_conversations(client):
 def test_a_database_of_a_later_version_is_refused(start, tmp_path):
     start()
     with closing(sqlite3.connect(tmp_path / ".pywidget/gateway.db")) as connection, connection:
-        connection.execute("UPDATE pywidget_installation SET schema_version = 3")
-    with pytest.raises(ConfigError, match="schema version 3"):
+        connection.execute("UPDATE pywidget_installation SET schema_version = 99")
+    with pytest.raises(ConfigError, match="schema version 99"):
         start()

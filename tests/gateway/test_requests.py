@@ -21,6 +21,8 @@ ROUTES = [
     ("GET", "/conversations"),
     ("POST", "/conversations"),
     *((method, "/conversations/x") for method in ("GET", "PUT", "DELETE")),
+    *((method, "/records/x") for method in ("GET", "POST")),
+    *((method, "/records/x/blobs/y") for method in ("GET", "PUT")),
 ]
 
 

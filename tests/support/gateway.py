@@ -18,6 +18,7 @@ from .http import TIMEOUT_SECONDS
 from .widget import message
 
 KEY = "sk-hush-hush"
+_JSON = {"Content-Type": "application/json"}
 
 
 def until(condition):
@@ -103,6 +104,23 @@ def context(*texts):
     return {"messages": [message("user", text) for text in texts], "modelState": None}
 
 
+def entry(id, parent=None, text=None, kind="question", **more):
+    """An entry of a record, whose text is its id unless another is given."""
+    blocks = [{"type": "text", "text": text or id}]
+    return {
+        "type": kind,
+        "id": id,
+        "parent": parent,
+        "at": 1,
+        "version": 0,
+        "blocks": blocks,
+    } | more
+
+
+def record_of(route):
+    return route.replace("/conversations/", "/records/")
+
+
 def events(response):
     assert response.status_code == 200, response.text
     lines = response.text.splitlines()
@@ -141,6 +159,18 @@ class Client(httpx2.Client):
         """Gives the route of a new conversation."""
         created = self.post("/conversations", json={"title": title}).json()["conversation"]
         return f"/conversations/{created['conversationId']}"
+
+    def change(self, route, *entries, **more):
+        # Escaped, since half a surrogate pair has no UTF-8.
+        body = json.dumps({"entries": entries, **more})
+        return self.post(record_of(route), content=body, headers=_JSON)
+
+    def put_blob(self, route, name, content):
+        headers = {"Content-Type": "application/octet-stream"}
+        return self.put(f"{record_of(route)}/blobs/{name}", content=content, headers=headers)
+
+    def get_blob(self, route, name):
+        return self.get(f"{record_of(route)}/blobs/{name}")
 
     def titles(self):
         return [each["title"] for each in self.get("/conversations").json()["conversations"]]
