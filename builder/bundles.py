@@ -13,16 +13,16 @@ from .payload import Payload
 from .toolchain import WEB, Toolchain
 
 CLASSIC_BUNDLES = {
-    "patchbridge-agent": "widget/index.ts",
+    "patchbridge-agent": "elements/frame/index.ts",
     "patchbridge-agent-webmcp-adapter": "webmcp-adapter/index.ts",
-    "patchbridge-agent-tool-inspector": "tool-inspector/index.tsx",
-    "patchbridge-agent-call-trace": "call-trace/index.tsx",
+    "patchbridge-agent-tool-inspector": "elements/tool-inspector/index.tsx",
+    "patchbridge-agent-call-trace": "elements/call-trace/index.tsx",
 }
 RUNTIME_BUNDLES = {
     "worker": "worker/index.ts",
     "pyodide": "worker/pyodide.ts",
     "page": "page-tools/index.ts",
-    "content": "widget/later.ts",
+    "content": "elements/content/index.tsx",
 }
 _COMMON = ["--bundle", "--minify", "--target=es2022", "--legal-comments=none", "--log-level=error"]
 
@@ -55,7 +55,7 @@ class Shell:
 
     def minify_styles(self) -> None:
         """Beforehand, because the bundles take them in as text."""
-        sheets = [str(path.relative_to(self._folder)) for path in self._folder.glob("*/*.css")]
+        sheets = [str(path.relative_to(self._folder)) for path in self._folder.rglob("*.css")]
         options = ["--minify", "--log-level=error", "--outdir=.", "--allow-overwrite"]
         self._toolchain.esbuild([*sheets, *options], self._folder)
 

@@ -7,13 +7,13 @@ import { BUILD } from "../generated/build";
 import { BUSY_STATUSES, FIRST_STATE, FIRST_TRACES, FIRST_VIEW } from "../generated/constants";
 import { HttpToolClient } from "./http";
 import { Inspection } from "./inspection";
+import { locksOut, Viewer } from "./login-check";
 import { checkLimits, readOptions } from "./options";
 import { pythonTools, warmTools } from "./project";
 import { BackendToolProvider, DefaultToolRegistry } from "./registry";
 import { Session, type Setup, type View } from "./session";
 import { Scope } from "./storage";
 import type * as Api from "./types";
-import { locksOut, Viewer } from "./viewer";
 import { agentWorker } from "./workers";
 
 /** What the widget needs beyond the public API. */

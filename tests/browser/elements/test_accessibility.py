@@ -131,7 +131,7 @@ def test_an_error_is_explained_in_chinese_with_its_message_as_detail(mount, api)
 
 
 def test_every_error_code_has_an_explanation():
-    texts = "".join((WEB / name / "texts.ts").read_text("utf-8") for name in ("widget", "content"))
+    texts = "".join(path.read_text("utf-8") for path in WEB.glob("elements/texts/*.ts"))
     assert set(Code) - set(re.findall(r"^  ([A-Z_]+):", texts, re.MULTILINE)) == {"AUTH_REQUIRED"}
 
 

@@ -1,0 +1,45 @@
+// The part of the widget that shows what Python sends. `chat/chat.ts` loads it.
+
+import { h, render } from "preact";
+import type { Content, Props } from "../chat/chat";
+import { contentVariables } from "../chat/theme";
+import { TEXTS } from "../texts/content";
+import { Announcer as SpokenAnswer } from "./announcer";
+import { AllowedTools, Approval } from "./approval";
+import approval from "./approval.css";
+import { Conversations } from "./conversations";
+import conversations from "./conversations.css";
+import frameAdditions from "./frame-additions.css";
+import { readImages } from "./images";
+import { Key } from "./key";
+import markdown from "./markdown.css";
+import { Notices, remedies } from "./problems";
+import { Reply } from "./reply";
+import { Transcript } from "./transcript";
+import transcript from "./transcript.css";
+
+/** These two share an island because it stays visible in every state of the panel. */
+const Announcer = (props: Props) => (
+  <>
+    <SpokenAnswer {...props} />
+    <Reply {...props} />
+  </>
+);
+const ISLANDS = { AllowedTools, Announcer, Approval, Conversations, Key, Notices, Transcript };
+
+const sheet = new CSSStyleSheet();
+sheet.replaceSync(
+  [contentVariables(), frameAdditions, markdown, transcript, approval, conversations].join("\n"),
+);
+
+export default {
+  texts: TEXTS,
+  draw(place, name, props) {
+    const sheets = (place.getRootNode() as ShadowRoot).adoptedStyleSheets;
+    if (!sheets.includes(sheet)) sheets.push(sheet);
+    render(h(ISLANDS[name], props), place);
+  },
+  erase: (place) => render(null, place),
+  readImages,
+  remedies,
+} satisfies Content;

@@ -1,0 +1,131 @@
+// The messages, with what the visitor can do to each.
+
+import type { ComponentChild } from "preact";
+import { useMemo, useRef, useState } from "preact/hooks";
+import type { Fragment } from "../../api/session";
+import type { Chat, Props } from "../chat/chat";
+import { focusComposer, onEnter, onEscape } from "../chat/keyboard";
+import { CopyButton, IconButton, takeFocus } from "./buttons";
+import { memoize } from "./memoize";
+import { type Mount, mounter } from "./nodes";
+import { useTitles } from "./titles";
+
+function textOf(chat: Chat, id: string | null): string {
+  const blocks = chat.controller.getState().messages.find((each) => each.id === id)?.blocks ?? [];
+  return blocks.flatMap((block) => (block.type === "text" ? block.text : [])).join("\n\n");
+}
+
+interface EditorProps extends Props {
+  id: string;
+  onSent(): void;
+  onCancel(): void;
+}
+
+function Editor({ chat, texts, id, onSent, onCancel }: EditorProps) {
+  const [text, setText] = useState(() => textOf(chat, id));
+  const resend = (event: Event) => {
+    // The controller would ignore it, and the new words would be lost.
+    if (chat.busy || !text.trim()) return;
+    focusComposer(event);
+    void chat.attempt(chat.controller.editMessage(id, text));
+    onSent();
+  };
+  return (
+    // biome-ignore lint/a11y/noStaticElementInteractions: it only hears keys from its controls.
+    <div class="editor" onKeyDown={onEscape(onCancel)}>
+      <textarea
+        class="field"
+        dir="auto"
+        ref={takeFocus}
+        aria-label={texts.editQuestion}
+        value={text}
+        onInput={(event) => setText(event.currentTarget.value)}
+        onKeyDown={onEnter(resend)}
+      />
+      <p class="note">{texts.editNote}</p>
+      <div class="actions">
+        <button type="button" class="primary" disabled={!text.trim()} onClick={resend}>
+          {texts.resend}
+        </button>
+        <button type="button" class="plain" onClick={onCancel}>
+          {texts.cancel}
+        </button>
+      </div>
+    </div>
+  );
+}
+
+function Turn({ fragment, mount, ...props }: Props & { fragment: Fragment; mount: Mount }) {
+  const { chat, texts } = props;
+  const { nodes, questionId, answerId } = fragment;
+  const own = useRef<HTMLDivElement>(null);
+  const [editedId, setEditedId] = useState<string | null>(null);
+  const editing = questionId && editedId === questionId;
+  const cancel = () => {
+    setEditedId(null);
+    setTimeout(() => own.current?.querySelector<HTMLElement>(".edit")?.focus());
+  };
+  const regenerate = (event: Event) => {
+    focusComposer(event);
+    void chat.controller.regenerate();
+  };
+  const id = questionId ?? answerId;
+  return (
+    <div class={questionId ? "turn asked" : "turn"} ref={own}>
+      {editing ? (
+        <Editor {...props} id={questionId} onSent={() => setEditedId(null)} onCancel={cancel} />
+      ) : (
+        nodes.map(mount)
+      )}
+      {id && !editing && (
+        <div part="message-actions">
+          <CopyButton {...props} label={texts.copy} text={() => textOf(chat, id)} />
+          {questionId ? (
+            <IconButton icon="edit" label={texts.edit} onClick={() => setEditedId(questionId)} />
+          ) : (
+            <IconButton icon="again" label={texts.regenerate} onClick={regenerate} />
+          )}
+        </div>
+      )}
+    </div>
+  );
+}
+
+const Page = ({ awaited, children }: { awaited: boolean; children: ComponentChild[] }) => (
+  <div class={awaited ? "page awaited" : "page"}>{children}</div>
+);
+
+export function Transcript({ chat, texts }: Props) {
+  const { controller } = chat;
+  const titleOf = useTitles(chat);
+  const page = useMemo(() => {
+    const mount = mounter({ chat, texts }, titleOf);
+    const turn = memoize((fragment: Fragment) => (
+      <Turn key={fragment.id} chat={chat} texts={texts} fragment={fragment} mount={mount} />
+    ));
+    return memoize((fragments: (Fragment | null)[]) => (
+      <Page awaited={fragments.includes(null)}>
+        {fragments.flatMap((fragment) => (fragment ? [turn(fragment)] : []))}
+      </Page>
+    ));
+  }, [texts, titleOf]);
+  const { runOutcome, error, messages } = controller.getState();
+  // A reopened conversation has no outcome, but shows that it was cut off by how it ends.
+  const unanswered = ["user", "tool"].includes(messages.at(-1)?.role ?? "");
+  const cutOff = runOutcome ? runOutcome.type !== "completed" : unanswered;
+  const unfinished = cutOff && !error && !chat.busy;
+  const resume = (event: Event) => {
+    focusComposer(event);
+    void controller.continueAnswer(texts.continueRequest);
+  };
+  return (
+    <>
+      <div class={chat.busy ? "history busy" : "history"}>{controller.view.pages.map(page)}</div>
+      {unfinished && (
+        <button type="button" class="plain resume" onClick={resume}>
+          {texts.continue}
+        </button>
+      )}
+    </>
+  );
+}

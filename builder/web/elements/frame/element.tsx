@@ -1,0 +1,208 @@
+// <patchbridge-agent>: its attributes, properties and events, and the controller's lifetime.
+
+import { checkChoice } from "../../api/options";
+import { PageToolProvider } from "../../api/page-tools";
+import type * as Api from "../../api/types";
+import { ShellElement, styleSheet } from "../../common/element";
+import { languageOf } from "../../common/language";
+import { Chat } from "../chat/chat";
+import { frameVariables } from "../chat/theme";
+import { TEXTS, type Texts } from "../texts/frame";
+import { CONTROLLER_ATTRIBUTES, modelOrigin, optionsFor } from "./attributes";
+import bare from "./bare.css";
+import controls from "./controls.css";
+import { Frame } from "./frame";
+import layout from "./layout.css";
+import modes from "./modes.css";
+
+const sheet = styleSheet(frameVariables(), layout, controls, modes, bare);
+
+const VIEW_ATTRIBUTES = ["title", "login-url", "mode", "open", "suggestions"];
+const MODES = ["inline", "popup", "sidebar"];
+
+export class PatchBridgeAgentElement extends ShellElement {
+  static readonly observedAttributes = [...CONTROLLER_ATTRIBUTES, ...VIEW_ATTRIBUTES];
+
+  #context: (() => unknown) | undefined;
+  #ownTexts: Partial<Texts> | undefined;
+  #chat: Chat | undefined;
+  #transport: Api.HttpTransport | undefined;
+  #runtime: Api.RuntimeOptions | undefined;
+  #key: { value: string; origin: string | undefined } | undefined;
+
+  constructor() {
+    super(sheet);
+    this.upgrade("httpTransport", "runtimeOptions", "apiKey", "context");
+    this.upgrade("open", "suggestions", "texts");
+  }
+
+  /** Whether a popup or a sidebar is open. */
+  get open(): boolean {
+    return this.hasAttribute("open");
+  }
+
+  set open(open: boolean) {
+    this.toggleAttribute("open", Boolean(open));
+  }
+
+  get suggestions(): string[] {
+    const lines = this.getAttribute("suggestions")?.split("\n") ?? [];
+    return [...new Set(lines.map((line) => line.trim()))].filter(Boolean);
+  }
+
+  set suggestions(prompts: readonly string[] | string | undefined) {
+    this.setAttribute("suggestions", [prompts ?? []].flat().join("\n"));
+  }
+
+  get texts() {
+    return this.#ownTexts;
+  }
+
+  /** Replaces any of the widget's texts. */
+  set texts(texts: Partial<Texts> | undefined) {
+    this.#ownTexts = texts;
+    this.redraw();
+  }
+
+  // An accessor, because frameworks bind a name that the element lacks as an attribute.
+  get context() {
+    return this.#context;
+  }
+
+  /** Called for each turn; the model gets the result with the question. */
+  set context(describe: (() => unknown) | undefined) {
+    this.#context = describe;
+  }
+
+  get httpTransport() {
+    return this.#transport;
+  }
+
+  set httpTransport(transport: Api.HttpTransport | undefined) {
+    if (transport === this.#transport) return;
+    this.#transport = transport;
+    this.restart();
+  }
+
+  get runtimeOptions() {
+    return this.#runtime;
+  }
+
+  set runtimeOptions(options: Api.RuntimeOptions | undefined) {
+    if (options === this.#runtime) return;
+    this.#runtime = options;
+    this.restart();
+  }
+
+  get apiKey() {
+    return this.#key?.value;
+  }
+
+  /** It is for the model that is named now or, if there is none yet, for the first one named. */
+  set apiKey(value: string | undefined) {
+    this.#key = value ? { value, origin: modelOrigin(this) } : undefined;
+    this.#chat?.useHostKey(this.#keyForModel());
+  }
+
+  get controller(): Api.PatchBridgeAgentController | null {
+    return (this.isConnected && this.#chat?.controller.outward) || null;
+  }
+
+  get toolRegistry(): Api.ToolRegistry | null {
+    return this.controller?.getToolRegistry() ?? null;
+  }
+
+  registerTool(tool: Api.BrowserTool): Api.ToolRegistration {
+    if (!this.controller) throw new Error("<patchbridge-agent> is not running; connect it first.");
+    return this.controller.registerTool(tool);
+  }
+
+  attributeChangedCallback(name: string, before: string | null, after: string | null): void {
+    if (before === after) return;
+    if (name === "mode") checkChoice(name, after ?? undefined, MODES);
+    if (name === "open" && this.#chat) {
+      this.#chat.wasOpen.set(this.open ? "open" : null);
+      this.#dispatch("toggle", { open: this.open });
+    }
+    this.#wakeIfShown();
+    if (CONTROLLER_ATTRIBUTES.includes(name)) this.restart();
+    else this.redraw();
+  }
+
+  protected override start(): void {
+    const chat = new Chat(this, () => this.redraw(), {
+      ...optionsFor(this),
+      transport: this.#transport ?? undefined,
+      runtime: this.#runtime ?? undefined,
+      context: () => this.context?.(),
+      onEvent: (event) => this.#dispatch(event.type, event),
+    });
+    if (this.#floats && chat.wasOpen.get()) this.open = true;
+    if (this.open) chat.wasOpen.set("open");
+    this.#chat = chat;
+    if (this.hasAttribute("page-tools")) {
+      chat.controller.getToolRegistry().addProvider(new PageToolProvider());
+    }
+    chat.useHostKey(this.#keyForModel());
+    chat.start();
+    chat.controller.outward.subscribe(({ error }) => {
+      if (error?.code === "USER_CHANGED") queueMicrotask(() => this.#changeUser(chat));
+    });
+    this.#wakeIfShown();
+    this.#dispatch("ready", {
+      toolRegistry: chat.controller.getToolRegistry(),
+      toolInspectionSource: chat.controller.getToolInspectionSource(),
+      callTraceSource: chat.controller.getCallTraceSource(),
+    });
+  }
+
+  protected override stop(): void {
+    this.#chat?.stop();
+    this.#chat = undefined;
+  }
+
+  protected override view() {
+    const chat = this.#chat;
+    if (!chat) return null;
+    const language = languageOf(this);
+    return (
+      <Frame
+        key={chat}
+        element={this}
+        chat={chat}
+        floats={this.#floats}
+        textLayers={[TEXTS[language], chat.content?.texts[language], this.#ownTexts]}
+      />
+    );
+  }
+
+  get #floats(): boolean {
+    return this.matches('[mode="popup"], [mode="sidebar"]');
+  }
+
+  /** A controller serves one user, so the next gets a new one, with nothing that the last typed. */
+  #changeUser(chat: Chat): void {
+    if (chat !== this.#chat) return;
+    chat.forgetDrafts();
+    this.restart();
+    this.#chat?.draft.edit({
+      hint: this.#ownTexts?.userChanged ?? TEXTS[languageOf(this)].userChanged,
+    });
+  }
+
+  #wakeIfShown(): void {
+    if (this.open || !this.#floats || this.#chat?.controller.arriving) this.#chat?.wake();
+  }
+
+  #keyForModel(): string | undefined {
+    if (!this.#key) return undefined;
+    const origin = modelOrigin(this);
+    this.#key.origin ??= origin;
+    return this.#key.origin === origin ? this.#key.value : undefined;
+  }
+
+  #dispatch(name: string, detail: object): void {
+    const init = { bubbles: true, composed: true, detail: Object.freeze(detail) };
+    this.dispatchEvent(new CustomEvent(`patchbridge-agent-${name}`, init));
+  }
+}

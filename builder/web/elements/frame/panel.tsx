@@ -1,0 +1,123 @@
+// The panel, and the places of its areas.
+
+import { useState } from "preact/hooks";
+import { keepInside, PRIVATE_KEYS } from "../../common/element";
+import { Icon } from "../../common/icon";
+import type { Props } from "../chat/chat";
+import { focusComposer, onEscape } from "../chat/keyboard";
+import { Composer } from "./composer";
+import { Island } from "./island";
+import { Messages } from "./messages";
+import { Problems } from "./problems";
+import { Status } from "./status";
+
+interface PanelProps extends Props {
+  title: string;
+  loginUrl: string;
+  suggestions: string[];
+  hidden: boolean;
+  onClose: (() => void) | undefined;
+}
+
+function useDropping({ chat, texts }: Props, enabled: boolean) {
+  const [dropping, setDropping] = useState(false);
+  const accept = (event: DragEvent, over: boolean) => {
+    const files = enabled && event.dataTransfer?.types.includes("Files");
+    if (files) event.preventDefault();
+    setDropping(Boolean(files) && over);
+    return files;
+  };
+  const handlers = {
+    onDragOver: (event: DragEvent) => accept(event, true),
+    onDragLeave: () => setDropping(false),
+    onDrop(event: DragEvent) {
+      if (accept(event, false)) chat.attach([...(event.dataTransfer?.files ?? [])], texts);
+    },
+  };
+  return [dropping, handlers] as const;
+}
+
+export function Panel({ title, loginUrl, suggestions, hidden, onClose, ...props }: PanelProps) {
+  const { chat, texts } = props;
+  const [listOpen, setListOpen] = useState(false);
+  const { error, conversations } = chat.controller.getState();
+  const doubt = chat.controller.viewer.doubt.value;
+  const loggedOut = doubt !== "checking" && (doubt ?? error)?.code === "AUTH_REQUIRED";
+  const [dropping, dropHandlers] = useDropping(props, !loggedOut);
+  const onChosen = (event: Event) => {
+    setListOpen(false);
+    focusComposer(event);
+  };
+  const startNew = (event: Event) => {
+    chat.controller.startNewConversation();
+    onChosen(event);
+  };
+  const onKeyDown = (event: KeyboardEvent) => {
+    keepInside(event);
+    if (listOpen) onEscape(() => onChosen(event))(event);
+    else if (onClose) onEscape(onClose)(event);
+  };
+  // The empty title keeps the element's own from showing as a tooltip over everything.
+  return (
+    <section
+      part="panel"
+      class={listOpen ? "list-open" : ""}
+      role={onClose && "dialog"}
+      aria-label={title}
+      title=""
+      hidden={hidden}
+      {...PRIVATE_KEYS}
+      {...dropHandlers}
+      onKeyDown={onKeyDown}
+    >
+      <div part="header">
+        <button
+          type="button"
+          class="list-toggle"
+          aria-label={texts.conversations}
+          aria-expanded={listOpen}
+          onClick={() => setListOpen(!listOpen)}
+        >
+          <Icon name="history" />
+        </button>
+        <span part="title">{title}</span>
+        <button type="button" part="new-conversation-button" onClick={startNew}>
+          <Icon name="add" />
+          {texts.newConversation}
+        </button>
+        {onClose && (
+          <button type="button" part="close-button" aria-label={texts.close} onClick={onClose}>
+            <Icon name="close" />
+          </button>
+        )}
+      </div>
+      <div class={doubt || loggedOut ? "body veiled" : "body"}>
+        <nav part="conversation-list" aria-label={texts.conversations} inert={loggedOut}>
+          {!(conversations.length || chat.starting) && <p class="none">{texts.noConversations}</p>}
+          <Island name="Conversations" {...props} onChosen={onChosen} />
+        </nav>
+        <div class="chat" inert={loggedOut}>
+          {chat.script && <p class="scripted">{texts.scripted}</p>}
+          <Messages {...props} suggestions={suggestions} />
+          <Status {...props} />
+          <Problems {...props} />
+          <Island name="AllowedTools" {...props} />
+          <Composer {...props} disabled={loggedOut} />
+        </div>
+        <p class="dropping" hidden={!dropping}>
+          {texts.dropImagesHere}
+        </p>
+        <p class="checking" role="status" hidden={doubt !== "checking"}>
+          {texts.checkingUser}
+        </p>
+        <div part="auth-required" role="alert" hidden={!loggedOut}>
+          <p>{texts.loginNeeded}</p>
+          <button type="button" class="primary" onClick={() => location.assign(loginUrl)}>
+            {texts.login}
+          </button>
+        </div>
+        <Island name="Announcer" {...props} />
+      </div>
+    </section>
+  );
+}
