@@ -50,7 +50,9 @@ class Shell:
         return {
             **self._bundle(CLASSIC_BUNDLES, classic),
             **self._bundle({"patchbridge-agent": "api/index.ts"}, module),
-            "patchbridge-agent.d.mts": (WEB / "api" / "types.d.ts").read_bytes(),
+            "patchbridge-agent.d.mts": (
+                self._folder / "generated/patchbridge-agent.d.mts"
+            ).read_bytes(),
         }
 
     def minify_styles(self) -> None:
@@ -74,6 +76,8 @@ def open_shell(toolchain: Toolchain) -> Iterator[Shell]:
         ignored = shutil.ignore_patterns("node_modules", "generated")
         folder = Path(scratch, "web")
         shutil.copytree(WEB, folder, ignore=ignored, copy_function=shutil.copyfile)
+        # The runtime's bundles need the constants, and are the same for every project.
+        write_generated(folder, Project(Path()))
         shell = Shell(toolchain, folder)
         shell.minify_styles()
         yield shell

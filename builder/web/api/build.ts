@@ -1,12 +1,13 @@
 // What the build knows about the project, and where the files that it wrote are served.
 
-import type { AgentExecutionLimits, MemorySettings, ModelProvider, ToolDefinition } from "./types";
+import type { ModelRule, ModelSettings } from "../generated/internal";
+import type { AgentExecutionLimits, MemorySettings, ToolDefinition } from "./types";
 
 export interface Build {
   instructions: string | null;
-  model: { url: string; name: string; api?: ModelProvider["api"] } | null;
-  /** For whichever model the browser calls itself. Only Python looks inside. */
-  modelSettings: object;
+  modelRules: ModelRule[];
+  /** For whichever model the browser calls itself. */
+  modelSettings: ModelSettings;
   limits: AgentExecutionLimits;
   memory: MemorySettings;
   tools: ToolDefinition[];

@@ -4,26 +4,26 @@ import { ROOT } from "../common/bridge";
 import { languageOf } from "../common/language";
 import { contained, Observable } from "../common/values";
 import { BUILD } from "../generated/build";
-import { BUSY_STATUSES, FIRST_STATE, FIRST_TRACES, FIRST_VIEW } from "../generated/constants";
+import {
+  BUSY_STATUSES,
+  FIRST_STATE,
+  FIRST_TRACES,
+  FIRST_VIEW,
+  INTENT_STUBS,
+} from "../generated/constants";
+import type { IntentStubs, View } from "../generated/internal";
 import { HttpToolClient } from "./http";
 import { Inspection } from "./inspection";
-import { locksOut, Viewer } from "./login-check";
+import { LoginCheck, locksOut } from "./login-check";
 import { checkLimits, readOptions } from "./options";
 import { pythonTools, warmTools } from "./project";
 import { BackendToolProvider, DefaultToolRegistry } from "./registry";
-import { Session, type Setup, type View } from "./session";
+import { type Intent, Session, type Setup, type WidgetLink } from "./session";
 import { Scope } from "./storage";
 import type * as Api from "./types";
 import { agentWorker } from "./workers";
 
-/** What the widget needs beyond the public API. */
-export interface WidgetLink {
-  element: Element;
-  onQuestionSaved(): void;
-  onErased(): void;
-  /** The server has said, with an opaque tag, who is logged in. */
-  onUser(tag: string): void;
-}
+type StubKind = (typeof INTENT_STUBS)[keyof IntentStubs][0];
 
 export function createAgentController(
   options: Api.CreateAgentControllerOptions,
@@ -31,7 +31,7 @@ export function createAgentController(
   if ((options?.endpoint ?? options?.provider ?? null) === null) {
     throw new Error("Give an endpoint, such as /ai, or a provider: {url, model}.");
   }
-  return new Controller(options).outward;
+  return new Controller(options).forHost;
 }
 
 function defaultRegistry({ endpoint, transport, toolClient }: Api.CreateAgentControllerOptions) {
@@ -42,20 +42,21 @@ function defaultRegistry({ endpoint, transport, toolClient }: Api.CreateAgentCon
   ]);
 }
 
-export class Controller implements Api.PatchBridgeAgentController {
+export class Controller {
   readonly scope: Scope;
-  /** Always that of the current state. */
+  /** The current state, rendered. */
   view: View = FIRST_VIEW;
-  readonly viewer: Viewer;
+  readonly login: LoginCheck;
+  readonly intents = this.#stubs();
   /**
-   * What a host gets, whose state is empty while the user is in doubt. The widget reads the real
-   * state and hides what it has drawn, which keeps the visitor's place in it.
+   * The controller that a host gets. Its state is empty while the login is being checked. The widget
+   * reads the real state and hides what it has drawn, which keeps the scroll position.
    */
-  readonly outward: Api.PatchBridgeAgentController;
+  readonly forHost: Api.PatchBridgeAgentController;
   readonly #state = new Observable<Api.AgentState>(FIRST_STATE);
-  readonly #outwardState = new Observable<Api.AgentState>(FIRST_STATE);
+  readonly #hostState = new Observable<Api.AgentState>(FIRST_STATE);
   #traces: Api.CallTraceSnapshot = FIRST_TRACES;
-  readonly #outwardTraces = new Observable(this.#traces);
+  readonly #hostTraces = new Observable(this.#traces);
   readonly #traceSource: Api.CallTraceSource;
   readonly #disposed = new AbortController();
   readonly #setup: Setup;
@@ -71,9 +72,9 @@ export class Controller implements Api.PatchBridgeAgentController {
     let options = readOptions(given);
     const limits = checkLimits({ ...BUILD.limits, ...options.runtime?.limits });
     const { signal } = this.#disposed;
-    const viewer = new Viewer(options.endpoint, options.transport, signal, link?.onUser);
-    this.viewer = viewer;
-    if (options.endpoint !== undefined) options = { ...options, transport: viewer };
+    const login = new LoginCheck(options.endpoint, options.transport, signal, link?.onUser);
+    this.login = login;
+    if (options.endpoint !== undefined) options = { ...options, transport: login };
     const registry = options.toolRegistry ?? defaultRegistry(options);
     const chinese = languageOf(link?.element ?? document.documentElement) === "zh";
     this.scope = new Scope(options);
@@ -85,37 +86,38 @@ export class Controller implements Api.PatchBridgeAgentController {
       registry,
       inspection: new Inspection(registry, signal),
       scope: this.scope,
-      withView: Boolean(link),
+      link,
       imageTitle: chinese ? "[图片]" : "[Image]",
       onState: (state, view) => this.#publish(state, view),
-      hasTag: () => Boolean(viewer.tag),
+      hasTag: () => Boolean(login.tag),
       onTraces: (traces) => {
         this.#traces = traces;
-        this.#showOutward();
+        this.#publishToHost();
       },
       onEvent: (event) => {
         if (event.type === "question-saved") return link?.onQuestionSaved();
-        viewer.afterCheck(() => {
-          const withheld = viewer.doubt.value && event.type === "tool-result";
+        login.afterCheck(() => {
+          const withheld = login.doubt.value && event.type === "tool-result";
           if (!(withheld || signal.aborted)) contained(() => options.onEvent?.(event))(null);
         });
       },
       onLost: (error, wasUp) => this.#recover(error, wasUp),
     };
     this.#traceSource = Object.freeze<Api.CallTraceSource>({
-      snapshot: () => this.#outwardTraces.value,
-      subscribe: (listener) => this.#outwardTraces.subscribe(listener),
-      clear: () => this.#session?.notify("clearTraces"),
+      snapshot: () => this.#hostTraces.value,
+      subscribe: (listener) => this.#hostTraces.subscribe(listener),
+      clear: () => this.#session?.notify(["clearTraces"]),
     });
-    this.outward = {
-      ...(this as Api.PatchBridgeAgentController),
-      getState: () => this.#outwardState.value,
-      subscribe: (listener) => this.#outwardState.subscribe(listener),
+    this.forHost = {
+      ...this.intents,
+      ...(this as Omit<Api.PatchBridgeAgentController, keyof IntentStubs>),
+      getState: () => this.#hostState.value,
+      subscribe: (listener) => this.#hostState.subscribe(listener),
     };
-    viewer.doubt.subscribe((doubt) => {
+    login.doubt.subscribe((doubt) => {
       if (signal.aborted) return;
       if (doubt && doubt !== "checking") this.#session?.lockOut(doubt);
-      this.#showOutward();
+      this.#publishToHost();
     });
   }
 
@@ -124,7 +126,7 @@ export class Controller implements Api.PatchBridgeAgentController {
     return Boolean(this.#session);
   }
 
-  /** Whether a turn waits to go on here. */
+  /** Whether a turn on the tab's last page loaded this one, and is to go on here. */
   get arriving(): boolean {
     const wanted = this.#link?.element.hasAttribute("page-tools") ?? true;
     return wanted && Boolean(this.scope.handover.get());
@@ -143,7 +145,7 @@ export class Controller implements Api.PatchBridgeAgentController {
 
   initialize = (preferredId?: string) => {
     const note = this.arriving && this.scope.handover.get();
-    if (!note) return this.#navigate("initialize", preferredId ?? null);
+    if (!note) return this.#navigate(["initialize", preferredId]);
     this.scope.handover.set(null);
     // A page that only says "Processing…" may move on before the turn has been taken up here.
     const passOn = () => {
@@ -151,64 +153,26 @@ export class Controller implements Api.PatchBridgeAgentController {
       if (early && !navigator.userActivation?.isActive) this.scope.handover.set(note);
     };
     addEventListener("pagehide", passOn);
-    const arrival = this.#navigate("arrive", preferredId ?? null, note);
+    const arrival = this.#navigate(["arrive", preferredId ?? null, note]);
     return arrival.finally(() => removeEventListener("pagehide", passOn));
   };
 
-  loadConversation = (id: string) => this.#navigate("loadConversation", id);
-  refreshConversations = () => this.#intend("refreshConversations");
-  retry = () => this.#intend("retry");
-  editMessage = (messageId: string, text: string) => this.#intend("editMessage", messageId, text);
-  regenerate = () => this.#intend("regenerate");
-  // As a click handler, this is given an event.
-  continueAnswer = (request?: string) =>
-    this.#intend("continueAnswer", typeof request === "string" ? request : null);
-  revokeTool = (name: string) => this.#session?.notify("revokeTool", name);
-  dropImages = () => this.#intend("dropImages");
-  saveAsNewConversation = ({ lastTurnOnly = false } = {}) =>
-    this.#intend("saveAsNewConversation", lastTurnOnly);
-  startNewConversation = () => this.#interrupt("startNewConversation");
-  abort = () => this.#interrupt("abort");
-  approveTool = (interruptId?: string) => this.#answer("approveTool", interruptId);
-  rejectTool = (interruptId?: string) => this.#answer("rejectTool", interruptId);
-
-  allowTool = (interruptId?: string) => {
-    if (this.getState().pendingConfirmation?.canAllow === false) {
-      throw new Error("Each call to this tool needs its own approval.");
-    }
-    this.#answer("allowTool", interruptId);
-  };
-
-  renameConversation = async (id: string, title: string) => {
-    if (this.#open()) await this.#ask("renameConversation", [id, title]);
-  };
-
-  exportConversation = (id: string, headings?: Api.ExportHeadings) =>
-    this.#ask<string>("exportConversation", [id, headings ?? null]);
-
-  searchConversations = (query: string, signal?: AbortSignal) =>
-    this.#ask<string[]>("searchConversations", [query], signal);
-
-  deleteConversation = async (id: string) => {
-    if (this.#open()) await this.#ask("deleteConversation", [id]);
-  };
-
   sendMessage = async (text: string, images: readonly Api.ImageAttachment[] = []) => {
-    // A navigation that this caller cannot have seen yet must not cost them their message.
+    // If Python has begun a navigation that the caller cannot see yet, the message waits for it.
     const queue = Boolean(this.#link) || !BUSY_STATUSES.includes(this.getState().status);
-    const sent = this.#intend("sendMessage", text ?? "", images ?? [], queue);
+    const sent = this.#run(["sendMessage", text ?? "", images, queue]);
     if (!this.#disposed.signal.aborted) warmTools();
     await sent;
   };
 
   setApiKey = (key: string | null) => {
     this.#apiKey = key?.trim() || null;
-    this.#session?.notify("setApiKey", this.#apiKey);
+    this.#session?.notify(["setApiKey", this.#apiKey]);
   };
 
   eraseLocalData = async () => {
     this.setApiKey(null);
-    const erased = this.#open()?.call("erase") ?? this.#eraseAfterDisposal();
+    const erased = this.#open()?.call(["eraseLocalData"]) ?? this.#eraseAfterDisposal();
     this.#stopRun();
     try {
       await erased;
@@ -222,8 +186,8 @@ export class Controller implements Api.PatchBridgeAgentController {
     if (this.#disposed.signal.aborted) return;
     this.#disposed.abort(new Error("This controller has been disposed."));
     this.#state.dropListeners();
-    this.#outwardState.dropListeners();
-    this.#outwardTraces.dropListeners();
+    this.#hostState.dropListeners();
+    this.#hostTraces.dropListeners();
     this.#closed = this.#session?.close();
     this.#setup.options.engine?.dispose();
   };
@@ -249,53 +213,78 @@ export class Controller implements Api.PatchBridgeAgentController {
     this.#session?.stopRun();
   }
 
-  /** Nothing is done for a user who is in doubt: it waits, and is dropped if they have gone. */
+  /** Runs `work` once the login is checked, and tells it why if the user has gone. */
   #asUser<T>(work: (gone: unknown) => Promise<T>): Promise<T> {
-    const { viewer } = this;
-    return new Promise((resolve) => viewer.afterAsking(() => resolve(work(viewer.doubt.value))));
+    const { login } = this;
+    return new Promise((resolve) => login.afterRecheck(() => resolve(work(login.doubt.value))));
   }
 
-  #intend(intent: string, ...args: unknown[]): Promise<void> {
+  /** One function for each kind of stub. `hosts/browser/dispatch.py` says how they differ. */
+  #stubs(): IntentStubs {
+    const senders: Record<StubKind, (intent: Intent, signal?: AbortSignal) => unknown> = {
+      run: (intent) => this.#run(intent),
+      navigate: (intent) => this.#navigate(intent),
+      read: (intent, signal) => this.#ask(intent, signal),
+      write: async (intent) => void (this.#open() && (await this.#ask(intent))),
+      notify: (intent) => this.#session?.notify(intent),
+      interrupt: (intent) => this.#interrupt(intent),
+      answer: (intent) => this.#answer(intent),
+    };
+    const stubs = Object.entries(INTENT_STUBS).map(([name, [kind, count]]) => [
+      name,
+      (...given: unknown[]) => {
+        // A stub that is used as a click handler is given the event, or a framework's copy of it.
+        const args = given.map((each) => ((each as Event)?.stopPropagation ? undefined : each));
+        return senders[kind]([name, ...args.slice(0, count)] as Intent, args[count] as AbortSignal);
+      },
+    ]);
+    return Object.fromEntries(stubs);
+  }
+
+  #run(intent: Intent): Promise<void> {
     const stops = this.#stops;
     return this.#asUser(async (gone) => {
       const session = gone || stops < this.#stops ? undefined : this.#open();
-      await session?.call(intent, ...args).catch((cause) => {
+      await session?.call(intent).catch((cause) => {
         // The loss of the worker is already in the state.
         if (!session.lost) throw cause;
       });
     });
   }
 
-  #ask<T>(question: string, args: unknown[], signal?: AbortSignal): Promise<T> {
+  #ask(intent: Intent, signal?: AbortSignal): Promise<unknown> {
     return this.#asUser(async (gone) => {
       this.#disposed.signal.throwIfAborted();
       if (gone) throw gone;
-      return (this.#open() as Session).ask(question, args, signal);
+      return (this.#open() as Session).call(intent, signal);
     });
   }
 
-  #navigate(intent: string, ...args: unknown[]): Promise<void> {
-    const done = this.#intend(intent, ...args);
-    this.viewer.afterCheck(() => this.#stopRun());
+  #navigate(intent: Intent): Promise<void> {
+    const done = this.#run(intent);
+    this.login.afterCheck(() => this.#stopRun());
     return done;
   }
 
-  #interrupt(intent: string): void {
+  #interrupt(intent: Intent): void {
     this.#stops += 1;
     this.#session?.interrupt(intent);
     this.#stopRun();
   }
 
-  #answer(intent: string, interruptId: unknown): void {
-    const pending = this.getState().pendingConfirmation?.interruptId;
-    // As a click handler, this is given an event.
+  #answer([name, interruptId]: Intent): void {
+    const { interruptId: pending, canAllow } = this.getState().pendingConfirmation ?? {};
+    if (name === "allowTool" && canAllow === false) {
+      throw new Error("Each call to this tool needs its own approval.");
+    }
     const meant = typeof interruptId === "string" ? interruptId : pending;
     if (!pending || pending !== meant || pending === this.#answered) {
       throw new Error("No tool call is waiting for an answer.");
     }
     this.#disposed.signal.throwIfAborted();
     this.#answered = pending;
-    this.viewer.afterCheck(() => this.viewer.doubt.value || this.#session?.notify(intent, pending));
+    const { login } = this;
+    login.afterCheck(() => login.doubt.value || this.#session?.notify([name, pending] as Intent));
   }
 
   #publish(state: Api.AgentState, view: View): void {
@@ -305,26 +294,26 @@ export class Controller implements Api.PatchBridgeAgentController {
     const refused = error !== this.getState().error && locksOut(error);
     this.view = view;
     this.#state.publish(state);
-    if (refused) this.viewer.lock(error as Api.AgentError);
-    this.#showOutward();
+    if (refused) this.login.lock(error as Api.AgentError);
+    this.#publishToHost();
   }
 
-  #showOutward(): void {
-    const doubt = this.viewer.doubt.value;
-    const shown = this.#outwardState.value;
+  #publishToHost(): void {
+    const doubt = this.login.doubt.value;
+    const shown = this.#hostState.value;
     const [status, error] =
       doubt === "checking" ? ["loading-conversations", null] : ["error", doubt];
     const state = doubt ? Object.freeze({ ...FIRST_STATE, status, error }) : this.getState();
     const traces = doubt ? FIRST_TRACES : this.#traces;
-    if (state !== shown) this.#outwardState.publish(state as Api.AgentState);
-    if (traces !== this.#outwardTraces.value) this.#outwardTraces.publish(traces);
+    if (state !== shown) this.#hostState.publish(state as Api.AgentState);
+    if (traces !== this.#hostTraces.value) this.#hostTraces.publish(traces);
   }
 
   #recover(error: Api.AgentError, wasUp: boolean): void {
     const last = this.getState();
     const stopped = { streamingAssistant: null, pendingConfirmation: null, runOutcome: null };
     this.#publish(Object.freeze({ ...last, ...stopped, status: "error", error }), this.view);
-    // What kills the worker while it recovers would kill every later one too.
+    // If the worker died while it was recovering, a new one would die the same way.
     if (!wasUp || this.#recovering) return;
     this.#recovering = true;
     const settled = () => {

@@ -1,5 +1,6 @@
 // A JavaScript function of the page as a tool.
 
+import { needsApproval } from "../common/approval";
 import { isObject } from "../common/values";
 import { NO_RESULT } from "../generated/constants";
 import { checking } from "./arguments";
@@ -13,6 +14,7 @@ export function functionTool(tool: BrowserTool): ExecutableTool {
   }
   const readOnlyHint = annotations?.readOnlyHint === true;
   const stated = annotations?.requireConfirmation;
+  const requireConfirmation = typeof stated === "boolean" ? stated : undefined;
   const definition: ToolDefinition = {
     name,
     title,
@@ -23,7 +25,7 @@ export function functionTool(tool: BrowserTool): ExecutableTool {
       destructiveHint: annotations?.destructiveHint === true,
       idempotentHint: annotations?.idempotentHint === true,
       untrustedContentHint: annotations?.untrustedContentHint === true,
-      requireConfirmation: typeof stated === "boolean" ? stated : !readOnlyHint,
+      requireConfirmation: needsApproval({ annotations: { readOnlyHint, requireConfirmation } }),
     },
     source: "FRONTEND_LOCAL",
     permissions: [],

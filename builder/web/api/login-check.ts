@@ -1,14 +1,14 @@
-// Whether the person at the screen is still the user whom a controller serves.
+// Checks that the person at the screen is still the user whom a controller serves.
 //
-// A server with logins sends a tag for its user. From then on the user is in doubt whenever the
-// page comes back, until the server sends that tag again. Without a tag there is never a doubt.
+// A server with logins sends an opaque tag for its user. Whenever the page is shown again, the chat
+// is hidden until the server has sent the same tag. A server that sends no tag is never asked.
 
 import { Observable } from "../common/values";
 import { USER_HEADER, USER_ROUTE } from "../generated/constants";
 import { FetchHttpTransport } from "./http";
 import type { AgentError, HttpTransport } from "./types";
 
-const PATIENCE_MS = 10_000;
+const TIMEOUT_MS = 10_000;
 const ASK_AGAIN_MS = 2000;
 
 const refusal = (code: string, message: string) =>
@@ -19,8 +19,8 @@ const CHANGED = refusal("USER_CHANGED", "Someone else has logged in.");
 export const locksOut = (error: AgentError | null) =>
   error?.code === LOGGED_OUT.code || error?.code === CHANGED.code;
 
-export class Viewer implements HttpTransport {
-  /** Null while the user is not in doubt. An error says that they have gone. */
+export class LoginCheck implements HttpTransport {
+  /** Null while the user is confirmed. An error says that they have logged out, or are another. */
   readonly doubt = new Observable<"checking" | AgentError | null>(null);
   tag: string | null | undefined;
   readonly #endpoint: string;
@@ -61,7 +61,7 @@ export class Viewer implements HttpTransport {
     return response;
   }
 
-  /** For a refusal that another request has met. */
+  /** Call it when the server has refused some other request because of the login. */
   lock(error: AgentError): void {
     if (this.tag) this.#settle(error);
   }
@@ -73,7 +73,7 @@ export class Viewer implements HttpTransport {
   }
 
   /** Like `afterCheck`, but first asks whether a user who had logged out is back. */
-  afterAsking(work: () => void): void {
+  afterRecheck(work: () => void): void {
     if (this.doubt.value && this.doubt.value !== "checking") void this.#check();
     this.afterCheck(work);
   }
@@ -88,14 +88,14 @@ export class Viewer implements HttpTransport {
     const number = this.#beginCheck();
     const current = () => number === this.#checks && this.doubt.value === "checking";
     while (current()) {
-      const init = { method: "GET", signal: AbortSignal.timeout(PATIENCE_MS) };
+      const init = { method: "GET", signal: AbortSignal.timeout(TIMEOUT_MS) };
       const response = await this.request(this.#endpoint + USER_ROUTE, init).catch(() => {});
       if (response && current()) {
         const tag = response.headers.get(USER_HEADER);
         if (tag) return this.#settle(tag === this.tag ? null : CHANGED);
         if (response.redirected || [401, 403].includes(response.status)) this.#settle(LOGGED_OUT);
       }
-      // A server that is down says nothing of the user, so nothing is shown, and nothing is ended.
+      // The server is down. The chat stays hidden and its turn goes on, until the server answers.
       await new Promise((resolve) => setTimeout(resolve, ASK_AGAIN_MS));
     }
   }

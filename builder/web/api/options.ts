@@ -1,7 +1,7 @@
 // Mistakes in options throw at once, long before Python is up to find them.
 
 import { BUILD } from "../generated/build";
-import { DEFAULT_LIMITS, MAX_DURATION_MS, MODEL_APIS } from "../generated/constants";
+import { DEFAULT_LIMITS, LIMIT_MAXIMA, MEMORY_MAXIMA, MODEL_APIS } from "../generated/constants";
 import type {
   AgentExecutionLimits,
   CreateAgentControllerOptions,
@@ -22,24 +22,29 @@ const EXCLUSIVE: [keyof Options, keyof Options][] = [
 ];
 
 export function checkLimits(limits: Partial<AgentExecutionLimits>): AgentExecutionLimits {
-  return checkSettings("limits", limits, DEFAULT_LIMITS);
+  return checkSettings("limits", limits, DEFAULT_LIMITS, LIMIT_MAXIMA);
 }
 
 /** The project's settings, with the host's changes. Null if memory is off. */
 function memorySettings({ memory }: Options): MemorySettings | null {
   if (memory === false) return null;
-  return checkSettings("memory", { ...BUILD.memory, ...memory }, BUILD.memory);
+  return checkSettings("memory", { ...BUILD.memory, ...memory }, BUILD.memory, MEMORY_MAXIMA);
 }
 
-/** `given` must have the keys of `model`: positive integers where it has numbers, else text. */
-function checkSettings<T extends object>(group: string, given: Partial<T>, model: T): T {
-  const names = Object.keys(model) as (keyof T & string)[];
-  const unknown = Object.keys(given).find((name) => !(name in model));
+/** `given` must have the keys of `defaults`: positive integers where that has numbers, else text. */
+function checkSettings<T extends object>(
+  group: string,
+  given: Partial<T>,
+  defaults: T,
+  maxima: Partial<Record<keyof T, number>>,
+): T {
+  const names = Object.keys(defaults) as (keyof T & string)[];
+  const unknown = Object.keys(given).find((name) => !(name in defaults));
   if (unknown) throw new Error(`${group}.${unknown} is not a setting; use ${names.join(", ")}.`);
   for (const name of names) {
     const value = given[name];
-    const max = name === "maxDurationMs" ? MAX_DURATION_MS : Number.MAX_SAFE_INTEGER;
-    if (typeof model[name] !== "number") {
+    const max = maxima[name] ?? Number.MAX_SAFE_INTEGER;
+    if (typeof defaults[name] !== "number") {
       if (typeof (value ?? "") !== "string") throw new Error(`${group}.${name} must be a string.`);
     } else if (typeof value !== "number" || !Number.isInteger(value) || value < 1 || value > max) {
       throw new Error(`${group}.${name} is ${value}; use an integer from 1 to ${max}.`);

@@ -2,6 +2,7 @@
 
 import type { Bridge, Service, WireError } from "../common/bridge";
 import { deepFreeze, onAbort } from "../common/values";
+import type { RuntimeConfig } from "../generated/internal";
 import { argumentsText, checked, parseArguments } from "./arguments";
 import { type Caller, calledBy } from "./caller";
 import { untilReady } from "./project";
@@ -18,7 +19,10 @@ export interface Run {
 export const listing = ({ revision, tools }: Api.ToolRegistrySnapshot) => ({ revision, tools });
 
 /** Tells Python which of the runtime's parts the page has. */
-export function runtimeConfig(options: Api.RuntimeOptions, limits: Api.AgentExecutionLimits) {
+export function runtimeConfig(
+  options: Api.RuntimeOptions,
+  limits: Api.AgentExecutionLimits,
+): RuntimeConfig {
   return {
     limits,
     hooks: options.hooks?.length ?? 0,

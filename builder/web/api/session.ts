@@ -5,6 +5,7 @@ import { applyPatch, type Patch } from "../common/patches";
 import { deepFreeze, onAbort } from "../common/values";
 import { BUILD } from "../generated/build";
 import { FIRST_STATE, FIRST_TRACES, FIRST_VIEW, RUNNING_STATUSES } from "../generated/constants";
+import type { SessionConfig, View, WorkerIntents } from "../generated/internal";
 import { transportService } from "./http";
 import type { Inspection } from "./inspection";
 import { toolsForTurn } from "./registry";
@@ -13,20 +14,25 @@ import { type Scope, storageService } from "./storage";
 import type * as Api from "./types";
 import { agentWorker } from "./workers";
 
-/** A node is text, or [tag, attributes, children]. */
-export type ViewNode = string | [string, Record<string, string>, ViewNode[]];
+export type IntentName = keyof WorkerIntents;
+/** An intent's name, and then its arguments. */
+export type Intent = { [K in IntentName]: [K, ...Parameters<WorkerIntents[K]>] }[IntentName];
 
-export interface Fragment {
-  id: string;
-  nodes: ViewNode[];
-  questionId: string | null;
-  answerId: string | null;
-}
-
-export interface View {
-  /** Null holds the place of a message that Python has not rendered yet. */
-  pages: (Fragment | null)[][];
-  approval: ViewNode[];
+/** What a widget adds to its controller. */
+export interface WidgetLink {
+  element: Element;
+  /** The conversation whose draft is in the composer, or "" if that is not known. */
+  draftOwner(): string;
+  /** Python calls these. */
+  service: {
+    openDraft(owner: string, carry: boolean): void;
+    deleteDraft(owner: string): void;
+    useBrowserStorage(): void;
+  };
+  onQuestionSaved(): void;
+  onErased(): void;
+  /** The server has said, with an opaque tag, who is logged in. */
+  onUser(tag: string): void;
 }
 
 export interface Setup {
@@ -35,7 +41,7 @@ export interface Setup {
   registry: Api.ToolRegistry;
   inspection: Inspection;
   scope: Scope;
-  withView: boolean;
+  link: WidgetLink | undefined;
   imageTitle: string;
   hasTag(): boolean;
   onState(state: Api.AgentState, view: View): void;
@@ -83,29 +89,25 @@ export class Session {
     return this.#worker.stopped;
   }
 
-  notify(intent: string, ...args: unknown[]): void {
-    this.#bridge.notify(-this.#ref, intent, args);
+  notify([name, ...args]: Intent): void {
+    this.#bridge.notify(-this.#ref, name, args);
   }
 
-  async call(intent: string, ...args: unknown[]): Promise<void> {
-    await this.ask(intent, args);
+  call([name, ...args]: Intent, signal?: AbortSignal): Promise<unknown> {
+    return this.#bridge.call(-this.#ref, name, args, signal);
   }
 
-  ask<T>(question: string, args: unknown[], signal?: AbortSignal): Promise<T> {
-    return this.#bridge.call(-this.#ref, question, args, signal);
-  }
-
-  recover(conversationId: string | null, cause: Api.AgentError): Promise<void> {
-    return this.call("recover", conversationId, this.#bridge.toWire(cause));
+  recover(conversationId: string | null, cause: Api.AgentError): Promise<unknown> {
+    return this.call(["recover", conversationId, this.#bridge.toWire(cause)]);
   }
 
   lockOut(cause: Api.AgentError): void {
-    this.notify("lockOut", this.#bridge.toWire(cause));
+    this.notify(["lockOut", this.#bridge.toWire(cause)]);
     this.stopRun();
   }
 
-  /** For an intent that has to work whatever state the worker is in. */
-  interrupt(intent: string): void {
+  /** Also ends the worker if it is stuck, so that Stop always works. */
+  interrupt(intent: Intent): void {
     this.notify(intent);
     this.#worker.endUnlessItAnswers();
   }
@@ -118,15 +120,15 @@ export class Session {
   /** Resolves when nothing more will be saved, to the account that it was saved for. */
   close(): Promise<unknown> {
     // Python still needs the page's transport to save a turn that this stops.
-    const closed = this.ask("dispose", [])
+    const closed = this.call(["dispose"])
       .catch(() => null)
       .finally(this.#release);
     this.stopRun();
     return closed;
   }
 
-  #config(apiKey: string | null) {
-    const { options, limits, scope, withView, imageTitle } = this.#setup;
+  #config(apiKey: string | null): SessionConfig {
+    const { options, limits, scope, link, imageTitle } = this.#setup;
     const { provider, endpoint, callTrace } = options;
     return {
       endpoint: endpoint ?? null,
@@ -144,9 +146,9 @@ export class Session {
       ownModel: Boolean(options.model),
       ownTransport: Boolean(options.transport),
       ownConversations: Boolean(options.conversationClient),
-      localHistory: options.history === "local" || endpoint === undefined,
+      history: options.history ?? null,
       instructions: options.instructions ?? BUILD.instructions,
-      memory: options.memory || null,
+      memory: (options.memory as Api.MemorySettings | false) || null,
       scope: scope.name,
       bookmarkKey: scope.bookmarkKey,
       handoverKey: scope.handover.key,
@@ -154,17 +156,19 @@ export class Session {
       storedSteps: scope.tabItem("page-steps").get(),
       tracing: Boolean(callTrace),
       tracePrefix: callTrace?.mode === "persistent" ? scope.tracePrefix : null,
-      withView,
+      withView: Boolean(link),
+      draftOwner: link?.draftOwner() || null,
       imageTitle,
     };
   }
 
   #service(): Service {
-    const { options, onTraces, onEvent, hasTag } = this.#setup;
+    const { options, onTraces, onEvent, hasTag, link } = this.#setup;
     const bridge = this.#bridge;
     const store = options.conversationClient;
     const run = () => this.#run as Run;
     return {
+      ...link?.service,
       ...storageService,
       ...transportService(options.transport),
       ...runService(bridge, { ...options.runtime, model: options.model }, run),
@@ -206,7 +210,7 @@ export class Session {
     ]);
     signal.throwIfAborted();
     const { transport, endpoint } = options;
-    const show = (...shown: unknown[]) => this.notify("showOnCard", ...shown);
+    const show = (...shown: unknown[]) => this.notify(["showOnCard", ...shown] as Intent);
     this.#run = { tools: snapshot, signal, caller: { transport, endpoint, show } };
     inspection.pin(snapshot);
     return {

@@ -34,7 +34,18 @@ export class Scope {
   erase(): void {
     unlessBlocked(() => localStorage.removeItem(this.bookmarkKey));
     unlessBlocked(() => removeStartingWith(localStorage, `${this.tracePrefix}:`));
-    unlessBlocked(() => removeStartingWith(sessionStorage, this.#tabPrefix));
+    this.eraseTab();
+  }
+
+  /** Removes the tab's items whose names start like this. */
+  eraseTab(start = ""): void {
+    unlessBlocked(() => removeStartingWith(sessionStorage, this.#tabPrefix + start));
+  }
+
+  /** The characters in the tab's items whose names start like this. */
+  tabSize(start: string): number {
+    const keys = unlessBlocked(() => keysStartingWith(sessionStorage, this.#tabPrefix + start));
+    return (keys ?? []).reduce((size, key) => size + sessionStorage[key].length, 0);
   }
 
   get #tabPrefix(): string {
@@ -42,8 +53,11 @@ export class Scope {
   }
 }
 
+const keysStartingWith = (storage: Storage, prefix: string) =>
+  Object.keys(storage).filter((key) => key.startsWith(prefix));
+
 function removeStartingWith(storage: Storage, prefix: string): void {
-  for (const key of Object.keys(storage)) if (key.startsWith(prefix)) storage.removeItem(key);
+  for (const key of keysStartingWith(storage, prefix)) storage.removeItem(key);
 }
 
 /** Workers have no localStorage. */

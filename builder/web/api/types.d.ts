@@ -1,90 +1,46 @@
-// The headless API. The build publishes this file as patchbridge-agent.d.mts.
+// The headless API: first the types that only JavaScript has, then those that come from Python.
 
-export type JsonPrimitive = string | number | boolean | null;
-export type JsonValue = JsonPrimitive | readonly JsonValue[] | JsonObject;
-export interface JsonObject {
-  readonly [key: string]: JsonValue;
-}
+import type {
+  AgentExecutionLimits,
+  AgentIntents,
+  AgentInterrupt,
+  AgentLifecycleEvent,
+  AgentProgressEvent,
+  AgentRunResult,
+  AgentState,
+  AgentTerminalLifecycleEvent,
+  CallTraceSnapshot,
+  Conversation,
+  ConversationContext,
+  ConversationDetail,
+  ConversationSaveBody,
+  JsonObject,
+  MemorySettings,
+  ModelApi,
+  ModelCallContext,
+  ModelRequest,
+  ModelStreamEvent,
+  SpentLimits,
+  TextBlock,
+  ToolAnnotations,
+  ToolCallContext,
+  ToolCallResult,
+  ToolDefinition,
+  ToolResultEvent,
+  TurnEndEvent,
+} from "../generated/public";
+
+export type * from "../generated/public";
+
 export type Unsubscribe = () => void;
 
 // Messages
 
-export type MessageRole = "system" | "user" | "assistant" | "tool";
-export interface TextBlock {
-  readonly type: "text";
-  readonly text: string;
-}
-export interface ReasoningBlock {
-  readonly type: "reasoning";
-  readonly text: string;
-}
-export interface UrlImageSource {
-  readonly type: "url";
-  readonly url: string;
-}
-export interface Base64ImageSource {
-  readonly type: "base64";
-  readonly mediaType: string;
-  readonly data: string;
-}
-export type ImageSource = UrlImageSource | Base64ImageSource;
-export interface ImageAttachment {
-  readonly source: ImageSource;
-}
-export interface ImageBlock extends ImageAttachment {
-  readonly type: "image";
-}
-export interface ToolCallBlock {
-  readonly type: "tool-call";
-  readonly callId: string;
-  readonly name: string;
-  readonly input: JsonObject;
-}
 export type ToolResultTextContent = TextBlock;
 export type ToolResultContent = ToolResultTextContent;
-export interface ToolResultBlock {
-  readonly type: "tool-result";
-  readonly callId: string;
-  readonly name: string;
-  readonly status: "success" | "error";
-  readonly content: readonly ToolResultContent[];
-}
-export type ContentBlock =
-  TextBlock | ReasoningBlock | ImageBlock | ToolCallBlock | ToolResultBlock;
-export interface AgentMessage {
-  readonly id: string;
-  readonly role: MessageRole;
-  readonly blocks: readonly ContentBlock[];
-}
-/** Opaque: store it and send it back. */
-export interface ModelState {
-  readonly format: string;
-  readonly data: JsonValue;
-}
 
 // Conversations
 
-export interface Conversation {
-  readonly conversationId: string;
-  readonly title: string | null;
-  readonly revision: number;
-  readonly status: string;
-  readonly createdAt: string;
-  readonly updatedAt: string;
-}
-export interface ConversationContext {
-  readonly messages: readonly AgentMessage[];
-  readonly modelState: ModelState | null;
-}
-export interface ConversationDetail {
-  readonly conversation: Conversation;
-  readonly context: ConversationContext;
-}
-export interface ConversationSaveBody {
-  readonly title: string | null;
-  readonly revision: number;
-  readonly context: ConversationContext;
-}
 export interface ConversationClient {
   list(signal?: AbortSignal): Promise<readonly Conversation[]>;
   create(title: string | null, signal?: AbortSignal): Promise<Conversation>;
@@ -95,34 +51,7 @@ export interface ConversationClient {
 
 // Tools
 
-export type ToolSource =
-  "LOCAL" | "MCP" | "OPENAPI" | "FRONTEND_LOCAL" | "WEBMCP" | "PYTHON" | "PAGE";
-export interface ToolAnnotations {
-  readonly readOnlyHint?: boolean;
-  readonly destructiveHint?: boolean;
-  readonly idempotentHint?: boolean;
-  readonly untrustedContentHint?: boolean;
-  /** When absent, the user is asked unless `readOnlyHint` is true. */
-  readonly requireConfirmation?: boolean;
-}
 export type BrowserToolAnnotations = ToolAnnotations;
-export interface ToolDefinition {
-  readonly name: string;
-  readonly title: string | null;
-  readonly description: string;
-  readonly inputSchema: JsonObject;
-  readonly annotations: ToolAnnotations | null;
-  readonly source: ToolSource;
-  readonly permissions: readonly string[];
-}
-export interface ToolCallContext extends ModelCallContext {
-  readonly toolCallId: string;
-}
-export interface ToolCallResult {
-  readonly toolCallId: string;
-  readonly content: string;
-  readonly isError: boolean;
-}
 export interface BrowserToolExecutionContext extends ToolCallContext {
   readonly signal: AbortSignal;
 }
@@ -189,45 +118,6 @@ export interface ToolInspectionSource {
 
 // Models
 
-export interface ModelCallContext {
-  readonly traceId: string;
-  readonly conversationId: string | null;
-}
-export interface ModelToolDefinition {
-  readonly name: string;
-  readonly description: string;
-  readonly inputSchema: JsonObject;
-}
-export interface ModelRequest extends ConversationContext {
-  readonly responseMessageId: string;
-  readonly tools: readonly ModelToolDefinition[];
-  readonly model?: string | null;
-  readonly temperature?: number | null;
-  readonly maxTokens?: number | null;
-}
-export type ModelStopReason = "end-turn" | "tool-use" | "max-tokens" | "stop-sequence" | "other";
-export interface ModelUsage {
-  readonly inputTokens: number;
-  readonly outputTokens: number;
-  readonly totalTokens: number;
-  /** How many of `inputTokens` came from the provider's cache. */
-  readonly cachedInputTokens?: number;
-}
-export type ModelBlockStart =
-  | { readonly type: "text" | "reasoning" }
-  | { readonly type: "tool-call"; readonly callId: string; readonly name: string };
-export type ModelBlockDelta =
-  TextBlock | ReasoningBlock | { readonly type: "tool-call"; readonly argumentsDelta: string };
-export type ModelStreamEvent =
-  | { readonly type: "block-start"; readonly index: number; readonly block: ModelBlockStart }
-  | { readonly type: "block-delta"; readonly index: number; readonly delta: ModelBlockDelta }
-  | { readonly type: "block-stop"; readonly index: number }
-  | {
-      readonly type: "message-stop";
-      readonly stopReason: ModelStopReason;
-      readonly usage: ModelUsage | null;
-      readonly modelState: ModelState | null;
-    };
 export type ModelCallNext = (
   request: ModelRequest,
   context: ModelCallContext,
@@ -242,65 +132,9 @@ export interface HttpTransport {
 
 // Runs
 
-/** A plain object, not an `Error`. */
-export interface AgentError {
-  readonly code: string;
-  readonly message: string;
-  readonly retryable: boolean;
-}
-export type AgentRunOutcome =
-  | { readonly type: "completed"; readonly stopReason: "end-turn" | "stop-sequence" | "other" }
-  | { readonly type: "max-tokens" }
-  | { readonly type: "cancelled" };
-/** One thing that a page tool will do. Texts that do not apply are empty. */
-export interface PageStep {
-  readonly action:
-    | "click"
-    | "fill"
-    | "check"
-    | "uncheck"
-    | "select"
-    | "press"
-    | "scroll"
-    | "reveal"
-    | "navigate";
-  readonly role: string;
-  readonly name: string;
-  /** The text of the control's row or line. */
-  readonly context: string;
-  /** The text, option, key, direction or path. */
-  readonly value: string;
-  /** The host that the control's form is sent to, if it is not the page's. */
-  readonly site: string;
-  /** The legend, dialog or heading that the control comes under. */
-  readonly group: string;
-  /** What the control holds before the step. */
-  readonly previous: string;
-  /** For a click or a key: fields that an earlier action left with another value than approved. */
-  readonly findings: readonly {
-    readonly kind: string;
-    readonly name: string;
-    readonly text: string;
-  }[];
-}
-export interface AgentInterrupt {
-  readonly id: string;
-  readonly type: "tool-confirmation";
-  readonly tool: ToolDefinition;
-  readonly arguments: JsonObject;
-  readonly steps?: readonly PageStep[];
-}
 export interface AgentInterruptResponse {
   readonly interruptId: string;
   readonly value: boolean;
-}
-/** Tokens are estimated, not counted. */
-export interface MemorySettings {
-  readonly maxContextMessages: number;
-  readonly summaryTriggerTokens: number;
-  readonly maxMemoryTokens: number;
-  readonly maxToolResultTokens: number;
-  readonly summaryModel: string | null;
 }
 export interface AgentRunInput extends ModelCallContext {
   readonly conversation: ConversationContext;
@@ -311,41 +145,10 @@ export interface AgentRunInput extends ModelCallContext {
   /** Without it, the run summarises nothing. */
   readonly memory?: Partial<MemorySettings> | null;
   /** How much of the limits the turn used before a page tool brought it to this page. */
-  readonly spent?: {
-    readonly modelCalls: number;
-    readonly toolCalls: number;
-    readonly durationMs: number;
-  };
-}
-export interface AgentRunResult extends ConversationContext {
-  readonly outcome: AgentRunOutcome;
-}
-export interface ToolResultEvent extends ToolCallResult {
-  readonly type: "tool-result";
-  readonly toolName: string;
-}
-export interface TurnEndEvent {
-  readonly type: "turn-end";
-  readonly conversationId: string | null;
-  readonly outcome: AgentRunOutcome | null;
-  readonly error: AgentError | null;
+  readonly spent?: SpentLimits;
 }
 export type AgentExecutionEvent =
-  | { readonly type: "status"; readonly status: "streaming" | "calling-tool" }
-  | { readonly type: "text-delta" | "reasoning-delta"; readonly text: string }
-  /** The deltas of this reply do not stand, and the model is asked again. */
-  | { readonly type: "reply-discarded" }
-  | ({ readonly type: "messages" } & ConversationContext)
-  | {
-      readonly type: "tool-call";
-      readonly toolCallId: string;
-      readonly toolName: string;
-      readonly arguments: JsonObject;
-    }
-  | ToolResultEvent
-  | { readonly type: "summary"; readonly message: AgentMessage; readonly beforeMessageId: string }
-  | { readonly type: "memory-warning"; readonly message: string }
-  | { readonly type: "interrupt"; readonly interrupt: AgentInterrupt };
+  AgentProgressEvent | { readonly type: "interrupt"; readonly interrupt: AgentInterrupt };
 export interface AgentExecution {
   readonly result: Promise<AgentRunResult>;
   cancel(): void;
@@ -355,59 +158,6 @@ export interface AgentEngine {
   start(input: AgentRunInput, listener: (event: AgentExecutionEvent) => void): AgentExecution;
   dispose(): void;
 }
-export interface AgentExecutionLimits {
-  readonly maxModelCalls: number;
-  readonly maxToolCalls: number;
-  readonly maxDurationMs: number;
-  readonly maxModelOutputCharacters: number;
-  readonly maxToolResultCharacters: number;
-}
-export type AgentTerminalLifecycleEvent =
-  | {
-      readonly type: "execution-completed";
-      readonly outcome: AgentRunOutcome;
-      readonly addedMessageCount: number;
-    }
-  | {
-      readonly type: "execution-failed";
-      readonly errorCode: string;
-      readonly errorMessage: string;
-    };
-export type AgentLifecycleEvent =
-  | {
-      readonly type: "execution-started";
-      readonly initialMessageCount: number;
-      readonly toolRevision: number;
-    }
-  | {
-      readonly type: "model-call-started";
-      readonly callIndex: number;
-      readonly responseMessageId: string;
-    }
-  | {
-      readonly type: "model-call-completed";
-      readonly callIndex: number;
-      readonly responseMessageId: string;
-      readonly stopReason: ModelStopReason;
-      readonly usage: ModelUsage | null;
-      readonly firstTokenLatencyMs: number;
-      readonly outputDurationMs: number;
-    }
-  | {
-      readonly type: "tool-call-started";
-      readonly callId: string;
-      readonly toolName: string;
-      readonly arguments: JsonObject;
-    }
-  | { readonly type: "interrupt-requested"; readonly interrupt: AgentInterrupt }
-  | ({ readonly type: "interrupt-resolved" } & AgentInterruptResponse)
-  | {
-      readonly type: "tool-call-completed";
-      readonly callId: string;
-      readonly toolName: string;
-      readonly isError: boolean;
-    }
-  | AgentTerminalLifecycleEvent;
 export type AgentHookContext = ModelCallContext;
 export interface AgentHook {
   onEvent(event: AgentLifecycleEvent, context: AgentHookContext): void;
@@ -451,60 +201,8 @@ export interface DefaultAgentRuntimeOptions extends RuntimeOptions {
   readonly limits: AgentExecutionLimits;
 }
 
-// The call trace. Times are epoch milliseconds, and null until that step has ended.
+// The call trace
 
-export interface UserInputTraceRecord {
-  readonly type: "user-input";
-  readonly at: number;
-  readonly text: string;
-  readonly imageCount: number;
-}
-export interface ModelCallTraceRecord {
-  readonly type: "model-call";
-  readonly callIndex: number;
-  readonly responseMessageId: string;
-  readonly startedAt: number;
-  readonly text: string;
-  readonly reasoning: string;
-  readonly toolCallIds: readonly string[];
-  readonly endedAt: number | null;
-  readonly stopReason: ModelStopReason | null;
-  readonly usage: ModelUsage | null;
-  readonly firstTokenLatencyMs: number | null;
-  readonly outputDurationMs: number | null;
-}
-export interface ToolCallTraceRecord {
-  readonly type: "tool-call";
-  readonly callId: string;
-  readonly toolName: string;
-  readonly startedAt: number;
-  readonly argumentsText: string;
-  readonly resultText: string;
-  readonly endedAt: number | null;
-  readonly isError: boolean | null;
-}
-export interface ConfirmationTraceRecord {
-  readonly type: "confirmation";
-  readonly callId: string;
-  readonly toolName: string;
-  readonly requestedAt: number;
-  readonly resolvedAt: number | null;
-  readonly approved: boolean | null;
-}
-export type CallTraceRecord =
-  UserInputTraceRecord | ModelCallTraceRecord | ToolCallTraceRecord | ConfirmationTraceRecord;
-export interface ExecutionTrace extends ModelCallContext {
-  readonly startedAt: number;
-  readonly endedAt: number | null;
-  readonly outcome: AgentRunOutcome | null;
-  readonly failed: { readonly code: string; readonly message: string } | null;
-  readonly records: readonly CallTraceRecord[];
-}
-export interface CallTraceSnapshot {
-  readonly conversationId: string | null;
-  readonly traces: readonly ExecutionTrace[];
-  readonly persistenceError: string | null;
-}
 export interface CallTraceSource {
   snapshot(): CallTraceSnapshot;
   subscribe(listener: (snapshot: CallTraceSnapshot) => void): Unsubscribe;
@@ -514,86 +212,12 @@ export interface CallTraceSource {
 
 // The controller
 
-export type AgentStatus =
-  | "idle"
-  | "done"
-  | "error"
-  | "loading-conversations"
-  | "loading-conversation"
-  | "loading-tools"
-  | "streaming"
-  | "waiting-confirmation"
-  | "calling-tool"
-  | "saving";
-export interface StreamingAssistant {
-  readonly content: string;
-  readonly reasoning: string;
-}
-export interface PendingConfirmation {
-  readonly interruptId: string;
-  readonly tool: ToolDefinition;
-  readonly arguments: JsonObject;
-  /** Whether `allowTool` is on offer. */
-  readonly canAllow: boolean;
-  /** Only for a page tool. */
-  readonly steps?: readonly PageStep[];
-}
-/** A call that has started since its conversation was opened. None of this is stored. */
-export interface ToolRun {
-  readonly callId: string;
-  readonly readOnly: boolean;
-  readonly durationMs: number | null;
-  /** What a Python tool last reported. `fraction` runs from 0 to 1. */
-  readonly progress?: { readonly text: string; readonly fraction: number | null };
-  readonly attachments?: readonly ToolAttachment[];
-}
-/** A table, an image or a file that a Python tool returned. It is not saved. */
-export interface ToolAttachment {
-  readonly kind: "table" | "image" | "file";
-  readonly name: string;
-  readonly description: string;
-  /** The whole file, as base64. A table's is CSV. */
-  readonly data: string;
-  readonly mediaType: string;
-  /** A table's headings, and then its first rows. */
-  readonly cells: readonly (readonly string[])[];
-  /** Whether the file has more rows or columns than `cells`. */
-  readonly partial: boolean;
-}
-export interface ExportHeadings {
-  readonly user?: string;
-  readonly assistant?: string;
-}
-/** Something that the user should know, but that did not stop the turn. */
-export interface AgentNotice {
-  readonly kind:
-    | "tools-unavailable"
-    | "not-saved"
-    | "list-unavailable"
-    | "list-full"
-    | "memory"
-    | "approval-expired";
-  readonly message: string;
-}
-export interface AgentState extends ConversationContext {
-  readonly status: AgentStatus;
-  readonly conversation: Conversation | null;
-  readonly conversations: readonly Conversation[];
-  readonly streamingAssistant: StreamingAssistant | null;
-  readonly pendingConfirmation: PendingConfirmation | null;
-  readonly error: AgentError | null;
-  readonly runOutcome: AgentRunOutcome | null;
-  readonly notices: readonly AgentNotice[];
-  readonly toolRuns: readonly ToolRun[];
-  /** The names of the tools that run without asking for as long as this conversation is open. */
-  readonly allowedTools: readonly string[];
-}
 export interface ModelProvider {
   /** The API's base URL, such as `http://localhost:11434/v1`. */
   readonly url: string;
   readonly model: string;
   /** By default `openai-responses` for OpenAI's own host, and `openai` for any other. */
-  readonly api?: "openai" | "openai-responses" | "anthropic";
+  readonly api?: ModelApi;
   readonly apiKey?: string;
 }
 export interface CreateAgentControllerOptions {
@@ -621,47 +245,9 @@ export interface CreateAgentControllerOptions {
   readonly callTrace?: { readonly mode: "memory" | "persistent"; readonly storageKey?: string };
   readonly onEvent?: (event: ToolResultEvent | TurnEndEvent) => void;
 }
-export interface PatchBridgeAgentController {
+export interface PatchBridgeAgentController extends AgentIntents {
   getState(): AgentState;
   subscribe(listener: (state: AgentState) => void): Unsubscribe;
-  initialize(preferredId?: string): Promise<void>;
-  refreshConversations(): Promise<void>;
-  loadConversation(id: string): Promise<void>;
-  startNewConversation(): void;
-  /** This and the next three reject when they fail. Other intents report failures in the state. */
-  deleteConversation(id: string): Promise<void>;
-  renameConversation(id: string, title: string): Promise<void>;
-  /** The conversation as Markdown. */
-  exportConversation(id: string, headings?: ExportHeadings): Promise<string>;
-  /** The ids of the listed conversations whose title or text has every word of `query`. */
-  searchConversations(query: string, signal?: AbortSignal): Promise<readonly string[]>;
-  sendMessage(text: string, images?: readonly ImageAttachment[]): Promise<void>;
-  /**
-   * Replaces a question and what followed it. Messages up to the last call that may have changed
-   * something are kept, and the new question then follows them. Rejects for an unknown id.
-   */
-  editMessage(messageId: string, text: string): Promise<void>;
-  /** Answers the last question again, from after the last call that may have changed something. */
-  regenerate(): Promise<void>;
-  /** Goes on after a stop or `max-tokens`. After a partial answer, `request` is sent to ask for it. */
-  continueAnswer(request?: string): Promise<void>;
-  /** Tries again whatever failed last: a navigation, a turn, or the save after it. */
-  retry(): Promise<void>;
-  /** Throws unless that confirmation, by default the pending one, still waits for an answer. */
-  approveTool(interruptId?: string): void;
-  rejectTool(interruptId?: string): void;
-  /** Approves the call, and later ones to its tool in this conversation. Throws unless `canAllow`. */
-  allowTool(interruptId?: string): void;
-  revokeTool(name: string): void;
-  abort(): void;
-  /** Keeps what is on screen as a new conversation, after a conflict or when it is too large. */
-  saveAsNewConversation(options?: { readonly lastTurnOnly?: boolean }): Promise<void>;
-  /** Removes the images from the current conversation, and saves it. */
-  dropImages(): Promise<void>;
-  /** The key for `provider`. */
-  setApiKey(key: string | null): void;
-  /** Erases the conversations, drafts, traces and keys in this controller's storage scope. */
-  eraseLocalData(): Promise<void>;
   registerTool(tool: BrowserTool): ToolRegistration;
   getToolRegistry(): ToolRegistry;
   getToolInspectionSource(): ToolInspectionSource;

@@ -1,6 +1,9 @@
-// For showing a tool, and for calls that do not go through the runtime, which decides for itself.
+// Whether a tool needs the user's approval, looked up in a table of Python's answers.
 
-import type { ToolDefinition } from "../api/types";
+import type { ToolAnnotations } from "../api/types";
+import { HINTS_WITHOUT_APPROVAL } from "../generated/constants";
 
-export const needsApproval = ({ annotations }: ToolDefinition) =>
-  annotations?.requireConfirmation ?? !annotations?.readOnlyHint;
+export const needsApproval = ({ annotations }: { annotations: ToolAnnotations | null }) =>
+  !HINTS_WITHOUT_APPROVAL.includes(
+    JSON.stringify([annotations?.requireConfirmation, Boolean(annotations?.readOnlyHint)]),
+  );

@@ -6,7 +6,6 @@ const PATHS = {
   close: "M6 6l12 12M18 6L6 18",
   history: "M4 6h16M4 12h16M4 18h10",
   image: "M4 5h16v14H4zM4 16l5-5 4 4 2-2 5 5M15.5 9h.01",
-  info: "M12 3a9 9 0 100 18 9 9 0 000-18zM12 11v5M12 8h.01",
 };
 
 export const Glyph = ({ path }: { path: string }) => (

@@ -1,6 +1,7 @@
 // The page's WebMCP tools as tools of the registry.
 
 import type { ExecutableTool, JsonObject } from "../api/types";
+import { needsApproval } from "../common/approval";
 import { isObject, messageOf } from "../common/values";
 import type { ModelContext, WebMcpTool } from "./model-context";
 
@@ -43,7 +44,7 @@ export function imported(context: ModelContext, tool: WebMcpTool): ExecutableToo
         destructiveHint: consequential || (!readOnlyHint && hints.destructiveHint !== false),
         idempotentHint: false,
         untrustedContentHint: hints.untrustedContentHint === true,
-        requireConfirmation: !readOnlyHint,
+        requireConfirmation: needsApproval({ annotations: { readOnlyHint } }),
       },
       source: "WEBMCP",
       permissions: [],

@@ -4,21 +4,21 @@ from collections.abc import Awaitable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Literal
 
 from ...controller import Controller, HandoverChanged, Preparation, TurnEvent
 from ...controller.bookmark import Bookmark
-from ...errors import AgentError, as_agent_error
+from ...errors import AgentError
 from ...memory import MemorySettings
 from ...models import Provider, ProviderModel
 from ...ports import ConversationStore, Model
-from ...protocol.json_codec import reader
-from ...protocol.messages import ImageBlock
 from ...protocol.wire import LISTED_CONVERSATIONS, Endpoint, HttpConversations, HttpModel
 from ...runtime import Runtime
-from ...tools import Attachment, ToolProgress
 from ...trace import TraceLog, TraceSnapshot, TraceStorage
+from ...views.drafts import DraftOwner
 from .bridge import Remote, Service
+from .dispatch import serve
+from .intents import Intents
 from .local_conversations import LocalConversations
 from .local_network import LocalNetworkAware
 from .local_owners import Owners, place_of
@@ -46,7 +46,7 @@ class SessionConfig:
     own_model: bool
     own_transport: bool
     own_conversations: bool
-    local_history: bool
+    history: Literal["local"] | None
     instructions: str | None
     memory: MemorySettings | None
     scope: str
@@ -58,6 +58,13 @@ class SessionConfig:
     trace_prefix: str | None
     with_view: bool
     image_title: str
+    draft_owner: str | None
+    """The conversation whose draft the widget has restored."""
+
+    @property
+    def local_history(self) -> bool:
+        """Whether conversations are kept in the browser, unless the page has a store of its own."""
+        return self.history == "local" or self.endpoint is None
 
 
 class Session:
@@ -96,50 +103,14 @@ class Session:
         self._publisher = Publisher(page, shared.packs, steps.steps_of, with_view=config.with_view)
         self._controller.subscribe(self._publisher)
         self._traces.subscribe(self._publish_traces)
+        if config.with_view:
+            open_draft = partial(page.notify, "openDraft")
+            self._controller.subscribe(DraftOwner(config.draft_owner, open_draft))
+            if config.local_history:
+                page.notify("useBrowserStorage")
 
     def service(self) -> Service:
-        controller = self._controller
-        return {
-            "initialize": controller.initialize,
-            "arrive": lambda preferred_id, note: controller.arrive(note, preferred_id),
-            "recover": lambda conversation_id, cause: controller.recover(
-                conversation_id, as_agent_error(self._page.bridge.error_from(cause))
-            ),
-            "lockOut": lambda cause: controller.lock_out(
-                as_agent_error(self._page.bridge.error_from(cause))
-            ),
-            "refreshConversations": controller.refresh_conversations,
-            "loadConversation": controller.load_conversation,
-            "startNewConversation": controller.start_new_conversation,
-            "deleteConversation": self._delete_conversation,
-            "sendMessage": self._send_message,
-            "renameConversation": controller.rename_conversation,
-            "exportConversation": controller.export_conversation,
-            "searchConversations": controller.search_conversations,
-            "editMessage": controller.edit_message,
-            "regenerate": controller.regenerate,
-            "continueAnswer": controller.continue_answer,
-            "allowTool": controller.allow_tool,
-            "revokeTool": controller.revoke_tool,
-            "retry": controller.retry,
-            "approveTool": controller.approve_tool,
-            "rejectTool": controller.reject_tool,
-            "abort": controller.abort,
-            "saveAsNewConversation": lambda last_turn_only: controller.save_as_new_conversation(
-                last_turn_only=last_turn_only
-            ),
-            "showOnCard": lambda call_id, progress, attachments: controller.show_on_card(
-                call_id,
-                reader(ToolProgress | None)(progress),
-                reader(tuple[Attachment, ...])(attachments),
-            ),
-            "dropImages": controller.drop_images,
-            "setApiKey": self._set_api_key,
-            "clearTraces": self._traces.clear,
-            # The first step of these is taken here, or a later intent would overtake it.
-            "erase": lambda: self._erase(controller.close_conversation()),
-            "dispose": lambda: self._release(controller.dispose()),
-        }
+        return serve(Intents(self._controller, self), self._page.bridge)
 
     def _model(self) -> Model:
         if self._config.own_model:
@@ -175,24 +146,24 @@ class Session:
         else:
             self._page.notify("event", event)
 
-    def _send_message(self, text: str, images: list[Any], queue: bool) -> Any:
-        blocks = reader(tuple[ImageBlock, ...])([{**image, "type": "image"} for image in images])
-        return self._controller.send_message(text, blocks, queue=queue)
-
-    def _delete_conversation(self, conversation_id: str) -> Any:
+    async def delete_conversation(self, conversation_id: str) -> None:
         self._steps.forget(conversation_id)
-        return self._controller.delete_conversation(conversation_id)
+        await self._controller.delete_conversation(conversation_id)
+        self._page.notify("deleteDraft", conversation_id)
 
-    def _set_api_key(self, key: str | None) -> None:
+    def set_api_key(self, key: str | None) -> None:
         if self._provider:
             self._provider.api_key = key
+
+    async def clear_traces(self) -> None:
+        await self._traces.clear()
 
     def _publish_traces(self, snapshot: TraceSnapshot) -> None:
         if patch := diff(self._sent_traces, snapshot):
             self._page.notify("publishTraces", patch)
         self._sent_traces = snapshot
 
-    async def _erase(self, closed: Awaitable[None]) -> None:
+    async def erase(self, closed: Awaitable[None]) -> None:
         await closed
         await self._traces.reset()
         if self._config.local_history:
@@ -203,8 +174,7 @@ class Session:
         if self._config.local_history:
             await self._controller.refresh_conversations()
 
-    async def _release(self, disposed: Awaitable[None]) -> str | None:
-        """Gives the account that it served, for the page to erase afterwards."""
+    async def release(self, disposed: Awaitable[None]) -> str | None:
         self._publisher.stop_rendering()
         await disposed
         await self._traces.settled()

@@ -61,9 +61,20 @@ def test_a_list_as_long_as_the_gateways_limit_says_that_older_ones_may_be_missin
     expect(notice).to_be_hidden()
 
 
-def test_an_answer_that_failed_to_save_can_be_saved_again(mount, api):
+@pytest.mark.parametrize(
+    "refusal",
+    [
+        failure(500, "CONVERSATION_FAILED"),
+        failure(500, "SERVER_FAILED"),
+        failure(500, "DATABASE_DOWN"),
+        Response(500, b"<h1>Internal Server Error</h1>"),
+        failure(429, "QUOTA_EXCEEDED"),
+        failure(400, "INVALID_ARGUMENT"),
+    ],
+)
+def test_an_answer_that_failed_to_save_can_be_saved_again(mount, api, refusal):
     widget = mount()
-    api.disturb(SAVE, *[failure(500, "CONVERSATION_FAILED")] * 9)
+    api.disturb(SAVE, *[refusal] * 9)
     api.model.will("Here")
     widget.ask("Hi")
     api.stop_disturbing()
@@ -128,7 +139,7 @@ def test_an_expired_login_drops_a_pending_approval(widget, api):
 
 @pytest.mark.parametrize("history", [{}, {"history": "local"}], ids=["server", "browser"])
 def test_two_tabs_on_one_conversation_never_overwrite_each_other(mount, visit, api, history):
-    api.model.will("A1", "A2", "B2", "A3", "B3")
+    api.model.will("A1", "A2", "B2")
     mine = mount(**history)
     mine.ask("Q1")
     theirs = visit(**history)
@@ -136,19 +147,13 @@ def test_two_tabs_on_one_conversation_never_overwrite_each_other(mount, visit, a
 
     mine.ask("Mine")
     expect(mine.part("error")).to_contain_text("[CONVERSATION_CONFLICT]")
-    mine.button("Load the saved version").click()
-    expect(mine.texts).to_have_text(["Q1", "A1", "Theirs", "A2"])
-    expect(mine.input).to_have_value("Mine")
-    mine.until_turn_ends(mine.button("Send").click)
-
-    theirs.ask("Theirs again")
-    theirs.button("Keep mine as a new conversation").click()
-    expect(theirs.conversations).to_have_count(2)
-    theirs.until_idle().reload()
-    expect(theirs.texts).to_have_text(["Q1", "A1", "Theirs", "A2", "Theirs again", "B3"])
-    expect(theirs.input).to_have_value("")
+    mine.button("Keep mine as a new conversation").click()
+    expect(mine.conversations).to_have_count(2)
+    mine.until_idle()
+    theirs.reload()
+    expect(theirs.texts).to_have_text(["Q1", "A1", "Mine", "B2"])
     theirs.conversations.last.get_by_role("button").first.click()
-    expect(theirs.texts).to_have_text(["Q1", "A1", "Theirs", "A2", "Mine", "A3"])
+    expect(theirs.texts).to_have_text(["Q1", "A1", "Theirs", "A2"])
 
 
 def test_a_conversation_deleted_elsewhere_can_be_kept_as_a_new_one(widget, api):

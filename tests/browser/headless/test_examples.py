@@ -67,7 +67,8 @@ def test_a_transport_adds_its_header_to_model_tool_and_conversation_requests(fre
 
 def test_a_strict_consumer_compiles_against_the_declarations(plain_build, tmp_path):
     shutil.copy(plain_build / "assets/patchbridge-agent.d.mts", tmp_path)
-    shutil.copy(EXAMPLES / "consumer.ts", tmp_path)
+    for name in ("consumer.ts", "released-names.ts"):
+        shutil.copy(EXAMPLES / name, tmp_path)
     options = {
         **{"strict": True, "exactOptionalPropertyTypes": True, "skipLibCheck": False},
         **{"target": "es2022", "module": "esnext", "moduleResolution": "bundler"},

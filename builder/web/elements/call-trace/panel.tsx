@@ -2,9 +2,11 @@
 
 import { useRef, useState } from "preact/hooks";
 import type { CallTraceSnapshot, CallTraceSource } from "../../api/types";
-import { Icon } from "../../common/icon";
+import { Glyph } from "../../common/icon";
 import { Run } from "./run";
 import type { Texts } from "./texts";
+
+const INFO_ICON = "M12 3a9 9 0 100 18 9 9 0 000-18zM12 11v5M12 8h.01";
 
 function download({ conversationId, traces }: CallTraceSnapshot): void {
   const text = JSON.stringify({ conversationId, traces }, null, 2);
@@ -32,7 +34,7 @@ export function TracePanel({ source, texts }: { source: CallTraceSource | null; 
           aria-label={texts.about}
           onClick={() => dialog.current?.showModal()}
         >
-          <Icon name="info" />
+          <Glyph path={INFO_ICON} />
         </button>
         <button
           type="button"

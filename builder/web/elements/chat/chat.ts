@@ -3,19 +3,14 @@
 import { lazily } from "../../api/bundles";
 import { Controller } from "../../api/controller";
 import { scriptedModel } from "../../api/project";
-import type {
-  AgentError,
-  AgentStatus,
-  CreateAgentControllerOptions,
-  ImageAttachment,
-} from "../../api/types";
+import type { AgentError, AgentStatus, CreateAgentControllerOptions } from "../../api/types";
 import { storageBlocked } from "../../api/workers";
 import type { Language } from "../../common/language";
 import { messageOf } from "../../common/values";
 import { BUILD } from "../../generated/build";
-import { BUSY_STATUSES, FIRST_STATE } from "../../generated/constants";
+import { BUSY_STATUSES, FIRST_STATE, NEW_CHAT } from "../../generated/constants";
 import type { Texts } from "../texts/frame";
-import { Draft } from "./drafts";
+import { Drafts } from "./drafts";
 
 /** What every component of the widget is given. */
 export interface Props {
@@ -27,7 +22,15 @@ export interface Props {
 
 /** The places that the frame leaves for the content bundle to draw in. */
 export type IslandName =
-  "AllowedTools" | "Announcer" | "Approval" | "Conversations" | "Key" | "Notices" | "Transcript";
+  | "AllowedTools"
+  | "Announcer"
+  | "Approval"
+  | "Conversations"
+  | "Key"
+  | "Notices"
+  | "Overlays"
+  | "Thumbnails"
+  | "Transcript";
 
 export type RemedyButton = [label: string, act: () => unknown];
 
@@ -36,12 +39,8 @@ export interface Content {
   texts: Record<Language, Partial<Texts>>;
   draw(place: Element, name: IslandName, props: Props): void;
   erase(place: Element): void;
-  readImages(
-    files: File[],
-    attached: number,
-    texts: Texts,
-  ): Promise<{ images: ImageAttachment[]; hint: string | null }>;
-  remedies(props: Props, error: AgentError, retry: RemedyButton[]): RemedyButton[];
+  attach(files: File[], props: Props): Promise<void>;
+  remedies(props: Props, error: AgentError): RemedyButton[];
 }
 
 const loadBundle = lazily<{ default: Content }>("content");
@@ -58,9 +57,9 @@ export class Chat {
   /** The questions that it can answer, when the model is a script. */
   readonly script: string[] | null;
   readonly modelHost: string | undefined;
-  /** The registry has these only from the first turn on. */
+  /** The project's Python tools, which the registry lists only from the first turn on. */
   readonly projectTools = BUILD.tools;
-  readonly draft: Draft;
+  readonly drafts: Drafts;
   /** A question that waits for Python to take it. */
   queued: string | null = null;
   /** The code that draws what Python sends, or why it is missing. */
@@ -68,14 +67,15 @@ export class Chat {
   contentError: AgentError | null = null;
   /** Whether a popup or a sidebar was open on the page before. */
   readonly wasOpen;
-  /** Whether the visitor has asked for the key's form. */
-  editingKey = false;
+  /** What the visitor has opened or is doing: the list, a drag of files, the key's form. */
+  readonly panel = { listOpen: false, dropping: false, editingKey: false };
   /** Not read from storage, which may be blocked. */
   hasVisitorKey = false;
   #hostKey: string | undefined;
   #awake = false;
   #unwatchStorage: (() => void) | undefined;
-  readonly #local: boolean;
+  #usesBrowserStorage = false;
+  #listed = false;
   #attaching: Promise<void> | undefined;
   readonly #redraw: () => void;
   readonly #visitorKey;
@@ -83,8 +83,16 @@ export class Chat {
   constructor(element: Element, redraw: () => void, options: CreateAgentControllerOptions) {
     this.controller = new Controller(options, {
       element,
-      onQuestionSaved: () => this.draft.saved(),
-      onUser: (tag) => this.draft.meet(tag),
+      draftOwner: () => this.drafts.owner,
+      service: {
+        openDraft: (owner, carry) => this.drafts.open(owner, carry),
+        deleteDraft: (owner) => this.drafts.delete(owner),
+        useBrowserStorage: () => {
+          this.#usesBrowserStorage = true;
+        },
+      },
+      onQuestionSaved: () => this.drafts.markSaved(),
+      onUser: (tag) => this.drafts.setAuthor(tag),
       onErased: () => {
         this.hasVisitorKey = false;
         this.forgetDrafts();
@@ -94,19 +102,20 @@ export class Chat {
     const modelUrl = options.provider && new URL(options.provider.url, document.baseURI);
     this.script = options.model === scriptedModel ? BUILD.script : null;
     this.modelHost = modelUrl?.host;
-    this.#local = options.history === "local" || options.endpoint === undefined;
     this.#redraw = redraw;
-    this.draft = new Draft(scope, placeOf(element), options.endpoint !== undefined, redraw);
+    this.drafts = new Drafts(scope, placeOf(element), options.endpoint !== undefined, redraw);
     this.wasOpen = scope.tabItem(`open:${placeOf(element)}`);
     this.#visitorKey = scope.tabItem(`key:${modelUrl?.origin}`);
   }
 
   get starting(): boolean {
-    return this.controller.getState() === FIRST_STATE || !(this.content || this.contentError);
+    // An empty list of conversations does not change the first state.
+    const running = this.#listed || this.controller.getState() !== FIRST_STATE;
+    return !(running && (this.content || this.contentError));
   }
 
   get storageBlocked(): boolean {
-    return this.#local && storageBlocked.value !== null;
+    return this.#usesBrowserStorage && storageBlocked.value !== null;
   }
 
   /** Whether the visitor is asked for a key, in place of the error. */
@@ -120,37 +129,36 @@ export class Chat {
   }
 
   start(): void {
-    this.draft.start();
     this.#unwatchStorage = storageBlocked.subscribe(this.#redraw);
     let before: AgentStatus | undefined;
     this.controller.subscribe(({ status, error }) => {
       if (status === "loading-tools") this.queued = null;
       // A remedy saves the question outside any turn.
-      if (before === "saving" && status === "done") this.draft.saved();
-      // The next worker knows only what was saved.
-      if (error?.code === "WORKER_STOPPED" && this.queued === null) this.draft.takeBack();
+      if (before === "saving" && status === "done") this.drafts.markSaved();
+      // The new worker has only what was saved, so the rest returns to the composer.
+      if (error?.code === "WORKER_STOPPED" && this.queued === null) this.drafts.takeBackUnsaved();
       before = status;
       this.#redraw();
     });
-    const { viewer } = this.controller;
-    viewer.doubt.subscribe((doubt) => {
-      if (viewer.tag && !doubt) this.draft.meetAgain(viewer.tag);
+    const { login } = this.controller;
+    login.doubt.subscribe((doubt) => {
+      if (login.tag && !doubt) this.drafts.setAuthor(login.tag);
       this.#redraw();
     });
     addEventListener("pageshow", this.#reopen);
     addEventListener("focus", this.#reopen);
   }
 
-  /** The visitor may be back from logging in, and then gets what a reload would give. */
+  /** If the visitor is back from logging in, opens the chat again as a reload would. */
   readonly #reopen = (event: Event): void => {
     const { controller } = this;
-    const { viewer } = controller;
-    if (!(viewer.tag || (event as PageTransitionEvent).persisted)) return;
-    viewer.afterCheck(() => {
-      if (viewer.doubt.value || controller.getState().error?.code !== "AUTH_REQUIRED") return;
-      if (viewer.tag) this.draft.takeBack();
-      else this.draft.start();
-      void controller.initialize();
+    const { login } = controller;
+    if (!(login.tag || (event as PageTransitionEvent).persisted)) return;
+    login.afterCheck(() => {
+      if (login.doubt.value || controller.getState().error?.code !== "AUTH_REQUIRED") return;
+      if (login.tag) this.drafts.takeBackUnsaved();
+      else this.drafts.restore();
+      void this.#resume();
     });
   };
 
@@ -158,11 +166,23 @@ export class Chat {
   wake = (): void => {
     if (this.#awake) return;
     this.#awake = true;
-    const { controller } = this;
     // The page may already have begun a turn, which opening a conversation would end.
-    void (controller.inUse ? controller.refreshConversations() : controller.initialize());
+    void this.#resume(this.controller.inUse);
     void this.fetchContent();
   };
+
+  /** Lists the conversations and, unless `listOnly`, opens the one whose draft is restored. */
+  async #resume(listOnly?: boolean): Promise<void> {
+    const { controller } = this;
+    const owner = controller.arriving ? "" : this.drafts.owner;
+    // A controller starts with a new chat, so that one needs no opening. After a logout it does.
+    if (listOnly || owner === NEW_CHAT) {
+      if (!listOnly && controller.inUse) controller.intents.startNewConversation();
+      await controller.intents.refreshConversations();
+    } else await controller.initialize(owner || undefined);
+    this.#listed = true;
+    this.#redraw();
+  }
 
   async fetchContent(): Promise<void> {
     try {
@@ -176,21 +196,18 @@ export class Chat {
 
   /** One batch at a time, so that two cannot both take the last free place. */
   attach(files: File[], texts: Texts): void {
-    const read = async () => {
-      const { readImages } = await loadContent();
-      const { images, hint } = await readImages(files, this.draft.images.length, texts);
-      this.draft.edit({ images: [...this.draft.images, ...images], hint });
-    };
     const attaching = Promise.resolve(this.#attaching).then(async () => {
-      await this.attempt(read());
+      await this.attempt(
+        loadContent().then((content) => content.attach(files, { chat: this, texts })),
+      );
       if (this.#attaching === attaching) this.#attaching = undefined;
     });
     this.#attaching = attaching;
   }
 
-  /** For work whose failure is not part of the state. */
+  /** Shows above the composer why `work` failed, since the state will not say. */
   async attempt(work: Promise<unknown>): Promise<void> {
-    await work.catch((cause) => this.draft.edit({ hint: messageOf(cause) }));
+    await work.catch((cause) => this.drafts.edit({ hint: messageOf(cause) }));
   }
 
   /** A question that still waits is left in storage, for the next chat to take back. */
@@ -205,27 +222,22 @@ export class Chat {
   /** Sends the composer's contents, or else `suggestion`. */
   async send(suggestion?: string): Promise<void> {
     if (this.#attaching) await this.#attaching;
-    const { draft } = this;
-    const [text, images] = suggestion ? [suggestion, []] : [draft.text.trim(), draft.images];
+    const { drafts } = this;
+    const { typed } = drafts;
+    const [text, images] = suggestion ? [suggestion, []] : [typed.text.trim(), typed.images];
     if (!(text || images.length)) return;
-    const giveBack = draft.holdUntilSaved(text, images);
     this.queued = text;
-    draft.edit(suggestion ? {} : { text: "", images: [] });
+    drafts.edit(suggestion ? {} : { text: "", images: [] });
+    const giveBack = drafts.holdUntilSaved({ text, images });
     await this.controller.sendMessage(text, images);
     if (this.queued !== text) return;
     this.queued = null;
     giveBack();
   }
 
-  /** Gives up what is on screen. A question that was never saved returns to the composer. */
-  async loadSaved(conversationId: string): Promise<void> {
-    this.draft.takeBack();
-    await this.controller.loadConversation(conversationId);
-  }
-
   forgetDrafts(): void {
     this.queued = null;
-    this.draft.forget();
+    this.drafts.deleteAll();
   }
 
   useHostKey(key: string | undefined): void {
@@ -239,12 +251,10 @@ export class Chat {
     this.#visitorKey.set(key);
     this.hasVisitorKey = Boolean(key);
     this.controller.setApiKey(key ?? this.#hostKey ?? null);
-    if (key && this.controller.getState().error) void this.controller.retry();
-    this.editKey(false);
   }
 
-  editKey(editing: boolean): void {
-    this.editingKey = editing;
+  setPanel(change: Partial<Chat["panel"]>): void {
+    Object.assign(this.panel, change);
     this.#redraw();
   }
 }

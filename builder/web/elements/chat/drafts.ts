@@ -1,135 +1,198 @@
-// What the visitor has written and that no conversation holds yet. It lasts as long as the tab.
+// What the visitor has written and no conversation holds yet: one draft for each conversation, kept
+// for as long as the tab. `views/drafts.py` decides which of them the composer shows.
 
 import type { Scope } from "../../api/storage";
 import type { ImageAttachment } from "../../api/types";
 
 // A page has about five million characters of session storage, and needs some for itself.
-const MAX_KEPT_CHARACTERS = 2e6;
+const MAX_IMAGE_CHARACTERS = 2e6;
 
-const joined = (...texts: (string | null)[]) => texts.filter(Boolean).join("\n\n");
+export interface Message {
+  text: string;
+  images: ImageAttachment[];
+  /** Whether it had images on an earlier page, and there was no room to keep them. */
+  imagesLost?: boolean;
+}
 
-export class Draft {
-  text = "";
-  images: ImageAttachment[] = [];
-  /** Whether it had images on the page before, and they could not be kept. */
-  imagesLost = false;
+interface Draft {
+  /** A conversation's id. Empty for what was written before it was known which one is open. */
+  owner: string;
+  /** From an earlier page. It stays hidden until the server has confirmed its author. */
+  hidden: Message[];
+  /** Questions that were sent and are not saved yet. A reload returns them to the composer. */
+  unsaved: Message[];
+  typed: Message;
+}
+
+const joinTexts = (texts: (string | null)[]) => texts.filter(Boolean).join("\n\n");
+
+const join = (...messages: Message[]): Message => ({
+  text: joinTexts(messages.map(({ text }) => text)),
+  images: messages.flatMap(({ images }) => images),
+  imagesLost: messages.some(({ imagesLost }) => imagesLost),
+});
+
+const whole = ({ hidden, unsaved, typed }: Draft) => join(...hidden, ...unsaved, typed);
+
+export class Drafts {
   /** Why the last thing that the visitor tried was refused. */
   hint: string | null = null;
+  readonly #scope: Scope;
+  readonly #place: string | number;
+  readonly #hasLogins: boolean;
   readonly #redraw: () => void;
-  readonly #draft;
-  readonly #unsaved;
-  #unsavedImages: ImageAttachment[] = [];
-  /** Those of the draft and of the unsaved question. */
-  readonly #keptImages;
-  #heldImages: string | null = null;
-  /** The user who wrote it, and the text that waits for the server to name them again. */
-  readonly #author;
-  readonly #held;
+  /** Those that this page has used. Storage may be blocked, or too small for their images. */
+  readonly #loaded = new Map<string, Draft>();
+  #open!: Draft;
+  #authorUnconfirmed = false;
 
-  constructor(scope: Scope, place: string | number, hasUsers: boolean, redraw: () => void) {
-    const item = (name: string) => scope.tabItem(`${name}:${place}`);
+  constructor(scope: Scope, place: string | number, hasLogins: boolean, redraw: () => void) {
+    this.#scope = scope;
+    this.#place = place;
+    this.#hasLogins = hasLogins;
     this.#redraw = redraw;
-    this.#draft = item("draft");
-    this.#unsaved = item("unsaved");
-    this.#keptImages = item("images");
-    this.#author = hasUsers ? item("author") : undefined;
-    this.#held = item("held");
+    this.restore();
+  }
+
+  /** What the composer shows. */
+  get typed(): Message {
+    return this.#open.typed;
+  }
+
+  /** The conversation that a reload must open. Empty if there is nothing in the composer. */
+  get owner(): string {
+    const { text, images, imagesLost } = whole(this.#open);
+    return text || images.length || imagesLost ? this.#open.owner : "";
   }
 
   /** Takes up what the tab's last page has left. */
-  start(): void {
-    [this.text, this.images, this.#unsavedImages] = ["", [], []];
-    const written = joined(this.#held.get(), this.#unsaved.get(), this.#draft.get());
-    const mayBeAnothers = Boolean(this.#author?.get());
-    this.#held.set(mayBeAnothers ? written : null);
-    this.#heldImages = this.#keptImages.get();
-    this.#unsaved.set(null);
-    this.edit({});
-    if (!mayBeAnothers) this.#restore(written);
+  restore(): void {
+    this.#loaded.clear();
+    this.#authorUnconfirmed = this.#hasLogins && Boolean(this.#item("author").get());
+    // Loaded in any case, so that it is cleared along with the others.
+    this.#load("");
+    this.#open = this.#load(this.#item("owner").get() ?? "");
   }
 
-  edit({ text = this.text, images = this.images, hint = null as string | null }): void {
-    this.text = text;
-    if (images !== this.images) {
-      this.images = images;
-      this.imagesLost = false;
-      this.#keepImages();
-    }
+  /** Shows this conversation's draft. With `carry`, the one that was shown becomes part of it. */
+  open(owner: string, carry?: boolean): void {
+    const from = this.#open;
+    const to = this.#load(owner);
+    if (from === to) return;
+    this.#open = to;
+    if (carry || !from.owner) {
+      to.hidden.push(...from.hidden);
+      to.unsaved.push(...from.unsaved);
+      to.typed = join(to.typed, from.typed);
+      this.delete(from.owner);
+    } else this.hint = null;
+    this.#store(to);
+  }
+
+  delete(owner: string): void {
+    this.#store(Object.assign(this.#load(owner), { hidden: [], unsaved: [], typed: join() }));
+  }
+
+  deleteAll(): void {
+    this.#eraseStored();
+    for (const owner of this.#loaded.keys()) this.delete(owner);
+  }
+
+  edit({ hint = null, ...change }: Partial<Message> & { hint?: string | null }): void {
+    this.#open.typed = { ...this.typed, ...change, ...(change.images && { imagesLost: false }) };
     this.hint = hint;
-    this.#draft.set(text);
-    this.#redraw();
+    this.#store(this.#open, Boolean(change.images));
   }
 
-  /** Until `saved`, a reload or a login page brings the question back, as does the result. */
-  holdUntilSaved(text: string, images: ImageAttachment[]): () => void {
-    const [earlier, earlierImages] = [this.#unsaved.get(), this.#unsavedImages];
-    this.#unsaved.set(joined(earlier, text));
-    this.#unsavedImages = [...earlierImages, ...images];
+  /** Gives the function that returns this question to the composer. */
+  holdUntilSaved(question: Message): () => void {
+    this.#open.unsaved.push(question);
+    this.#store(this.#open);
     return () => {
-      this.#setUnsaved(earlier, earlierImages);
-      this.#prepend(text, images);
+      // By now it may have been carried to another draft.
+      const drafts = [...this.#loaded.values()];
+      const draft = drafts.find(({ unsaved }) => unsaved.includes(question)) ?? this.#open;
+      draft.unsaved = draft.unsaved.filter((each) => each !== question);
+      draft.typed = join(question, draft.typed);
+      this.#store(draft);
     };
   }
 
-  saved(): void {
-    this.#setUnsaved(null);
+  markSaved(): void {
+    this.#changeAll((draft) => draft.unsaved.splice(0));
   }
 
-  forget(): void {
-    this.#heldImages = null;
-    this.#setUnsaved(null);
-    this.edit({ text: "", images: [] });
+  takeBackUnsaved(): void {
+    this.#changeAll((draft) => {
+      draft.typed = join(...draft.unsaved.splice(0), draft.typed);
+    });
   }
 
-  meet(user: string): void {
-    if (user === this.#author?.get()) this.#restore(this.#held.get());
-    else if (this.#heldImages) this.#keepImages();
-    this.#heldImages = null;
-    this.#author?.set(user);
-    this.#held.set(null);
+  /**
+   * The server has said who is logged in. What another user left in storage is deleted. That can
+   * happen again later, if another page had the tab while this one was in the back/forward cache.
+   */
+  setAuthor(user: string): void {
+    const author = this.#item("author");
+    const anothers = (author.get() ?? user) !== user;
+    author.set(user);
+    if (!(anothers || this.#authorUnconfirmed)) return;
+    this.#authorUnconfirmed = false;
+    if (anothers) this.#eraseStored();
+    this.#changeAll((draft) => {
+      const hidden = draft.hidden.splice(0);
+      if (!anothers) draft.typed = join(...hidden, draft.typed);
+    });
   }
 
-  /** While this page was in the back/forward cache, another user's page may have had the tab. */
-  meetAgain(user: string): void {
-    if (user === this.#author?.get()) return;
-    this.meet(user);
-    this.#setUnsaved(null);
-    this.edit({});
+  #eraseStored(): void {
+    for (const name of ["draft", "images"]) this.#scope.eraseTab(this.#prefix(name));
   }
 
-  /** Puts back what was being written on the page before. */
-  #restore(text: string | null): void {
-    const kept = this.#heldImages;
-    this.#heldImages = null;
-    this.#prepend(text, JSON.parse(kept ?? "[]"));
-    if (kept !== "[]") return;
-    this.imagesLost = true;
-    this.#keepImages();
+  #changeAll(change: (draft: Draft) => void): void {
+    for (const draft of this.#loaded.values()) {
+      change(draft);
+      this.#store(draft);
+    }
   }
 
-  takeBack(): void {
-    const [text, images] = [this.#unsaved.get(), this.#unsavedImages];
-    this.#setUnsaved(null);
-    this.#prepend(text, images);
+  /** An element's id has no space, so no other widget's keys start like this. */
+  #prefix(name: string): string {
+    return `${name}:${this.#place} `;
   }
 
-  #prepend(text: string | null, images: ImageAttachment[]): void {
-    if (!(text || images.length)) return;
-    const { hint } = this;
-    this.edit({ text: joined(text, this.text), images: [...images, ...this.images], hint });
+  #item(name: string, owner = "") {
+    return this.#scope.tabItem((this.#prefix(name) + owner).trimEnd());
   }
 
-  #setUnsaved(text: string | null, images: ImageAttachment[] = []): void {
-    this.#unsaved.set(text);
-    this.#unsavedImages = images;
-    this.#keepImages();
+  #load(owner: string): Draft {
+    let draft = this.#loaded.get(owner);
+    if (draft) return draft;
+    // Pages that had a single draft kept its text in three items.
+    const parts = ["held", "unsaved", "draft"].map((name) => this.#item(name, owner));
+    const images = this.#item("images", owner).get();
+    const text = joinTexts(parts.map((part) => part.get()));
+    const stored = { text, images: JSON.parse(images ?? "[]"), imagesLost: images === "[]" };
+    for (const part of parts) part.set(part === parts[2] ? text : null);
+    draft = this.#authorUnconfirmed
+      ? { owner, hidden: [stored], unsaved: [], typed: join() }
+      : { owner, hidden: [], unsaved: [], typed: stored };
+    this.#loaded.set(owner, draft);
+    return draft;
   }
 
-  #keepImages(): void {
-    const images = [...this.#unsavedImages, ...this.images];
-    const text = JSON.stringify(images);
-    // An empty array stays to say that there were some, but no room for them.
-    this.#keptImages.set(images.length ? "[]" : null);
-    if (images.length && text.length <= MAX_KEPT_CHARACTERS) this.#keptImages.set(text);
+  #store(draft: Draft, withImages = true): void {
+    const { text, images, imagesLost } = whole(draft);
+    this.#item("owner").set(this.owner);
+    this.#item("draft", draft.owner).set(text);
+    if (withImages) {
+      const item = this.#item("images", draft.owner);
+      const json = JSON.stringify(images);
+      // An empty array says that there were images, but no room for them.
+      item.set(images.length || imagesLost ? "[]" : null);
+      const used = this.#scope.tabSize(this.#prefix("images"));
+      if (images.length && used + json.length <= MAX_IMAGE_CHARACTERS) item.set(json);
+    }
+    this.#redraw();
   }
 }

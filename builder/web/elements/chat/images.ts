@@ -1,9 +1,3 @@
-// What the composer knows about images. `content/images.ts` reads them.
-
-import type { ImageAttachment } from "../../api/types";
+// The images that a message can have. `content/images.ts` reads them.
 
 export const IMAGE_TYPES = ["image/png", "image/jpeg", "image/webp", "image/gif"];
-
-export function imageUrl({ source }: ImageAttachment): string {
-  return source.type === "url" ? source.url : `data:${source.mediaType};base64,${source.data}`;
-}

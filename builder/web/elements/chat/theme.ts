@@ -12,7 +12,6 @@ const SIZES: Defaults = {
   "conversation-list-width": "200px",
   "message-max-width": "82%",
   "input-max-height": "110px",
-  "image-max-size": "220px",
   "send-button-width": "64px",
   "popup-width": "400px",
   "popup-height": "640px",
@@ -88,4 +87,4 @@ const declared = (theme: Defaults, sizes?: Defaults) =>
 
 export const frameVariables = () => declared(THEME, SIZES);
 
-export const contentVariables = () => declared(CONTENT);
+export const contentVariables = () => declared(CONTENT, { "image-max-size": "220px" });

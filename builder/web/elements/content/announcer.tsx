@@ -1,7 +1,7 @@
 // Tells a screen reader each answer once, when it is finished.
 
 import { useMemo } from "preact/hooks";
-import type { ViewNode } from "../../api/session";
+import type { ViewNode } from "../../generated/internal";
 import type { Props } from "../chat/chat";
 
 const INLINE = /^(#link|code|em|s|span|strong)$/;

@@ -26,7 +26,7 @@ export function Approval({ chat, texts }: Props) {
     card.disabled = true;
     // Now, or it would cover what the action is aimed at.
     card.closest("dialog")?.close();
-    controller[intent](pending.interruptId);
+    controller.intents[intent](pending.interruptId);
   };
   const card = (
     <fieldset class="card" part="approval" key={pending.interruptId} aria-label={question}>
@@ -66,7 +66,7 @@ export function AllowedTools({ chat, texts }: Props) {
   const titleOf = useTitles(chat);
   const revoke = (name: string) => (event: Event) => {
     focusComposer(event);
-    chat.controller.revokeTool(name);
+    chat.controller.intents.revokeTool(name);
   };
   return (
     <p part="allowed-tools" class="caption" hidden={!allowedTools.length}>

@@ -59,7 +59,7 @@ export function CopyButton(props: Props & { label: string; text(button: Element)
   const onClick = (event: MouseEvent) =>
     copy(text(event.currentTarget as Element)).then(
       () => setCopied(true),
-      () => chat.draft.edit({ hint: texts.notCopied }),
+      () => chat.drafts.edit({ hint: texts.notCopied }),
     );
   const icon = copied ? "copied" : "copy";
   return <IconButton icon={icon} label={copied ? texts.copied : label} onClick={onClick} />;

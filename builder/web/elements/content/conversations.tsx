@@ -5,6 +5,7 @@ import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { AgentError, Conversation } from "../../api/types";
 import { Glyph } from "../../common/icon";
 import { fill } from "../../common/language";
+import { MAX_TITLE_LENGTH } from "../../generated/constants";
 import type { Props } from "../chat/chat";
 import { onEnter, onEscape } from "../chat/keyboard";
 import type { Texts } from "../texts/frame";
@@ -14,7 +15,6 @@ import { memoize } from "./memoize";
 
 const reveal = (element: Element | null) => element?.scrollIntoView({ block: "nearest" });
 
-const MAX_TITLE_LENGTH = 256;
 const TYPING_PAUSE_MS = 150;
 const ROWS_PER_FRAME = 100;
 
@@ -50,21 +50,22 @@ function Row({ chat, texts, onChosen, conversation, current }: RowProps) {
     work.catch((cause) => setProblem(describe(cause, texts)));
   };
   const open = (event: Event) => {
-    void controller.loadConversation(id);
+    chat.drafts.open(id);
+    void controller.intents.loadConversation(id);
     onChosen?.(event);
   };
   const rename = () => {
     const typed = row.current?.querySelector("input")?.value.trim();
-    if (typed && typed !== title) finish(controller.renameConversation(id, typed));
+    if (typed && typed !== title) finish(controller.intents.renameConversation(id, typed));
     else close();
   };
   const save = async () => {
     const headings = { user: texts.you, assistant: texts.assistant };
-    saveMarkdown(title, await controller.exportConversation(id, headings));
+    saveMarkdown(title, await controller.intents.exportConversation(id, headings));
   };
   const remove = () => {
     const list = row.current?.parentElement;
-    finish(controller.deleteConversation(id));
+    finish(controller.intents.deleteConversation(id));
     list?.focus();
   };
   const option = (icon: keyof typeof PATHS, label: string, onClick: () => void) => (
@@ -141,7 +142,7 @@ function useSearch({ chat, texts }: Props, query: string) {
     if (!query) return setResult({});
     const stop = new AbortController();
     const search = () =>
-      chat.controller.searchConversations(query, stop.signal).then(
+      chat.controller.intents.searchConversations(query, stop.signal).then(
         (ids) => setResult({ query, ids: new Set(ids) }),
         (cause) => stop.signal.aborted || setResult({ query, problem: describe(cause, texts) }),
       );
@@ -190,6 +191,7 @@ export function Conversations(props: Props) {
   }, [found, count, openId, row]);
   return (
     <>
+      {!(conversations.length || chat.starting) && <p class="none">{texts.noConversations}</p>}
       <input
         type="search"
         class="field search"

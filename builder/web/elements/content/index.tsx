@@ -13,8 +13,10 @@ import frameAdditions from "./frame-additions.css";
 import { readImages } from "./images";
 import { Key } from "./key";
 import markdown from "./markdown.css";
+import { Overlays } from "./overlays";
 import { Notices, remedies } from "./problems";
 import { Reply } from "./reply";
+import { Thumbnails } from "./thumbnails";
 import { Transcript } from "./transcript";
 import transcript from "./transcript.css";
 
@@ -25,7 +27,17 @@ const Announcer = (props: Props) => (
     <Reply {...props} />
   </>
 );
-const ISLANDS = { AllowedTools, Announcer, Approval, Conversations, Key, Notices, Transcript };
+const ISLANDS = {
+  AllowedTools,
+  Announcer,
+  Approval,
+  Conversations,
+  Key,
+  Notices,
+  Overlays,
+  Thumbnails,
+  Transcript,
+};
 
 const sheet = new CSSStyleSheet();
 sheet.replaceSync(
@@ -40,6 +52,9 @@ export default {
     render(h(ISLANDS[name], props), place);
   },
   erase: (place) => render(null, place),
-  readImages,
+  async attach(files, { chat: { drafts }, texts }) {
+    const { images, hint } = await readImages(files, drafts.typed.images.length, texts);
+    drafts.edit({ images: [...drafts.typed.images, ...images], hint });
+  },
   remedies,
 } satisfies Content;

@@ -1,10 +1,17 @@
 // The visitor's own API key: the form that asks for it, and the line that changes or forgets it.
 
 import { fill } from "../../common/language";
-import type { Props } from "../chat/chat";
+import type { Chat, Props } from "../chat/chat";
 import { ErrorText } from "../chat/error-text";
 import { focusComposer, onEscape } from "../chat/keyboard";
 import { takeFocus } from "./buttons";
+
+/** Null forgets the key. */
+function submitKey(chat: Chat, key: string | null): void {
+  chat.useVisitorKey(key);
+  if (key && chat.controller.getState().error) void chat.controller.intents.retry();
+  chat.setPanel({ editingKey: false });
+}
 
 function KeyForm({ chat, texts }: Props) {
   const { error } = chat.controller.getState();
@@ -15,9 +22,9 @@ function KeyForm({ chat, texts }: Props) {
   };
   const submit = (event: SubmitEvent) => {
     const key = String(new FormData(event.target as HTMLFormElement).get("key")).trim();
-    close(event, () => chat.useVisitorKey(key || null));
+    close(event, () => submitKey(chat, key || null));
   };
-  const cancel = (event: Event) => close(event, () => chat.editKey(false));
+  const cancel = (event: Event) => close(event, () => chat.setPanel({ editingKey: false }));
   const asked = chat.wantsKey;
   return (
     <form
@@ -57,10 +64,10 @@ function KeyForm({ chat, texts }: Props) {
 
 export function Key(props: Props) {
   const { chat, texts } = props;
-  const editing = chat.wantsKey || chat.editingKey;
+  const editing = chat.wantsKey || chat.panel.editingKey;
   const forget = (event: Event) => {
     focusComposer(event);
-    chat.useVisitorKey(null);
+    submitKey(chat, null);
   };
   return (
     <>
@@ -68,7 +75,11 @@ export function Key(props: Props) {
       {chat.hasVisitorKey && (
         <p part="api-key" class="caption">
           {fill(texts.keyInUse, { host: chat.modelHost })}
-          <button type="button" hidden={editing} onClick={() => chat.editKey(true)}>
+          <button
+            type="button"
+            hidden={editing}
+            onClick={() => chat.setPanel({ editingKey: true })}
+          >
             {texts.changeKey}
           </button>
           <button type="button" onClick={forget}>

@@ -2,9 +2,9 @@
 
 import { type ComponentChild, Fragment, h } from "preact";
 import { useState } from "preact/hooks";
-import type { ViewNode } from "../../api/session";
 import { Icon } from "../../common/icon";
 import { fill } from "../../common/language";
+import type { ViewNode } from "../../generated/internal";
 import type { Props } from "../chat/chat";
 import type { Texts } from "../texts/frame";
 import { CopyButton } from "./buttons";

@@ -45,7 +45,7 @@ export function Reply({ chat, texts }: Props) {
   const close = () => setShown(false);
   return (
     <span ref={place}>
-      {shown && !controller.viewer.doubt.value && (
+      {shown && !controller.login.doubt.value && (
         <Floating onDismiss={close} closedby="any" aria-label={texts.replyHere}>
           <div class="reply" part="reply">
             {controller.view.pages.at(-1)?.at(-1)?.nodes.map(mount)}

@@ -2,10 +2,11 @@
 
 import type { ComponentChild } from "preact";
 import { useMemo, useRef, useState } from "preact/hooks";
-import type { Fragment } from "../../api/session";
+import type { Fragment } from "../../generated/internal";
 import type { Chat, Props } from "../chat/chat";
 import { focusComposer, onEnter, onEscape } from "../chat/keyboard";
 import { CopyButton, IconButton, takeFocus } from "./buttons";
+import { useFollowing } from "./following";
 import { memoize } from "./memoize";
 import { type Mount, mounter } from "./nodes";
 import { useTitles } from "./titles";
@@ -27,7 +28,7 @@ function Editor({ chat, texts, id, onSent, onCancel }: EditorProps) {
     // The controller would ignore it, and the new words would be lost.
     if (chat.busy || !text.trim()) return;
     focusComposer(event);
-    void chat.attempt(chat.controller.editMessage(id, text));
+    void chat.attempt(chat.controller.intents.editMessage(id, text));
     onSent();
   };
   return (
@@ -67,7 +68,7 @@ function Turn({ fragment, mount, ...props }: Props & { fragment: Fragment; mount
   };
   const regenerate = (event: Event) => {
     focusComposer(event);
-    void chat.controller.regenerate();
+    void chat.controller.intents.regenerate();
   };
   const id = questionId ?? answerId;
   return (
@@ -103,24 +104,27 @@ export function Transcript({ chat, texts }: Props) {
     const turn = memoize((fragment: Fragment) => (
       <Turn key={fragment.id} chat={chat} texts={texts} fragment={fragment} mount={mount} />
     ));
-    return memoize((fragments: (Fragment | null)[]) => (
+    return memoize((fragments: readonly (Fragment | null)[]) => (
       <Page awaited={fragments.includes(null)}>
         {fragments.flatMap((fragment) => (fragment ? [turn(fragment)] : []))}
       </Page>
     ));
   }, [texts, titleOf]);
   const { runOutcome, error, messages } = controller.getState();
+  const history = useFollowing(chat.queued ?? messages.findLast(({ role }) => role === "user")?.id);
   // A reopened conversation has no outcome, but shows that it was cut off by how it ends.
   const unanswered = ["user", "tool"].includes(messages.at(-1)?.role ?? "");
   const cutOff = runOutcome ? runOutcome.type !== "completed" : unanswered;
   const unfinished = cutOff && !error && !chat.busy;
   const resume = (event: Event) => {
     focusComposer(event);
-    void controller.continueAnswer(texts.continueRequest);
+    void controller.intents.continueAnswer(texts.continueRequest);
   };
   return (
     <>
-      <div class={chat.busy ? "history busy" : "history"}>{controller.view.pages.map(page)}</div>
+      <div class={chat.busy ? "history busy" : "history"} ref={history}>
+        {controller.view.pages.map(page)}
+      </div>
       {unfinished && (
         <button type="button" class="plain resume" onClick={resume}>
           {texts.continue}

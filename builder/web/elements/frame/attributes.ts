@@ -6,6 +6,7 @@ import { scriptedModel } from "../../api/project";
 import type { CreateAgentControllerOptions, ModelProvider } from "../../api/types";
 import { BUILD } from "../../generated/build";
 import { BACKEND } from "../../generated/constants";
+import type { ModelRule } from "../../generated/internal";
 
 export const CONTROLLER_ATTRIBUTES = [
   "endpoint",
@@ -19,23 +20,41 @@ export const CONTROLLER_ATTRIBUTES = [
   "page-tools",
 ];
 
-/** Of the gateway that served this script, if one did. A public one keeps no conversations. */
+/** A gateway that serves this script writes in its path, and "local" if it keeps no history. */
 const [gatewayPath, gatewayHistory] = BACKEND.split(" ");
 
-function providerFor(element: Element): ModelProvider | undefined {
-  const url = element.getAttribute("model-url");
-  const served = gatewayPath && !element.hasAttribute("model");
-  const project = url || served || element.hasAttribute("endpoint") ? null : BUILD.model;
-  if (!(url || project)) return undefined;
-  return {
-    url: url || (project?.url ?? ""),
-    model: element.getAttribute("model") ?? project?.name ?? "",
-    api: (element.getAttribute("model-api") ?? project?.api) as ModelProvider["api"],
+/** The options that say where answers come from, by the build's rules (`model_choice.py`). */
+function modelOptions(element: Element): CreateAgentControllerOptions {
+  const attribute = (name: string) => element.getAttribute(name) ?? undefined;
+  const facts = {
+    "model-url": attribute("model-url"),
+    model: element.hasAttribute("model"),
+    endpoint: element.hasAttribute("endpoint"),
+    gateway: gatewayPath,
   };
+  const rule = BUILD.modelRules.find(({ when }) => when.every((fact) => facts[fact])) as ModelRule;
+  switch (rule.use) {
+    case "provider": {
+      const url = rule.url ?? facts["model-url"];
+      const model = attribute("model") ?? rule.model ?? "";
+      return { provider: { url, model, api: attribute("model-api") ?? rule.api } as ModelProvider };
+    }
+    case "endpoint":
+      return { endpoint: attribute("endpoint") ?? "/ai" };
+    case "gateway": {
+      const history = (attribute("history") ?? gatewayHistory) as "local" | undefined;
+      return { endpoint: new URL(gatewayPath as string, entryUrl).href, history };
+    }
+    case "script": {
+      // Stored apart, so that a scripted answer never shows up later as that of a real model.
+      const storageKey = `${attribute("storage-key") ?? defaultScope}:script`;
+      return { model: scriptedModel, storageKey };
+    }
+  }
 }
 
 export function modelOrigin(element: Element): string | undefined {
-  const provider = providerFor(element);
+  const { provider } = modelOptions(element);
   return provider && new URL(provider.url, document.baseURI).origin;
 }
 
@@ -43,23 +62,11 @@ export function optionsFor(element: Element): CreateAgentControllerOptions {
   const attribute = (name: string) => element.getAttribute(name) ?? undefined;
   const mode = attribute("call-trace") ?? "off";
   checkChoice("call-trace", mode, ["off", "memory", "persistent"]);
-  const common = {
+  return {
     instructions: attribute("instructions"),
     storageKey: attribute("storage-key"),
     history: attribute("history") as "local" | undefined,
     callTrace: mode === "off" ? undefined : { mode: mode as "memory" | "persistent" },
+    ...modelOptions(element),
   };
-  const provider = providerFor(element);
-  if (provider) return { ...common, provider };
-  const named = attribute("endpoint");
-  if (gatewayPath && named === undefined) {
-    const history = (common.history ?? gatewayHistory) as "local" | undefined;
-    return { ...common, history, endpoint: new URL(gatewayPath, entryUrl).href };
-  }
-  if (BUILD.script && named === undefined) {
-    // Apart from real conversations, where its answers would lose their label.
-    const storageKey = `${common.storageKey ?? defaultScope}:script`;
-    return { ...common, model: scriptedModel, storageKey };
-  }
-  return { ...common, endpoint: named ?? "/ai" };
 }

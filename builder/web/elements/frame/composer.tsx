@@ -1,17 +1,16 @@
 // Where the visitor writes.
 
-import { useMemo, useRef } from "preact/hooks";
 import { warmTools } from "../../api/project";
 import { Icon } from "../../common/icon";
 import { RUNNING_STATUSES } from "../../generated/constants";
 import type { Props } from "../chat/chat";
-import { IMAGE_TYPES, imageUrl } from "../chat/images";
+import { IMAGE_TYPES } from "../chat/images";
 import { onEnter } from "../chat/keyboard";
+import { Island } from "./island";
 
 export function Composer({ chat, texts, disabled }: Props & { disabled: boolean }) {
   const { status } = chat.controller.getState();
-  const picker = useRef<HTMLInputElement>(null);
-  const thumbnails = useMemo(() => chat.draft.images.map(imageUrl), [chat.draft.images]);
+  const { text } = chat.drafts.typed;
   const stoppable = RUNNING_STATUSES.includes(status) || chat.queued !== null;
   const saving = status === "saving";
   const send = () => {
@@ -30,29 +29,13 @@ export function Composer({ chat, texts, disabled }: Props & { disabled: boolean 
   };
   return (
     <fieldset part="composer" disabled={disabled}>
-      <p class="hint" role="alert" hidden={!chat.draft.hint}>
-        {chat.draft.hint}
+      <p class="hint" role="alert" hidden={!chat.drafts.hint}>
+        {chat.drafts.hint}
       </p>
       <div class="box">
-        <div class="thumbnails" hidden={!(thumbnails.length && chat.content)}>
-          {chat.draft.images.map((image, at) => (
-            <span key={image}>
-              <img src={thumbnails[at]} alt={texts.image} />
-              <button
-                type="button"
-                aria-label={texts.removeImage}
-                onClick={() =>
-                  chat.draft.edit({ images: chat.draft.images.filter((each) => each !== image) })
-                }
-              >
-                <Icon name="close" />
-              </button>
-            </span>
-          ))}
-        </div>
+        <Island name="Thumbnails" chat={chat} texts={texts} />
         <div class="row">
           <input
-            ref={picker}
             type="file"
             accept={IMAGE_TYPES.join()}
             multiple
@@ -63,20 +46,20 @@ export function Composer({ chat, texts, disabled }: Props & { disabled: boolean 
             type="button"
             part="attachment-button"
             aria-label={texts.attach}
-            onClick={() => picker.current?.click()}
+            onClick={(event) => event.currentTarget.parentNode?.querySelector("input")?.click()}
           >
             <Icon name="image" />
           </button>
           <textarea
             part="input"
             rows={1}
-            dir={chat.draft.text ? "auto" : undefined}
+            dir={text ? "auto" : undefined}
             aria-label={texts.placeholder}
             placeholder={texts.placeholder}
-            value={chat.draft.text}
+            value={text}
             onInput={(event) => {
               warmTools();
-              chat.draft.edit({ text: event.currentTarget.value });
+              chat.drafts.edit({ text: event.currentTarget.value });
             }}
             onKeyDown={onEnter(send)}
             onPaste={onPaste}
@@ -88,7 +71,9 @@ export function Composer({ chat, texts, disabled }: Props & { disabled: boolean 
             // Not `disabled`, which would take the focus from it after every answer.
             aria-disabled={saving}
             // A double click on Send must not stop what it has just sent.
-            onClick={(event) => event.detail < 2 && (stoppable ? chat.controller.abort() : send())}
+            onClick={(event) =>
+              event.detail < 2 && (stoppable ? chat.controller.intents.abort() : send())
+            }
           >
             {stoppable ? texts.stop : texts.send}
           </button>

@@ -25,6 +25,8 @@ export class PatchBridgeAgentElement extends ShellElement {
 
   #context: (() => unknown) | undefined;
   #ownTexts: Partial<Texts> | undefined;
+  #textLayers: unknown[] = [];
+  #mergedTexts!: Texts;
   #chat: Chat | undefined;
   #transport: Api.HttpTransport | undefined;
   #runtime: Api.RuntimeOptions | undefined;
@@ -105,7 +107,7 @@ export class PatchBridgeAgentElement extends ShellElement {
   }
 
   get controller(): Api.PatchBridgeAgentController | null {
-    return (this.isConnected && this.#chat?.controller.outward) || null;
+    return (this.isConnected && this.#chat?.controller.forHost) || null;
   }
 
   get toolRegistry(): Api.ToolRegistry | null {
@@ -145,7 +147,7 @@ export class PatchBridgeAgentElement extends ShellElement {
     }
     chat.useHostKey(this.#keyForModel());
     chat.start();
-    chat.controller.outward.subscribe(({ error }) => {
+    chat.controller.forHost.subscribe(({ error }) => {
       if (error?.code === "USER_CHANGED") queueMicrotask(() => this.#changeUser(chat));
     });
     this.#wakeIfShown();
@@ -164,16 +166,20 @@ export class PatchBridgeAgentElement extends ShellElement {
   protected override view() {
     const chat = this.#chat;
     if (!chat) return null;
-    const language = languageOf(this);
     return (
-      <Frame
-        key={chat}
-        element={this}
-        chat={chat}
-        floats={this.#floats}
-        textLayers={[TEXTS[language], chat.content?.texts[language], this.#ownTexts]}
-      />
+      <Frame key={chat} element={this} chat={chat} floats={this.#floats} texts={this.#allTexts()} />
     );
+  }
+
+  /** The same object until a text changes, because the messages are drawn again for another. */
+  #allTexts(): Texts {
+    const language = languageOf(this);
+    const layers = [TEXTS[language], this.#chat?.content?.texts[language], this.#ownTexts];
+    if (layers.some((layer, at) => layer !== this.#textLayers[at])) {
+      this.#mergedTexts = Object.assign({}, ...layers);
+      this.#textLayers = layers;
+    }
+    return this.#mergedTexts;
   }
 
   get #floats(): boolean {
@@ -183,11 +189,10 @@ export class PatchBridgeAgentElement extends ShellElement {
   /** A controller serves one user, so the next gets a new one, with nothing that the last typed. */
   #changeUser(chat: Chat): void {
     if (chat !== this.#chat) return;
+    const hint = this.#allTexts().userChanged;
     chat.forgetDrafts();
     this.restart();
-    this.#chat?.draft.edit({
-      hint: this.#ownTexts?.userChanged ?? TEXTS[languageOf(this)].userChanged,
-    });
+    this.#chat?.drafts.edit({ hint });
   }
 
   #wakeIfShown(): void {

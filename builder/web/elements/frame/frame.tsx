@@ -1,6 +1,6 @@
 // The panel and, for a popup or a sidebar, the launcher that opens it.
 
-import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
+import { Component } from "preact";
 import { Icon } from "../../common/icon";
 import { fill } from "../../common/language";
 import type { Chat } from "../chat/chat";
@@ -17,44 +17,49 @@ interface Props {
   element: Host;
   chat: Chat;
   floats: boolean;
-  /** Later ones win. */
-  textLayers: (Partial<Texts> | undefined)[];
+  texts: Texts;
 }
 
-/** Focus goes in on opening and back on closing. A widget that starts open leaves it alone. */
-function useFocusFollowing(element: Host, floats: boolean) {
-  const { open, shadowRoot } = element;
-  const last = useRef({ open, opener: null as Element | null }).current;
-  const hadFocus = Boolean(shadowRoot?.activeElement);
-  const focused = hadFocus ? null : document.activeElement;
-  useLayoutEffect(() => {
-    if (last.open === open) return;
-    last.open = open;
+export class Frame extends Component<Props> {
+  #wasOpen = this.props.element.open;
+  /** What had the focus before the last render: an element of the page, or the widget. */
+  #focused: Element | null = null;
+  #opener: Element | null = null;
+
+  /** Focus goes in on opening and back on closing. A widget that starts open leaves it alone. */
+  override componentDidUpdate(): void {
+    const { element, floats } = this.props;
+    const { open, shadowRoot } = element;
+    if (this.#wasOpen === open) return;
+    this.#wasOpen = open;
     if (!floats) return;
-    const find = (selector: string) => shadowRoot?.querySelector<HTMLElement>(selector);
+    const part = (name: string) => shadowRoot?.querySelector<HTMLElement>(`[part="${name}"]`);
+    const focused = this.#focused;
     if (open) {
-      last.opener = focused === document.body ? null : focused;
-      find('[part="close-button"]')?.focus();
+      this.#opener = focused === document.body || focused === element ? null : focused;
+      part("close-button")?.focus();
       // On a touch screen, the composer would bring up a keyboard over the conversation.
-      if (matchMedia("(pointer: fine)").matches) find('[part="input"]')?.focus();
-    } else if (hadFocus) {
-      (last.opener?.isConnected
-        ? (last.opener as HTMLElement)
-        : find('[part="launcher"]')
-      )?.focus();
+      if (matchMedia("(pointer: fine)").matches) part("input")?.focus();
+    } else if (focused === element) {
+      (this.#opener?.isConnected ? (this.#opener as HTMLElement) : part("launcher"))?.focus();
     }
-  }, [open]);
+  }
+
+  render(props: Props) {
+    this.#focused = props.element.shadowRoot?.activeElement
+      ? props.element
+      : document.activeElement;
+    return <PanelAndLauncher {...props} />;
+  }
 }
 
-export function Frame({ element, chat, floats, textLayers }: Props) {
-  const texts: Texts = useMemo(() => Object.assign({}, ...textLayers), textLayers);
+function PanelAndLauncher({ element, chat, floats, texts }: Props) {
   const title = element.getAttribute("title") ?? texts.title;
   const setOpen = (open: boolean) => () => {
     element.open = open;
   };
-  const { getState, viewer } = chat.controller;
-  const asking = chat.content && !viewer.doubt.value && getState().pendingConfirmation;
-  useFocusFollowing(element, floats);
+  const { getState, login } = chat.controller;
+  const asking = chat.content && !login.doubt.value && getState().pendingConfirmation;
   return (
     <>
       <Panel

@@ -1,43 +1,13 @@
-// The scrolling area, which follows the newest message while the visitor is at the bottom.
+// The scrolling area: the welcome, the messages, and suggested questions.
 
-import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { Icon } from "../../common/icon";
 import type { Props } from "../chat/chat";
 import { focusComposer } from "../chat/keyboard";
 import { Island } from "./island";
 
-const AT_BOTTOM_PX = 8;
-
-function useFollowing(restart: unknown) {
-  const scroller = useRef<HTMLDivElement>(null);
-  const position = useMemo(() => ({ following: true, top: 0 }), [restart]);
-  const measure = () => {
-    const { scrollTop = 0, scrollHeight = 0, clientHeight = 0 } = scroller.current ?? {};
-    if (scrollHeight - scrollTop - clientHeight < AT_BOTTOM_PX) position.following = true;
-    else if (scrollTop < position.top) position.following = false;
-    position.top = scrollTop;
-  };
-  const follow = () => {
-    measure();
-    if (position.following) scroller.current?.scrollTo(0, scroller.current.scrollHeight);
-    measure();
-  };
-  // Sizes, not renders: this reads the layout only after the browser has made it anyway.
-  useLayoutEffect(() => {
-    const resizes = new ResizeObserver(follow);
-    resizes.observe(scroller.current as Element);
-    resizes.observe(scroller.current?.firstElementChild as Element);
-    return () => resizes.disconnect();
-  }, [position]);
-  return { ref: scroller, onScroll: measure };
-}
-
 export function Messages({ suggestions, ...props }: Props & { suggestions: string[] }) {
   const { chat, texts } = props;
   const { messages } = chat.controller.getState();
-  const following = useFollowing(
-    chat.queued ?? messages.findLast(({ role }) => role === "user")?.id,
-  );
   const waiting = chat.queued !== null;
   const empty = !(messages.length || waiting);
   const prompts = (empty || !chat.busy ? chat.script : null) ?? (empty ? suggestions : []);
@@ -46,7 +16,7 @@ export function Messages({ suggestions, ...props }: Props & { suggestions: strin
     void chat.send(prompt);
   };
   return (
-    <section part="messages" aria-label={texts.messages} tabindex={0} {...following}>
+    <section part="messages" aria-label={texts.messages} tabindex={0}>
       <div class={empty ? "thread empty" : "thread"}>
         {empty && (
           <p class="welcome" part="welcome">

@@ -1,8 +1,8 @@
 // The panel, and the places of its areas.
 
-import { useState } from "preact/hooks";
 import { keepInside, PRIVATE_KEYS } from "../../common/element";
 import { Icon } from "../../common/icon";
+import { NEW_CHAT } from "../../generated/constants";
 import type { Props } from "../chat/chat";
 import { focusComposer, onEscape } from "../chat/keyboard";
 import { Composer } from "./composer";
@@ -19,37 +19,30 @@ interface PanelProps extends Props {
   onClose: (() => void) | undefined;
 }
 
-function useDropping({ chat, texts }: Props, enabled: boolean) {
-  const [dropping, setDropping] = useState(false);
-  const accept = (event: DragEvent, over: boolean) => {
-    const files = enabled && event.dataTransfer?.types.includes("Files");
-    if (files) event.preventDefault();
-    setDropping(Boolean(files) && over);
-    return files;
-  };
-  const handlers = {
-    onDragOver: (event: DragEvent) => accept(event, true),
-    onDragLeave: () => setDropping(false),
-    onDrop(event: DragEvent) {
-      if (accept(event, false)) chat.attach([...(event.dataTransfer?.files ?? [])], texts);
-    },
-  };
-  return [dropping, handlers] as const;
-}
-
 export function Panel({ title, loginUrl, suggestions, hidden, onClose, ...props }: PanelProps) {
   const { chat, texts } = props;
-  const [listOpen, setListOpen] = useState(false);
-  const { error, conversations } = chat.controller.getState();
-  const doubt = chat.controller.viewer.doubt.value;
+  const { listOpen } = chat.panel;
+  const setListOpen = (listOpen: boolean) => chat.setPanel({ listOpen });
+  const { error } = chat.controller.getState();
+  const doubt = chat.controller.login.doubt.value;
   const loggedOut = doubt !== "checking" && (doubt ?? error)?.code === "AUTH_REQUIRED";
-  const [dropping, dropHandlers] = useDropping(props, !loggedOut);
+  const acceptFiles = (event: DragEvent, over: boolean) => {
+    const files = !loggedOut && event.dataTransfer?.types.includes("Files");
+    if (files) event.preventDefault();
+    chat.setPanel({ dropping: Boolean(files) && over });
+    return files;
+  };
+  const onDrop = (event: DragEvent) => {
+    if (acceptFiles(event, false)) chat.attach([...(event.dataTransfer?.files ?? [])], texts);
+  };
   const onChosen = (event: Event) => {
     setListOpen(false);
     focusComposer(event);
   };
   const startNew = (event: Event) => {
-    chat.controller.startNewConversation();
+    // At once, because the visitor may type before Python has answered.
+    chat.drafts.open(NEW_CHAT);
+    chat.controller.intents.startNewConversation();
     onChosen(event);
   };
   const onKeyDown = (event: KeyboardEvent) => {
@@ -67,7 +60,9 @@ export function Panel({ title, loginUrl, suggestions, hidden, onClose, ...props 
       title=""
       hidden={hidden}
       {...PRIVATE_KEYS}
-      {...dropHandlers}
+      onDragOver={(event) => acceptFiles(event, true)}
+      onDragLeave={() => chat.setPanel({ dropping: false })}
+      onDrop={onDrop}
       onKeyDown={onKeyDown}
     >
       <div part="header">
@@ -93,7 +88,6 @@ export function Panel({ title, loginUrl, suggestions, hidden, onClose, ...props 
       </div>
       <div class={doubt || loggedOut ? "body veiled" : "body"}>
         <nav part="conversation-list" aria-label={texts.conversations} inert={loggedOut}>
-          {!(conversations.length || chat.starting) && <p class="none">{texts.noConversations}</p>}
           <Island name="Conversations" {...props} onChosen={onChosen} />
         </nav>
         <div class="chat" inert={loggedOut}>
@@ -104,12 +98,7 @@ export function Panel({ title, loginUrl, suggestions, hidden, onClose, ...props 
           <Island name="AllowedTools" {...props} />
           <Composer {...props} disabled={loggedOut} />
         </div>
-        <p class="dropping" hidden={!dropping}>
-          {texts.dropImagesHere}
-        </p>
-        <p class="checking" role="status" hidden={doubt !== "checking"}>
-          {texts.checkingUser}
-        </p>
+        <Island name="Overlays" {...props} />
         <div part="auth-required" role="alert" hidden={!loggedOut}>
           <p>{texts.loginNeeded}</p>
           <button type="button" class="primary" onClick={() => location.assign(loginUrl)}>

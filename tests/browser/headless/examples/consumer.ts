@@ -81,3 +81,7 @@ createAgentController({ provider: { url: "/v1", model: "small" }, context: () =>
 new DefaultAgentRuntime(model, { limits: { maxToolCalls: 1 } });
 // @ts-expect-error: there is no such mode.
 createAgentController({ endpoint: "/ai", callTrace: { mode: "always" } });
+// @ts-expect-error: an intent's arguments have the types that Python gives them.
+controller.renameConversation("id", 7);
+// @ts-expect-error: the widget's own intents are not published.
+controller.applyRemedy("retry");

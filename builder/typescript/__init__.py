@@ -1,0 +1,1 @@
+"""Writes TypeScript from Python's own definitions, so that each is made once."""

@@ -1,0 +1,37 @@
+"""Which model an element uses, as rules that the page can follow before Python is up."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from pywidget.protocol.json_codec import OMIT_NONE
+
+Fact = Literal["model-url", "model", "endpoint", "gateway"]
+"""The element has that attribute, or a gateway has served the script."""
+
+
+@dataclass(frozen=True, slots=True)
+class ModelRule:
+    """The first rule that applies is used. The element's attributes replace its values."""
+
+    use: Literal["provider", "endpoint", "gateway", "script"]
+    when: tuple[Fact, ...] = ()
+    """All of these must hold."""
+    url: str | None = field(default=None, metadata=OMIT_NONE)
+    model: str | None = field(default=None, metadata=OMIT_NONE)
+    api: str | None = field(default=None, metadata=OMIT_NONE)
+
+
+def model_rules(model: dict[str, Any], has_script: bool) -> list[ModelRule]:
+    """`model` is the project's table of that name."""
+    stated = [ModelRule("provider", ("model-url",)), ModelRule("endpoint", ("endpoint",))]
+    gateway = ModelRule("gateway", ("gateway",))
+    if "url" not in model:
+        return [*stated, gateway, ModelRule("script" if has_script else "endpoint")]
+    own = model["url"], model.get("name"), model.get("api")
+    # An element that names a model wants it from the project's provider, even behind a gateway.
+    return [
+        *stated,
+        ModelRule("provider", ("model",), *own),
+        gateway,
+        ModelRule("provider", (), *own),
+    ]

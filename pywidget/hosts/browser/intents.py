@@ -1,0 +1,219 @@
+"""Everything that the page can ask of a controller.
+
+Each method is one intent. Its signature and docstring are the source of the worker's dispatch,
+of the page's stub and of the published TypeScript declaration. An intent takes effect before it
+returns, so that a later one cannot overtake it: an `async def` would start too late for that.
+"""
+
+from collections.abc import Awaitable
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from ...controller import Controller
+from ...errors import as_agent_error
+from ...protocol.json_codec import OMIT_NONE, members
+from ...protocol.messages import Base64Image, ImageBlock, UrlImage
+from ...tools import Attachment, ToolProgress
+from ...views.recovery import Remedy
+from .dispatch import intent
+
+Done = Awaitable[None]
+
+
+@dataclass(frozen=True, slots=True)
+class ImageAttachment:
+    source: UrlImage | Base64Image
+
+
+@dataclass(frozen=True, slots=True)
+class ExportHeadings:
+    user: str | None = field(default=None, metadata=OMIT_NONE)
+    assistant: str | None = field(default=None, metadata=OMIT_NONE)
+
+
+@dataclass(frozen=True, slots=True)
+class SaveAsNewOptions:
+    last_turn_only: bool = False
+
+
+class Host(Protocol):
+    """What a session keeps beside its controller."""
+
+    def set_api_key(self, key: str | None) -> None: ...
+    def clear_traces(self) -> Done: ...
+    def delete_conversation(self, conversation_id: str) -> Done: ...
+    def erase(self, closed: Done) -> Done: ...
+    def release(self, disposed: Done) -> Awaitable[str | None]: ...
+
+
+class Intents:
+    def __init__(self, controller: Controller, host: Host) -> None:
+        self._controller = controller
+        self._host = host
+
+    @intent("custom")
+    def initialize(self, preferred_id: str | None = None) -> Done:
+        """Lists the conversations, and opens this one, or else the one that was open last."""
+        return self._controller.initialize(preferred_id)
+
+    @intent("run")
+    def refresh_conversations(self) -> Done:
+        return self._controller.refresh_conversations()
+
+    @intent("navigate")
+    def load_conversation(self, id: str) -> Done:
+        return self._controller.load_conversation(id)
+
+    @intent("interrupt")
+    def start_new_conversation(self) -> None:
+        self._controller.start_new_conversation()
+
+    @intent("write")
+    def delete_conversation(self, id: str) -> Done:
+        """This and the next three reject when they fail. Other intents report failures in the
+        state."""
+        return self._host.delete_conversation(id)
+
+    @intent("write")
+    def rename_conversation(self, id: str, title: str) -> Done:
+        return self._controller.rename_conversation(id, title)
+
+    @intent("read")
+    def export_conversation(
+        self, id: str, headings: ExportHeadings | None = None
+    ) -> Awaitable[str]:
+        """The conversation as Markdown."""
+        return self._controller.export_conversation(id, members(headings) if headings else None)
+
+    @intent("read")
+    def search_conversations(self, query: str) -> Awaitable[tuple[str, ...]]:
+        """The ids of the listed conversations whose title or text has every word of `query`."""
+        return self._controller.search_conversations(query)
+
+    @intent("custom")
+    def send_message(
+        self, text: str, images: tuple[ImageAttachment, ...] = (), *, queue: bool
+    ) -> Done:
+        blocks = [ImageBlock(image.source) for image in images]
+        return self._controller.send_message(text, blocks, queue=queue)
+
+    @intent("run")
+    def edit_message(self, message_id: str, text: str) -> Done:
+        """Replaces a question and what followed it. Messages up to the last call that may have
+        changed something are kept, and the new question then follows them. Rejects for an unknown
+        id."""
+        return self._controller.edit_message(message_id, text)
+
+    @intent("run")
+    def regenerate(self) -> Done:
+        """Answers the last question again, from after the last call that may have changed
+        something."""
+        return self._controller.regenerate()
+
+    @intent("run")
+    def continue_answer(self, request: str | None = None) -> Done:
+        """Goes on after a stop or `max-tokens`. After a partial answer, `request` is sent to ask
+        for it."""
+        return self._controller.continue_answer(request)
+
+    @intent("run")
+    def retry(self) -> Done:
+        """Tries again whatever failed last: a navigation, a turn, or the save after it."""
+        return self._controller.retry()
+
+    @intent("answer")
+    def approve_tool(self, interrupt_id: str = "") -> None:
+        """Throws unless that confirmation, by default the pending one, still waits for an
+        answer."""
+        self._controller.approve_tool(interrupt_id)
+
+    @intent("answer")
+    def reject_tool(self, interrupt_id: str = "") -> None:
+        self._controller.reject_tool(interrupt_id)
+
+    @intent("answer")
+    def allow_tool(self, interrupt_id: str = "") -> None:
+        """Approves the call, and later ones to its tool in this conversation. Throws unless
+        `canAllow`."""
+        self._controller.allow_tool(interrupt_id)
+
+    @intent("notify")
+    def revoke_tool(self, name: str) -> None:
+        self._controller.revoke_tool(name)
+
+    @intent("interrupt")
+    def abort(self) -> None:
+        self._controller.abort()
+
+    @intent("run")
+    def save_as_new_conversation(self, options: SaveAsNewOptions | None = None) -> Done:
+        """Keeps what is on screen as a new conversation, after a conflict or when it is too
+        large."""
+        last_turn_only = bool(options and options.last_turn_only)
+        return self._controller.save_as_new_conversation(last_turn_only=last_turn_only)
+
+    @intent("run")
+    def drop_images(self) -> Done:
+        """Removes the images from the current conversation, and saves it."""
+        return self._controller.drop_images()
+
+    @intent("custom")
+    def set_api_key(self, key: str | None) -> None:
+        """The key for `provider`."""
+        self._host.set_api_key(key)
+
+    @intent("custom")
+    def erase_local_data(self) -> Done:
+        """Erases the conversations, drafts, traces and keys in this controller's storage scope."""
+        return self._host.erase(self._controller.close_conversation())
+
+    @intent("run", public=False)
+    def apply_remedy(self, remedy: Remedy) -> Done:
+        """Takes one of the ways out that the widget offers for an error."""
+        controller = self._controller
+        match remedy:
+            case "retry":
+                return controller.retry()
+            case "save-as-new":
+                return controller.save_as_new_conversation()
+            case "drop-images":
+                return self._then_answer(controller.drop_images())
+            case "move-last-turn":
+                return self._then_answer(controller.save_as_new_conversation(last_turn_only=True))
+
+    @intent("custom", public=False)
+    def arrive(self, preferred_id: str | None, note: str) -> Done:
+        """Like `initialize`, but goes on with the turn whose action loaded this page."""
+        return self._controller.arrive(note, preferred_id)
+
+    @intent("custom", public=False)
+    def recover(self, conversation_id: str | None, cause: Exception) -> Done:
+        """Reopens the conversation of a worker that has died, and shows why it died."""
+        return self._controller.recover(conversation_id, as_agent_error(cause))
+
+    @intent("custom", public=False)
+    def lock_out(self, cause: Exception) -> None:
+        """The page has learnt that the user has logged out, or is another."""
+        self._controller.lock_out(as_agent_error(cause))
+
+    @intent("custom", public=False)
+    def show_on_card(
+        self, call_id: str, progress: ToolProgress | None, attachments: tuple[Attachment, ...]
+    ) -> None:
+        self._controller.show_on_card(call_id, progress, attachments)
+
+    @intent("custom", public=False)
+    def clear_traces(self) -> Done:
+        return self._host.clear_traces()
+
+    @intent("custom", public=False)
+    def dispose(self) -> Awaitable[str | None]:
+        """Resolves when nothing more will be saved, to the account that it was saved for."""
+        return self._host.release(self._controller.dispose())
+
+    async def _then_answer(self, change: Done) -> None:
+        """Asks the model again, unless the turn had its answer and only the save failed."""
+        await change
+        state = self._controller.state
+        if not state.error and state.messages and state.messages[-1].role != "assistant":
+            await self._controller.retry()

@@ -1,0 +1,25 @@
+// Compiled, never run. Every type that has been published must stay.
+
+export type {
+  AgentEngine, AgentError, AgentExecution, AgentExecutionEvent, AgentExecutionLimits, AgentHook,
+  AgentHookContext, AgentHookFailure, AgentInterrupt, AgentInterruptResponse, AgentLifecycleEvent,
+  AgentMessage, AgentNotice, AgentRunInput, AgentRunOutcome, AgentRunResult, AgentState,
+  AgentStatus, AgentTerminalLifecycleEvent, BackendToolProvider, Base64ImageSource, BrowserTool,
+  BrowserToolAnnotations, BrowserToolExecutionContext, BrowserToolInvocation, BrowserToolProvider,
+  CallTraceRecord, CallTraceSnapshot, CallTraceSource, ConfirmationTraceRecord, ContentBlock,
+  Conversation, ConversationClient, ConversationContext, ConversationDetail, ConversationSaveBody,
+  CreateAgentControllerOptions, DefaultAgentRuntime, DefaultAgentRuntimeOptions,
+  DefaultToolRegistry, ExecutableTool, ExecutionTrace, ExportHeadings, FetchHttpTransport,
+  HttpConversationClient, HttpModel, HttpToolClient, HttpTransport, ImageAttachment, ImageBlock,
+  ImageSource, JsonObject, JsonPrimitive, JsonValue, MemorySettings, MessageRole, Model,
+  ModelBlockDelta, ModelBlockStart, ModelCallContext, ModelCallNext, ModelCallTraceRecord,
+  ModelInterceptor, ModelProvider, ModelRequest, ModelState, ModelStopReason, ModelStreamEvent,
+  ModelToolDefinition, ModelUsage, PageStep, PageToolProvider, PatchBridgeAgentController,
+  PendingConfirmation, ReasoningBlock, RuntimeIdKind, RuntimeOptions, StreamingAssistant, TextBlock,
+  ToolAlreadyRegisteredError, ToolAnnotations, ToolAttachment, ToolCallBlock, ToolCallContext,
+  ToolCallNext, ToolCallResult, ToolCallTraceRecord, ToolClient, ToolDefinition,
+  ToolInspectionScope, ToolInspectionSnapshot, ToolInspectionSource, ToolInterceptor,
+  ToolProviderRegistration, ToolRegistration, ToolRegistry, ToolRegistrySnapshot, ToolResultBlock,
+  ToolResultContent, ToolResultEvent, ToolResultTextContent, ToolRun, ToolSource, TurnEndEvent,
+  Unsubscribe, UrlImageSource, UserInputTraceRecord,
+} from "@patchbridge-agent/agent";
