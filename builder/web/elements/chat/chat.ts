@@ -1,0 +1,260 @@
+// A controller, with what the widget adds to it: a draft, a key and the code that draws it.
+
+import { lazily } from "../../api/bundles";
+import { Controller } from "../../api/controller";
+import { scriptedModel } from "../../api/project";
+import type { AgentError, AgentStatus, CreateAgentControllerOptions } from "../../api/types";
+import { storageBlocked } from "../../api/workers";
+import type { Language } from "../../common/language";
+import { messageOf } from "../../common/values";
+import { BUILD } from "../../generated/build";
+import { BUSY_STATUSES, FIRST_STATE, NEW_CHAT } from "../../generated/constants";
+import type { Texts } from "../texts/frame";
+import { Drafts } from "./drafts";
+
+/** What every component of the widget is given. */
+export interface Props {
+  chat: Chat;
+  texts: Texts;
+  /** Called when the visitor has chosen a conversation. */
+  onChosen?(event: Event): void;
+}
+
+/** The places that the frame leaves for the content bundle to draw in. */
+export type IslandName =
+  | "AllowedTools"
+  | "Announcer"
+  | "Approval"
+  | "Conversations"
+  | "Key"
+  | "Notices"
+  | "Overlays"
+  | "Thumbnails"
+  | "Transcript";
+
+export type RemedyButton = [label: string, act: () => unknown];
+
+/** The bundle that shows Python's output. It loads beside Python, after the entry script. */
+export interface Content {
+  texts: Record<Language, Partial<Texts>>;
+  draw(place: Element, name: IslandName, props: Props): void;
+  erase(place: Element): void;
+  attach(files: File[], props: Props): Promise<void>;
+  remedies(props: Props, error: AgentError): RemedyButton[];
+}
+
+const loadBundle = lazily<{ default: Content }>("content");
+const loadContent = async () => (await loadBundle()).default;
+
+/** Tells apart the widgets of one storage scope, and is the same after a reload. */
+function placeOf(element: Element): string | number {
+  const widgets = (element.getRootNode() as ParentNode).querySelectorAll(element.localName);
+  return element.id || [...widgets].indexOf(element);
+}
+
+export class Chat {
+  readonly controller: Controller;
+  /** The questions that it can answer, when the model is a script. */
+  readonly script: string[] | null;
+  readonly modelHost: string | undefined;
+  /** The project's Python tools, which the registry lists only from the first turn on. */
+  readonly projectTools = BUILD.tools;
+  readonly drafts: Drafts;
+  /** A question that waits for Python to take it. */
+  queued: string | null = null;
+  /** The code that draws what Python sends, or why it is missing. */
+  content: Content | undefined;
+  contentError: AgentError | null = null;
+  /** Whether a popup or a sidebar was open on the page before. */
+  readonly wasOpen;
+  /** What the visitor has opened or is doing: the list, a drag of files, the key's form. */
+  readonly panel = { listOpen: false, dropping: false, editingKey: false };
+  /** Not read from storage, which may be blocked. */
+  hasVisitorKey = false;
+  #hostKey: string | undefined;
+  #awake = false;
+  #unwatchStorage: (() => void) | undefined;
+  #usesBrowserStorage = false;
+  #listed = false;
+  #attaching: Promise<void> | undefined;
+  readonly #redraw: () => void;
+  readonly #visitorKey;
+
+  constructor(element: Element, redraw: () => void, options: CreateAgentControllerOptions) {
+    this.controller = new Controller(options, {
+      element,
+      draftOwner: () => this.drafts.owner,
+      service: {
+        openDraft: (owner, carry) => this.drafts.open(owner, carry),
+        deleteDraft: (owner) => this.drafts.delete(owner),
+        useBrowserStorage: () => {
+          this.#usesBrowserStorage = true;
+        },
+      },
+      onQuestionSaved: () => this.drafts.markSaved(),
+      onUser: (tag) => this.drafts.setAuthor(tag),
+      onErased: () => {
+        this.hasVisitorKey = false;
+        this.forgetDrafts();
+      },
+    });
+    const { scope } = this.controller;
+    const modelUrl = options.provider && new URL(options.provider.url, document.baseURI);
+    this.script = options.model === scriptedModel ? BUILD.script : null;
+    this.modelHost = modelUrl?.host;
+    this.#redraw = redraw;
+    this.drafts = new Drafts(scope, placeOf(element), options.endpoint !== undefined, redraw);
+    this.wasOpen = scope.tabItem(`open:${placeOf(element)}`);
+    this.#visitorKey = scope.tabItem(`key:${modelUrl?.origin}`);
+  }
+
+  get starting(): boolean {
+    // An empty list of conversations does not change the first state.
+    const running = this.#listed || this.controller.getState() !== FIRST_STATE;
+    return !(running && (this.content || this.contentError));
+  }
+
+  get storageBlocked(): boolean {
+    return this.#usesBrowserStorage && storageBlocked.value !== null;
+  }
+
+  /** Whether the visitor is asked for a key, in place of the error. */
+  get wantsKey(): boolean {
+    const { error } = this.controller.getState();
+    return Boolean(error?.code === "API_KEY_REQUIRED" && this.modelHost && this.content);
+  }
+
+  get busy(): boolean {
+    return this.queued !== null || BUSY_STATUSES.includes(this.controller.getState().status);
+  }
+
+  start(): void {
+    this.#unwatchStorage = storageBlocked.subscribe(this.#redraw);
+    let before: AgentStatus | undefined;
+    this.controller.subscribe(({ status, error }) => {
+      if (status === "loading-tools") this.queued = null;
+      // A remedy saves the question outside any turn.
+      if (before === "saving" && status === "done") this.drafts.markSaved();
+      // The new worker has only what was saved, so the rest returns to the composer.
+      if (error?.code === "WORKER_STOPPED" && this.queued === null) this.drafts.takeBackUnsaved();
+      before = status;
+      this.#redraw();
+    });
+    const { login } = this.controller;
+    login.doubt.subscribe((doubt) => {
+      if (login.tag && !doubt) this.drafts.setAuthor(login.tag);
+      this.#redraw();
+    });
+    addEventListener("pageshow", this.#reopen);
+    addEventListener("focus", this.#reopen);
+  }
+
+  /** If the visitor is back from logging in, opens the chat again as a reload would. */
+  readonly #reopen = (event: Event): void => {
+    const { controller } = this;
+    const { login } = controller;
+    if (!(login.tag || (event as PageTransitionEvent).persisted)) return;
+    login.afterCheck(() => {
+      if (login.doubt.value || controller.getState().error?.code !== "AUTH_REQUIRED") return;
+      if (login.tag) this.drafts.takeBackUnsaved();
+      else this.drafts.restore();
+      void this.#resume();
+    });
+  };
+
+  /** Until this is called, nothing is fetched. */
+  wake = (): void => {
+    if (this.#awake) return;
+    this.#awake = true;
+    // The page may already have begun a turn, which opening a conversation would end.
+    void this.#resume(this.controller.inUse);
+    void this.fetchContent();
+  };
+
+  /** Lists the conversations and, unless `listOnly`, opens the one whose draft is restored. */
+  async #resume(listOnly?: boolean): Promise<void> {
+    const { controller } = this;
+    const owner = controller.arriving ? "" : this.drafts.owner;
+    // A controller starts with a new chat, so that one needs no opening. After a logout it does.
+    if (listOnly || owner === NEW_CHAT) {
+      if (!listOnly && controller.inUse) controller.intents.startNewConversation();
+      await controller.intents.refreshConversations();
+    } else await controller.initialize(owner || undefined);
+    this.#listed = true;
+    this.#redraw();
+  }
+
+  async fetchContent(): Promise<void> {
+    try {
+      this.content = await loadContent();
+      this.contentError = null;
+    } catch (error) {
+      this.contentError = error as AgentError;
+    }
+    this.#redraw();
+  }
+
+  /** One batch at a time, so that two cannot both take the last free place. */
+  attach(files: File[], texts: Texts): void {
+    const attaching = Promise.resolve(this.#attaching).then(async () => {
+      await this.attempt(
+        loadContent().then((content) => content.attach(files, { chat: this, texts })),
+      );
+      if (this.#attaching === attaching) this.#attaching = undefined;
+    });
+    this.#attaching = attaching;
+  }
+
+  /** Shows above the composer why `work` failed, since the state will not say. */
+  async attempt(work: Promise<unknown>): Promise<void> {
+    await work.catch((cause) => this.drafts.edit({ hint: messageOf(cause) }));
+  }
+
+  /** A question that still waits is left in storage, for the next chat to take back. */
+  stop(): void {
+    this.queued = null;
+    this.#unwatchStorage?.();
+    removeEventListener("pageshow", this.#reopen);
+    removeEventListener("focus", this.#reopen);
+    this.controller.dispose();
+  }
+
+  /** Sends the composer's contents, or else `suggestion`. */
+  async send(suggestion?: string): Promise<void> {
+    if (this.#attaching) await this.#attaching;
+    const { drafts } = this;
+    const { typed } = drafts;
+    const [text, images] = suggestion ? [suggestion, []] : [typed.text.trim(), typed.images];
+    if (!(text || images.length)) return;
+    this.queued = text;
+    drafts.edit(suggestion ? {} : { text: "", images: [] });
+    const giveBack = drafts.holdUntilSaved({ text, images });
+    await this.controller.sendMessage(text, images);
+    if (this.queued !== text) return;
+    this.queued = null;
+    giveBack();
+  }
+
+  forgetDrafts(): void {
+    this.queued = null;
+    this.drafts.deleteAll();
+  }
+
+  useHostKey(key: string | undefined): void {
+    this.#hostKey = key;
+    this.hasVisitorKey = Boolean(!key && this.#visitorKey.get());
+    this.controller.setApiKey(key ?? this.#visitorKey.get());
+  }
+
+  /** Null forgets it. */
+  useVisitorKey(key: string | null): void {
+    this.#visitorKey.set(key);
+    this.hasVisitorKey = Boolean(key);
+    this.controller.setApiKey(key ?? this.#hostKey ?? null);
+  }
+
+  setPanel(change: Partial<Chat["panel"]>): void {
+    Object.assign(this.panel, change);
+    this.#redraw();
+  }
+}

@@ -1,0 +1,84 @@
+// Where the visitor writes.
+
+import { warmTools } from "../../api/project";
+import { Icon } from "../../common/icon";
+import { RUNNING_STATUSES } from "../../generated/constants";
+import type { Props } from "../chat/chat";
+import { IMAGE_TYPES } from "../chat/images";
+import { onEnter } from "../chat/keyboard";
+import { Island } from "./island";
+
+export function Composer({ chat, texts, disabled }: Props & { disabled: boolean }) {
+  const { status } = chat.controller.getState();
+  const { text } = chat.drafts.typed;
+  const stoppable = RUNNING_STATUSES.includes(status) || chat.queued !== null;
+  const saving = status === "saving";
+  const send = () => {
+    if (!(stoppable || saving)) void chat.send();
+  };
+  const attach = (input: HTMLInputElement) => {
+    chat.attach([...(input.files ?? [])], texts);
+    input.value = "";
+  };
+  const onPaste = (event: ClipboardEvent) => {
+    const data = event.clipboardData;
+    // Office programs put a picture of the copied cells beside their text.
+    if (!data?.files.length || (data.getData("text/plain") && data.getData("text/html"))) return;
+    event.preventDefault();
+    chat.attach([...data.files], texts);
+  };
+  return (
+    <fieldset part="composer" disabled={disabled}>
+      <p class="hint" role="alert" hidden={!chat.drafts.hint}>
+        {chat.drafts.hint}
+      </p>
+      <div class="box">
+        <Island name="Thumbnails" chat={chat} texts={texts} />
+        <div class="row">
+          <input
+            type="file"
+            accept={IMAGE_TYPES.join()}
+            multiple
+            hidden
+            onChange={(event) => attach(event.currentTarget)}
+          />
+          <button
+            type="button"
+            part="attachment-button"
+            aria-label={texts.attach}
+            onClick={(event) => event.currentTarget.parentNode?.querySelector("input")?.click()}
+          >
+            <Icon name="image" />
+          </button>
+          <textarea
+            part="input"
+            rows={1}
+            dir={text ? "auto" : undefined}
+            aria-label={texts.placeholder}
+            placeholder={texts.placeholder}
+            value={text}
+            onInput={(event) => {
+              warmTools();
+              chat.drafts.edit({ text: event.currentTarget.value });
+            }}
+            onKeyDown={onEnter(send)}
+            onPaste={onPaste}
+          />
+          <button
+            type="button"
+            part="send-button"
+            class={stoppable ? "plain" : "primary"}
+            // Not `disabled`, which would take the focus from it after every answer.
+            aria-disabled={saving}
+            // A double click on Send must not stop what it has just sent.
+            onClick={(event) =>
+              event.detail < 2 && (stoppable ? chat.controller.intents.abort() : send())
+            }
+          >
+            {stoppable ? texts.stop : texts.send}
+          </button>
+        </div>
+      </div>
+    </fieldset>
+  );
+}
