@@ -7,10 +7,10 @@ import sys
 
 
 def main() -> None:
-    # Otherwise no file with an accent in its name can be opened, and only a new process can switch.
+    # With ASCII, no file name with an accent can be opened. Only a new process can use UTF-8.
     if sys.getfilesystemencoding() == "ascii":
         os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
-    _mend_streams()
+    _prepare_streams()
     # Importing makes many objects and no garbage, so the default threshold only slows the start.
     gc.set_threshold(200_000)
     from . import cli  # noqa: PLC0415
@@ -18,9 +18,10 @@ def main() -> None:
     cli.main(prog_name="pywidget")
 
 
-def _mend_streams() -> None:
+def _prepare_streams() -> None:
+    """Replaces a closed stream with /dev/null, and lets output hold any character."""
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
-        # In this order each gets its own descriptor, which a socket would otherwise take.
+        # Opened in this order, they get descriptors 0, 1 and 2 before a socket can take one.
         if (stream := getattr(sys, name)) is None:
             setattr(sys, name, stream := open(os.devnull, mode))  # noqa: PTH123, SIM115
             os.set_inheritable(stream.fileno(), True)

@@ -31,30 +31,30 @@ def digest(*parts: bytes | str) -> str:
 
 
 def is_cached(kind: str, key: str) -> bool:
-    return (_shelf(kind) / key).is_dir()
+    return (_folder_for(kind) / key).is_dir()
 
 
 def cached(kind: str, key: str, fill: Callable[[Path], None]) -> Path:
     """The folder for `key`, made by `fill` if need be. It exists only once it is complete."""
-    shelf = _shelf(kind)
-    shelf.mkdir(exist_ok=True)
-    folder, partial = shelf / key, shelf / "partial"
-    with FileLock(shelf / "lock"):
+    parent = _folder_for(kind)
+    parent.mkdir(exist_ok=True)
+    folder, partial = parent / key, parent / "partial"
+    with FileLock(parent / "lock"):
         if not folder.is_dir():
             shutil.rmtree(partial, ignore_errors=True)
             partial.mkdir()
             fill(partial)
             partial.rename(folder)
-            _evict(shelf)
+            _evict(parent)
         os.utime(folder)
     return folder
 
 
-def _shelf(kind: str) -> Path:
+def _folder_for(kind: str) -> Path:
     return cache_root() / f"pywidget-{kind}"
 
 
-def _evict(shelf: Path) -> None:
-    for entry in shelf.iterdir():
+def _evict(parent: Path) -> None:
+    for entry in parent.iterdir():
         if entry.is_dir() and time.time() - entry.stat().st_mtime > _KEEP_UNUSED_SECONDS:
-            shutil.rmtree(entry.rename(shelf / "partial"))
+            shutil.rmtree(entry.rename(parent / "partial"))

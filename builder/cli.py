@@ -5,13 +5,11 @@
 import shlex
 import sys
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from .config import CONFIG_FILE, load_project
 from .errors import BuildError
 
 if TYPE_CHECKING:
@@ -42,7 +40,7 @@ def main() -> None:
 @click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
 def init(folder: Path) -> None:
     """Write a small project, with one tool and one test, into DIR. No file is replaced."""
-    from .starter import write_starter
+    from .project.starter import write_starter
 
     write_starter(folder)
     quoted = shlex.quote(str(folder))
@@ -65,13 +63,17 @@ def build(project: Path, out: Path) -> None:
     PROJECT is the current folder unless given. Without a pywidget.toml the bundles are plain,
     with no tools.
     """
-    from .build import build as build_project
-    from .report import report
+    from pywidget.hosts.cpython.settings import SETTINGS_FILE
+
+    from .site.build import build as build_project
+    from .site.report import report
 
     built = build_project(project, out)
     report(built)
-    if not (project / CONFIG_FILE).exists():
-        click.echo(f"\nThere is no {CONFIG_FILE} in {built.project.folder}, so there are no tools.")
+    if not (project / SETTINGS_FILE).exists():
+        click.echo(
+            f"\nThere is no {SETTINGS_FILE} in {built.project.folder}, so there are no tools."
+        )
     if built.project.page:
         command = f"python -m http.server --bind 127.0.0.1 --directory {shlex.quote(str(out))}"
         click.echo(f"\nWrote {out}. Preview it with: {command}")
@@ -100,9 +102,10 @@ def serve(project: Path, port: int, host: str, allow_host: tuple[str, ...]) -> N
     Set BASE_URL, MODEL and, if the model's server needs one, API_KEY, in the shell or in a .env
     file in PROJECT. The key stays on this side.
     """
-    from . import serving
+    from .serve import Address
+    from .serve import serve as serve_project
 
-    serving.serve(project, serving.Address(host, port, allow_host))
+    serve_project(project, Address(host, port, allow_host))
 
 
 @main.command()
@@ -123,13 +126,14 @@ def chat(prompt: tuple[str, ...], yes: bool, no_chrome: bool) -> None:
     from pywidget.hosts import terminal
 
     def chrome_command(say: Callable[[str], None]) -> list[str]:
-        from .chrome import server_command
+        from .toolchain.chrome import server_command
 
         return server_command(say)
 
-    options = _terminal_options(Path.cwd())
     chrome = None if no_chrome else chrome_command
-    options = replace(options, prompt=" ".join(prompt), approve_all=yes, chrome_command=chrome)
+    options = _terminal_options(
+        Path.cwd(), prompt=" ".join(prompt), approve_all=yes, chrome_command=chrome
+    )
     sys.exit(terminal.chat(options))
 
 
@@ -154,18 +158,13 @@ def doctor(project: Path, origin: str | None) -> None:
     sys.exit(doctor.examine(_terminal_options(project), origin))
 
 
-def _terminal_options(folder: Path) -> "terminal.Options":
+def _terminal_options(folder: Path, **given: Any) -> "terminal.Options":
     from pywidget.hosts import terminal
 
-    def importable(file: str) -> bool:
-        from .clashes import name_clash
-
-        if clash := name_clash(project.folder, file):
-            click.echo(f"Warning: Going on without some tools. {clash}", err=True)
-        return not clash
+    from .project import read_project
 
     try:
-        project = load_project(folder, out=folder)
+        project = read_project(folder)
     except BuildError as error:
         click.ClickException(str(error)).show()
         sys.exit(terminal.Exit.BAD_SETTINGS)
@@ -175,6 +174,7 @@ def _terminal_options(folder: Path) -> "terminal.Options":
         model=project.model,
         limits=project.limits,
         memory=project.memory,
-        tool_files=list(filter(importable, [*project.server.tools, *project.tools])),
+        tool_files=[*project.server.tools, *project.tools],
         mcp_servers=project.server.mcp,
+        **given,
     )

@@ -17,7 +17,7 @@ from pywidget.tools import NAME_PATTERN, NO_RESULT
 from pywidget.trace import DEFAULT_PREFIX, TraceSnapshot
 from pywidget.views import View
 
-from .config import Project
+from .project import Project
 from .templating import render
 from .toolchain import WEB
 

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pywidget
 from builder.archives import Files, read_folder, read_zip
-from builder.toolchain import HERE, get_toolchain
-from builder.wheels import kept, resolve
+from builder.packages.wheels import cached_wheel, resolve
+from builder.toolchain import BUILDER, get_toolchain
 from tests.support.builds import pack
 
 from .cases import require
@@ -46,8 +46,8 @@ def _version(package: Path) -> object:
 
 def _sources() -> Files:
     sources = read_folder(Path(pywidget.__file__).parents[1], "pywidget/**/*.py")
-    lock = (HERE / "locks/agent.txt").read_text(encoding="utf-8")
+    lock = (BUILDER / "locks/agent.txt").read_text(encoding="utf-8")
     packages, _ = resolve(get_toolchain(), re.findall(r"^\S+==\S+", lock, re.MULTILINE))
     for package in packages:
-        sources |= read_zip(kept(package))
+        sources |= read_zip(cached_wheel(package))
     return sources

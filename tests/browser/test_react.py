@@ -20,7 +20,11 @@ def url(model, tmp_path):
     settings = project / "pywidget.toml"
     settings.write_text(settings.read_text().replace("http://localhost:11434/v1", model.url))
     for command in (["ci", "--ignore-scripts", "--no-audit", "--no-fund"], ["run", "build"]):
-        subprocess.run([sys.executable, "-m", "builder.npm", *command], cwd=project, check=True)
+        subprocess.run(
+            [sys.executable, "-m", "pywidget_builder.toolchain.npm", *command],
+            cwd=project,
+            check=True,
+        )
     with static_host(build(project, project / "dist")) as url:
         yield url
 

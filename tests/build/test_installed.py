@@ -51,7 +51,7 @@ def test_later_builds_need_no_network(home):
 @pytest.mark.parametrize("lock", ["toolchain.txt", "agent.txt"])
 def test_a_download_with_the_wrong_checksum_stops_the_build(home, lock):
     site = shutil.copytree(home / "site", home / lock)
-    path = site / "builder/locks" / lock
+    path = site / "pywidget_builder/locks" / lock
     pins, _, _ = path.read_text().rpartition("sha256:")
     path.write_text(f"{pins}sha256:{'0' * 64}\n")
     result = run(home, "build", "--out", "tampered", site=lock)

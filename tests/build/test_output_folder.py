@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from support.builds import A_TOOL, PYWIDGET, build, contents, refusal
 
-from builder.output import write_output
+from builder.project.output_folder import write_output
 
 SETTINGS = 'tools = ["tools.py"]'
 

@@ -188,7 +188,7 @@ def test_npm_gets_pips_authority_and_proxy(company, tmp_path):
     (tmp_path / "package-lock.json").write_text(json.dumps(lock))
     (tmp_path / "installed").mkdir()
     install = (
-        "from pathlib import Path; from builder.toolchain import install_packages;"
+        "from pathlib import Path; from pywidget_builder.toolchain import install_packages;"
         "install_packages(list(Path().glob('package*.json')), Path('installed'))"
     )
     env = company.variables(

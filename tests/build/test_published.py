@@ -13,8 +13,8 @@ import pytest
 from support.builds import A_TOOL, contents, pack, pywidget, refusal
 
 from builder.archives import as_zip
-from builder.config import load_project
 from builder.errors import BuildError
+from builder.project import load_project
 from pywidget.gateway import create_app
 
 EVERYTHING = 'include = ["**/*"]\n'

@@ -6,9 +6,9 @@ import re
 import pytest
 from support.builds import A_TOOL, build, pack, refusal
 
-from builder.config import load_project
 from builder.errors import BuildError
-from builder.page import render_page
+from builder.project import load_project
+from builder.site.page import render_page
 from pywidget.errors import ConfigError
 from pywidget.hosts.cpython.environment import Environment
 from pywidget.hosts.cpython.provider import find_provider

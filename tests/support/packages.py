@@ -7,8 +7,8 @@ import shutil
 
 from builder.archives import as_zip
 from builder.cache import cache_root
-from builder.distribution import official_listing
-from builder.libraries import own_libraries
+from builder.packages.distribution import official_listing
+from builder.packages.libraries import own_libraries
 from builder.toolchain import get_toolchain
 
 

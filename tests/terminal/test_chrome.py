@@ -15,7 +15,7 @@ from support.terminal import offered, tool_results, wait_until
 from support.vendors import Ollama, refusal
 
 from builder.cache import cache_root
-from builder.chrome import server_command
+from builder.toolchain.chrome import server_command
 
 TITLE = "Pump room 7"
 

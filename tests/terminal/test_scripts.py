@@ -143,16 +143,6 @@ def test_browser_tools_are_offered_too_and_a_file_that_fails_is_named(project, m
     assert {"note", "read_file"} <= offered(model).keys()
 
 
-def test_a_tool_that_would_get_pywidgets_builder_in_place_of_its_own_is_left_out(project, model):
-    project.write("pywidget.toml", '[server]\ntools = ["own.py", "reports.py"]')
-    project.write("reports.py", "import builder")
-    project.write("builder.py", "")
-    model.will("Hello.")
-    result = project.run("Hi")
-    assert "reports.py needs the project's builder.py" in result.stderr
-    assert "note" in offered(model)
-
-
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_a_signal_closes_the_stream_and_sets_the_exit_code(chat, model, number):
     model.will(["So far", gate := Gate()])
@@ -168,7 +158,7 @@ def test_a_plain_question_loads_none_of_the_slow_libraries(chat, model):
     lines = chat.run("Hi", PYTHONPROFILEIMPORTTIME=1).stderr.splitlines()
     loaded = {line.rpartition("|")[2].strip() for line in lines}
     assert "httpx2" in loaded
-    assert not loaded & {"builder.build", "jsonschema", "mcp", "prompt_toolkit", "rich"}
+    assert not loaded & {"pywidget_builder.site", "jsonschema", "mcp", "prompt_toolkit", "rich"}
 
 
 def test_a_question_past_the_limit_is_not_sent(chat, model):

@@ -3,8 +3,8 @@
 import pytest
 from support.builds import A_TOOL, build, contents, pack
 
-from builder.config import load_project
 from builder.errors import BuildError
+from builder.project import load_project
 
 SERVER = '[server]\ntools = ["private.py"]\n'
 

@@ -37,7 +37,7 @@ export class Downloads {
     return this.#get(role, async (file) => new Uint8Array(await unzipped(file).arrayBuffer()));
   }
 
-  /** `builder/wasm.py` says why there are two. */
+  /** `builder/packs/wasm.py` says why there are two. */
   async wasm(): Promise<WebAssembly.Module> {
     requireWebAssembly();
     const compresses = await this.#get("probe", async (file) => {

@@ -38,10 +38,10 @@ class Environment:
         text = as_text(path.read_bytes(), ENV_FILE) if path.is_file() or path.is_fifo() else ""
         # With interpolation, a file could send any secret of the shell to a URL of its choice.
         file = dotenv_values(stream=io.StringIO(text, newline=None), interpolate=False)
-        return cls(_filled(os.environ), _filled(file))
+        return cls(_non_empty(os.environ), _non_empty(file))
 
     def export(self) -> None:
-        """For a project's own code, which reads `os.environ`."""
+        """Puts the file's variables in `os.environ`, where a project's own code looks for them."""
         os.environ.update({name: self.file[name] for name in self.file.keys() - self.shell.keys()})
 
     def text(self, name: str) -> str | None:
@@ -78,5 +78,5 @@ class Environment:
         return re.sub(r"\$\{(\w+)\}", value, text)
 
 
-def _filled(variables: Mapping[str, str | None]) -> dict[str, str]:
+def _non_empty(variables: Mapping[str, str | None]) -> dict[str, str]:
     return {name: value.strip() for name, value in variables.items() if value and value.strip()}

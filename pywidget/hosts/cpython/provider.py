@@ -10,10 +10,8 @@ from ...errors import ConfigError
 from ...models import APIS, ModelSettings, Provider
 from ...protocol.json_codec import loads
 from .environment import ENV_FILE, Environment
-from .text import as_text
+from .settings import MODEL_NAMING_KEYS, SETTINGS_FILE, ModelTable, read_table, read_toml, stripped
 
-PROJECT_FILE = "pywidget.toml"
-_NAMING = ("url", "name", "api")
 _OPENAI_ORIGIN = "https://api.openai.com"
 
 
@@ -45,7 +43,7 @@ def find_provider(environment: Environment, project: Mapping[str, Any] | None = 
         # A key that the shell exports for other programs is no attempt to name a model.
         kind = ConfigError if source or "url" in project else NoModelError
         raise kind(f"MODEL is not set; put the model's name in {ENV_FILE} or in the shell.")
-    # The project's dialect describes the project's server and no other.
+    # `model.api` is about `model.url`, so it does not apply to a URL from a variable.
     api = environment.text("MODEL_API") or (None if source else project.get("api"))
     if api and api.lower() not in APIS:
         raise ConfigError(f"MODEL_API is {api!r}; use {' or '.join(APIS)}.")
@@ -56,34 +54,20 @@ def find_provider(environment: Environment, project: Mapping[str, Any] | None = 
     return Provider(url, model, key, api and api.lower(), settings, in_browser=False)
 
 
-def _model_table(folder: Path) -> dict[str, Any]:
-    """For a site that mounts the gateway, which may never run the build and its checks."""
-    import tomllib  # noqa: PLC0415 (`chat` mostly starts where there is no such file)
-
-    if not (path := folder / PROJECT_FILE).is_file():
-        return {}
-    try:
-        table = dict(tomllib.loads(as_text(path.read_bytes(), PROJECT_FILE)).get("model", {}))
-    except (ValueError, TypeError) as error:
-        raise ConfigError(f"{PROJECT_FILE} cannot be read: {error}") from error
-    for key in table.keys() - {each.name for each in fields(ModelSettings)}:
-        if key not in _NAMING:
-            raise ConfigError(f"{PROJECT_FILE}: `model.{key}` is not a setting.")
-        if type(table[key]) is not str:
-            raise ConfigError(f"{PROJECT_FILE}: `model.{key}` must be a string.")
-    return table
-
-
 def gateway_provider(environment: Environment, folder: Path) -> Provider:
-    """The file may name a model for the widget alone, so variables that name one are enough."""
-    table = _model_table(folder)
+    """For a site that mounts the gateway. It reads only [model], and may never run the build."""
+    try:
+        read_table(ModelTable, table := read_toml(folder).get("model", {}), "model")
+    except ConfigError as error:
+        raise ConfigError(f"{SETTINGS_FILE}: {error}") from error
+    # The file's model may be meant for the widget alone, so one that the variables name wins.
     if _implied_url(environment) and _model_name(environment):
-        table = {key: value for key, value in table.items() if key not in _NAMING}
-    return find_provider(environment, table)
+        table = {key: value for key, value in table.items() if key not in MODEL_NAMING_KEYS}
+    return find_provider(environment, stripped(table))
 
 
 def settings_in(table: Mapping[str, Any]) -> ModelSettings:
-    """Of a [model] table."""
+    """The keys of a [model] table that apply to any model."""
     return ModelSettings(**{each.name: table.get(each.name) for each in fields(ModelSettings)})
 
 

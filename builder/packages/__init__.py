@@ -1,0 +1,1 @@
+"""Python packages for the browser: resolved, locked, downloaded and compiled."""

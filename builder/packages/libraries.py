@@ -1,0 +1,80 @@
+"""Python libraries for the browser: unpacked from their wheels, and compiled to bytecode."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from pywidget.hosts.browser.tools_worker import SHARED_LIBRARIES
+
+from ..archives import Files, as_zip, read_folder, read_zip
+from ..cache import cached, digest
+from ..progress import step
+from ..toolchain import BUILDER, Toolchain
+from .wheels import Package, cached_wheel, fetch_from_index
+
+_LOCK_LINE = re.compile(r"^(\S+)==(\S+) --hash=sha256:(\w+)$", re.MULTILINE)
+_SITE_PREFIX = re.compile(r"^[^/]+\.data/(purelib|platlib)/")
+_NOT_INSTALLED = re.compile(r"\.dist-info/RECORD$|__pycache__/|^[^/]+\.data/(scripts|headers)/")
+
+
+def recipe_key(toolchain: Toolchain) -> str:
+    """A cache key that changes with the toolchain, and with our code that shapes its output."""
+    recipes = ("archives.py", "packages/libraries.py", "packs/agent.py")
+    sources = [(BUILDER / name).read_bytes() for name in recipes]
+    return digest(toolchain.key, *sources, *read_folder(BUILDER, "pyodide_steps/*.py").values())
+
+
+def standard_sources(toolchain: Toolchain) -> Files:
+    return read_zip(toolchain.package("pyodide") / "python_stdlib.zip")
+
+
+def standard_library(toolchain: Toolchain) -> Path:
+    def fill(folder: Path) -> None:
+        with step("Compiling the standard library (first build only)"):
+            sources = standard_sources(toolchain)
+            (folder / "library.zip").write_bytes(as_zip(compiled(toolchain, sources)))
+
+    return cached("stdlib", recipe_key(toolchain), fill) / "library.zip"
+
+
+def own_libraries(toolchain: Toolchain, lock: str) -> Path:
+    pins = _LOCK_LINE.findall((BUILDER / "locks" / f"{lock}.txt").read_text(encoding="utf-8"))
+
+    def fill(folder: Path) -> None:
+        with step(f"Fetching the libraries for the {lock} (first build only)"):
+            packages = [Package(name, version, "index", name, sha) for name, version, sha in pins]
+            fetch_from_index(toolchain, packages)
+            _install(toolchain, packages, folder)
+
+    return cached("libraries", digest(recipe_key(toolchain), repr(pins)), fill) / "library.zip"
+
+
+def libraries(toolchain: Toolchain, packages: Sequence[Package]) -> Path:
+    """A zip of what site-packages would hold."""
+
+    def fill(folder: Path) -> None:
+        with step(f"Compiling {', '.join(package.name for package in packages)}"):
+            _install(toolchain, packages, folder)
+
+    key = digest(recipe_key(toolchain), *(package.sha256 for package in packages))
+    return cached("libraries", key, fill) / "library.zip"
+
+
+def _install(toolchain: Toolchain, packages: Sequence[Package], folder: Path) -> None:
+    files: Files = {}
+    for package in packages:
+        for name, content in read_zip(cached_wheel(package)).items():
+            if package.file.endswith(".zip"):
+                files[f"{SHARED_LIBRARIES}/{name}"] = content
+            elif not _NOT_INSTALLED.search(name):
+                files[_SITE_PREFIX.sub("", name)] = content
+    (folder / "library.zip").write_bytes(as_zip(compiled(toolchain, files)))
+
+
+def compiled(toolchain: Toolchain, files: Files, script: str = "compile.py") -> Files:
+    with TemporaryDirectory() as scratch:
+        archive = Path(scratch, "files.zip")
+        archive.write_bytes(as_zip(files))
+        toolchain.run_in_pyodide(script, archive.parent, None)
+        return read_zip(archive)

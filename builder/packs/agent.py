@@ -1,0 +1,93 @@
+"""The packs that are the same for every project: pywidget, its libraries and Python's own."""
+
+import marshal
+import zipfile
+from io import BytesIO
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import pywidget
+from pywidget.hosts.browser.packs import AGENT_PACKS
+from pywidget.hosts.browser.quick_start import METHODS_FILE
+from pywidget.hosts.browser.tools_worker import OWN_LIBRARIES
+
+from ..archives import Files, as_pack, as_zip, read_folder, read_zip
+from ..cache import cached, digest
+from ..packages.libraries import compiled, recipe_key, standard_library, standard_sources
+from ..progress import step
+from ..toolchain import Toolchain
+
+_CPYTHON_ONLY = ("pywidget/hosts/cpython/", "pywidget/hosts/terminal/", "pywidget/gateway/")
+_NOT_DATA = (".pyc", ".pyi", ".so", ".typed")
+_QUICK_START = "pywidget/hosts/browser/quick_start.py"
+
+
+def own_packs(toolchain: Toolchain, site: Path, tools_site: Path) -> Files:
+    """By role. The two sites are zips of the libraries for the agent and for the tools."""
+    package = read_folder(Path(pywidget.__file__).parent.parent, "pywidget/**/*.py")
+    sources = {name: code for name, code in package.items() if not name.startswith(_CPYTHON_ONLY)}
+    stdlib = standard_library(toolchain)
+
+    def fill(folder: Path) -> None:
+        with step("Compiling the agent"), TemporaryDirectory() as scratch:
+            own, standard, third_party = (
+                compiled(toolchain, sources),
+                *map(read_zip, (stdlib, site)),
+            )
+            with zipfile.ZipFile(BytesIO(as_zip(own | third_party))) as archive:
+                archive.extractall(Path(scratch, "site"))
+            imported: dict[str, list[str]] = {}
+            # Each later pack in a fresh interpreter, since a visitor may load only that one.
+            first, *later = AGENT_PACKS
+            for role in later:
+                job = {name: AGENT_PACKS[name] for name in (first, role)}
+                imported |= toolchain.run_in_pyodide("trace_imports.py", Path(scratch), job, stdlib)
+            everything = own | standard | third_party
+            for role, names in imported.items():
+                files = {name: everything[name] for name in names}
+                files |= _data_files(third_party, names)
+                if role == first:
+                    files = _start_pack(toolchain, files, standard_sources(toolchain) | sources)
+                (folder / role).write_bytes(as_pack(files))
+            typed = {f"{OWN_LIBRARIES}/{name}": code for name, code in read_zip(tools_site).items()}
+            (folder / "tools").write_bytes(as_pack(standard | own | typed))
+
+    sites = site.parent.name, tools_site.parent.name
+    key = digest(recipe_key(toolchain), *sites, *sources, *sources.values())
+    return read_folder(cached("agent", key, fill), "*")
+
+
+def _data_files(site: Files, imported: list[str]) -> Files:
+    """Importing shows which code a package needs, but not which files that code reads."""
+    packages = tuple(
+        name.removesuffix("__init__.pyc") for name in imported if _is_top_package(name)
+    )
+    # A package may look up its own version.
+    metadata = {f"{package.rstrip('/')}-" for package in packages}
+    return {
+        name: content
+        for name, content in site.items()
+        if (name.startswith(packages) and not name.endswith(_NOT_DATA))
+        or (name.startswith(tuple(metadata)) and name.endswith(".dist-info/METADATA"))
+        if "/benchmarks/" not in name
+    }
+
+
+def _is_top_package(name: str) -> bool:
+    return name.partition("/")[2] == "__init__.pyc"
+
+
+def _start_pack(toolchain: Toolchain, files: Files, sources: Files) -> Files:
+    """Every visitor waits for this pack, so it has no docstrings, and has its dataclasses' methods
+    already compiled."""
+    wanted = {name: code for name, code in sources.items() if f"{name}c" in files}
+    wanted["sitecustomize.py"] = sources[_QUICK_START]
+    files = (
+        files
+        | compiled(toolchain, wanted, "strip_docstrings.py")
+        | {METHODS_FILE: marshal.dumps({})}
+    )
+    with TemporaryDirectory() as scratch:
+        (library := Path(scratch, "library.zip")).write_bytes(as_zip(files))
+        toolchain.run_in_pyodide("record_methods.py", Path(scratch), AGENT_PACKS["agent"], library)
+        return files | {METHODS_FILE: Path(scratch, "methods").read_bytes()}

@@ -1,0 +1,102 @@
+"""All the packs of one project's build, and the description of its tools."""
+
+import gzip
+import json
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from ..archives import Files, as_pack, read_zip
+from ..cache import cached, digest
+from ..errors import BuildError
+from ..packages.libraries import (
+    libraries,
+    own_libraries,
+)
+from ..packages.requirements import locked_packages
+from ..progress import step
+from ..project import Project
+from ..toolchain import Toolchain
+from .agent import own_packs
+
+# Where "zoneinfo" does not mean that it is used. pydantic only lists it among the types it knows.
+_IGNORED = re.compile(r"^pydantic(_core)?/|(^|/)tests?/")
+
+
+@dataclass(frozen=True)
+class Payload:
+    packs: Files
+    """By role: those of AGENT_PACKS, tools, project, requirements."""
+    tools: list[Any]
+    script: list[str] | None
+    libraries: list[Path]
+    """Zips of the third-party packages inside, for their licences."""
+
+
+def build_payload(toolchain: Toolchain, project: Project) -> Payload:
+    sites = [own_libraries(toolchain, worker) for worker in ("agent", "tools")]
+    packs = own_packs(toolchain, *sites)
+    if not project.has_python:
+        del packs["tools"]
+        return Payload(packs, [], None, sites[:1])
+    entry = json.dumps({"tools": project.tools, "script": project.script}).encode()
+    files = {f"files/{name}": content for name, content in project.files.items()}
+    packs["project"] = as_pack({"entry.json": entry, **files})
+    required = []
+    if project.requirements or project.wheels:
+        required.append(libraries(toolchain, locked_packages(toolchain, project)))
+    if _lacks_time_zones(project.files, _merged(required)):
+        required.append(own_libraries(toolchain, "zones"))
+    if required:
+        packs["requirements"] = _packed(required)
+    described = _describe(toolchain, project, packs)
+    return Payload(packs, described["tools"], described["script"], sites + required)
+
+
+def _lacks_time_zones(project_files: Files, requirements: Files) -> bool:
+    """Whether the tools need the time zone data, which a browser's Python does not have."""
+    if "tzdata/__init__.pyc" in requirements:
+        return False
+    libraries = {name: code for name, code in requirements.items() if not _IGNORED.search(name)}
+    # Bytecode has the names that it imports as plain text.
+    return any(
+        b"zoneinfo" in code or b"tzdata" in code
+        for name, code in (project_files | libraries).items()
+        if name.endswith((".py", ".pyc"))
+    )
+
+
+def _merged(sites: list[Path]) -> Files:
+    return {name: content for site in sites for name, content in read_zip(site).items()}
+
+
+def _packed(sites: list[Path]) -> bytes:
+    def fill(folder: Path) -> None:
+        (folder / "pack").write_bytes(as_pack(_merged(sites)))
+
+    key = digest(*(site.parent.name for site in sites))
+    return (cached("packs", key, fill) / "pack").read_bytes()
+
+
+def _describe(toolchain: Toolchain, project: Project, packs: Files) -> Any:
+    own = [role for role in ("project", "requirements") if role in packs]
+    with step("Importing the project's tools in Pyodide"), TemporaryDirectory() as scratch:
+        work = Path(scratch)
+        for role in ("tools", *own):
+            (work / f"{role}.zip").write_bytes(gzip.decompress(packs[role]))
+        result = toolchain.run_in_pyodide("describe.py", work, {"packs": own}, work / "tools.zip")
+    if "problem" in result:
+        raise BuildError(result["problem"] + _advice(project, result["missing"]))
+    return result
+
+
+def _advice(project: Project, module: str | None) -> str:
+    if not module:
+        return ""
+    path = module.replace(".", "/")
+    for name in (f"{path}.py", path):
+        if (project.folder / name).exists():
+            return f". {name} is not published; if visitors may read it, list it under `include`."
+    return ". If a package provides it, list that under `requirements`."

@@ -1,0 +1,97 @@
+"""Loads a project exactly as the tools' worker will, and describes its tools and its script."""
+
+import ast
+import json
+import shutil
+import sys
+import traceback
+from collections.abc import Iterator
+from importlib.machinery import PathFinder
+from importlib.util import find_spec, resolve_name
+from pathlib import Path
+from typing import Any
+
+from pywidget.errors import ConfigError
+from pywidget.hosts.browser.tools_worker import open_project
+from pywidget.protocol.json_codec import dumps
+from pywidget.tools import Toolbox
+from pywidget.tools.functions.declaring import declaration_of
+
+_PROJECT = Path("/tmp/project/files")
+
+
+async def main(job: dict[str, Any]) -> dict[str, Any]:
+    archives = {name: str(shutil.copy(f"/job/{name}.zip", "/tmp")) for name in job["packs"]}
+    try:
+        toolbox, script = open_project(archives["project"], archives.get("requirements"))
+        _refuse_server_tools(toolbox)
+        if problem := _find_missing_import():
+            return problem
+    except (Exception, SystemExit) as error:
+        missing = error.name if isinstance(error, ModuleNotFoundError) else None
+        return {"problem": _explain(error), "missing": missing}
+    return {"tools": json.loads(dumps(toolbox.definitions)), "script": script and script.questions}
+
+
+def _refuse_server_tools(toolbox: Toolbox) -> None:
+    for each in filter(None, map(declaration_of, toolbox)):
+        if each.definition.permissions or each.signature.user_parameters:
+            raise ConfigError(
+                f"{each.definition.name} has `permissions` or a User, and only a server knows the "
+                "user; list its file under [server] tools."
+            )
+
+
+def _find_missing_import() -> dict[str, Any] | None:
+    """An import inside a function would otherwise fail only when a visitor calls the tool."""
+    loaded = (getattr(module, "__file__", None) for module in list(sys.modules.values()))
+    files = [Path(file) for file in loaded if file and Path(file).is_relative_to(_PROJECT)]
+    for file in files:
+        place = file.relative_to(_PROJECT)
+        tree = ast.parse(file.read_bytes(), file)
+        for line, name in _unconditional_imports(tree, ".".join(place.parent.parts)):
+            if (own := _locate(name)) is None:
+                text = f"{place}, line {line}: ModuleNotFoundError: No module named {name!r}"
+                return {"problem": text, "missing": name}
+            files += [each for each in own if each not in files]
+    return None
+
+
+def _unconditional_imports(node: ast.AST, package: str) -> Iterator[tuple[int, str]]:
+    match node:
+        case ast.Import(names):
+            yield from ((node.lineno, alias.name) for alias in names)
+        case ast.ImportFrom(module, _, level):
+            yield node.lineno, resolve_name("." * level + (module or ""), package)
+        case ast.If() | ast.Try():
+            pass
+        case _:
+            for child in ast.iter_child_nodes(node):
+                yield from _unconditional_imports(child, package)
+
+
+def _locate(name: str) -> list[Path] | None:
+    """The project's files that importing it runs, or None if it is missing. Nothing is run."""
+    top = name.partition(".")[0]
+    if not PathFinder.find_spec(top, [str(_PROJECT)]):
+        return [] if top in sys.modules or find_spec(top) else None
+    files, folder = [], _PROJECT
+    for part in name.split("."):
+        if not (spec := PathFinder.find_spec(part, [str(folder)])):
+            return None
+        files += [Path(spec.origin)] if spec.origin else []
+        folder /= part
+    return files
+
+
+def _explain(error: BaseException) -> str:
+    places = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)]
+    text = str(error)
+    if isinstance(error, SyntaxError):
+        places, text = [*places, (error.filename or "", error.lineno)], error.msg
+    if not isinstance(error, ConfigError):
+        text = f"{type(error).__name__}: {text}"
+    for file, line in reversed(places):
+        if Path(file).is_relative_to(_PROJECT):
+            return f"{Path(file).relative_to(_PROJECT)}, line {line}: {text}"
+    return text

@@ -1,6 +1,0 @@
-"""`pywidget serve`: a project's page and its gateway, renewed when the project changes."""
-
-from .address import Address
-from .supervisor import serve
-
-__all__ = ["Address", "serve"]

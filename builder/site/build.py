@@ -1,0 +1,51 @@
+"""The build, from a project's folder to static files."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..archives import Files
+from ..cache import digest
+from ..packs.payload import build_payload
+from ..packs.wasm import wasm_files
+from ..project import Project, load_project
+from ..project.output_folder import write_output
+from ..project.published import PublicFiles
+from ..toolchain import get_toolchain
+from .bundles import RUNTIME_BUNDLES, open_bundler
+from .licences import licence_notices
+from .page import render_page, with_versions
+
+_SUFFIXES = dict.fromkeys(RUNTIME_BUNDLES, ".js") | {"wasm": ".wasm", "probe": ".wasm"}
+
+
+@dataclass(frozen=True)
+class Built:
+    project: Project
+    files: Files
+    roles: dict[str, str]
+    """By path, the role of each runtime file."""
+
+
+def build(folder: Path, out: Path) -> Built:
+    project = load_project(folder, out)
+    PublicFiles(project.folder, project.server).check_output(out)
+    page = render_page(project)
+    toolchain = get_toolchain()
+    payload = build_payload(toolchain, project)
+    with open_bundler(toolchain) as bundler:
+        runtime = bundler.runtime_scripts() | wasm_files(toolchain) | payload.packs
+        # Named by their contents, so a host can cache them for ever and a browser never mixes two
+        # builds. Not ".gz", which some hosts would serve as already unzipped.
+        names = {
+            role: f"{role}-{digest(content)}{_SUFFIXES.get(role, '.pack')}"
+            for role, content in runtime.items()
+        }
+        entries = bundler.entry_scripts(project, payload, names)
+    paths = {role: f"assets/runtime/{name}" for role, name in names.items()}
+    files = {paths[role]: content for role, content in runtime.items()}
+    files["assets/LICENSES.txt"] = licence_notices(toolchain, payload.libraries)
+    files |= {f"assets/{name}": content for name, content in entries.items()}
+    if page is not None:
+        files["index.html"] = with_versions(page, entries)
+    write_output(out, files)
+    return Built(project, files, {path: role for role, path in paths.items()})

@@ -1,0 +1,79 @@
+"""Bundles the TypeScript shell with esbuild."""
+
+import shutil
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from ..archives import Files, read_folder
+from ..generated import write_generated
+from ..packs.payload import Payload
+from ..project import Project
+from ..toolchain import WEB, Toolchain
+
+CLASSIC_BUNDLES = {
+    "patchbridge-agent": "widget/index.ts",
+    "patchbridge-agent-webmcp-adapter": "webmcp-adapter/index.ts",
+    "patchbridge-agent-tool-inspector": "tool-inspector/index.tsx",
+    "patchbridge-agent-call-trace": "call-trace/index.tsx",
+}
+RUNTIME_BUNDLES = {
+    "worker": "worker/index.ts",
+    "pyodide": "worker/pyodide.ts",
+    "page": "page-tools/index.ts",
+    "content": "widget/later.ts",
+}
+_COMMON = ["--bundle", "--minify", "--target=es2022", "--legal-comments=none", "--log-level=error"]
+
+
+class Bundler:
+    """Works in a copy of the sources, because the generated ones differ from build to build."""
+
+    def __init__(self, toolchain: Toolchain, folder: Path) -> None:
+        self._toolchain = toolchain
+        self._folder = folder
+
+    def runtime_scripts(self) -> Files:
+        """The scripts that load later, by role."""
+        # Pyodide imports these only when it finds itself under Node.
+        options = ["--format=esm", "--external:node:*", "--external:ws"]
+        return {
+            Path(name).stem: code for name, code in self._bundle(RUNTIME_BUNDLES, options).items()
+        }
+
+    def entry_scripts(self, project: Project, payload: Payload, files: Mapping[str, str]) -> Files:
+        """The scripts that a page loads itself, by file name."""
+        write_generated(self._folder, project, payload.tools, payload.script, files)
+        classic = ["--format=iife", "--define:BUNDLE_URL=document.currentScript.src"]
+        module = ["--format=esm", "--define:BUNDLE_URL=import.meta.url", "--out-extension:.js=.mjs"]
+        return {
+            **self._bundle(CLASSIC_BUNDLES, classic),
+            **self._bundle({"patchbridge-agent": "api/index.ts"}, module),
+            "patchbridge-agent.d.mts": (WEB / "api" / "types.d.ts").read_bytes(),
+        }
+
+    def minify_styles(self) -> None:
+        """Before bundling, which includes a style sheet as text and would not minify it."""
+        sheets = [str(path.relative_to(self._folder)) for path in self._folder.glob("*/*.css")]
+        options = ["--minify", "--log-level=error", "--outdir=.", "--allow-overwrite"]
+        self._toolchain.esbuild([*sheets, *options], self._folder)
+
+    def _bundle(self, entries: Mapping[str, str], options: list[str]) -> Files:
+        with TemporaryDirectory() as out:
+            named = [f"{name}={source}" for name, source in entries.items()]
+            output = ["--loader:.css=text", f"--outdir={out}"]
+            self._toolchain.esbuild([*named, *_COMMON, *options, *output], self._folder)
+            return read_folder(Path(out), "*")
+
+
+@contextmanager
+def open_bundler(toolchain: Toolchain) -> Iterator[Bundler]:
+    # Inside the toolchain's folder, so that imports resolve to its packages and to no others.
+    with TemporaryDirectory(dir=toolchain.folder) as scratch:
+        ignored = shutil.ignore_patterns("node_modules", "generated")
+        folder = Path(scratch, "web")
+        shutil.copytree(WEB, folder, ignore=ignored, copy_function=shutil.copyfile)
+        bundler = Bundler(toolchain, folder)
+        bundler.minify_styles()
+        yield bundler

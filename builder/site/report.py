@@ -1,0 +1,47 @@
+"""What a build made, for the person who ran it."""
+
+from rich.console import Console
+from rich.filesize import decimal
+from rich.table import Column, Table
+
+from ..project import Project
+from ..project.published import list_by_reason
+from .build import Built
+
+_LOADED = {
+    **dict.fromkeys(["worker", "pyodide", "probe", "agent", "content"], "at start"),
+    **dict.fromkeys(["wasm", "zipped"], "at start, one of two"),
+    "validation": "first message",
+    "highlighting": "first code block",
+    **dict.fromkeys(["page", "pagetools"], "with page-tools"),
+    "mathml": "first formula",
+    **dict.fromkeys(["tools", "project", "requirements"], "first keystroke"),
+}
+
+
+def report(built: Built) -> None:
+    console = Console(highlight=False, markup=False, emoji=False)
+    size = Column("Size", justify="right", no_wrap=True)
+    table = Table(Column("File", no_wrap=True), size, "Fetched", box=None, pad_edge=False)
+    for path in sorted(built.files, key=lambda path: (path.count("/"), _when(built, path), path)):
+        table.add_row(path, decimal(len(built.files[path])), _when(built, path))
+    console.print(table)
+    if listing := publication(built.project):
+        console.print(f"\n{listing}", soft_wrap=True)
+
+
+def publication(project: Project) -> str:
+    """What is published of the project's own files, and what is left out."""
+    public = [project.page] if isinstance(project.page, str) else []
+    public += [*project.files, *project.wheels] if project.has_python else []
+    lines = []
+    if public:
+        names = ", ".join(dict.fromkeys(public))
+        lines.append(f"Published from the project, for anyone to read: {names}")
+    if left_out := {name: why for name, why in project.left_out.items() if name not in public}:
+        lines.append(f"Left out, though `include` matches:{list_by_reason(left_out)}")
+    return "\n".join(lines)
+
+
+def _when(built: Built, path: str) -> str:
+    return _LOADED.get(built.roles.get(path, ""), "")
