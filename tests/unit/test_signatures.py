@@ -122,6 +122,51 @@ class Dog(p.BaseModel):
     kind: Literal["dog"]
 
 
+Many = te.TypeAliasType("Many", list[T], type_params=(T,))
+OneOrMany = te.TypeAliasType("OneOrMany", list[T] | T, type_params=(T,))
+
+
+class Page(TypedDict, Generic[T]):
+    item: T
+
+
+class DayPage(Page[date]):
+    dog: Dog
+
+
+class Tree(TypedDict, Generic[T]):
+    item: T
+    branches: "list[Tree[T]]"
+
+
+class Kennel(TypedDict):
+    dog: Dog
+
+
+class Doubled(TypedDict):
+    count: int
+
+    @p.field_validator("count")
+    @classmethod
+    def _double(cls, count):
+        return 2 * count
+
+
+class Lowered(TypedDict):
+    __pydantic_config__ = p.ConfigDict(str_to_lower=True)
+    name: str
+
+
+@dataclass
+class Yard:
+    kennel: Kennel
+
+
+@dataclass
+class Diary:
+    days: Many[date]
+
+
 def function_of(hint, default=NONE, body=repr):
     def probe(value):
         """Try a value."""
@@ -317,6 +362,40 @@ def test_a_string_is_a_description(hint):
 async def test_the_model_is_told_where_a_value_is_wrong(hint, good, received, bad, words):
     assert (await result_of(function_of(hint), value=good)).text == received
     assert words in (await result_of(function_of(hint), value=bad)).text
+
+
+DAY, DOG = date(2026, 1, 2), Dog(kind="dog")
+
+
+@pytest.mark.parametrize(
+    ("hint", "value", "bad"),
+    [
+        (Many[date], [DAY], ["soon"]),
+        (Many, [1, "a"], 1),
+        (Many[Few], [1], [0]),
+        (Many[Many[date]] | None, [[DAY]], [1]),
+        (Many[Kennel], [{"dog": DOG}], [{"dog": {}}]),
+        (OneOrMany[str], "ab", 1),
+        (te.TypeAliasType("Days", list[date]), [DAY], ["soon"]),
+        (Diary, Diary([DAY]), {"days": ["soon"]}),
+        (Page[Dog], {"item": DOG}, {"item": {"kind": "cat"}}),
+        (Page[Few], {"item": 1}, {"item": 0}),
+        (tuple[Page[Dog], Page[date]], ({"item": DOG}, {"item": DAY}), [{"item": 1}] * 2),
+        (DayPage, {"item": DAY, "dog": DOG}, {"item": "soon", "dog": {"kind": "dog"}}),
+        (Tree[date], {"item": DAY, "branches": [{"item": DAY, "branches": []}]}, {"item": 1}),
+        (Yard, Yard({"dog": DOG}), {"kennel": {"dog": 1}}),
+    ],
+)
+async def test_generic_aliases_and_typed_dicts_arrive_as_their_types(hint, value, bad):
+    sent = p.TypeAdapter(Any).dump_python(value, mode="json")
+    assert (await result_of(function_of(hint), value=sent)).text == repr(value)
+    assert "Invalid arguments" in (await result_of(function_of(hint), value=bad)).text
+
+
+async def test_a_typed_dicts_validators_and_configuration_apply():
+    function = function_of(tuple[Doubled, Lowered])
+    result = await result_of(function, value=[COUNT, {"name": "A"}])
+    assert result.text == "({'count': 4}, {'name': 'a'})"
 
 
 async def test_a_type_that_holds_itself_is_read():

@@ -15,7 +15,7 @@ _MAX_REMEMBERED_THREADS = 100
 
 
 @dataclass(eq=False, slots=True)
-class Take:
+class Character:
     """Reads one character."""
 
     accepts: Callable[[str], object]
@@ -33,16 +33,16 @@ class Repeat:
     most: int | None
     then: "Node"
     body: "Node" = None
-    """Ends in an `Again`."""
+    """Ends in a `RepeatEnd`."""
 
 
 @dataclass(eq=False, slots=True)
-class Again:
+class RepeatEnd:
     repeat: Repeat
 
 
 @dataclass(eq=False, slots=True)
-class Edge:
+class TextEdge:
     """The start or the end of the text."""
 
     start: bool
@@ -51,22 +51,22 @@ class Edge:
 
 @dataclass(eq=False, slots=True)
 class Boundary:
-    """That of a word or a line."""
+    """The boundary of a word or a line."""
 
     holds: Callable[[str, int], object]
     then: "Node"
 
 
 @dataclass(eq=False, slots=True)
-class Look:
+class Lookaround:
     automaton: "Automaton"
     negated: bool
     then: "Node"
 
 
 @dataclass(eq=False, slots=True)
-class Mark:
-    """One end of a group that is referred to."""
+class GroupEdge:
+    """The start or the end of a group that a backreference uses."""
 
     group: int
     opens: bool
@@ -74,18 +74,29 @@ class Mark:
 
 
 @dataclass(eq=False, slots=True)
-class Recall:
+class Backreference:
     group: int
     fold: Callable[[str], str]
     then: "Node"
 
 
-Node: TypeAlias = Take | Fork | Repeat | Again | Edge | Boundary | Look | Mark | Recall | None
+Node: TypeAlias = (
+    Character
+    | Fork
+    | Repeat
+    | RepeatEnd
+    | TextEdge
+    | Boundary
+    | Lookaround
+    | GroupEdge
+    | Backreference
+    | None
+)
 """None is the end of the expression."""
-Marks = frozenset[tuple[tuple[int, bool], int]]
-Thread = tuple[Node, tuple[int, ...], Marks]
+GroupPositions = frozenset[tuple[tuple[int, bool], int]]
+Thread = tuple[Node, tuple[int, ...], GroupPositions]
 """Where it is, how often it has passed each repeat that it is in, and where its groups lie."""
-Step = tuple[frozenset[Thread], list[Marks]]
+Step = tuple[frozenset[Thread], list[GroupPositions]]
 """The threads that read a character, and the groups of those that ended before it."""
 
 
@@ -95,7 +106,9 @@ class Automaton:
         self._backward = backward
         self._steps: dict[object, Step] = {}
 
-    def matches(self, text: str, at: int = 0, marks: Marks = frozenset()) -> Iterator[Marks]:
+    def matches(
+        self, text: str, at: int = 0, marks: GroupPositions = frozenset()
+    ) -> Iterator[GroupPositions]:
         """The groups of each match that begins at this position."""
         threads: frozenset[Thread] = frozenset([(self._first, (), marks)])
         while threads:
@@ -117,10 +130,10 @@ class Automaton:
 def _step(
     threads: frozenset[Thread], character: str, text: str, at: int, backward: bool
 ) -> tuple[Step, bool]:
-    """The step, and whether it did without the text around the character."""
+    """The step, and whether it can be reused because it depends on this character alone."""
     waiting, seen = list(threads), set[Thread]()
     advanced: list[Thread] = []
-    ended: list[Marks] = []
+    ended: list[GroupPositions] = []
     reusable = True
     while waiting:
         if (thread := waiting.pop()) in seen:
@@ -129,29 +142,29 @@ def _step(
         check_time()
         node, counts, marks = thread
         match node:
-            case Take():
+            case Character():
                 if character and node.accepts(character):
                     advanced.append((node.then, counts, marks))
             case Fork():
                 waiting += [(way, counts, marks) for way in node.ways]
             case Repeat():
                 waiting += _after_passes(node, 0, counts, marks)
-            case Again():
+            case RepeatEnd():
                 waiting += _after_passes(node.repeat, counts[-1] + 1, counts[:-1], marks)
-            case Edge():
+            case TextEdge():
                 if at == (0 if node.start else len(text)):
                     waiting.append((node.then, counts, marks))
             case None:
                 ended.append(marks)
             case _:
                 reusable = False
-                ways = _consult_text(node, marks, text, at, backward)
+                ways = _follow_by_context(node, marks, text, at, backward)
                 waiting += [(way, counts, found) for way, found in ways]
     return (frozenset(advanced), ended), reusable
 
 
 def _after_passes(
-    repeat: Repeat, passes: int, outer: tuple[int, ...], marks: Marks
+    repeat: Repeat, passes: int, outer: tuple[int, ...], marks: GroupPositions
 ) -> Iterator[Thread]:
     if passes >= repeat.least:
         yield repeat.then, outer, marks
@@ -162,25 +175,29 @@ def _after_passes(
         yield repeat.body, (*outer, passes), marks
 
 
-def _consult_text(
-    node: Boundary | Look | Mark | Recall, marks: Marks, text: str, at: int, backward: bool
-) -> Iterator[tuple[Node, Marks]]:
+def _follow_by_context(
+    node: Boundary | Lookaround | GroupEdge | Backreference,
+    marks: GroupPositions,
+    text: str,
+    at: int,
+    backward: bool,
+) -> Iterator[tuple[Node, GroupPositions]]:
     match node:
         case Boundary():
             if node.holds(text, at):
                 yield node.then, marks
-        case Look():
+        case Lookaround():
             found = next(node.automaton.matches(text, at, marks), None)
             if (found is None) == node.negated:
                 yield node.then, marks
-        case Mark():
+        case GroupEdge():
             yield node.then, frozenset((dict(marks) | {(node.group, node.opens): at}).items())
-        case Recall():
+        case Backreference():
             ends = dict(marks)
             start, end = ends.get((node.group, True)), ends.get((node.group, False))
             group = "" if start is None or end is None else text[min(start, end) : max(start, end)]
             here = text[max(at - len(group), 0) : at] if backward else text[at : at + len(group)]
             if node.fold(here) == node.fold(group):
                 skip = Repeat(len(group), len(group), node.then)
-                skip.body = Take(bool, Again(skip))
+                skip.body = Character(bool, RepeatEnd(skip))
                 yield skip, marks

@@ -72,7 +72,7 @@ def character_test(source: str, flags: str) -> Callable[[str], object]:
 
 def _as_class(members: str) -> str:
     def literal(found: re.Match[str]) -> str:
-        # JavaScript takes the dash in `[\w-.]` for itself.
+        # In JavaScript, the dash in `[\w-.]` is a literal dash.
         return found[0].replace("-", r"\-") if found["set"] else found["kept"] or f"\\{found[0]}"
 
     special = r"(?P<set>-?\\[sSwW]-?)|(?P<kept>\\.)|[\[\]^&|~]"

@@ -37,7 +37,7 @@ _FORMATS: dict[str, tuple[str, Callable[[str], object]]] = {
 
 
 def has_format(text: str, name: str) -> bool:
-    """Any text has a format that is not known."""
+    """True for any text if the format is not one of ours."""
     form, read = _FORMATS.get(name, ("(?s).*", str))
     try:
         return bool(re.fullmatch(form, text, re.ASCII)) and read(text) is not None

@@ -28,7 +28,7 @@ def _format(validator: Any, name: str, value: Any, schema: JsonObject) -> Faults
 
 
 def _multiple_of(validator: Any, step: float, value: Any, schema: JsonObject) -> Faults:
-    # By their digits: as floats, 19.99 is no multiple of 0.01.
+    # As decimal fractions, because as floats 19.99 is no multiple of 0.01.
     if validator.is_type(value, "number") and Fraction(str(value)) % Fraction(str(step)):
         yield ValidationError(f"{value!r} is not a multiple of {step}")
 
@@ -44,7 +44,7 @@ def _comparable(value: Any) -> Hashable:
         return frozenset((key, _comparable(item)) for key, item in value.items())
     if isinstance(value, list):
         return tuple(map(_comparable, value))
-    # As text, because numbers can be chosen so that all have one hash.
+    # As text, because a list of numbers with one hash would make the set quadratic.
     return repr(int(value) if isinstance(value, float) and value.is_integer() else value)
 
 
@@ -58,7 +58,7 @@ def _pattern_properties(
 
 def _additional_properties(validator: Any, inner: Any, value: Any, schema: JsonObject) -> Faults:
     if isinstance(value, dict):
-        yield from _others(validator, inner, value, [k for k in value if not _names(schema, k)])
+        yield from _others(validator, inner, value, [k for k in value if not _declares(schema, k)])
 
 
 def _unevaluated_properties(validator: Any, inner: Any, value: Any, schema: JsonObject) -> Faults:
@@ -66,9 +66,11 @@ def _unevaluated_properties(validator: Any, inner: Any, value: Any, schema: Json
         return
     keys = list(value)
     for applied in _applied(validator, value):
-        if _takes_the_rest(applied.schema, schema, "additionalProperties", "unevaluatedProperties"):
+        if _covers_the_rest(
+            applied.schema, schema, "additionalProperties", "unevaluatedProperties"
+        ):
             return
-        keys = [key for key in keys if not _names(applied.schema, key)]
+        keys = [key for key in keys if not _declares(applied.schema, key)]
     yield from _others(validator, inner, value, keys)
 
 
@@ -80,7 +82,9 @@ def _unevaluated_items(validator: Any, inner: Any, value: Any, schema: JsonObjec
         part = applied.schema
         # Before 2020, `items` could be a list, and `additionalItems` was the rest.
         old = isinstance(part.get("items"), list)
-        if _takes_the_rest(part, schema, "additionalItems" if old else "items", "unevaluatedItems"):
+        if _covers_the_rest(
+            part, schema, "additionalItems" if old else "items", "unevaluatedItems"
+        ):
             return
         listed = len(part.get("items" if old else "prefixItems", ()))
         contains = applied.evolve(schema=part.get("contains", False))
@@ -88,7 +92,9 @@ def _unevaluated_items(validator: Any, inner: Any, value: Any, schema: JsonObjec
     yield from _each(validator, inner, value, indexes)
 
 
-def _takes_the_rest(part: JsonObject, whole: JsonObject, additional: str, unevaluated: str) -> bool:
+def _covers_the_rest(
+    part: JsonObject, whole: JsonObject, additional: str, unevaluated: str
+) -> bool:
     return additional in part or (unevaluated in part and part is not whole)
 
 
@@ -116,7 +122,7 @@ def _applied(validator: Any, value: Any) -> Iterator[Any]:
             yield from _applied(inner, value)
 
 
-def _names(schema: JsonObject, key: str) -> bool:
+def _declares(schema: JsonObject, key: str) -> bool:
     patterns = schema.get("patternProperties", ())
     return key in schema.get("properties", ()) or any(search(each, key) for each in patterns)
 

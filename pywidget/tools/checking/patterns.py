@@ -5,17 +5,17 @@ from collections.abc import Callable
 from functools import lru_cache, partial
 
 from .automaton import (
-    Again,
     Automaton,
+    Backreference,
     Boundary,
-    Edge,
+    Character,
     Fork,
-    Look,
-    Mark,
+    GroupEdge,
+    Lookaround,
     Node,
-    Recall,
     Repeat,
-    Take,
+    RepeatEnd,
+    TextEdge,
 )
 from .characters import CHARACTER, character_test
 
@@ -27,7 +27,7 @@ _TOKEN = re.compile(
     | (?P<look>\(\?<?[=!])
     | \(\?(?P<scoped>[aimsux]*(?:-[imsx]+)?)[:>]
     | (?P<group>\((?:\?P?<(?P<name>\w+)>|(?!\?)))
-    | (?P<recall>\\[1-9]\d?(?!\d)|\\k<\w+>|\(\?P=\w+\))
+    | (?P<backreference>\\[1-9]\d?(?!\d)|\\k<\w+>|\(\?P=\w+\))
     | (?P<anchor>[$^]|\\[AZzbB])
     | """
     f"(?P<character>{CHARACTER})",
@@ -46,7 +46,7 @@ def search(pattern: str, text: str) -> bool:
 @lru_cache(maxsize=128)
 def compile_pattern(pattern: str) -> Automaton:
     """Raises `re.error` if it is malformed, or has a form that is not known here."""
-    anywhere = _repeated(lambda then, _: Take(bool, then), 0, None)
+    anywhere = _repeated(lambda then, _: Character(bool, then), 0, None)
     return Automaton(anywhere(_Parser(pattern).whole()(None, False), False))
 
 
@@ -59,13 +59,13 @@ class _Parser:
         """By name, and by number."""
         self._count = 0
         self._in_looks: set[int] = set()
-        self._recalled: set[str] = set()
+        self._referenced: set[str] = set()
 
     def whole(self) -> Piece:
         piece = self._choice()
         if self._at < len(self._pattern):
             raise re.error("a parenthesis was never opened")
-        if any(self._groups.get(key, 0) in {0, *self._in_looks} for key in self._recalled):
+        if any(self._groups.get(key, 0) in {0, *self._in_looks} for key in self._referenced):
             raise re.error("it refers to a group that is missing, or inside a lookaround")
         return piece
 
@@ -100,16 +100,16 @@ class _Parser:
             raise re.error(f"it cannot be read at position {self._at}")
         if token["character"]:
             test = character_test(token[0], self._flags)
-            return lambda then, _: Take(test, then)
+            return lambda then, _: Character(test, then)
         if token["flags"]:
             self._flags += token[0][2:-1]
             return _joined([])
         if token["anchor"]:
             return _anchor(token[0], self._flags)
-        if token["recall"]:
-            self._recalled.add(key := re.findall(r"\w+", token[0])[-1])
+        if token["backreference"]:
+            self._referenced.add(key := re.findall(r"\w+", token[0])[-1])
             fold = str.lower if "i" in self._flags else str
-            return lambda then, _: Recall(self._groups[key], fold, then)
+            return lambda then, _: Backreference(self._groups[key], fold, then)
         if token["look"]:
             return self._look(behind="<" in token[0], negated="!" in token[0])
         return self._group(token["name"]) if token["group"] else self._inner(token["scoped"])
@@ -126,7 +126,9 @@ class _Parser:
     def _look(self, *, behind: bool, negated: bool) -> Piece:
         before, body = self._count, self._inner()
         self._in_looks.update(range(before + 1, self._count + 1))
-        return lambda then, _: Look(Automaton(body(None, behind), backward=behind), negated, then)
+        return lambda then, _: Lookaround(
+            Automaton(body(None, behind), backward=behind), negated, then
+        )
 
     def _group(self, name: str | None) -> Piece:
         number = self._count = self._count + 1
@@ -135,9 +137,9 @@ class _Parser:
         body = self._inner()
 
         def marked(then: Node, backward: bool) -> Node:
-            if not keys & self._recalled:
+            if not keys & self._referenced:
                 return body(then, backward)
-            return Mark(number, True, body(Mark(number, False, then), backward))
+            return GroupEdge(number, True, body(GroupEdge(number, False, then), backward))
 
         return marked
 
@@ -160,7 +162,7 @@ def _joined(pieces: list[Piece]) -> Piece:
 def _repeated(piece: Piece, least: int, most: int | None) -> Piece:
     def nodes(then: Node, backward: bool) -> Node:
         repeat = Repeat(least, most, then)
-        repeat.body = piece(Again(repeat), backward)
+        repeat.body = piece(RepeatEnd(repeat), backward)
         return repeat
 
     return nodes
@@ -172,5 +174,5 @@ def _anchor(sign: str, flags: str) -> Piece:
         node = partial(Boundary, re.compile(f"(?m{'a' * ('a' in flags)}){sign}").match)
     else:
         # As in JavaScript. Python's `$` lets a line break through at the end.
-        node = partial(Edge, sign in ("^", r"\A"))
+        node = partial(TextEdge, sign in ("^", r"\A"))
     return lambda then, _: node(then)

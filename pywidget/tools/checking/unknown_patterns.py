@@ -1,7 +1,7 @@
 """Leaves out of a schema the patterns that cannot be read, such as `\\p{Script=Han}`.
 
-Such a pattern is left for the tool to check, and so is whatever would refuse a valid call
-without it.
+The tool must check such a pattern itself. Keywords that would refuse a valid call once the pattern
+is gone, such as `not`, are dropped with it.
 """
 
 import re

@@ -62,7 +62,7 @@ def _validator(schema_json: str) -> Validator:
 
 @cache
 def _bounded(dialect: Any) -> Any:
-    """The dialect with our own keywords, and a look at the clock before each of all its own."""
+    """The dialect with our own keywords, and with a check of the deadline before every keyword."""
     checks = {key: _timed(KEYWORDS.get(key, check)) for key, check in dialect.VALIDATORS.items()}
     bounded = extend(dialect, checks)  # type: ignore[no-untyped-call]
     evolve = bounded.evolve
@@ -82,7 +82,7 @@ def _timed(keyword: Keyword) -> Keyword:
     def check(validator: Any, setting: Any, value: Any, schema: JsonObject) -> Faults:
         check_time()
         for fault in keyword(validator, setting, value, schema) or ():
-            # At once, because `anyOf` keeps the faults of all its members.
+            # Shortened here, to save memory: `anyOf` keeps the faults of all its members.
             fault.message = _shorten(fault.message)
             yield fault
 

@@ -72,7 +72,7 @@ def tool(
         declaration = _declare(function, name, title, annotations, needed)
         if not caller.f_code.co_flags & inspect.CO_OPTIMIZED:
             caller.f_globals.setdefault(_DECLARED, []).append(declaration)
-        # A method takes no attribute, and a function that is a tool already stays the one it is.
+        # Wrapped, because a method takes no attribute, and an existing tool must keep its mark.
         if inspect.ismethod(function) or declaration_of(function):
             function = _forwarding(function)
         setattr(function, _MARK, declaration)
@@ -144,7 +144,7 @@ def tool_name(function: Function) -> str:
 def why_no_tool(function: Any) -> str:
     for cell in getattr(function, "__closure__", None) or ():
         if hidden := declaration_of(cell.cell_contents):
-            return _lost(hidden)
+            return _explain_lost(hidden)
     return f"{_name_of(function)} is not a tool; decorate it with @tool."
 
 
@@ -152,10 +152,10 @@ def tools_in(module: ModuleType) -> list[Function]:
     """The tools that a module defines or imports. Raises ConfigError if one has been lost."""
     found = [value for value in _members(module) if declaration_of(value)]
     reached = set(map(declaration_of, found))
-    for declaration in _meant_for(module):
-        # One that `tool` has been given a second time is offered as that second tool.
+    for declaration in _expected_in(module):
+        # A tool that was passed to `tool` again is offered as that second tool.
         if declaration not in reached and not any(_wraps(each, declaration) for each in found):
-            raise ConfigError(_lost(declaration))
+            raise ConfigError(_explain_lost(declaration))
     return found
 
 
@@ -167,8 +167,8 @@ def _members(module: ModuleType) -> Iterator[Any]:
             yield from (each.__func__ for each in own if type(each) is staticmethod)
 
 
-def _meant_for(module: ModuleType) -> Iterator[Declaration]:
-    """Those that it has made, and those of other modules whose names it has imported."""
+def _expected_in(module: ModuleType) -> Iterator[Declaration]:
+    """The tools that it has declared, and those of other modules whose names it has imported."""
     yield from vars(module).get(_DECLARED, ())
     held = set(map(id, vars(module).values()))
     for other in [each for each in list(sys.modules.values()) if type(each) is ModuleType]:
@@ -183,7 +183,7 @@ def _wraps(function: Function, declaration: Declaration) -> bool:
     return declaration_of(inner) is declaration
 
 
-def _lost(declaration: Declaration) -> str:
+def _explain_lost(declaration: Declaration) -> str:
     return (
         f"{declaration.function_name} is marked as a tool, but cannot be found as one. Put @tool "
         "above any decorator that does not use functools.wraps, and give each tool a name of its "

@@ -1,4 +1,4 @@
-"""Parts a docstring into the tool's description and the notes on its parameters."""
+"""Splits a docstring into the tool's description and the notes on its parameters."""
 
 import re
 from collections.abc import Collection

@@ -18,8 +18,8 @@ def is_model(kind: Any) -> bool:
 
 
 def as_plain(value: Any, keep: Callable[[Any], bool] = lambda _: False) -> Any:
-    """JSON's own types, but for the values that `keep` picks. It goes by the value and not by a
-    hint, which could be wrong and then drop a field."""
+    """Converts to JSON's own types, except for the values that `keep` picks. It looks at the value
+    and not at a type hint, which could be wrong and then drop a field."""
 
     def plain(value: Any) -> Any:
         if keep(value):
@@ -82,5 +82,5 @@ def _from_pandas(value: Any) -> Any:
 
 
 def as_json(plain: Any, replace: Callable[[Any], Any] = str) -> str:
-    """`replace` gives what stands for a value that was kept."""
+    """`replace` converts the values that `as_plain` was told to keep."""
     return json.dumps(plain, ensure_ascii=False, separators=(",", ":"), default=replace)

@@ -23,7 +23,7 @@ class User:
 
 
 def _whole_names(permissions: Any) -> Any:
-    """What `in` gives the right answer for."""
+    """A container in which `in` tests whole names: "admin" is in the string "not-admin"."""
     match permissions:
         case None:
             return frozenset()

@@ -11,13 +11,13 @@ from typing import Any
 
 from ....errors import ConfigError
 from ...checking.argument import Argument
+from .inspection import NeedsPydanticError, check_hint
 from .standard import describe_standard
-from .survey import NeedsPydanticError, survey
 
 
 def describe(parameter: Parameter, hint: Any) -> Argument:
     try:
-        survey(hint, parameter.default)
+        check_hint(hint, parameter.default)
         return Argument(parameter.name, *describe_standard(hint))
     except NeedsPydanticError as reason:
         if not find_spec("pydantic"):

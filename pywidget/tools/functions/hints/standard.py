@@ -11,17 +11,19 @@ from typing import Annotated, Any, Union, get_args, get_origin
 
 import annotated_types as at
 from mashumaro.codecs.basic import BasicDecoder
+from mashumaro.core.meta.helpers import is_type_alias_type
 from mashumaro.dialect import Dialect
 from mashumaro.jsonschema import build_json_schema
 from mashumaro.jsonschema.models import Context, JSONSchema, JSONSchemaInstanceType
 from mashumaro.jsonschema.plugins import BasePlugin
-from mashumaro.jsonschema.schema import Instance
+from mashumaro.jsonschema.schema import Instance, Registry, get_schema
 
 from ....errors import ConfigError
 from ....protocol.json_codec import JsonObject
 from ...checking.argument import Reader
 from ..results import as_plain
-from .survey import NeedsPydanticError, description_in, ungrouped
+from .generics import alias_value, is_alias
+from .inspection import NeedsPydanticError, description_in, ungrouped
 
 _CHOICE_TYPES = {str: JSONSchemaInstanceType.STRING, int: JSONSchemaInstanceType.INTEGER}
 _NUMBERS = ("integer", "number")
@@ -52,6 +54,8 @@ def describe_standard(hint: Any) -> tuple[JsonObject, Reader]:
         return build_json_schema(hint, plugins=[plugin]).to_dict(), plugin.reader(hint)
     except NeedsPydanticError:
         raise
+    except RecursionError:
+        raise NeedsPydanticError("a type that holds itself") from None
     except Exception as error:  # The library has no one error for a type that it cannot handle.
         raise ConfigError(
             f"has the type {inspect.formatannotation(hint)}, which JSON cannot express"
@@ -63,6 +67,7 @@ class _Plugin(BasePlugin):
 
     def __init__(self) -> None:
         self._limited = False
+        self._open_aliases: list[Any] = []
         self._strategies: dict[Any, Any] = {Decimal: {"deserialize": _read_decimal}}
         self._readers: dict[Any, Reader] = {}
 
@@ -83,7 +88,7 @@ class _Plugin(BasePlugin):
             )
             self._strategies[hint] = {"deserialize": partial(self._read_union, members)}
             kinds = [each.type for each in schema.anyOf or ()]
-            # The schema would not say which member's limits a value has kept.
+            # The schema would not say which member's limits a value has met.
             if self._limited and len(set(kinds)) < len(kinds):
                 raise NeedsPydanticError("limits within a union of similar types")
         _simplify(schema)
@@ -95,6 +100,18 @@ class _Plugin(BasePlugin):
                 self._limited = True
         return schema
 
+    def alias_schema(self, hint: Any, ctx: Context) -> JSONSchema:
+        if hint in self._open_aliases:
+            raise NeedsPydanticError("a type that holds itself")
+        self._strategies[hint] = {"deserialize": partial(self._read, alias_value(hint))}
+        self._open_aliases.append(hint)
+        schema = get_schema(Instance(alias_value(hint)), ctx)
+        self._open_aliases.pop()
+        return schema
+
+    def _read(self, hint: Any, value: Any) -> Any:
+        return self.reader(hint)(value)
+
     def _read_union(self, members: tuple[Any, ...], value: Any) -> Any:
         """mashumaro takes the first member that it can force the value into, so that `"ab"`
         would arrive as `["a", "b"]` for `list[str] | str`."""
@@ -102,11 +119,11 @@ class _Plugin(BasePlugin):
             return value
         choices = sorted((m for m in members if m is not NoneType), key=lambda m: m is str)
         if len(choices) == 1:
-            return self.reader(choices[0])(value)
+            return self._read(choices[0], value)
         readings, faults = [], []
         for member in choices:
             try:
-                plain = as_plain(read := self.reader(member)(value))
+                plain = as_plain(read := self._read(member, value))
             except Exception as error:  # Reading what is not a member's fails in many ways.
                 faults.append(str(error))
                 continue
@@ -118,6 +135,18 @@ class _Plugin(BasePlugin):
         if not readings:
             raise ValueError("; ".join(faults) or "it fits none of the types that are allowed")
         return readings[0]
+
+
+def _on_alias(instance: Instance, ctx: Context) -> JSONSchema | None:
+    """For the aliases that mashumaro cannot describe: `X[int]`, and those of typing_extensions."""
+    plugin = next((each for each in ctx.plugins if isinstance(each, _Plugin)), None)
+    if plugin and is_alias(instance.type) and not is_type_alias_type(instance.type):
+        return plugin.alias_schema(instance.type, ctx)
+    return None
+
+
+# Before mashumaro's own handlers, which raise on such an alias before a plugin is asked.
+Registry._registry.insert(0, _on_alias)
 
 
 def _read_decimal(value: Any) -> Decimal:
@@ -134,7 +163,7 @@ def _limit(schema: JSONSchema, kind: type, mark: Any) -> None:
     for member in schema.anyOf or [schema]:
         if member.type is JSONSchemaInstanceType.NULL:
             continue
-        # With a format it is a date, say, whose text is not what the limit is about.
+        # A string with a format is a date, say. The limit is on the date, not on its text.
         keyword = keywords.get(member.type.value) if member.type and not member.format else None
         earlier = keyword and getattr(member, keyword, None)
         if not keyword or not _is_json_number(limit) or (earlier and not tighter):

@@ -3,8 +3,9 @@
 import json
 import math
 import re
+import sys
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from decimal import Decimal
 from functools import partial, reduce
 from inspect import Parameter, formatannotation
@@ -20,7 +21,8 @@ from typing_extensions import TypedDict, is_typeddict
 from ....errors import ConfigError
 from ....protocol.json_codec import JsonObject
 from ...checking.argument import Argument, InvalidArgumentError
-from .survey import (
+from .generics import alias_value, is_alias, substitute
+from .inspection import (
     BOUNDS,
     LENGTHS,
     description_in,
@@ -28,6 +30,9 @@ from .survey import (
     marks_of,
     named_by,
     note_in,
+    pydantic_members,
+    typed_dict_bases,
+    types_in,
     ungrouped,
 )
 
@@ -46,11 +51,13 @@ def describe_with_pydantic(parameter: Parameter, hint: Any) -> Argument:
     name = parameter.name
     has_field_default = isinstance(parameter.default, FieldInfo)
     whole = Annotated[hint, parameter.default] if has_field_default else hint
+    copies: dict[Any, Any] = {}
     try:
         # As the one field of a record, because only a field can have an alias or a default.
-        record = _typed_dict("Arguments", {name: _prepared(whole, {})})
+        record = _typed_dict("Arguments", {name: _prepared(whole, copies)})
         record.__pydantic_config__ = _CONFIG
-        adapter = TypeAdapter(record)
+        with _reading_copies(hint, copies):
+            adapter = TypeAdapter(record)
         described = adapter.json_schema(schema_generator=_Schema)
         json.dumps(described, allow_nan=False)
         if not described["properties"]:
@@ -83,17 +90,18 @@ def _prepared(hint: Any, copies: dict[Any, Any]) -> Any:
     origin, arguments = get_origin(hint), get_args(hint)
     if origin is Annotated:
         marks = marks_of(hint)
-        _check_fit(arguments[0], marks)
+        _check_limits_apply(arguments[0], marks)
         notes = [Field(description=text)] if (text := description_in(marks)) else []
         rest = [mark for mark in marks if note_in(mark) is None]
         inner = _prepared(arguments[0], copies)
         return Annotated[inner, *notes, *rest] if notes or rest else inner
-    if is_typeddict(hint) and not getattr(hint, "__parameters__", None):
+    if _needs_copy(origin or hint):
         return copies.get(hint) or _copy_typed_dict(hint, copies)
     # pydantic's own names, such as JsonValue, have no notes, and only it can resolve them.
-    if origin is None and (named := named_by(hint)) and not hint.__module__.startswith("pydantic."):
+    named = [alias_value(hint)] if is_alias(hint) else [] if origin else named_by(hint)
+    if named and not (origin or hint).__module__.startswith("pydantic."):
         if hint not in copies:
-            # Within itself, it stays as it is.
+            # Where an alias refers to itself, it stays as it is.
             copies[hint] = hint
             copies[hint] = _prepared(named[0], copies)
         return copies[hint]
@@ -107,37 +115,75 @@ def _prepared(hint: Any, copies: dict[Any, Any]) -> Any:
     return origin[inner if len(inner) > 1 else inner[0]]
 
 
-def _copy_typed_dict(original: Any, copies: dict[Any, Any]) -> Any:
-    """Before Python 3.12, pydantic also refuses the TypedDict of `typing`."""
-    if getattr(original, "__pydantic_config__", None) or any(
-        type(member).__module__.startswith("pydantic") for member in vars(original).values()
-    ):
-        return original
-    hints = field_hints(original)
-    copy = copies[original] = _typed_dict(original.__name__, dict.fromkeys(hints, Any))
+def _needs_copy(kind: Any) -> bool:
+    """pydantic ignores a TypedDict's notes and the arguments of its generic bases, and before
+    Python 3.12 it refuses the TypedDict of `typing`. A copy has none of these problems."""
+    is_refused = sys.version_info < (3, 12) and type(kind).__module__ == "typing"
+    return is_typeddict(kind) and (is_refused or not pydantic_members(kind))
+
+
+@contextmanager
+def _reading_copies(hint: Any, copies: dict[Any, Any]) -> Iterator[None]:
+    """Gives pydantic the copy of a TypedDict that it finds by itself, as in a dataclass's field."""
+
+    def schema_of_copy(source: Any, handler: Any) -> Any:
+        return handler.generate_schema(_prepared(source, copies))
+
+    originals = set(filter(_needs_copy, (get_origin(each) or each for each in types_in(hint, []))))
+    originals = {each for each in originals if not hasattr(each, "__get_pydantic_core_schema__")}
+    for each in originals:
+        each.__get_pydantic_core_schema__ = schema_of_copy
+    try:
+        yield
+    finally:
+        for each in originals:
+            del each.__get_pydantic_core_schema__
+
+
+def _copy_typed_dict(hint: Any, copies: dict[Any, Any]) -> Any:
+    original, hints = get_origin(hint) or hint, _typed_dict_fields(hint)
+    copy = copies[hint] = _typed_dict(_schema_name(hint), dict.fromkeys(hints, Any))
     copy.__doc__ = original.__doc__
-    for key, hint in hints.items():
-        stated = get_origin(get_args(hint)[0] if marks_of(hint) else hint) in (
-            Required,
-            NotRequired,
-        )
-        optional = key in original.__optional_keys__ and not stated
-        hints[key] = NotRequired[_prepared(hint, copies)] if optional else _prepared(hint, copies)
+    for name, member in pydantic_members(original).items():
+        setattr(copy, name, member)
+    for key, field in hints.items():
+        qualifier = get_origin(get_args(field)[0] if marks_of(field) else field)
+        optional = key in original.__optional_keys__ and qualifier not in (Required, NotRequired)
+        hints[key] = NotRequired[_prepared(field, copies)] if optional else _prepared(field, copies)
     # Only now, because a field may hold the class itself.
     copy.__annotations__ = hints
     return copy
+
+
+def _typed_dict_fields(hint: Any) -> dict[str, Any]:
+    """With the arguments that it, and each of its bases, has been given."""
+    original = get_origin(hint) or hint
+    hints = field_hints(original)
+    for base in typed_dict_bases(original):
+        declared = field_hints(get_origin(base) or base)
+        hints |= {k: v for k, v in _typed_dict_fields(base).items() if hints[k] == declared[k]}
+    arguments = dict(zip(getattr(original, "__parameters__", ()), get_args(hint), strict=False))
+    return {key: substitute(field, arguments) for key, field in hints.items()}
+
+
+def _schema_name(hint: Any) -> str:
+    """Different for `Page[int]` and `Page[str]`. Not a repr, which can hold a memory address."""
+    if isinstance(hint, (str, int, *BOUNDS, *LENGTHS)):
+        return re.sub(r"\W+", "_", str(hint))
+    name: str = getattr(hint, "__name__", type(hint).__name__)
+    return "_".join([name, *map(_schema_name, get_args(hint))])
 
 
 def _typed_dict(name: str, hints: dict[str, Any]) -> Any:
     return TypedDict(name, hints)  # type: ignore[operator]
 
 
-def _check_fit(hint: Any, marks: list[Any]) -> None:
+def _check_limits_apply(hint: Any, marks: list[Any]) -> None:
     """pydantic finds out that a number has no length only when a call is made."""
     kind = get_origin(hint) or hint
     members = [each for each in get_args(hint) if each is not NoneType]
     if kind in (Union, UnionType) and len(members) == 1:
-        _check_fit(members[0], marks)
+        _check_limits_apply(members[0], marks)
     for mark in _limits(marks):
         for_text = isinstance(mark, LENGTHS) or getattr(mark, "pattern", None)
         if (for_text and kind in (int, float, bool)) or (

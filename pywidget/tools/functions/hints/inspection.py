@@ -1,4 +1,4 @@
-"""Looks through everything that a hint says, so that none of it is passed over in silence."""
+"""Inspects every part of a hint, so that no limit or annotation in it is silently ignored."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import fields, is_dataclass
@@ -16,7 +16,7 @@ from ..user import User
 BOUNDS = (at.Gt, at.Ge, at.Lt, at.Le, at.MultipleOf)
 LENGTHS = (at.MinLen, at.MaxLen)
 
-_MASHUMAROS = (Annotation, JSONSchema, Alias)
+_MASHUMARO_MARKS = (Annotation, JSONSchema, Alias)
 # pydantic reads these in the `metadata` of a dataclass's field.
 _FIELD_LIMITS = {"gt", "ge", "lt", "le", "multiple_of", "min_length", "max_length", "pattern"}
 # A default from one of these is an instruction to that library, and not a value.
@@ -27,25 +27,25 @@ class NeedsPydanticError(Exception):
     """Names the part of a hint that only pydantic can read."""
 
 
-def survey(hint: Any, default: Any) -> None:
+def check_hint(hint: Any, default: Any) -> None:
     """Raises ConfigError for what nothing here would enforce, or else NeedsPydanticError."""
-    if _package(type(default)) in _DECLARING_PACKAGES and not _is_pydantics(default):
+    if _package(type(default)) in _DECLARING_PACKAGES and not _is_from_pydantic(default):
         raise ConfigError(f"has the default {_name(default)}, which a tool cannot act on")
-    types = list(_types_in(hint, []))
+    types = list(types_in(hint, []))
     if User in types:
         raise ConfigError("would let the model say who the user is; hint it as just User")
     marks = [mark for each in types for mark in marks_of(each)]
     for each in (default, *marks):
         if _package(type(each)) == "fastapi" and _name(each) in ("Header", "Cookie"):
             raise ConfigError(f"has {_name(each)}, but the model would make up its value")
-    reasons = [each for each in (default, *types, *marks) if _is_pydantics(each)]
+    reasons = [each for each in (default, *types, *marks) if _is_from_pydantic(each)]
     reasons += [mark for mark in marks if isinstance(mark, at.Predicate)]
     reasons += [each for each in types if _has_pydantic_fields(get_origin(each) or each)]
-    # Not `Timezone`, which pydantic passes over. None is how `conint` marks a limit as unset.
+    # Not `Timezone`, which pydantic ignores. None is how `conint` marks a limit as unset.
     known = (*BOUNDS, *LENGTHS, at.Predicate, deprecated, type(None))
     for mark in marks:
-        understood = isinstance(mark, known) or _is_pydantics(mark) or note_in(mark) is not None
-        if not understood and (reasons or not isinstance(mark, _MASHUMAROS)):
+        understood = isinstance(mark, known) or _is_from_pydantic(mark) or note_in(mark) is not None
+        if not understood and (reasons or not isinstance(mark, _MASHUMARO_MARKS)):
             raise ConfigError(f"is annotated with {_name(mark)}, which would not be enforced")
     if any(isinstance(each, TypeVar) for each in types) and any(
         isinstance(mark, (*BOUNDS, *LENGTHS)) for mark in marks
@@ -63,7 +63,7 @@ def marks_of(hint: Any) -> list[Any]:
 
 def ungrouped(marks: Iterable[Any]) -> Iterator[Any]:
     for mark in marks:
-        grouped = isinstance(mark, at.GroupedMetadata) and not _is_pydantics(mark)
+        grouped = isinstance(mark, at.GroupedMetadata) and not _is_from_pydantic(mark)
         yield from ungrouped(mark) if grouped and not isinstance(mark, type) else [mark]
 
 
@@ -100,7 +100,21 @@ def named_by(hint: Any) -> list[Any]:
     return [getattr(hint, key) for key in ("__value__", "__supertype__") if hasattr(hint, key)]
 
 
-def _types_in(hint: Any, seen: list[Any]) -> Iterator[Any]:
+def pydantic_members(typed_dict: Any) -> dict[str, Any]:
+    """Its configuration and validators, with those of its bases."""
+    members: dict[str, Any] = {}
+    for base in typed_dict_bases(typed_dict):
+        members |= pydantic_members(get_origin(base) or base)
+    own = vars(typed_dict).items()
+    return members | {k: v for k, v in own if k == "__pydantic_config__" or _is_from_pydantic(v)}
+
+
+def typed_dict_bases(typed_dict: Any) -> list[Any]:
+    bases = vars(typed_dict).get("__orig_bases__", ())
+    return [base for base in bases if is_typeddict(get_origin(base) or base)]
+
+
+def types_in(hint: Any, seen: list[Any]) -> Iterator[Any]:
     # By identity, since not every hint can be hashed.
     if any(hint is each for each in seen):
         return
@@ -118,30 +132,31 @@ def _types_in(hint: Any, seen: list[Any]) -> Iterator[Any]:
     else:
         inner += named_by(kind)
     for each in inner:
-        yield from _types_in(each, seen)
+        yield from types_in(each, seen)
 
 
 def _check_bases(record: type, seen: list[Any]) -> None:
     """Neither library carries a limit from `class Page(Box[PositiveInt])` to the field."""
     bases = [base for each in record.__mro__ for base in vars(each).get("__orig_bases__", ())]
     given = [argument for base in bases for argument in get_args(base)]
-    within = (each for argument in given for each in (argument, *_types_in(argument, [*seen])))
+    within = (each for argument in given for each in (argument, *types_in(argument, [*seen])))
     if any(map(marks_of, within)):
         raise ConfigError(f"has {record.__name__}, whose base class would lose its limits")
 
 
 def _has_pydantic_fields(kind: Any) -> bool:
-    if hasattr(kind, "__pydantic_config__"):
+    if hasattr(kind, "__pydantic_config__") or (is_typeddict(kind) and pydantic_members(kind)):
         return True
     if not (isinstance(kind, type) and is_dataclass(kind)):
         return False
     members = [member for base in kind.__mro__ for member in vars(base).values()]
-    return any(map(_is_pydantics, members)) or any(
-        _is_pydantics(each.default) or _FIELD_LIMITS & each.metadata.keys() for each in fields(kind)
+    return any(map(_is_from_pydantic, members)) or any(
+        _is_from_pydantic(each.default) or _FIELD_LIMITS & each.metadata.keys()
+        for each in fields(kind)
     )
 
 
-def _is_pydantics(value: Any) -> bool:
+def _is_from_pydantic(value: Any) -> bool:
     kind = value if isinstance(value, type) else type(value)
     return hasattr(value, "__get_pydantic_core_schema__") or any(
         _package(base) in ("pydantic", "pydantic_core") for base in kind.__mro__
