@@ -1,12 +1,26 @@
 """Notes which files a project's server code reads, since it may keep what it found there."""
 
 import os
+import re
+import sqlite3
 import sys
 from collections import Counter
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial, wraps
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
+
+_SQL_VALUE = re.compile(r"'[^']*'|\d+")
+_SQL_WRITE = re.compile(r"\b(INSERT|UPDATE|DELETE|REPLACE\s+INTO|CREATE|DROP|ALTER|VACUUM)\b")
+
+
+def without_log_suffix(path: Path) -> Path:
+    """In WAL mode, a change to a SQLite database is at first only in the file beside it."""
+    return Path(str(path).removesuffix("-wal"))
 
 
 @dataclass
@@ -17,24 +31,61 @@ class DataFiles:
     _read_later: Counter[Path] = field(default_factory=Counter)
     _listed: set[Path] = field(default_factory=set)
     _written: set[Path] = field(default_factory=set)
+    _queries: Counter[tuple[Path, str]] = field(default_factory=Counter)
+    _database_inodes: dict[Path, int] = field(default_factory=dict)
 
     def watch(self) -> None:
         """For the rest of this process's life."""
         sys.addaudithook(self._note)
+        # SQLite opens its files in C, where the audit hook does not see it.
+        connect = sqlite3.connect
+
+        @wraps(connect)
+        def connect_and_trace(*arguments: Any, **options: Any) -> Any:
+            self._trace(connection := connect(*arguments, **options), *arguments, **options)
+            return connection
+
+        sqlite3.connect = sqlite3.dbapi2.connect = connect_and_trace
 
     def loaded(self) -> None:
         self._loading = False
 
     def outdated_by(self, changed: Iterable[Path]) -> bool:
         """A tool that writes a log or a database must not restart its own conversation."""
-        # A file that has been read again and again is evidently not kept.
+        # A file that is read more than once after loading is evidently not kept in memory.
         once = {path for path, times in self._read_later.copy().items() if times == 1}
-        kept = self._read_to_load | once
+        kept = self._read_to_load | once | self._replaced_databases()
         kinds = {(path.parent, path.suffix) for path in kept if path.parent in self._listed}
         return any(
             path in kept or ((path.parent, path.suffix) in kinds and path not in self._read_later)
-            for path in set(changed) - self._written
+            for path in set(map(_data_file, changed)) - self._written
         )
+
+    def _replaced_databases(self) -> set[Path]:
+        """An open connection goes on reading the old file."""
+        inodes = self._database_inodes.copy()
+        return {path for path, inode in inodes.items() if _inode(path) != inode}
+
+    def _trace(self, connection: sqlite3.Connection, database: Any, *_: Any, **__: Any) -> None:
+        name = os.fsdecode(database)
+        path = self._own(url2pathname(urlsplit(name).path) if name.startswith("file:") else name)
+        # Tracing copies each statement with its values, and the gateway's own are large.
+        if path and path.parent.name != ".pywidget":
+            self._database_inodes[path] = _inode(path)
+            connection.set_trace_callback(partial(self._note_statement, path))
+
+    def _note_statement(self, path: Path, statement: str) -> None:
+        if path in self._written:
+            return
+        query = _SQL_VALUE.sub("?", statement).upper()
+        if _SQL_WRITE.search(query):
+            self._written.add(path)
+        elif "SELECT" in query and self._loading:
+            self._read_to_load.add(path)
+        elif "SELECT" in query:
+            # Loading a database once can take several queries, so only a repeated one counts.
+            self._queries[path, query] += 1
+            self._read_later[path] = max(self._read_later[path], self._queries[path, query])
 
     def _note(self, event: str, arguments: tuple[Any, ...]) -> None:
         if event == "open" and (path := self._own(arguments[0])):
@@ -57,3 +108,14 @@ class DataFiles:
             return None
         path = Path(os.path.realpath(os.fsdecode(name)))
         return path if path.is_relative_to(self.folder) else None
+
+
+def _data_file(changed: Path) -> Path:
+    # Merely reading a database makes an empty log.
+    with suppress(OSError):
+        return without_log_suffix(changed) if changed.stat().st_size else changed
+    return changed
+
+
+def _inode(path: Path) -> int:
+    return path.stat().st_ino if path.exists() else 0

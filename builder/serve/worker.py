@@ -21,6 +21,7 @@ from pywidget.errors import ConfigError
 from ..project import Project
 from .address import Address
 from .data_files import DataFiles
+from .mcp_files import McpFiles
 
 _GRACE_SECONDS = 5
 _EXIT_SECONDS = 15
@@ -93,10 +94,11 @@ def _work(
     sys.dont_write_bytecode = True
     logging.basicConfig(format="%(message)s")
     logging.getLogger("pywidget.gateway").setLevel(logging.INFO)
+    mcp_files = McpFiles(project)
     (files := DataFiles(project.folder)).watch()
     try:
         with _held_warnings() as warnings:
-            site = create_site(project, dist, address)
+            site = mcp_files.watching(create_site(project, dist, address))
     except (Exception, SystemExit) as error:
         problem = (
             str(error) if isinstance(error, ConfigError) else _project_traceback(error, project)
@@ -110,7 +112,7 @@ def _work(
     def answer_parent() -> None:
         with suppress(EOFError, ConnectionError):
             while True:
-                pipe.send(files.outdated_by(pipe.recv()))
+                pipe.send(files.outdated_by(pipe.recv()) or mcp_files.is_outdated())
         server.should_exit = True
 
     with suppress(EOFError, ConnectionError):

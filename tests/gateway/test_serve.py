@@ -2,9 +2,13 @@
 
 import re
 import shutil
+import sqlite3
+import sys
+from contextlib import closing
 
 import pytest
 from playwright.sync_api import expect
+from support import mcp_server
 from support.builds import A_TOOL, REPOSITORY, refusal
 from support.gateway import KEY, Client, pywidget_serve, refused, until, variables
 from support.http import Gate
@@ -110,12 +114,12 @@ def test_a_host_name_that_could_never_match_is_refused(project, name):
     assert "no scheme or port" in refusal("serve", project, "--allow-host", name, **options)
 
 
-def test_a_server_tool_in_a_folder_named_like_pywidgets_builder_is_refused(project):
+def test_a_server_tool_can_be_in_a_folder_named_builder(project):
     (project / "pywidget.toml").write_text('[server]\ntools = ["builder/own.py"]')
     (project / "builder").mkdir()
     (project / "builder/own.py").write_text(A_TOOL)
-    message = refusal("serve", project, "--port", "0", env=variables(), timeout=120)
-    assert "`builder` belongs to pywidget's own package; rename yours" in message
+    with pywidget_serve(project) as server, Client(f"{server.url}/ai") as client:
+        assert client.call("local.answer").json()["content"] == "42"
 
 
 def test_a_restart_in_mid_answer_is_quiet_and_gives_the_streams_place_back(project, model):
@@ -187,7 +191,112 @@ def test_a_change_to_data_that_a_server_tool_keeps_restarts_it_and_its_own_write
             (project / name).write_text(text)
             until(lambda restarts=restarts: server.said().count("Rebuilt.") == restarts)
             assert client.call("local.total").json()["content"] == total
-        # Changes are handled in order, so by this error the tool's last write has been seen.
-        (project / "pywidget.toml").write_text("oops")
-        until(lambda: "Error: pywidget.toml" in server.said())
-        assert server.said().count("Rebuilt.") == len(steps)
+        assert restarts_so_far(project, server) == len(steps)
+
+
+def restarts_so_far(project, server):
+    # Changes are handled in order, so by this error every earlier one has been seen.
+    (project / "pywidget.toml").write_text("oops")
+    until(lambda: "Error: pywidget.toml" in server.said())
+    return server.said().count("Rebuilt.")
+
+
+def set_number(database, number, journal="DELETE"):
+    """Gives the open connection. Until that is closed, a change in WAL mode is only in the log."""
+    connection = sqlite3.connect(database)
+    connection.executescript(
+        f"PRAGMA journal_mode = {journal}; CREATE TABLE IF NOT EXISTS numbers (n);"
+        f"BEGIN; DELETE FROM numbers; INSERT INTO numbers VALUES ({number}); COMMIT;"
+    )
+    return connection
+
+
+KEEPS_ROWS = '''
+import sqlite3
+from functools import cache
+from pywidget import tool
+
+def number(database):
+    return database.execute("SELECT n FROM numbers").fetchone()[0]
+
+PRICE = number(sqlite3.connect("file:prices.db?mode=ro", uri=True))
+rate = cache(lambda: number(sqlite3.connect("rate.db")))
+stock = sqlite3.connect("stock.db", check_same_thread=False)
+
+@tool(read_only=True)
+def total() -> int:
+    """The total."""
+    with sqlite3.connect("calls.db") as calls:
+        calls.execute("UPDATE numbers SET n = ?", [number(calls) + 1])
+    return PRICE * rate() * number(stock)
+'''
+
+
+def test_a_change_to_rows_that_a_server_tool_keeps_restarts_it_and_one_to_live_rows_does_not(
+    project,
+):
+    (project / "pywidget.toml").write_text('[server]\ntools = ["own.py"]')
+    (project / "own.py").write_text(KEEPS_ROWS)
+    for name in ("rate", "stock", "calls"):
+        set_number(project / f"{name}.db", 1).close()
+    set_number(project / "prices.db", 1, "WAL").close()
+    with (
+        pywidget_serve(project) as server,
+        Client(f"{server.url}/ai", Connection="close") as client,
+        closing(set_number(project / "prices.db", 2, "WAL")),
+    ):
+
+        def total_after(restarts):
+            until(lambda: server.said().count("Rebuilt.") == restarts)
+            return {client.call("local.total").json()["content"] for _ in range(2)}
+
+        assert total_after(1) == {"2"}
+        set_number(project / "rate.db", 10).close()
+        assert total_after(2) == {"20"}
+        set_number(project.parent / "new.db", 3).close()
+        (project.parent / "new.db").replace(project / "stock.db")
+        assert total_after(3) == {"60"}
+        set_number(project / "stock.db", 4).close()
+        assert total_after(3) == {"80"}
+        assert restarts_so_far(project, server) == 3
+
+
+MCP_KEEPS_DATA = '''
+import sys
+from pathlib import Path
+from mcp.server import MCPServer
+
+TOTAL = int(Path(sys.argv[1]).read_text()) * int((Path(__file__).parent / "rate.txt").read_text())
+server = MCPServer("shop")
+
+@server.tool()
+def total() -> int:
+    """The total."""
+    Path("calls.txt").write_text(Path("calls.txt").read_text() + ".")
+    return TOTAL
+
+server.run()
+'''
+
+
+def test_a_change_to_an_mcp_servers_data_restarts_it_and_its_own_writes_do_not(project):
+    (project / "shop").mkdir()
+    files = {
+        "pywidget.toml": mcp_server.settings("shop", [sys.executable, "shop/main.py", "price.txt"]),
+        "shop/main.py": MCP_KEEPS_DATA,
+        **dict.fromkeys(["price.txt", "shop/rate.txt", "calls.txt"], "1"),
+    }
+    for name, text in files.items():
+        (project / name).write_text(text)
+    with (
+        pywidget_serve(project) as server,
+        Client(f"{server.url}/ai", Connection="close") as client,
+    ):
+        assert client.call("mcp.shop.total").json()["content"] == "1"
+        steps = [("price.txt", "2", "2"), ("shop/rate.txt", "10", "20")]
+        for restarts, (name, text, total) in enumerate(steps, 1):
+            (project / name).write_text(text)
+            until(lambda restarts=restarts: server.said().count("Rebuilt.") == restarts)
+            assert client.call("mcp.shop.total").json()["content"] == total
+        (project / "notes.txt").write_text("Nothing reads this.")
+        assert restarts_so_far(project, server) == len(steps)
