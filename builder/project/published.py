@@ -11,6 +11,7 @@ from itertools import chain
 from pathlib import Path, PurePosixPath
 from unicodedata import normalize
 
+from pywidget.hosts.cpython.environment import ENV_FILE
 from pywidget.hosts.cpython.private_files import Private, PrivateFiles, is_copy, why_by_name
 from pywidget.hosts.cpython.settings import SETTINGS_FILE
 
@@ -25,6 +26,8 @@ _INSTALLED = ("__pycache__", "node_modules", "site-packages")
 _SERVER = "[server] uses it, and what the server runs stays private"
 _IMPORTED = "the server may run it; if the browser needs it too, give its full name"
 _MEMBER_BYTES = 1 << 26
+# A package's tests come with keys, and a compiled library can hold known answers of a hash.
+_HAS_SAMPLE_SECRETS = re.compile(r"(^|/)(tests?|testing)/|\.so(\.\d+)*$")
 _NOT_UTF_8 = re.compile(r"[\ud800-\udfff]")
 
 
@@ -185,15 +188,26 @@ class PublicFiles:
         return None
 
     def _why_by_members(self, path: Path) -> str | None:
-        # Packages come with certificates, and with keys for their tests.
-        if path.suffix == ".whl":
-            return None
+        is_private = self._is_private_in_wheel if path.suffix == ".whl" else self._is_private_member
         for name, content in members(path, _MEMBER_BYTES):
-            member = PurePosixPath(name)
-            if (
-                why_by_name(member) is Private.CREDENTIALS
-                or member.name in (SETTINGS_FILE, *(each.name for each in self._server_files))
-                or self._private.why_by_content(member, BytesIO(content))
-            ):
+            if is_private(PurePosixPath(name), content):
                 return f"it is an archive with a private file, {name}"
         return None
+
+    def _is_private_member(self, member: PurePosixPath, content: bytes) -> bool:
+        return bool(
+            why_by_name(member) is Private.CREDENTIALS
+            or member.name in (SETTINGS_FILE, *(each.name for each in self._server_files))
+            or self._private.why_by_content(member, BytesIO(content))
+        )
+
+    def _is_private_in_wheel(self, member: PurePosixPath, content: bytes) -> bool:
+        """Names say little here: a package can have its own ca.pem, secrets/ or tools.py."""
+        if _HAS_SAMPLE_SECRETS.search(member.as_posix()):
+            return False
+        namesakes = (each for each in self._server_files if each.name == member.name)
+        return bool(
+            member.name in (ENV_FILE, SETTINGS_FILE)
+            or (content and any(content == each.read_bytes() for each in namesakes))
+            or self._private.why_by_content(member, BytesIO(content))
+        )

@@ -1,11 +1,13 @@
 """Which of a project's files a pattern, or a name, can publish."""
 
 import gzip
+import io
 import json
 import os
 import shutil
 import sqlite3
 import subprocess
+import zipfile
 from contextlib import closing
 from hashlib import sha256
 
@@ -262,3 +264,37 @@ def test_accents_work_under_an_ascii_locale(project):
     result = pywidget("build", folder, "--out", folder / "é", env=env)
     assert "for anyone to read: é.csv, é.py\n" in result.stdout, result.stderr
     assert "\\udce9.csv: its name is not UTF-8" in result.stdout
+
+
+WHEEL = "shop-1.0-py3-none-any.whl"
+
+
+def compressed(files):
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return buffer.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("member", "content"),
+    [
+        ("shop/.env", "PIN=1234"),
+        ("shop/config.py", f"KEY = 'sk-{RANDOM}'"),
+        ("shop/own.py", A_TOOL.lstrip()),
+    ],
+)
+def test_a_wheel_with_a_private_file_is_refused(project, out, member, content):
+    files = {WHEEL: compressed({member: content}), "own.py": A_TOOL}
+    with pytest.raises(BuildError, match=f"archive with a private file, {member}"):
+        load_project(project(f'requirements = ["{WHEEL}"]\n{SERVER}', files), out)
+
+
+def test_a_wheel_may_have_certificates_and_keys_for_its_tests(project, out):
+    members = {
+        "shop/ca.pem": b"-----BEGIN CERTIFICATE-----",
+        "shop/own.py": b"# Not the server's.",
+        "shop/tests/server.key": openssl("genpkey -algorithm ed25519"),
+    }
+    files = {WHEEL: compressed(members), "own.py": A_TOOL}
+    assert load_project(project(f'requirements = ["{WHEEL}"]\n{SERVER}', files), out).wheels
