@@ -160,7 +160,21 @@ def doctor(project: Path, origin: str | None) -> None:
 
 def _terminal_options(folder: Path, **given: Any) -> "terminal.Options":
     from pywidget.hosts import terminal
+    from pywidget.hosts.cpython.settings import SETTINGS_FILE
+    from pywidget.memory import MemorySettings
 
+    # The usual case for `chat`, which then starts without importing the settings' classes.
+    if not (folder / SETTINGS_FILE).is_file():
+        return terminal.Options(
+            folder=folder.resolve(),
+            instructions=None,
+            model={},
+            limits={},
+            memory=MemorySettings(),
+            tool_files=[],
+            mcp_servers={},
+            **given,
+        )
     from .project import read_project
 
     try:

@@ -6,8 +6,11 @@ import subprocess
 import sys
 
 import pytest
-from support.builds import REPOSITORY, contents
+from support.builds import A_TOOL, REPOSITORY, contents, pack
+from support.gateway import Client, pywidget_serve, variables
 from support.http import Response, serving
+from support.model import Call
+from support.terminal import offered, tool_results
 
 
 @pytest.fixture(scope="module")
@@ -57,3 +60,43 @@ def test_a_download_with_the_wrong_checksum_stops_the_build(home, lock):
     result = run(home, "build", "--out", "tampered", site=lock)
     assert "DO NOT MATCH THE HASHES" in result.stderr
     assert not (home / "tampered").exists()
+
+
+OWN_BUILDER = {
+    "pywidget.toml": """
+tools = ["tools.py"]
+include = ["builder.py"]
+[server]
+tools = ["private.py"]
+user = "login.py:user"
+""",
+    "builder.py": "NAME = 'ours'",
+    "tools.py": "import builder" + A_TOOL + "builder.NAME",
+    "private.py": "import builder"
+    + A_TOOL.replace("answer()", "name()").replace("42", "builder.NAME"),
+    "login.py": "from builder import NAME\ndef user(request): return NAME",
+}
+
+
+def test_a_project_with_its_own_builder_module_builds_serves_and_chats(home, model, monkeypatch):
+    (project := home / "own").mkdir()
+    for name, text in OWN_BUILDER.items():
+        (project / name).write_text(text)
+    assert not (home / "site/builder").exists()
+
+    built = run(home, "build", "own", "--out", "own-dist")
+    assert built.returncode == 0, built.stderr
+    assert "files/builder.py" in pack(home / "own-dist", "project")
+    assert [name for name in pack(home / "own-dist", "tools") if "_builder/" in name] == []
+
+    installed = {"PYTHONPATH": str(home / "site"), "PYWIDGET_CACHE": str(home / "cache")}
+    monkeypatch.setattr("support.gateway.PYWIDGET", command := home / "site/bin/pywidget")
+    with pywidget_serve(project, **installed) as server, Client(f"{server.url}/ai") as client:
+        assert client.call("local.name").json()["content"] == "ours"
+
+    model.will(Call("name"), "Done.")
+    env = variables(BASE_URL=model.url, MODEL="scripted", **installed)
+    options = {"cwd": project, "env": env, "input": "", "capture_output": True, "text": True}
+    chatted = subprocess.run([command, "chat", "--no-chrome", "Hi"], check=True, **options)
+    assert {"answer", "name"} <= offered(model).keys(), chatted.stderr
+    assert tool_results(model) == ["ours"]

@@ -1,7 +1,12 @@
 """A mistake in a project gets one message that names its cause."""
 
+import traceback
+
 import pytest
 from support.builds import A_TOOL, refusal
+
+from pywidget.errors import ConfigError
+from pywidget.gateway import create_app
 
 MODEL = '[model]\nurl = "http://127.0.0.1/v1"\nname = "m"\n'
 
@@ -12,6 +17,11 @@ MODEL = '[model]\nurl = "http://127.0.0.1/v1"\nname = "m"\n'
         ('tools = ["a.py"', "pywidget.toml: Unclosed array"),
         ('instructons = "x"', "`instructons` is not a setting; did you mean `instructions`?"),
         ('tools = "a.py"', "`tools` must be a list of strings"),
+        ("tools = [1]", "`tools` must be a list of strings"),
+        ("instructions = 1", "`instructions` must be a string"),
+        ("model = 1", "`model` must be a table"),
+        ("[[limits]]", "`limits` must be a table"),
+        ("[limits]\nmax_tool_calls = true", "`limits.max_tool_calls` must be an integer"),
         ("page = true", "`page` must be a file name or false"),
         ('tools = ["gone.py"]', "gone.py does not exist"),
         ('tools = ["notes.txt"]', "notes.txt must be a Python module"),
@@ -52,6 +62,23 @@ def test_a_bad_setting_is_named(project, out, settings, message):
     assert message in said
     assert "sk-hush" not in said
     assert not out.exists()
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        (MODEL + "max_tokens = 9", "did you mean `max_output_tokens`?"),
+        (MODEL + 'api_key = "sk-hush"', "`model.api_key` is not a setting"),
+        (MODEL + 'temperature = "sk-hush"', "`model.temperature` must be a number"),
+        (MODEL + 'api = "soap"', "`model.api` is 'soap'"),
+        ('model = "sk-hush"', "`model` must be a table"),
+    ],
+)
+def test_a_mounted_gateway_checks_the_model_as_the_build_does(project, settings, message):
+    with pytest.raises(ConfigError, match=r"^pywidget\.toml: ") as refused:
+        create_app(user=lambda request: None, folder=project(settings))
+    assert message in str(refused.value)
+    assert "sk-hush" not in "".join(traceback.format_exception(refused.value))
 
 
 UNDESCRIBABLE = """

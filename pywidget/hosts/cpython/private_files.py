@@ -52,7 +52,7 @@ _COPY_MARK = re.compile(
     rf"^(#|copy of )|[#~]$|{_BACKUP_MARK.pattern}"
     r"|([ _-]+(copy|old|bak|backup|orig)[ \d]*| \(\d+\)| \d+)(?=\.|$)|(?<=[a-z])\.[\d_-]+$"
 )
-# A site can have pages about these.
+# In a manual, a page or a folder with one of these names is only about the subject.
 _TOPICS = ("credentials", "secrets", "gcloud", "kubeconfig", "htpasswd", "backup", "backups")
 _PAGES = (".html", ".md", ".mdx", ".rst", ".rst.txt", ".md.txt", ".d.ts")
 _PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg")
@@ -62,7 +62,7 @@ _TRANSLATED = re.compile(r"(auth|passwords)\.(json|ya?ml)")
 
 # Each pattern starts with plain text, which makes it quick to search for.
 _KEYS = [
-    # With its body, since code and manuals quote the first line. In JSON a line ends with \n.
+    # The key's body must follow, since code and manuals quote the first line alone.
     rb"BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)? ?-{4,5}(?s:(?!----).){0,400}?[A-Za-z0-9+/]{40}",
     rb"PuTTY-User-Key-File-\d: (?s:.){0,4000}?Private-Lines: \d",
     rb"AGE-SECRET-KEY-1[0-9A-Z]{58}",
@@ -82,7 +82,7 @@ _TOKENS = [
     rb"github_pat_\w{60,}",
     rb"xox[bp]-\d{8,}-[A-Za-z0-9-]{30,}",
     rb"hf_(?<!\whf_)[A-Za-z0-9]{34}\b",
-    # The id alone is in every signed link. AWS's manuals end theirs with EXAMPLE.
+    # AWS: the secret must follow, as the id alone is in every signed link. Samples end in EXAMPLE.
     rb"AKIA[A-Z2-7]{16}(?<!EXAMPLE)(?s:.){1,60}?(?<![\w/+%])([A-Za-z0-9/+]{40})(?![\w/+%])",
 ]
 # Manuals show made-up ones of these, so their pages are not searched for them or for hashes.
@@ -94,7 +94,8 @@ _PASSWORDS = [
     rb"django-insecure-([!-~]{50})",
     rb"://[\w.-]{0,64}:([\w%+=.~!*-]{1,200})@",
 ]
-# Django's, Werkzeug's, bcrypt's and Argon2's. In a search index, \" or a space follows a manual's.
+# Password hashes of Django, Werkzeug, bcrypt and Argon2. One that is followed by \", < or a space
+# is a manual's sample, as quoted in its search index.
 _HASHES = [
     start + rb"[\w$./+=,:]{50,200}+(?![\\ <])"
     for start in (
@@ -104,7 +105,7 @@ _HASHES = [
         rb"\$argon2id?\$v",
     )
 ]
-# Other keys, such as a map's, are meant for the page.
+# Not every *_API_KEY: some, such as that of a map service, are meant to be in the page.
 _SECRET_VARIABLE = re.compile(
     r"((AZURE_)?OPENAI_|(ANTHROPIC|GEMINI|MISTRAL|GROQ|DEEPSEEK|OPENROUTER|XAI|TOGETHER)_)?API_KEY"
     r"|.*(SECRET|PASSWORD).*"
@@ -126,7 +127,7 @@ class PrivateFiles:
     """Files that hold secrets, as .env does."""
 
     def why(self, path: Path, near: int | None = None) -> Private | None:
-        """With `near`, a large file is searched only around that offset."""
+        """Why it is private, if it is. With `near`, only the bytes around that offset are read."""
         # A link is judged by its own name and by that of its target.
         named, target = Path(os.path.normpath(path)), Path(os.path.realpath(path))
         inside = [each for each in (named, target) if each.is_relative_to(self.folder)]
@@ -168,7 +169,7 @@ class PrivateFiles:
 
     @cached_property
     def _settings(self) -> list[Path]:
-        """Those that set anything."""
+        """The settings files that set anything."""
         files = filter(Path.is_file, [self.folder / ENV_FILE, *self.settings])
         return [each for each in files if os.access(each, os.R_OK) and b"=" in each.read_bytes()]
 
@@ -188,7 +189,7 @@ def why_by_name(path: PurePath) -> Private | None:
     # Lower case, because on macOS and Windows .ENV opens .env.
     names = [part.lower() for part in path.parts]
     suspects = names
-    if _is_of_a_manual(names):
+    if _is_manual_page(names):
         # The page is named for its subject, as process.env.html is.
         names = [name for name in names if name not in _TOPICS]
         suspects = names[:-1]
@@ -205,7 +206,7 @@ def why_by_name(path: PurePath) -> Private | None:
     return None
 
 
-def _is_of_a_manual(names: list[str]) -> bool:
+def _is_manual_page(names: list[str]) -> bool:
     kinds = _PAGES + _PICTURES if _MANUALS.intersection(names) else (".html", ".d.ts")
     return bool(names) and names[-1].endswith(kinds)
 
@@ -234,7 +235,7 @@ def _why_by_database(path: Path) -> Private | None:
     """SQLite would make files beside a database that it opens, so the bytes are searched."""
     database = str(path.parent / _SQLITE_COMPANION.sub("", path.name))
     if not _starts_with(Path(database), _SQLITE):
-        # There is no telling whose log this is.
+        # A SQLite log without its database may be the gateway's.
         return Private.GATEWAY if _starts_with(path, *_SQLITE_LOGS) else None
     # New tables are at first only in the log.
     for part in filter(Path.is_file, (Path(database), Path(f"{database}-wal"))):

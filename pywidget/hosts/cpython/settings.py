@@ -8,6 +8,7 @@
 import re
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, fields
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar, get_args, get_origin
 
@@ -95,15 +96,8 @@ def read_table(kind: type[T], table: Any, *path: str) -> T:
     """`path` is the table's place in the file. Raises a ConfigError that names the wrong key."""
     if table == {}:
         return kind()
-    # Not pydantic, which would add 37 ms to the start of `chat` where this adds 10.
-    from mashumaro.codecs.basic import BasicDecoder
-    from mashumaro.dialect import Dialect
-
-    # By itself mashumaro converts a value of the wrong type: "no" would become True.
-    strategies = {hint: {"deserialize": exactly(hint)} for hint in _TYPE_NAMES}
-    strict = type("Strict", (Dialect,), {"serialization_strategy": strategies})
     try:
-        return BasicDecoder(kind, default_dialect=strict).decode(table)
+        return _decode(kind, table)
     except Exception as error:
         # Without its cause, whose message quotes the value. That may be a key.
         raise _explained(error, list(path)) from None
@@ -122,6 +116,20 @@ def exactly(hint: Any) -> Callable[[Any], Any]:
 
 def stripped(table: dict[str, Any]) -> dict[str, Any]:
     return {key: value.strip() if type(value) is str else value for key, value in table.items()}
+
+
+def _decode(kind: type[T], table: Any) -> T:
+    # Not pydantic, whose import would slow the start of `chat` three times as much.
+    from mashumaro.codecs.basic import BasicDecoder
+    from mashumaro.dialect import Dialect
+
+    # By itself mashumaro converts a value of the wrong type: "no" would become True.
+    readers = {hint: exactly(hint) for hint in _TYPE_NAMES}
+    # A decoder takes a millisecond or two to compile, so only a table that is there gets one.
+    readers |= {each: partial(_decode, each) for each in Table.__subclasses__() if each is not kind}
+    strategies = {hint: {"deserialize": reader} for hint, reader in readers.items()}
+    strict = type("Strict", (Dialect,), {"serialization_strategy": strategies})
+    return BasicDecoder(kind, default_dialect=strict).decode(table)
 
 
 def _has_type(value: Any, hint: Any) -> bool:
