@@ -11,7 +11,7 @@ from pywidget.hosts.cpython.provider import settings_in
 from pywidget.limits import Limits
 from pywidget.protocol.json_codec import dumps
 
-from .config import Project
+from .project import Project
 from .toolchain import WEB
 from .typescript.constants import constants
 from .typescript.declarations import declarations, published

@@ -37,7 +37,7 @@ export class Downloads {
     return this.#get(role, async (file) => new Uint8Array(await unzipped(file).arrayBuffer()));
   }
 
-  /** Takes the plain file if the host compresses it, or else our gzipped one (`builder/wasm.py`). */
+  /** Takes the plain file if the host compresses it, or else ours: `builder/packs/wasm.py`. */
   async wasm(): Promise<WebAssembly.Module> {
     requireWebAssembly();
     const compresses = await this.#get("probe", async (file) => {
