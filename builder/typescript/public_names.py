@@ -7,7 +7,9 @@ soon as a listed type or a public intent mentions it.
 from typing import Any
 
 from pywidget import events
-from pywidget.controller import parts, state
+from pywidget.controller import state, turn_dependencies
+from pywidget.conversation.branch import Versions
+from pywidget.conversation.entries import Output
 from pywidget.hosts.browser import intents
 from pywidget.limits import Limits, Spent
 from pywidget.memory import MemorySettings, Summary
@@ -28,7 +30,8 @@ NAMES: dict[Any, str] = {
     definition.Annotations: "ToolAnnotations",
     definition.ToolCallContext: "ToolCallContext",
     definition.ToolResult: "ToolCallResult",
-    definition.Attachment: "ToolAttachment",
+    Output: "ToolAttachment",
+    Versions: "MessageVersions",
     stream.RunContext: "ModelCallContext",
     stream.ModelTool: "ModelToolDefinition",
     stream.ModelRequest: "ModelRequest",
@@ -45,7 +48,7 @@ NAMES: dict[Any, str] = {
     events.FinalEvent: "AgentTerminalLifecycleEvent",
     events.LifecycleEvent: "AgentLifecycleEvent",
     Summary: "SummaryEvent",
-    parts.TurnEnded: "TurnEndEvent",
+    turn_dependencies.TurnEnded: "TurnEndEvent",
     Limits: "AgentExecutionLimits",
     Spent: "SpentLimits",
     MemorySettings: "MemorySettings",
@@ -87,10 +90,7 @@ DOCS = {
     "ExecutionTrace": "Times are epoch milliseconds, and null until that step has ended.",
     "PendingConfirmation.canAllow": "Whether `allowTool` is on offer.",
     "PendingConfirmation.steps": "Only for a page tool.",
-    "ToolRun": "A call that has started since its conversation was opened. None of this is stored.",
-    "ToolRun.progress": "What a Python tool last reported. `fraction` runs from 0 to 1.",
-    "ToolAttachment": "A table, an image or a file that a Python tool returned. It is not saved.",
-    "ToolAttachment.data": "The whole file, as base64. A table's is CSV.",
+    "ToolAttachment.blob": "Give it to `readAttachment` for the whole file.",
     "AgentState.allowedTools": (
         "The names of the tools that run without asking for as long as this conversation is open."
     ),

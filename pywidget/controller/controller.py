@@ -24,7 +24,7 @@ from ..tools import Attachment, PageStep, ToolProgress
 from .bookmark import Bookmark
 from .handover import Arrival, read_note, take_over
 from .navigator import Done, Navigator
-from .state import BUSY, NAVIGATING, AgentState, Status
+from .state import BUSY, NAVIGATING, AgentState, Notice, Status
 from .turn import Turn
 from .turn_dependencies import TurnDependencies
 
@@ -92,7 +92,7 @@ class Controller:
     async def search_conversations(self, query: str) -> tuple[str, ...]:
         return await self._navigator.search(query)
 
-    async def read_output(self, blob_id: str) -> bytes:
+    async def read_attachment(self, blob_id: str) -> bytes:
         """The bytes of a table, an image or a file of the open conversation."""
         if (data := await self._writer.blob(blob_id)) is None:
             problem = "This file was not saved, or was saved only in another browser."
@@ -235,6 +235,13 @@ class Controller:
         """The page is back from a time in which it heard nothing from other tabs."""
         if not (self._navigator.closed or self._state.logged_out):
             await self._navigator.library.catch_up()
+
+    def show_unclaimed(self, count: int) -> None:
+        self._display.unclaimed = count
+        self._state.update(unclaimed_conversations=count)
+
+    def warn(self, notice: Notice) -> None:
+        self._state.warn(notice)
 
     def lock_out(self, error: AgentError) -> None:
         self._navigator.lock_out(error)

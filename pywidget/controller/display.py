@@ -23,6 +23,7 @@ class Display:
         self.turn_at: tuple[str, bool] | None = None
         """While a turn runs: its last finished node, and whether that has calls under way."""
         self.progress: dict[str, ToolProgress] = {}
+        self.unclaimed = 0
         self._cards: dict[str, tuple[Call, CallState, ToolRun | None]] = {}
         self._calls_shown: tuple[tuple[Call, ...], dict[str, ToolProgress]] = (), {}
         self._named: tuple[ConversationWriter, str | None] | None = None
@@ -57,6 +58,7 @@ class Display:
             "model_state": branch.model_state,
             "versions": now.versions if now.versions == branch.versions else branch.versions,
             "busy_elsewhere": elsewhere,
+            "unclaimed_conversations": self.unclaimed,
             **self._calls(branch.calls),
         }
 
@@ -82,16 +84,15 @@ class Display:
     def _card(self, call: Call) -> tuple[Call, CallState, ToolRun | None]:
         """The same objects for as long as nothing changes, so that they are not sent again."""
         known, progress = self._cards.get(call.id), self.progress.get(call.call_id)
-        if not (known and known[0] == call and known[1].progress is progress):
-            card = CallState(
-                call.call_id, call.outcome, call.duration_ms, progress, call.outputs, call.steps
-            )
-            run = ToolRun(call.call_id, call.could_write is False, call.duration_ms)
+        if not (known and known[0] == call and (known[2] and known[2].progress) is progress):
+            card = CallState(call.call_id, call.outcome, call.steps)
+            read_only = call.could_write is False
+            run = ToolRun(call.call_id, read_only, call.duration_ms, progress, call.outputs)
             known = self._cards[call.id] = call, card, run if call.outcome in RAN else None
         return known
 
     def _follow_name(self) -> None:
-        """The bookmark and the traces go by the conversation's id, which comes with its first save."""
+        """The bookmark and the traces need the id that comes with the first save."""
         writer = self.writer
         if (named := (writer, writer.id if writer.is_stored else None)) != self._named:
             self._named = named

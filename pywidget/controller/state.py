@@ -50,25 +50,26 @@ class PendingConfirmation:
 
 
 @dataclass(frozen=True, slots=True)
+class CallState:
+    """What has become of a call. Until `messages` has its result, "not-run" means that it is
+    waiting, and "started" that it is running."""
+
+    call_id: str
+    outcome: CallOutcome
+    steps: tuple[PageStep, ...] | None = field(default=None, metadata=OMIT_NONE)
+    """Only for a page tool."""
+
+
+@dataclass(frozen=True, slots=True)
 class ToolRun:
     """A call that has started."""
 
     call_id: str
     read_only: bool
     duration_ms: int | None = None
-
-
-@dataclass(frozen=True, slots=True)
-class CallState:
-    """What is known of a call beyond its messages. Until `messages` has its result, "not-run"
-    means that it is waiting and "started" that it is running."""
-
-    call_id: str
-    outcome: CallOutcome
-    duration_ms: int | None = field(default=None, metadata=OMIT_NONE)
     progress: ToolProgress | None = field(default=None, metadata=OMIT_NONE)
-    outputs: tuple[Output, ...] | None = field(default=None, metadata=OMIT_NONE)
-    steps: tuple[PageStep, ...] | None = field(default=None, metadata=OMIT_NONE)
+    """What a running Python tool last reported. `fraction` runs from 0 to 1."""
+    attachments: tuple[Output, ...] | None = field(default=None, metadata=OMIT_NONE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,6 +84,7 @@ class Notice:
         "memory",
         "approval-expired",
         "output-not-saved",
+        "versions-not-saved",
     ]
     message: str
 
@@ -107,6 +109,8 @@ class AgentState:
     """The questions and answers in `messages` that have other versions."""
     busy_elsewhere: bool = False
     """Whether another tab has a turn under way in this conversation."""
+    unclaimed_conversations: int = 0
+    """How many the browser has from before the site had logins. See `claimConversations`."""
 
 
 NO_TRANSIENTS: dict[str, Any] = {"streaming_assistant": None, "pending_confirmation": None}

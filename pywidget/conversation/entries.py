@@ -7,7 +7,7 @@ it, and a summary on the last entry that it stands for, so neither begins a bran
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
-from typing import TYPE_CHECKING, Annotated, ClassVar, Literal
+from typing import Annotated, ClassVar, Literal
 
 from ..protocol.json_codec import NOT_EMPTY, OMIT_NONE, Count, JsonObject, Text
 from ..protocol.messages import (
@@ -128,11 +128,6 @@ class CallOutcome(StrEnum):
     """Not run, for a reason that the model was told, such as invalid arguments."""
 
 
-if TYPE_CHECKING:
-    _Outcome = CallOutcome
-else:
-    _Outcome = Literal[*CallOutcome]
-
 OPEN = frozenset({CallOutcome.NOT_RUN, CallOutcome.STARTED})
 RAN = frozenset({CallOutcome.STARTED, CallOutcome.DONE, CallOutcome.FAILED})
 
@@ -170,7 +165,7 @@ class Call(_Entry):
     type: ClassVar = "call"
     call_id: Text
     name: Text
-    outcome: _Outcome = CallOutcome.NOT_RUN
+    outcome: CallOutcome = CallOutcome.NOT_RUN
     could_write: bool | None = None
     """None if it was stored by a client that did not say."""
     content: tuple[TextBlock, ...] = ()

@@ -9,6 +9,7 @@ from starlette.responses import Response
 
 from ..errors import Code
 from ..protocol.json_codec import dumps
+from ..protocol.wire.endpoint import RECORD_HEADER
 from .blobs import CHUNK_BYTES, Blobs, Upload
 from .bodies import CreateBody, parse, parse_change, parse_save
 from .conversations import Conversations
@@ -27,8 +28,6 @@ from .transfer import (
 
 T = TypeVar("T")
 
-RECORD_HEADER = "X-Agent-Record"
-"""Announces the routes under /records."""
 
 _MAX_CREATE_BYTES = 100_000
 _MAX_IMPORT_ATTEMPTS = 5

@@ -10,7 +10,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from ..errors import Code, ConfigError
 from ..protocol.wire import ACCOUNT_HEADER, RESULTS_HEADER, USER_HEADER
-from .conversation_routes import RECORD_HEADER
+from ..protocol.wire.endpoint import RECORD_HEADER
 from .refusal import RefusedError
 
 _ORIGIN = re.compile(r"https?://(\[[0-9a-f:]+\]|[a-z0-9._-]+)(:[0-9]+)?")

@@ -10,6 +10,7 @@ import math
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import MISSING, dataclass, fields
+from enum import EnumType
 from functools import cache
 from itertools import accumulate
 from types import NoneType, UnionType
@@ -99,6 +100,8 @@ def reader(kind: Any, exact: bool = False) -> Reader[Any]:
         return _one_of(arguments, exact)
     if origin is Literal:
         return _choice({choice: choice for choice in arguments})
+    if isinstance(kind, EnumType):
+        return _choice({each.value: each for each in list[Any](kind)})
     if origin is tuple:
         return _array(reader(arguments[0], exact))
     if plain := _PLAIN.get(origin or kind):

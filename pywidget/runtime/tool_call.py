@@ -57,7 +57,8 @@ def _batches(calls: list[_Call]) -> Iterator[list[_Call]]:
         )
 
     for together, group in groupby(calls, is_plain_read):
-        yield from [list(group)] if together else ([call] for call in group)
+        batch = list(group)
+        yield from [batch] if together else ([call] for call in batch)
 
 
 async def _call_together(run: Run, batch: list[_Call], step: OpenStep) -> list[Message]:

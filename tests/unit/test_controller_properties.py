@@ -66,7 +66,9 @@ def said_in(text):
 
 
 def said(messages):
-    results = {f"result of {each.call_id}" for each in results_in(messages) if each.status == "success"}
+    results = {
+        f"result of {each.call_id}" for each in results_in(messages) if each.status == "success"
+    }
     return results.union(*(said_in(m.blocks[0].text) for m in messages if m.text))
 
 

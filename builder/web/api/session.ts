@@ -11,6 +11,7 @@ import type { Inspection } from "./inspection";
 import { toolsForTurn } from "./registry";
 import { listing, type Run, runEngine, runService, runtimeConfig } from "./run-service";
 import { type Scope, storageService } from "./storage";
+import { joinTabs } from "./tabs";
 import type * as Api from "./types";
 import { agentWorker } from "./workers";
 
@@ -56,7 +57,8 @@ export class Session {
   readonly #worker = agentWorker();
   readonly #bridge = this.#worker.bridge;
   readonly #ref: number;
-  readonly #release: () => void;
+  /** Fires when Python needs nothing more of the page. */
+  readonly #ended = new AbortController();
   #wireState: Api.AgentState = FIRST_STATE;
   #error: Api.AgentError | null = null;
   #view: View = FIRST_VIEW;
@@ -71,6 +73,7 @@ export class Session {
     const forget = onAbort(this.#bridge.closed, () => {
       const error: Api.AgentError = this.#bridge.closed.reason;
       this.stopRun();
+      this.#ended.abort();
       setup.inspection.pin(null);
       setup.onLost(error, this.#worker.ready);
       if (!this.#running) return;
@@ -78,10 +81,10 @@ export class Session {
       setup.onEvent(Object.freeze({ type: "turn-end", conversationId, outcome: null, error }));
     });
     this.#ref = ref;
-    this.#release = () => {
+    onAbort(this.#ended.signal, () => {
       release();
       forget();
-    };
+    });
     this.#bridge.notify(ROOT, "openController", [ref, this.#config(apiKey)]);
   }
 
@@ -122,7 +125,7 @@ export class Session {
     // Python still needs the page's transport to save a turn that this stops.
     const closed = this.call(["dispose"])
       .catch(() => null)
-      .finally(this.#release);
+      .finally(() => this.#ended.abort());
     this.stopRun();
     return closed;
   }
@@ -152,8 +155,6 @@ export class Session {
       scope: scope.name,
       bookmarkKey: scope.bookmarkKey,
       handoverKey: scope.handover.key,
-      stepsKey: scope.tabItem("page-steps").key,
-      storedSteps: scope.tabItem("page-steps").get(),
       tracing: Boolean(callTrace),
       tracePrefix: callTrace?.mode === "persistent" ? scope.tracePrefix : null,
       withView: Boolean(link),
@@ -186,6 +187,12 @@ export class Session {
         return [status?.state ?? null, location.hostname];
       },
       hasTag,
+      announce: joinTabs(
+        this.#setup.scope.name,
+        this.#ended.signal,
+        (news) => this.notify(["hear", news]),
+        () => this.notify(["catchUp"]),
+      ),
       prepare: () => this.#prepare(),
       publish: (state: Patch | null, view: Patch | null) => this.#publish(state, view),
       publishTraces: (patch: Patch) => {

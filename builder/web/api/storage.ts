@@ -64,6 +64,4 @@ function removeStartingWith(storage: Storage, prefix: string): void {
 export const storageService = {
   getItem: (key: string) => localStorage.getItem(key),
   setItem: (key: string, value: string | null) => setItem(localStorage, key, value),
-  setTabItem: (key: string, value: string | null) =>
-    unlessBlocked(() => setItem(sessionStorage, key, value)),
 };

@@ -25,6 +25,8 @@ from .ports import Key, Rows
 from .record_rows import FORMAT, RecordRows, read_entries
 
 HEADS: tuple[Key, Key] = (FORMAT, "head"), ("head",)
+FIRST_PARTS = FORMAT, "head", "body"
+"""Every key of every store begins with one of these."""
 
 
 def timestamp() -> str:

@@ -4,6 +4,7 @@ The active branch goes there. The browser keeps the whole record beside it, with
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from weakref import WeakKeyDictionary
 
 from ...errors import AgentError, Code
@@ -28,7 +29,7 @@ class SplitStore:
         on_browser_failure: Callable[[AgentError], object] = lambda _: None,
     ) -> None:
         """`name` tells this home's rows from another's. A browser that cannot keep its part does
-        not keep the home from saving, so that failure is reported and not raised."""
+        not keep the home from saving, so that failure is only reported, if it costs a version."""
         self._home = home
         self._records = RecordRows(rows, (FORMAT, "beside", name))
         self._on_browser_failure = on_browser_failure
@@ -39,11 +40,9 @@ class SplitStore:
 
     async def read(self, conversation_id: str, record: Record, *, has_unsaved: bool) -> Head:
         detail = await self._home.get(conversation_id)
-        try:
+        texts = []
+        with suppress(AgentError):
             [texts] = await self._records.rows.read(self._records.entries_key(conversation_id))
-        except AgentError as error:
-            self._on_browser_failure(error)
-            texts = []
         if _belong_to(entries := read_entries(texts), detail.context):
             record.merge(entries)
             self._in_browser[record] = {entry.id: entry.version for entry in entries}
@@ -70,10 +69,8 @@ class SplitStore:
 
     async def delete(self, conversation_id: str) -> None:
         await self._home.delete(conversation_id)
-        try:
+        with suppress(AgentError):
             await self._records.rows.write(remove=self._records.keys(conversation_id))
-        except AgentError as error:
-            self._on_browser_failure(error)
 
     async def write_blob(self, conversation_id: str, blob_id: str, data: bytes) -> None:
         await self._records.rows.write([(self._records.blob_key(conversation_id, blob_id), data)])
@@ -84,7 +81,8 @@ class SplitStore:
         try:
             await self._records.rows.write(self._records.as_rows(conversation_id, entries))
         except AgentError as error:
-            self._on_browser_failure(error)
+            if len(record.nodes) > len(record.path(record.tip)):
+                self._on_browser_failure(error)
         else:
             kept |= {entry.id: entry.version for entry in entries}
 

@@ -6,7 +6,7 @@ from collections.abc import AsyncGenerator, Callable
 from functools import partial
 from typing import Any
 
-from ...controller import PendingSaves
+from ...conversation.library import PendingSaves
 from ...events import RunResult
 from ...protocol.json_codec import JsonObject, loads, read
 from ...protocol.messages import ConversationSave
@@ -15,8 +15,7 @@ from ...protocol.wire import Endpoint, HttpConversations, HttpModel, HttpTools
 from ...tasks import logger
 from ...tools import ToolCallContext, ToolDefinition
 from .bridge import ROOT, Bridge, Remote
-from .local_owners import place_of
-from .local_records import LocalRecords
+from .database import Database
 from .loop import Scheduler
 from .packs import Packs
 from .page_link import PageLink
@@ -48,9 +47,7 @@ def start(to_page: Channel, to_worker: Channel) -> tuple[Channel, Channel]:
         "askEndpoint": root.ask_endpoint,
         "openPageTools": page_link.open,
         "usePageTool": page_link.use,
-        "eraseScope": lambda scope, account: LocalRecords(Remote(worker)).write(
-            remove=[place_of(scope, account)]
-        ),
+        "eraseScope": Database(Remote(worker)).erase,
     }
     logger.addHandler(_PageConsole(Remote(page)))
     return scheduler.running_after(page.receive), scheduler.running_after(worker.receive)

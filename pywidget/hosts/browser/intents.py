@@ -10,9 +10,11 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from ...controller import Controller
+from ...conversation.branch import Part
 from ...errors import as_agent_error
 from ...protocol.json_codec import OMIT_NONE, members
 from ...protocol.messages import Base64Image, ImageBlock, UrlImage
+from ...tasks import spawn
 from ...tools import Attachment, ToolProgress
 from ...views.recovery import Remedy
 from .dispatch import intent
@@ -42,6 +44,8 @@ class Host(Protocol):
     def set_api_key(self, key: str | None) -> None: ...
     def clear_traces(self) -> Done: ...
     def delete_conversation(self, conversation_id: str) -> Done: ...
+    def claim_conversations(self) -> Done: ...
+    def hear(self, news: str) -> None: ...
     def erase(self, closed: Done) -> Done: ...
     def release(self, disposed: Done) -> Awaitable[str | None]: ...
 
@@ -70,7 +74,7 @@ class Intents:
 
     @intent("write")
     def delete_conversation(self, id: str) -> Done:
-        """This and the next three reject when they fail. Other intents report failures in the
+        """This and the next five reject when they fail. Other intents report failures in the
         state."""
         return self._host.delete_conversation(id)
 
@@ -90,6 +94,16 @@ class Intents:
         """The ids of the listed conversations whose title or text has every word of `query`."""
         return self._controller.search_conversations(query)
 
+    @intent("read")
+    def read_attachment(self, blob: str) -> Awaitable[bytes]:
+        """The bytes of a table, an image or a file in `state.toolRuns`. A table's are CSV."""
+        return self._controller.read_attachment(blob)
+
+    @intent("write")
+    def claim_conversations(self) -> Done:
+        """Gives the logged-in user the conversations that `state.unclaimedConversations` counts."""
+        return self._host.claim_conversations()
+
     @intent("custom")
     def send_message(
         self, text: str, images: tuple[ImageAttachment, ...] = (), *, queue: bool
@@ -99,16 +113,20 @@ class Intents:
 
     @intent("run")
     def edit_message(self, message_id: str, text: str) -> Done:
-        """Replaces a question and what followed it. Messages up to the last call that may have
-        changed something are kept, and the new question then follows them. Rejects for an unknown
-        id."""
+        """Asks a question in other words. The old one stays, as another version. Rejects for an
+        unknown id."""
         return self._controller.edit_message(message_id, text)
 
     @intent("run")
     def regenerate(self) -> Done:
-        """Answers the last question again, from after the last call that may have changed
-        something."""
+        """Answers the last question again. The old answer stays, as another version."""
         return self._controller.regenerate()
+
+    @intent("run")
+    def select_version(self, message_id: str, index: int, of: Part | None = None) -> Done:
+        """Shows another version of a question or an answer. Rejects unless `state.versions` has
+        it."""
+        return self._controller.select_version(message_id, index, of)
 
     @intent("run")
     def continue_answer(self, request: str | None = None) -> Done:
@@ -147,7 +165,7 @@ class Intents:
 
     @intent("run")
     def save_as_new_conversation(self, options: SaveAsNewOptions | None = None) -> Done:
-        """Keeps what is on screen as a new conversation, after a conflict or when it is too
+        """Keeps what is on screen as a new conversation, when it was deleted or is too
         large."""
         last_turn_only = bool(options and options.last_turn_only)
         return self._controller.save_as_new_conversation(last_turn_only=last_turn_only)
@@ -201,6 +219,16 @@ class Intents:
         self, call_id: str, progress: ToolProgress | None, attachments: tuple[Attachment, ...]
     ) -> None:
         self._controller.show_on_card(call_id, progress, attachments)
+
+    @intent("custom", public=False)
+    def hear(self, news: str) -> None:
+        """What another tab has announced."""
+        self._host.hear(news)
+
+    @intent("custom", public=False)
+    def catch_up(self) -> Done:
+        """The page is back from the back/forward cache."""
+        return spawn(self._controller.catch_up())
 
     @intent("custom", public=False)
     def clear_traces(self) -> Done:

@@ -1,15 +1,15 @@
 """The page tools, which a worker loads only if its page asks for them."""
 
 from dataclasses import replace
-from functools import partial
 from typing import TYPE_CHECKING
 from weakref import WeakSet
 
-from ...controller import Handover
-from ...controller.parts import ReadPage
+from ...controller import RUNNING, AgentState, Controller, Handover
+from ...controller.turn_dependencies import ReadPage
 from ...errors import ToolError
 from ...ports import Tools
 from ...protocol.json_codec import JsonObject, read
+from ...protocol.messages import results_in
 from ...runtime import Invocation, RuntimeOptions
 from ...runtime.interceptors import intercepted
 from ...runtime.options import Ask
@@ -17,7 +17,6 @@ from ...tools import PageStep, ToolCallContext, ToolDefinition, ToolResult
 from ...tools.definition import PAGE_SOURCE, READ_PAGE
 from .bridge import Bridge, Remote
 from .packs import Packs
-from .step_log import StepLog
 
 if TYPE_CHECKING:
     from ...tools.page import PageTools
@@ -30,16 +29,15 @@ class PageLink:
         self._bridge = bridge
         self._packs = packs
         self._page: Remote | None = None
-        self._logs: WeakSet[StepLog] = WeakSet()
+        self._controllers: WeakSet[Controller] = WeakSet()
 
-    def new_log(self, page: Remote, key: str, stored: str | None) -> StepLog:
-        """It is told of page actions for as long as the caller keeps it."""
-        self._logs.add(log := StepLog(stored, partial(page.notify, "setTabItem", key)))
-        return log
+    def add(self, controller: Controller) -> None:
+        """It is told of page actions. One whose call it is not ignores them."""
+        self._controllers.add(controller)
 
     def _show(self, call_id: str, steps: tuple[PageStep, ...]) -> None:
-        for log in self._logs:
-            log.note(call_id, steps)
+        for controller in self._controllers:
+            controller.set_steps(call_id, steps)
 
     async def open(self, ref: int) -> tuple[ToolDefinition, ...]:
         await self._packs.require("pagetools")
@@ -57,7 +55,7 @@ class PageLink:
         self, tool: ToolDefinition, arguments: JsonObject, context: ToolCallContext, ask: Ask
     ) -> bool:
         async def ask_if_sound(steps: tuple[PageStep, ...]) -> bool:
-            if any(log.follows_failed_fill(context.tool_call_id) for log in self._logs):
+            if any(_follows_failed_fill(c.state, context.tool_call_id) for c in self._controllers):
                 raise ToolError("Not run, because a field before it was not set as asked.")
             return await ask(steps)
 
@@ -78,7 +76,8 @@ class PageLink:
 
             async def invoke(call: Invocation) -> ToolResult:
                 result = await tools.invoke(call.tool.name, call.arguments, call.context)
-                steps = tuple(step for log in self._logs for step in log.latest(call_id))
+                calls = (each for c in self._controllers for each in c.state.calls)
+                steps = next((each.steps for each in calls if each.call_id == call_id), None) or ()
                 steps, text = on_arrival(steps, dialogs, result.content)
                 self._show(call_id, steps)
                 return replace(result, content=text)
@@ -91,3 +90,15 @@ class PageLink:
     def keep_note(self, key: str, handover: Handover | None) -> None:
         if self._page:
             self._page.notify("keepNote", key, handover)
+
+
+def _follows_failed_fill(state: AgentState, call_id: str) -> bool:
+    """Whether the model asked for this call before it could know of that failure."""
+    messages = state.messages if state.status in RUNNING else ()
+    reply = next((n for n in reversed(range(len(messages))) if messages[n].calls), None)
+    if reply is None or all(call.call_id != call_id for call in messages[reply].calls):
+        return False
+    return any(
+        result.status == "error" and result.name in ("page.fill", "page.select")
+        for result in results_in(messages[reply:])
+    )

@@ -1,17 +1,18 @@
-"""Assembles a runtime from the parts that the page supplies."""
+"""The options of a run, from the parts that the page supplies."""
 
 import asyncio
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
+from ...agent import Agent
 from ...events import Cancelled, Interrupt, MessagesAdded, Progress, RunResult
 from ...limits import Limits, Spent
 from ...memory import MemorySettings
-from ...ports import Hook, RunInput
+from ...ports import Hook
 from ...protocol.json_codec import JsonObject, read, reader
-from ...protocol.messages import Context
+from ...protocol.messages import Context, classified
 from ...protocol.stream import RunContext
-from ...runtime import Runtime, RuntimeOptions
+from ...runtime import RuntimeOptions
 from ...runtime.options import Ask, check_arguments
 from ...tasks import spawn
 from ...tools import ToolCallContext, ToolDefinition
@@ -93,18 +94,25 @@ class PageExecution:
         self, page: Remote, config: RuntimeConfig, given: JsonObject, shared: Shared
     ) -> None:
         self._page = page
-        run = RunInput(
-            read(Context, given["conversation"]),
-            RemoteTools.of(page, given["toolSnapshot"]),
-            RunContext(given["traceId"], given.get("conversationId")),
-            given.get("instructions"),
-            given.get("context"),
-            reader(MemorySettings | None)(given.get("memory")),
-            read(Spent, given.get("spent") or {}),
+        given_history = read(Context, given["conversation"])
+        history = replace(given_history, messages=tuple(map(classified, given_history.messages)))
+        agent = Agent(
+            RemoteModel(page),
+            instructions=given.get("instructions"),
+            memory=reader(MemorySettings | None)(given.get("memory")),
+            options=runtime_options(page, config, shared),
         )
-        self._added = MessagesAdded((), run.conversation.model_state)
-        runtime = Runtime(RemoteModel(page), runtime_options(page, config, shared))
-        self._task = spawn(runtime.run(run, self))
+        self._added = MessagesAdded((), history.model_state)
+        self._task = spawn(
+            agent.respond(
+                history,
+                RemoteTools.of(page, given["toolSnapshot"]),
+                RunContext(given["traceId"], given.get("conversationId")),
+                self,
+                host_context=given.get("context"),
+                spent=read(Spent, given.get("spent") or {}),
+            )
+        )
 
     def cancel(self) -> None:
         # Not at once: a task that is cancelled before its first step could not tell the hooks.

@@ -1,32 +1,27 @@
 """One controller of the page, assembled from its options."""
 
 from collections.abc import Awaitable
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import Literal
 
-from ...controller import Controller, HandoverChanged, Preparation, TurnEvent
+from ...agent import Agent
+from ...controller import Controller, HandoverChanged, Preparation, TurnDependencies, TurnEvent
 from ...controller.bookmark import Bookmark
-from ...errors import AgentError
 from ...memory import MemorySettings
 from ...models import Provider, ProviderModel
-from ...ports import ConversationStore, Model
-from ...protocol.wire import LISTED_CONVERSATIONS, Endpoint, HttpConversations, HttpModel
-from ...runtime import Runtime
+from ...ports import Model
+from ...protocol.wire import LISTED_CONVERSATIONS, Endpoint, HttpModel
 from ...trace import TraceLog, TraceSnapshot, TraceStorage
 from ...views.drafts import DraftOwner
 from .bridge import Remote, Service
+from .database import Database
 from .dispatch import serve
 from .intents import Intents
-from .local_conversations import LocalConversations
 from .local_network import LocalNetworkAware
-from .local_owners import Owners, place_of
-from .local_records import LocalRecords
 from .patches import diff
 from .publisher import Publisher
 from .remote import (
-    RemoteConversations,
     RemoteEngine,
     RemoteKeyValueStore,
     RemoteModel,
@@ -35,6 +30,7 @@ from .remote import (
 )
 from .runs import RuntimeConfig, runtime_options
 from .shared import Shared
+from .storage import BrowserStorage, Home
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,8 +48,6 @@ class SessionConfig:
     scope: str
     bookmark_key: str
     handover_key: str
-    steps_key: str
-    stored_steps: str | None
     tracing: bool
     trace_prefix: str | None
     with_view: bool
@@ -62,9 +56,10 @@ class SessionConfig:
     """The conversation whose draft the widget has restored."""
 
     @property
-    def local_history(self) -> bool:
-        """Whether conversations are kept in the browser, unless the page has a store of its own."""
-        return self.history == "local" or self.endpoint is None
+    def home(self) -> Home:
+        if self.own_conversations:
+            return "host"
+        return "browser" if self.history == "local" or self.endpoint is None else "server"
 
 
 class Session:
@@ -73,9 +68,14 @@ class Session:
         self._shared = shared
         self._config = config
         self._endpoint = Endpoint(config.endpoint or "", RemoteTransport(page))
-        self._records = LocalRecords(shared.worker)
-        server = None if config.endpoint is None else self._endpoint
-        self._owners = Owners(self._records, config.scope, server, partial(page.call, "hasTag"))
+        self._storage = BrowserStorage(
+            page,
+            Database(shared.worker),
+            config.scope,
+            config.home,
+            None if config.endpoint is None else self._endpoint,
+            lambda: self._controller,
+        )
         self._provider = config.provider
         storage = RemoteKeyValueStore(page)
         prefix = config.trace_prefix
@@ -83,30 +83,31 @@ class Session:
         self._sent_traces = TraceSnapshot()
         hooks = [self._traces] if config.tracing else []
         self._options = config.runtime and runtime_options(page, config.runtime, shared, *hooks)
-        conversations = self._conversations()
-        on_server = isinstance(conversations, HttpConversations)
-        self._controller = Controller(
-            engine=Runtime(self._model(), self._options) if self._options else RemoteEngine(page),
-            prepare=self._prepare,
-            conversations=conversations,
+        agent = Agent(
+            self._model(),
+            model_name=config.provider and config.provider.model,
             instructions=config.instructions,
             memory=config.memory,
-            bookmark=Bookmark(storage, config.bookmark_key),
-            traces=self._traces if config.tracing else None,
-            pending_saves=shared.saves,
-            on_event=self._on_event,
-            image_title=config.image_title,
-            list_limit=LISTED_CONVERSATIONS if on_server else None,
+            options=self._options,
+            engine=None if self._options else RemoteEngine(page),
         )
-        self._steps = steps = shared.page_link.new_log(page, config.steps_key, config.stored_steps)
-        self._controller.subscribe(steps.follow)
-        self._publisher = Publisher(page, shared.packs, steps.steps_of, with_view=config.with_view)
+        traces = self._traces if config.tracing else None
+        self._controller: Controller = Controller(
+            TurnDependencies(agent, self._prepare, traces, self._on_event),
+            self._storage.storage,
+            bookmark=Bookmark(storage, config.bookmark_key),
+            pending_saves=shared.saves,
+            image_title=config.image_title,
+            list_limit=LISTED_CONVERSATIONS if config.home == "server" else None,
+        )
+        shared.page_link.add(self._controller)
+        self._publisher = Publisher(page, shared.packs, with_view=config.with_view)
         self._controller.subscribe(self._publisher)
         self._traces.subscribe(self._publish_traces)
         if config.with_view:
             open_draft = partial(page.notify, "openDraft")
             self._controller.subscribe(DraftOwner(config.draft_owner, open_draft))
-            if config.local_history:
+            if config.home == "browser":
                 page.notify("useBrowserStorage")
 
     def service(self) -> Service:
@@ -122,13 +123,6 @@ class Session:
         return ProviderModel(
             self._provider, LocalNetworkAware(RemoteTransport(fetcher), self._page)
         )
-
-    def _conversations(self) -> ConversationStore:
-        if self._config.own_conversations:
-            return RemoteConversations(self._page)
-        if self._config.local_history:
-            return LocalConversations(self._records, self._owners)
-        return HttpConversations(self._endpoint)
 
     async def _prepare(self) -> Preparation:
         prepared = await self._page.call("prepare")
@@ -147,7 +141,6 @@ class Session:
             self._page.notify("event", event)
 
     async def delete_conversation(self, conversation_id: str) -> None:
-        self._steps.forget(conversation_id)
         await self._controller.delete_conversation(conversation_id)
         self._page.notify("deleteDraft", conversation_id)
 
@@ -166,17 +159,20 @@ class Session:
     async def erase(self, closed: Awaitable[None]) -> None:
         await closed
         await self._traces.reset()
-        if self._config.local_history:
-            with suppress(AgentError):
-                await self._owners.place()
-        # If nobody can be named, the one who asked is among all of them.
-        await self._records.write(remove=[place_of(self._config.scope, self._owners.account)])
-        if self._config.local_history:
+        await self._storage.erase()
+        if self._config.home == "browser":
             await self._controller.refresh_conversations()
+
+    async def claim_conversations(self) -> None:
+        await self._storage.claim()
+        await self._controller.refresh_conversations()
+
+    def hear(self, news: str) -> None:
+        self._storage.hear(news)
 
     async def release(self, disposed: Awaitable[None]) -> str | None:
         self._publisher.stop_rendering()
         await disposed
         await self._traces.settled()
         del self._page.bridge.services[-self._page.ref]
-        return self._owners.account
+        return self._storage.account

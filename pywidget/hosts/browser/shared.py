@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from ...controller import PendingSaves
+from ...conversation.library import PendingSaves
 from ...runtime.asides import Asides
 from .bridge import Remote
 from .packs import Packs

@@ -53,20 +53,20 @@ class HttpConversations:
         return read_conversation(await self._json("POST", "/conversations", {"title": title}))
 
     async def get(self, conversation_id: str) -> ConversationDetail:
-        route = _route(conversation_id)
+        route = route_of(conversation_id)
         return read_detail(
             await self._json("GET", route, max_characters=MAX_CONVERSATION_CHARACTERS)
         )
 
     async def save(self, conversation_id: str, body: ConversationSave) -> Conversation:
-        return read_conversation(await self._json("PUT", _route(conversation_id), body))
+        return read_conversation(await self._json("PUT", route_of(conversation_id), body))
 
     async def delete(self, conversation_id: str) -> None:
-        await self._json("DELETE", _route(conversation_id))
+        await self._json("DELETE", route_of(conversation_id))
 
 
-def _route(conversation_id: str) -> str:
+def route_of(conversation_id: str, under: str = "/conversations") -> str:
     # A URL parser would read these as steps along the path, even when they are escaped.
     if conversation_id in ("", ".", ".."):
         raise AgentError(Code.INVALID_ARGUMENT, f"{conversation_id!r} is not a conversation id.")
-    return "/conversations/" + quote(conversation_id, safe="!*'()")
+    return f"{under}/" + quote(conversation_id, safe="!*'()")

@@ -60,6 +60,9 @@ class Endpoint:
     def __init__(self, url: str, transport: Transport) -> None:
         self.url = url.rstrip("/")
         self._transport = transport
+        self.has_answered = False
+        self.named_account: str | None = None
+        """The first that the server has named. It refuses this page's requests for any other."""
 
     @property
     def keeps_results(self) -> bool:
@@ -132,6 +135,8 @@ class Endpoint:
         request = HttpRequest(method, self.url + route, headers, body, wants_bytes)
         async with self._transport.send(request) as r:
             if r.ok:
+                self.has_answered = True
+                self.named_account = self.named_account or r.headers.get(ACCOUNT_HEADER.lower())
                 if route == "/tools":
                     _results_headers[self.url] = r.headers.get(RESULTS_HEADER.lower(), "")
                 elif route == "/conversations":

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from ...controller.state import CallState
+from ...controller.state import CallState, ToolRun
 from ...conversation.entries import CallOutcome
 from ...protocol.json_codec import loads
 from ...protocol.messages import ToolCallBlock, ToolResultBlock
@@ -33,6 +33,7 @@ _LABELS_UNDER_WAY = _LABELS | {
 class Card:
     call: ToolCallBlock
     facts: CallState
+    run: ToolRun | None = None
     result: ToolResultBlock | None = None
     awaits_approval: bool = False
 
@@ -58,20 +59,20 @@ def render_card(card: Card) -> Nodes:
 
 
 def _shown(card: Card) -> list[Nodes]:
-    facts = card.facts
+    facts, run = card.facts, card.run
     if facts.steps:
         return [(render_steps(facts.steps),)] if card.result else []
-    if facts.outcome is CallOutcome.DONE:
-        return list(map(render_output, facts.outputs or ()))
-    if card.result or not facts.progress:
+    if run and facts.outcome is CallOutcome.DONE:
+        return list(map(render_output, run.attachments or ()))
+    if card.result or not (run and run.progress):
         return []
-    text, fraction = facts.progress.text, facts.progress.fraction
+    text, fraction = run.progress.text, run.progress.fraction
     bar = element("progress", **({} if fraction is None else {"value": f"{fraction:.3f}"}))
     return [(element("label", element("bdi", text), bar, class_="caption"),)]
 
 
 def _details(card: Card) -> Node:
-    call, duration = card.call, card.facts.duration_ms
+    call, duration = card.call, card.run and card.run.duration_ms
     preview = ", ".join(f"{key}: {as_json(value, None)}" for key, value in call.input.items())
     preview = "" if card.facts.steps else preview
     summary = element(

@@ -167,6 +167,7 @@ def _sources(state: AgentState, start: int) -> Iterator[tuple[int, Source]]:
     results = {result.call_id: result for result in results_in(messages)}
     call_ids = [call.call_id for call in calls_in(messages)]
     facts = {each.call_id: each for each in state.calls[len(state.calls) - len(call_ids) :]}
+    runs = {run.call_id: run for run in state.tool_runs[-len(call_ids) :]} if call_ids else {}
     versions: dict[str, list[Versions]] = {}
     for each in state.versions:
         versions.setdefault(each.message_id, []).append(each)
@@ -177,11 +178,19 @@ def _sources(state: AgentState, start: int) -> Iterator[tuple[int, Source]]:
         if message.role == "tool" and all(r.call_id in on_cards for r in message.results):
             continue
         cards = tuple(
-            Card(call, facts[call.call_id], results.get(call.call_id), call.call_id == asking)
+            Card(call, facts[name], runs.get(name), results.get(name), name == asking)
             for call in message.calls
+            for name in [call.call_id]
         )
-        name = _fragment_id(state.messages, index)
-        yield index, Source(name, message, cards, tuple(versions.get(message.id, ())))
+        yield (
+            index,
+            Source(
+                _fragment_id(state.messages, index),
+                message,
+                cards,
+                tuple(versions.get(message.id, ())),
+            ),
+        )
 
 
 def _fragment_id(messages: tuple[Message, ...], index: int) -> str:

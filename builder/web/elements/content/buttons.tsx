@@ -11,6 +11,8 @@ export const PATHS = {
   download: "M12 4v11M7 11l5 5 5-5M5 20h14",
   edit: "M4 20l1-4.5L16.5 4 20 7.5 8.5 19zM14 6.5l3.5 3.5",
   more: "M5 11.5v1M12 11.5v1M19 11.5v1",
+  next: "M9.5 6l6 6-6 6",
+  previous: "M14.5 6l-6 6 6 6",
   remove: "M4 7h16M9 7V4h6v3M6 7l1 13h10l1-13",
 };
 const COPIED_MS = 2000;

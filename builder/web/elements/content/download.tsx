@@ -1,6 +1,9 @@
-// Saves what was made in this page as a file.
+// Tools' files, which are fetched from the conversation's store only when they are wanted.
 
+import { useEffect, useState } from "preact/hooks";
 import { Glyph } from "../../common/icon";
+import { fill } from "../../common/language";
+import type { Props } from "../chat/chat";
 import { PATHS } from "./buttons";
 
 export function download(name: string, content: BlobPart, type: string): void {
@@ -11,19 +14,33 @@ export function download(name: string, content: BlobPart, type: string): void {
   URL.revokeObjectURL(link.href);
 }
 
-/** `data` is base64. The file has a generic type, so a browser never opens it as a page. */
-export function DownloadButton(props: { name: string; data: string; label: string }) {
-  const save = () => {
-    // Not `Uint8Array.from`, which lists the characters first and so crashes the tab at 100 MB.
-    const text = atob(props.data);
-    const bytes = new Uint8Array(text.length);
-    for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
-    download(props.name, bytes, "application/octet-stream");
-  };
+const bytesOf = async ({ chat }: Props, blob: string) =>
+  (await chat.controller.intents.readAttachment(blob)) as Uint8Array<ArrayBuffer>;
+
+/** The file has a generic type, so a browser never opens it as a page. */
+export function DownloadButton(props: Props & { name: string; blob: string }) {
+  const { chat, texts, name, blob } = props;
+  const save = async () => download(name, await bytesOf(props, blob), "application/octet-stream");
   return (
-    <button type="button" class="plain offer" onClick={save}>
+    <button type="button" class="plain offer" onClick={() => chat.attempt(save())}>
       <Glyph path={PATHS.download} />
-      <span>{props.label}</span>
+      <span>{fill(texts.download, { name })}</span>
     </button>
   );
+}
+
+/** By a `data:` address: an SVG file that is opened from a `blob:` one runs in the page's origin. */
+export function Picture(props: Props & { blob: string; type: string; alt: string }) {
+  const { texts, blob, type, alt } = props;
+  const [source, setSource] = useState<string | null>();
+  useEffect(() => {
+    const reader = new FileReader();
+    reader.onload = () => setSource(reader.result as string);
+    bytesOf(props, blob).then(
+      (bytes) => reader.readAsDataURL(new Blob([bytes], { type })),
+      () => setSource(null),
+    );
+  }, [blob]);
+  if (source === null) return <p class="caption">{texts.pictureMissing}</p>;
+  return source ? <img src={source} alt={alt} /> : null;
 }

@@ -8,7 +8,7 @@ import type { ViewNode } from "../../generated/internal";
 import type { Props } from "../chat/chat";
 import type { Texts } from "../texts/frame";
 import { CopyButton } from "./buttons";
-import { DownloadButton } from "./download";
+import { DownloadButton, Picture } from "./download";
 import { memoize } from "./memoize";
 
 type Attributes = Record<string, string>;
@@ -108,8 +108,11 @@ export function mounter(props: Props, titleOf: (name: string) => string): Mount 
           {titleOf(name)}
         </bdi>
       ),
-      "#download": ({ name = "", data = "" }) => (
-        <DownloadButton name={name} data={data} label={fill(texts.download, { name })} />
+      "#download": ({ name = "", blob = "" }) => (
+        <DownloadButton {...props} name={name} blob={blob} />
+      ),
+      "#picture": ({ blob = "", type = "", alt = "" }) => (
+        <Picture key={blob} {...props} blob={blob} type={type} alt={alt} />
       ),
       "#duration": ({ ms }) => <bdi class="duration">{duration(Number(ms))}</bdi>,
     };

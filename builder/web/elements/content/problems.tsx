@@ -23,12 +23,21 @@ export function remedies({ chat, texts }: Props, error: AgentError): RemedyButto
 }
 
 export function Notices({ chat, texts }: Props) {
-  const { notices, runOutcome } = chat.controller.getState();
+  const { notices, runOutcome, messages, unclaimedConversations } = chat.controller.getState();
+  const claim = () => chat.attempt(chat.controller.intents.claimConversations());
   return (
     <>
       {chat.storageBlocked && (
         <p class="notice" role="status">
           {texts.storageBlocked}
+        </p>
+      )}
+      {unclaimedConversations > 0 && messages.length === 0 && (
+        <p class="notice" role="status">
+          {texts.unclaimed}{" "}
+          <button type="button" class="plain" onClick={claim}>
+            {texts.claim}
+          </button>
         </p>
       )}
       {notices.map(({ kind, message }) => (

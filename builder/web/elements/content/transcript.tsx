@@ -10,6 +10,7 @@ import { useFollowing } from "./following";
 import { memoize } from "./memoize";
 import { type Mount, mounter } from "./nodes";
 import { useTitles } from "./titles";
+import { Versions } from "./versions";
 
 function textOf(chat: Chat, id: string | null): string {
   const blocks = chat.controller.getState().messages.find((each) => each.id === id)?.blocks ?? [];
@@ -58,7 +59,7 @@ function Editor({ chat, texts, id, onSent, onCancel }: EditorProps) {
 
 function Turn({ fragment, mount, ...props }: Props & { fragment: Fragment; mount: Mount }) {
   const { chat, texts } = props;
-  const { nodes, questionId, answerId } = fragment;
+  const { nodes, questionId, answerId, versions } = fragment;
   const own = useRef<HTMLDivElement>(null);
   const [editedId, setEditedId] = useState<string | null>(null);
   const editing = questionId && editedId === questionId;
@@ -78,14 +79,16 @@ function Turn({ fragment, mount, ...props }: Props & { fragment: Fragment; mount
       ) : (
         nodes.map(mount)
       )}
-      {id && !editing && (
+      {(id || versions.length > 0) && !editing && (
         <div part="message-actions">
-          <CopyButton {...props} label={texts.copy} text={() => textOf(chat, id)} />
-          {questionId ? (
+          {versions.map((each) => (
+            <Versions key={each.of} {...props} versions={each} />
+          ))}
+          {id && <CopyButton {...props} label={texts.copy} text={() => textOf(chat, id)} />}
+          {questionId && (
             <IconButton icon="edit" label={texts.edit} onClick={() => setEditedId(questionId)} />
-          ) : (
-            <IconButton icon="again" label={texts.regenerate} onClick={regenerate} />
           )}
+          {answerId && <IconButton icon="again" label={texts.regenerate} onClick={regenerate} />}
         </div>
       )}
     </div>
@@ -110,12 +113,12 @@ export function Transcript({ chat, texts }: Props) {
       </Page>
     ));
   }, [texts, titleOf]);
-  const { runOutcome, error, messages } = controller.getState();
+  const { runOutcome, error, messages, busyElsewhere } = controller.getState();
   const history = useFollowing(chat.queued ?? messages.findLast(({ role }) => role === "user")?.id);
   // A reopened conversation has no outcome, but shows that it was cut off by how it ends.
   const unanswered = ["user", "tool"].includes(messages.at(-1)?.role ?? "");
   const cutOff = runOutcome ? runOutcome.type !== "completed" : unanswered;
-  const unfinished = cutOff && !error && !chat.busy;
+  const unfinished = cutOff && !error && !chat.busy && !busyElsewhere;
   const resume = (event: Event) => {
     focusComposer(event);
     void controller.intents.continueAnswer(texts.continueRequest);
@@ -125,6 +128,11 @@ export function Transcript({ chat, texts }: Props) {
       <div class={chat.busy ? "history busy" : "history"} ref={history}>
         {controller.view.pages.map(page)}
       </div>
+      {busyElsewhere && !chat.busy && (
+        <p class="caption" role="status">
+          {texts.busyElsewhere}
+        </p>
+      )}
       {unfinished && (
         <button type="button" class="plain resume" onClick={resume}>
           {texts.continue}
