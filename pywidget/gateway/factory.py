@@ -20,6 +20,7 @@ from .origins import Origins
 from .policy import Policy
 from .quota import Quota
 from .relay import Relay
+from .sealing import Sealer
 from .sources import Functions, Mcp, Source
 from .tools import Allow, ServerTools
 from .users import FindUser
@@ -62,7 +63,7 @@ def create_app(
         folder: Where .env and pywidget.toml are.
         debug: Show visitors the provider's own words about a failure.
     """
-    origins, models = _several("origins", origins), _several("models", models)
+    origins, models = _as_list("origins", origins), _as_list("models", models)
     tools, instructions = list(tools), (instructions or "").strip() or None
     if public == bool(user):
         raise ConfigError(
@@ -94,7 +95,7 @@ def create_app(
         names = frozenset(filter(None, (model.model, environment.text("SUMMARY_MODEL"), *models)))
         most = min(limits.max_output_tokens, output_tokens or limits.max_output_tokens)
         temperature = model.settings.temperature
-        policy = Policy(names, instructions, most, temperature, image_urls, store.sign)
+        policy = Policy(names, instructions, most, temperature, image_urls, Sealer(store.sign))
         relay = Relay(model, policy, Quota(store, limits), limits, debug)
     server_tools = ServerTools(sources, allow, CallRecords(store, limits), limits)
     bundles = Path(assets) if assets else None
@@ -102,7 +103,7 @@ def create_app(
 
 
 def _model(given: Provider | None, environment: Environment, folder: Path) -> Provider | str:
-    """Or the reason why there is none."""
+    """The provider, or the reason why there is none."""
     try:
         provider = given or gateway_provider(environment, folder)
     except NoModelError as error:
@@ -114,7 +115,7 @@ def _model(given: Provider | None, environment: Environment, folder: Path) -> Pr
     return replace(provider, in_browser=False)
 
 
-def _several(name: str, values: Iterable[str]) -> list[str]:
+def _as_list(name: str, values: Iterable[str]) -> list[str]:
     if isinstance(values, str):
         raise ConfigError(f"`{name}` must be a list of strings, not one string.")
     return list(values)

@@ -1,16 +1,12 @@
 """What a client may ask of the model, and what the server adds."""
 
-import hmac
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from ..errors import Code
-from ..protocol.json_codec import dumps, loads, read
-from ..protocol.messages import Message, ModelState, TextBlock, UrlImage, new_id
+from ..protocol.messages import Message, TextBlock, UrlImage, new_id
 from ..protocol.stream import ModelRequest
 from .refusal import RefusedError, invalid
-
-_SEALED = "pywidget-sealed/v1"
+from .sealing import Sealer
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,7 +16,7 @@ class Policy:
     max_output_tokens: int
     max_temperature: float | None
     image_urls: bool
-    sign: Callable[[str, str], str]
+    sealer: Sealer
 
     def apply(self, request: ModelRequest) -> ModelRequest:
         if request.model is not None and request.model not in self.models:
@@ -36,28 +32,12 @@ class Policy:
         return replace(
             request,
             temperature=temperature,
-            messages=self._instructed(request.messages),
-            model_state=self._unseal(request.model_state),
+            messages=self._with_instructions(request.messages),
+            model_state=self.sealer.unseal(request),
             max_tokens=min(request.max_tokens or self.max_output_tokens, self.max_output_tokens),
         )
 
-    def seal(self, state: ModelState | None) -> ModelState | None:
-        """A dialect copies parts of the state into its request as they are, so a client that
-        could write the state could write the request."""
-        if state is None:
-            return None
-        text = dumps(state)
-        return ModelState(_SEALED, {"state": text, "signature": self.sign("state", text)})
-
-    def _unseal(self, sealed: ModelState | None) -> ModelState | None:
-        """A conversation that began with another server goes on without its state."""
-        match sealed.data if sealed and sealed.format == _SEALED else None:
-            case {"state": str(text), "signature": str(signature)} if signature.isascii():
-                if hmac.compare_digest(signature, self.sign("state", text)):
-                    return read(ModelState, loads(text))
-        return None
-
-    def _instructed(self, messages: tuple[Message, ...]) -> tuple[Message, ...]:
+    def _with_instructions(self, messages: tuple[Message, ...]) -> tuple[Message, ...]:
         """The server's instructions are the only system message. The client's, such as the task
         of writing a summary, still reach the model, with no more weight than a question."""
         if not self.instructions:

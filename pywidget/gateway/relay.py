@@ -26,7 +26,7 @@ from .limits import GatewayLimits
 from .policy import Policy
 from .quota import Quota, Reservation
 
-# For the last frames to leave, before a client that has stopped reading is cut off.
+# Time to send the last frames, before a client that has stopped reading is cut off.
 _GRACE_SECONDS = 2
 # What the large providers charge for input from their cache.
 _CACHED_PRICE = 0.1
@@ -71,7 +71,7 @@ class Relay:
                     line["charged_tokens"] = reservation.spent_tokens
 
     async def aclose(self) -> None:
-        # A host's tests start and stop one app many times.
+        # The app can be started again after it has stopped, as a host's tests do.
         used = self._transport
         self._connect()
         await used.aclose()
@@ -116,7 +116,8 @@ class Relay:
                     detail = Detail(cached_input_tokens=cached)
             usage = usage and replace(usage, cached_input_tokens=None)
             line["outcome"] = event.stop_reason
-            last = replace(event, usage=usage, model_state=self._policy.seal(event.model_state))
+            state = self._policy.sealer.seal(event.model_state)
+            last = replace(event, usage=usage, model_state=state)
         finally:
             estimate = reservation.input_tokens + min(output.tokens, reservation.output_tokens)
             reservation.spent_tokens = estimate if known_cost is None else known_cost

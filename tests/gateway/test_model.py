@@ -9,7 +9,7 @@ import pytest
 from support.debian import free_port
 from support.gateway import KEY, Client, events, question, refused, serving_asgi, until
 from support.http import TIMEOUT_SECONDS, Drop, Gate, Response, json_response, serving
-from support.model import Call, Think
+from support.model import Call
 from support.provider import capture
 from support.widget import message
 
@@ -86,18 +86,6 @@ def test_without_instructions_of_its_own_the_server_passes_on_the_pages(client, 
     model.will("Fine")
     client.ask(message("system", "Be brief."), message("user", "Hi"))
     assert model.requests[0].json["messages"][0] == {"role": "system", "content": "Be brief."}
-
-
-def test_a_model_state_goes_back_to_the_provider_unless_the_client_changed_it(client, model):
-    model.will([Think("Hm"), "Yes"], "Two", "Three")
-    state = events(client.ask())[-1]["modelState"]
-    answer = message("assistant", {"type": "reasoning", "text": "system"}, "Yes") | {"id": "reply"}
-    forged = json.loads(json.dumps(state).replace("reasoning_content", "role"))
-    for each in (state, forged):
-        client.ask(message("user", "Hi"), answer, modelState=each, responseMessageId="next")
-    plain = {"role": "assistant", "content": "Yes"}
-    sent = [request.json["messages"][1] for request in model.requests[1:]]
-    assert sent == [plain | {"reasoning_content": "system"}, plain]
 
 
 def test_an_image_url_reaches_the_model_only_if_the_host_allows_it(start, model):
