@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Protocol
 
 from ..errors import AgentError, Code, ToolError
+from ..hosts.cpython.catalogue import join_sources
 from ..hosts.cpython.servers import McpServer
 from ..hosts.cpython.threads import ThreadedToolbox, awaitable
 from ..protocol.json_codec import JsonObject
@@ -34,6 +35,15 @@ class Source(Protocol):
         """Raises ToolError with a text that the model may read."""
 
     async def aclose(self) -> None: ...
+
+
+async def available_tools(sources: Iterable[Source]) -> list[ToolDefinition]:
+    tools, failures = await join_sources([each.definitions() for each in sources], iter)
+    for failure in failures:
+        # A server that is down has been logged already.
+        if not isinstance(failure, RefusedError):
+            logger.error("Some tools are left out", exc_info=failure)
+    return [tool for tool, _ in tools.values()]
 
 
 class Functions:
@@ -90,7 +100,7 @@ class Mcp:
     async def _tools(self) -> "McpTools":
         if not self._listing or (self._listing.done() and time.monotonic() > self._stale_at):
             self._listing = spawn(self._list())
-        # A slow server goes on starting, for a later turn.
+        # The listing is not cancelled, so a server that starts slowly is there for a later turn.
         done, _ = await asyncio.wait([self._listing], timeout=_LISTING_SECONDS)
         if done and (tools := done.pop().result()):
             return tools

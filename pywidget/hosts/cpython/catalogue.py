@@ -1,26 +1,45 @@
-"""Tools from several sources, as the tools of one run."""
+"""Joins tools from several sources, for the terminal and the gateway."""
 
-from collections.abc import Iterable
+import asyncio
+from collections.abc import Awaitable, Callable, Iterable
+from typing import TypeVar
 
+from ...errors import ConfigError
 from ...ports import Tools
 from ...protocol.json_codec import JsonObject
 from ...tools import ToolCallContext, ToolDefinition, ToolResult
 
+S = TypeVar("S")
+
+
+async def join_sources(
+    listings: Iterable[Awaitable[S]], tools_of: Callable[[S], Iterable[ToolDefinition]]
+) -> tuple[dict[str, tuple[ToolDefinition, S]], list[Exception]]:
+    """Gives each tool with its source, by name, and the reasons why anything was left out.
+
+    A source that fails takes no other with it. A name belongs to the first source that has it.
+    """
+    tools: dict[str, tuple[ToolDefinition, S]] = {}
+    failures: list[Exception] = []
+    for source in await asyncio.gather(*listings, return_exceptions=True):
+        if isinstance(source, BaseException):
+            failures += [source] if isinstance(source, Exception) else []
+            continue
+        for tool in tools_of(source):
+            if tools.setdefault(tool.name, (tool, source))[0] is not tool:
+                problem = f"Two tools are named {tool.name}, so the second is left out"
+                failures.append(ConfigError(f"{problem}; rename yours."))
+    return tools, failures
+
 
 class Catalogue:
-    """A name belongs to the first source that has it."""
+    """Joined tools, as the tools of one run."""
 
     revision = 0
 
-    def __init__(self, sources: Iterable[Tools]) -> None:
-        self._tools: dict[str, tuple[ToolDefinition, Tools]] = {}
-        self.shadowed: list[str] = []
-        """The names that a later source has for a different tool."""
-        for source in sources:
-            for tool in source.definitions:
-                if self._tools.setdefault(tool.name, (tool, source))[0] is not tool:
-                    self.shadowed.append(tool.name)
-        self.definitions = tuple(tool for tool, _ in self._tools.values())
+    def __init__(self, tools: dict[str, tuple[ToolDefinition, Tools]]) -> None:
+        self._tools = tools
+        self.definitions = tuple(tool for tool, _ in tools.values())
 
     async def invoke(
         self, name: str, arguments: JsonObject, context: ToolCallContext

@@ -1,12 +1,12 @@
 """Gathers the tools of each turn. A source that fails is left out, and the turn goes on."""
 
 import asyncio
+from collections.abc import Awaitable
 from typing import TYPE_CHECKING
 
 from ...controller import Preparation
-from ...errors import ConfigError
 from ...ports import Model, Tools
-from ..cpython.catalogue import Catalogue
+from ..cpython.catalogue import Catalogue, join_sources
 from ..cpython.environment import Environment
 from ..cpython.private_files import PrivateFiles
 from ..cpython.threads import ThreadedToolbox
@@ -49,26 +49,24 @@ class Sources:
                 )
 
     async def prepare(self, question: str) -> Preparation:
-        listings = [client.tools() for client in self._clients]
-        chrome = [self._chrome.tools(question)] if self._chrome else []
-        listed = await asyncio.gather(*listings, *chrome, return_exceptions=True)
-        remote = [each for each in listed if not isinstance(each, BaseException)]
-        catalogue = Catalogue([*self._local, *remote])
-        failures = [each for each in listed if isinstance(each, Exception)]
-        failures += [
-            ConfigError(f"Two tools are named {name}, so the second is left out; rename yours.")
-            for name in catalogue.shadowed
-        ]
-        return Preparation(catalogue, tuple(failures))
+        listings: list[Awaitable[Tools]] = [*map(_already_listed, self._local)]
+        listings += [client.tools() for client in self._clients]
+        listings += [self._chrome.tools(question)] if self._chrome else []
+        tools, failures = await join_sources(listings, lambda source: source.definitions)
+        return Preparation(Catalogue(tools), tuple(failures))
 
     async def aclose(self) -> None:
         await asyncio.gather(*(each.aclose() for each in (*self._clients, self._chrome) if each))
 
 
+async def _already_listed(tools: Tools) -> Tools:
+    return tools
+
+
 def _mcp_clients(options: Options, environment: Environment) -> "list[McpClient]":
     if not options.mcp_servers:
         return []
-    from ..cpython.mcp import McpClient  # noqa: PLC0415 (slow)
+    from ..cpython.mcp import McpClient  # noqa: PLC0415 (slow to import)
 
     servers = options.mcp_servers.items()
     return [McpClient(name, server.expanded(environment)) for name, server in servers]
