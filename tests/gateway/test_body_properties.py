@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from support.fuzzing import damaged, with_one_change
-from support.gateway import KEY, events
+from support.gateway import KEY, entry, events, record_of
 from support.samples import CONTEXT, MODEL_TOOL
 from support.widget import message
 
@@ -19,11 +19,17 @@ IDS = {"traceId": "t", "conversationId": "a"}
 REQUEST = {"responseMessageId": "r", "tools": [MODEL_TOOL], **CONTEXT}
 OPTIONS = {"model": "small", "temperature": 0.5, "maxTokens": 9}
 ARGUMENTS = {"text": "a", "price": 1.5, "days": ["2026-03-01"]}
+ASKS = {"type": "tool-call", "callId": "c", "name": "echo", "input": {}}
+STATE_CHANGE = {"set": {"format": "f"}, "within": {"data": {"extend": {"a": [1]}}}}
+ANSWER = entry("a", "q", kind="answer", blocks=[ASKS], ending="tool-use", stateChange=STATE_CHANGE)
+CALL = {"type": "call", "id": "a.0", "parent": "a", "at": 2, "version": 1, "outcome": "done"}
+CALL |= {"callId": "c", "name": "echo", "content": [{"type": "text", "text": "Hi"}]}
 BODIES = {
     "/model/stream": {"request": REQUEST | OPTIONS, **IDS},
     "/tools/call": {"name": "local.echo", "arguments": ARGUMENTS, "toolCallId": "c", **IDS},
     "/conversations": {"title": "Hi"},
     "save": {"title": "Hi", "revision": 0, "context": CONTEXT},
+    "change": {"title": "Hi", "tip": "a", "entries": [entry("q"), ANSWER, CALL]},
 }
 # Values that have the right type somewhere get past the reader, to the code behind it.
 WRONG = [None, -1, 10**400, "\0\ud83d", {}]
@@ -48,6 +54,8 @@ def send(start, model, caplog, request):
     def send(route, body):
         model.replies[:] = ["Hello."]
         method, path = ("PUT", client.create()) if route == "save" else ("POST", route)
+        if route == "change":
+            path = record_of(conversation := client.create())
         headers = {"Content-Type": "application/json"}
         response = client.request(method, path, content=body, headers=headers)
         assert [record for record in caplog.records if record.levelno >= logging.ERROR] == []
@@ -58,6 +66,9 @@ def send(start, model, caplog, request):
             assert events(response)[-1]["type"] in ("message-stop", "error")
         elif route == "save":
             assert client.get(path).json()["context"] == json.loads(body)["context"]
+        elif route == "change":
+            assert client.get(path).is_success
+            assert client.get(conversation).is_success
         return response.status_code
 
     return send

@@ -5,15 +5,19 @@ from contextlib import closing
 
 import pytest
 from support.gateway import events
-from support.stored import read_json, versions_of
+from support.stored import STORED, read_json, versions_of
 from support.widget import message
+
+
+def start_on(start, folder, tmp_path):
+    with closing(sqlite3.connect(file := tmp_path / "old.db")) as database:
+        database.executescript((folder / "sqlite.sql").read_text(encoding="utf-8"))
+    return start(database=f"sqlite:///{file}", user=lambda request: "用户-17")
 
 
 @pytest.mark.parametrize("folder", versions_of("gateway"), ids=lambda folder: folder.name)
 def test_a_stored_conversation_opens_whole_and_goes_on(start, model, tmp_path, folder):
-    with closing(sqlite3.connect(file := tmp_path / "old.db")) as database:
-        database.executescript((folder / "sqlite.sql").read_text(encoding="utf-8"))
-    client = start(database=f"sqlite:///{file}", user=lambda request: "用户-17")
+    client = start_on(start, folder, tmp_path)
     context = read_json(folder / "shown.json")
     conversation = context.pop("conversation")
     assert client.get("/conversations").json() == {"conversations": [conversation]}
@@ -26,3 +30,10 @@ def test_a_stored_conversation_opens_whole_and_goes_on(start, model, tmp_path, f
     assert answer[-1]["stopReason"] == "end-turn"
     saved = client.put(route, json={"revision": conversation["revision"], "context": context})
     assert saved.json()["conversation"]["revision"] == conversation["revision"] + 1
+
+
+def test_a_stored_blob_comes_back(start, tmp_path):
+    folder = STORED / "gateway-3"
+    client = start_on(start, folder, tmp_path)
+    route = f"/conversations/{read_json(folder / 'shown.json')['conversation']['conversationId']}"
+    assert client.get_blob(route, "readings").content.decode() == "泵,温度\n7,91\n"
