@@ -14,9 +14,10 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
-from http.client import HTTPConnection
+from http.client import HTTPConnection, IncompleteRead
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from types import SimpleNamespace
 from typing import Any
 
 from starlette.requests import Request
@@ -31,6 +32,7 @@ from .harness.servers import started
 CAP_BYTES = 10**9
 MAX_WAIT_SECONDS = 1
 _BODY_BYTES = GatewayLimits().max_body_bytes
+_PAUSE_SECONDS = 0.2
 _STREAM = "/model/stream"
 _FILL = "<fill>"
 _ANSWER = 'data: {"choices": [{"delta": {"content": "Yes."}, "finish_reason": "stop"}]}\n\n'
@@ -46,7 +48,7 @@ def model_app() -> ASGIApp:
     return Router([Route("/v1/chat/completions", complete, methods=["POST"])])
 
 
-def gateway_app(model_port: int, folder: str) -> ASGIApp:
+def gateway_app(model_port: int, folder: str, database: str | None) -> ASGIApp:
     async def user(request: Request) -> str:
         return request.headers["x-user"]
 
@@ -54,7 +56,7 @@ def gateway_app(model_port: int, folder: str) -> ASGIApp:
     return create_app(
         user=user,
         provider=Provider(f"http://127.0.0.1:{model_port}/v1", "instant"),
-        database=f"sqlite:///{folder}/gateway.db",
+        database=database or f"sqlite:///{folder}/gateway.db",
         # Neither has a bearing on memory. They keep the run short, and the other user unthrottled.
         limits=GatewayLimits(max_stall_seconds=3, max_requests_per_minute=10**6),
         folder=folder,
@@ -75,29 +77,43 @@ def _save(*blocks: Any, **more: Any) -> dict[str, Any]:
     return {"revision": 0, "context": _context(*blocks, **more)}
 
 
+def _change(*blocks: Any) -> dict[str, Any]:
+    question = {"type": "question", "id": "q", "parent": None, "at": 1, "version": 0}
+    return {"entries": [question | {"blocks": blocks}]}
+
+
 def _text(text: str) -> dict[str, str]:
     return {"type": "text", "text": text}
 
 
 def _largest(body: Any, fill: bytes = b"A", *, escaped: bool = False) -> bytes:
     text = json.dumps(body, ensure_ascii=escaped).encode()
-    return text.replace(_FILL.encode(), fill * (_BODY_BYTES - len(text) + len(_FILL)))
+    each = (_BODY_BYTES - len(text)) // text.count(_FILL.encode()) + len(_FILL)
+    return text.replace(_FILL.encode(), fill * each)
 
 
 _IMAGE = {"type": "image", "source": {"type": "base64", "mediaType": "image/png", "data": _FILL}}
 # Python widens a string at the first character that needs it, and copies all that came before.
-_EMOJI = _text(f"{_FILL}😀")
+_WIDENING = _text(f"\n{_FILL}中\n😀")
+# One text of the whole size is refused unparsed.
+_EMOJI = [_WIDENING] * 5
 BODIES: dict[str, Callable[[], bytes]] = {
     "ask with an image": lambda: _largest(_question(_IMAGE)),
-    "ask with an emoji": lambda: _largest(_question(_EMOJI)),
-    "save with an emoji": lambda: _largest(_save(_EMOJI)),
-    "save with an escaped emoji": lambda: _largest(_save(_EMOJI), escaped=True),
+    "ask with an emoji": lambda: _largest(_question(*_EMOJI)),
+    "save with an emoji": lambda: _largest(_save(*_EMOJI)),
+    "save with an escaped emoji": lambda: _largest(_save(*_EMOJI), escaped=True),
+    "save of one long text": lambda: _largest(_save(_WIDENING)),
     "save of U+007F": lambda: _largest(_save(_text(_FILL)), b"\x7f"),
     "save of tiny values": lambda: _largest(_save(_IMAGE, data=[{}] * 490_000)),
     "save of many messages": lambda: _largest(_save(_IMAGE, earlier=110_000)),
     "save that stalls": lambda: _largest(_save(_IMAGE)),
     "open": lambda: _largest(_save(_IMAGE)),
+    "change with an emoji": lambda: _largest(_change(*_EMOJI)),
+    "open a record": lambda: _largest(_change(*_EMOJI), escaped=True),
+    "import": lambda: _largest(_save(*_EMOJI)),
 }
+"""By the kind of request. To open or import a conversation, its body is stored beforehand."""
+_STORED_BEFOREHAND = ("open", "open a record", "import")
 KINDS = [*BODIES, "mixed"]
 
 
@@ -111,9 +127,14 @@ class _Client:
         headers = {"X-User": self.user, "Content-Type": "application/json"}
         headers["Content-Length"] = str(len(body))
         with closing(HTTPConnection("127.0.0.1", self.port, timeout=120)) as connection:
-            connection.request(method, path, memoryview(body)[: len(body) - held_back], headers)
-            response: Any = connection.getresponse()
-            response.body = response.read()
+            sent = memoryview(body)[: len(body) - held_back]
+            try:
+                connection.request(method, path, sent, headers)
+                response: Any = connection.getresponse()
+                response.body = response.read()
+            except (BrokenPipeError, ConnectionResetError, IncompleteRead):
+                # The gateway hangs up on a slow transfer. A crash would fail the other user too.
+                return SimpleNamespace(status=408)
         if path == _STREAM and response.status == 200 and b"message-stop" not in response.body:
             raise ConnectionError(f"a stream ended with {response.body[-200:]}")
         return response
@@ -137,32 +158,46 @@ class Flood:
 
 
 @contextmanager
-def capped_gateway() -> Iterator[tuple[int, Any]]:
+def capped_gateway(database: str | None = None) -> Iterator[tuple[int, Any]]:
     with (
         TemporaryDirectory() as folder,
         started(model_app) as (model_port, _),
-        started(gateway_app, model_port, folder) as gateway,
+        started(gateway_app, model_port, folder, database) as gateway,
     ):
         _Client(gateway[0], "warm-up").send("POST", _STREAM, _as_json(_question(_text("Hi"))))
         yield gateway
 
 
-def flood(port: int, process: Any, kind: str, count: int) -> Flood:
+def flood(port: int, process: Any, kind: str, count: int, seconds: float = 0) -> Flood:
+    """Each of `count` users sends one request, and then more until `seconds` have passed."""
     bodies = {name: make() for name, make in BODIES.items() if kind in (name, "mixed")}
     names = [list(bodies)[n % len(bodies)] for n in range(count)]
     clients = [_Client(port, f"{kind} {n}") for n in range(count)]
     paths = [client.create() for client in clients]
     for client, name, path in zip(clients, names, paths, strict=True):
-        if name == "open" and client.send("PUT", path, bodies[name]).status != 200:
+        if name in _STORED_BEFOREHAND and _store(client, name, path, bodies[name]) != 200:
             raise ConnectionError("a save on its own was refused")
     together = threading.Barrier(count)
 
-    def send(client: _Client, name: str, path: str) -> int:
-        together.wait()
-        if name == "open":
+    def send_one(client: _Client, name: str, path: str) -> int:
+        if name.startswith("open"):
             return int(client.send("GET", path).status)
-        route = ("POST", _STREAM) if name.startswith("ask") else ("PUT", path)
-        return int(client.send(*route, bodies[name], held_back="stalls" in name).status)
+        if name.startswith("ask"):
+            return int(client.send("POST", _STREAM, bodies[name]).status)
+        if name == "import":
+            return int(client.send("POST", _record_path(path), b'{"entries":[]}').status)
+        return _store(client, name, path, bodies[name])
+
+    def send(client: _Client, name: str, path: str) -> list[int]:
+        together.wait()
+        end, statuses = time.monotonic() + seconds, [send_one(client, name, path)]
+        while time.monotonic() < end:
+            if statuses[-1] == 200 and name not in _STORED_BEFOREHAND:
+                client.send("DELETE", path)
+                path = client.create()
+            time.sleep(_PAUSE_SECONDS)
+            statuses.append(send_one(client, name, path))
+        return statuses
 
     other = _Client(port, "other")
     waits: list[float] = []
@@ -174,8 +209,17 @@ def flood(port: int, process: Any, kind: str, count: int) -> Flood:
             began = time.monotonic()
             others_statuses[other.send(*next(requests)).status] += 1
             waits.append(time.monotonic() - began)
-    statuses = Counter(each.result() for each in sent)
+    statuses = Counter(status for each in sent for status in each.result())
     return Flood(statuses, others_statuses, max(waits), peak_bytes(process.pid) / 1e6)
+
+
+def _store(client: _Client, name: str, path: str, body: bytes) -> int:
+    route = ("POST", _record_path(path)) if body.startswith(b'{"entries"') else ("PUT", path)
+    return int(client.send(*route, body, held_back="stalls" in name).status)
+
+
+def _record_path(path: str) -> str:
+    return path.replace("/conversations/", "/records/")
 
 
 def _ordinary_use(client: _Client) -> Iterator[tuple[str, str, bytes]]:
@@ -199,6 +243,8 @@ def main(arguments: list[str]) -> None:
     parser = argparse.ArgumentParser(formatter_class=argparse.ArgumentDefaultsHelpFormatter)
     parser.add_argument("--bodies", type=int, default=20, help="sent at once")
     parser.add_argument("--kind", choices=KINDS, help="in place of all kinds")
+    parser.add_argument("--seconds", type=float, default=0, help="for which to go on sending")
+    parser.add_argument("--database", help="the URL of an empty database, in place of SQLite")
     given = parser.parse_args(arguments)
     if given.bodies < 1:
         parser.error("--bodies must be at least 1")
@@ -206,8 +252,8 @@ def main(arguments: list[str]) -> None:
     print(f"{'':28}{'peak MB':>8}{'other user, ms':>16}  statuses")
     failed = []
     for kind in [given.kind] if given.kind else KINDS:
-        with capped_gateway() as gateway:
-            result = flood(*gateway, kind, given.bodies)
+        with capped_gateway(given.database) as gateway:
+            result = flood(*gateway, kind, given.bodies, given.seconds)
         statuses = ", ".join(f"{n} x {status}" for status, n in sorted(result.statuses.items()))
         wait = result.longest_wait_seconds
         print(f"{kind:28}{result.peak_mb:8.0f}{wait * 1000:16.0f}  {statuses}", flush=True)

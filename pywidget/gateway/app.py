@@ -21,7 +21,7 @@ from .limits import GatewayLimits
 from .origins import Origins
 from .rate import RequestRate
 from .relay import Relay
-from .routes import model_routes, only_headers, tool_routes
+from .routes import model_routes, tool_routes, who_is_logged_in
 from .tools import ServerTools
 from .users import FindUser, Logins, Visitors
 
@@ -50,7 +50,7 @@ class Gateway:
         if not find_user:
             stored = {path: dict.fromkeys(each, no_conversations) for path, each in stored.items()}
         table = model_routes(relay) | tool_routes(tools) | stored
-        table[USER_ROUTE] = {"GET": only_headers}
+        table[USER_ROUTE] = {"GET": who_is_logged_in}
         table["/{unknown:path}"] = {}
         users = Logins(find_user, database) if find_user else Visitors(database)
         rate, budget = RequestRate(limits.max_requests_per_minute), BodyBudget(limits)

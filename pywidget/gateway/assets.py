@@ -25,7 +25,7 @@ class Backend:
     """The gateway that an element uses unless it names a model or an endpoint of its own."""
 
     path: str
-    """From the assets' folder, since only the browser knows where a proxy has put the two."""
+    """Relative to the assets' folder, since a proxy can put the two under any prefix."""
     public: bool
 
 
@@ -49,8 +49,9 @@ class _Assets(StaticFiles):
         if media_type := _TYPES.get(path.suffix):
             response.headers["Content-Type"] = media_type
         # The runtime's files are named by their contents, and the bundles are not.
-        lasting = path.parent.name == "runtime"
-        response.headers["Cache-Control"] = "max-age=31536000, immutable" if lasting else "no-cache"
+        is_hashed = path.parent.name == "runtime"
+        caching = "max-age=31536000, immutable" if is_hashed else "no-cache"
+        response.headers["Cache-Control"] = caching
         return response
 
     def _widget(self, path: Path, backend: Backend, scope: Scope) -> Response:
@@ -62,7 +63,7 @@ class _Assets(StaticFiles):
 
 
 def assets_route(folder: Path, backend: Backend | None = None) -> BaseRoute:
-    """They are public, and a page on another origin has to fetch the runtime."""
+    """Any origin may load them, since a page on another origin has to fetch the runtime."""
     if not (folder / _WIDGET).is_file():
         raise ConfigError(f"{folder} has no bundles; run `pywidget build`, and name dist/assets.")
     return Mount("/assets", CORSMiddleware(_Assets(folder, backend), allow_origins=("*",)))

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 from typing import Annotated, TypeVar
 
 from .. import utf16
@@ -13,7 +14,7 @@ from ..conversation.entries import Answer, Entry
 from ..conversation.state_changes import after_changes
 from ..errors import Code
 from ..limits import MAX_MESSAGE_CHARACTERS, MAX_TITLE_LENGTH
-from ..protocol.json_codec import JsonObject, Rule, ShapeError, Text, loads, read
+from ..protocol.json_codec import MAX_JSON_VALUES, JsonObject, Rule, ShapeError, Text, loads, read
 from ..protocol.messages import Context, Message
 from ..protocol.stream import ModelRequest
 from .cost import image_data, input_tokens
@@ -27,6 +28,7 @@ _MAX_PROBLEM_CHARACTERS = 300
 _MAX_BLOCKS = 20_000
 _KEY = re.compile(r'\s*[{,]\s*("[^"]*")\s*:\s*')
 _ITEM = re.compile(r"\s*[\[,]\s*+(?!\])")
+_STRING = re.compile(rb'"[^"\\]*+(?:\\.[^"\\]*+)*+"?', re.DOTALL)
 _SHORT_TITLE = Rule(
     lambda title: utf16.length(title) <= MAX_TITLE_LENGTH,
     f"must be at most {MAX_TITLE_LENGTH} characters",
@@ -106,7 +108,7 @@ def parse_stream(max_images: int, body: bytearray) -> tuple[StreamBody, int]:
     images = image_data(parsed.request)
     if len(images) > max_images:
         raise _too_large(f"{max_images} images")
-    # Images count the same at any size, so they must not be a place for other text.
+    # An image costs the same tokens at any size, so a client could hide free text in one.
     if not all(data.isascii() and "\x7f" not in data for data in images):
         raise invalid("An image has characters that belong neither in base64 nor in a URL.")
     if size - sum(map(len, images)) > MAX_MESSAGE_CHARACTERS:
@@ -156,12 +158,26 @@ def _problem_with(entry: Entry) -> str | None:
 def _take_text(body: bytearray) -> str:
     """Empties the body, to free its memory. No body at all counts as an empty object."""
     try:
+        if _has_long_wide_string(body):
+            message = f"This server takes at most {MAX_MESSAGE_CHARACTERS} bytes in one text."
+            raise RefusedError(413, Code.REQUEST_TOO_LARGE, message)
         return body.decode() or "{}"
     except ValueError as error:
         problem = str(error)
     finally:
         body.clear()
     raise _malformed(problem)
+
+
+def _has_long_wide_string(body: bytearray) -> bool:
+    """Python's parser copies a string each time that it meets a wider character, which for one
+    long string can take twelve times the body's size. An image is ASCII, so it can be longer."""
+    if len(body) <= MAX_MESSAGE_CHARACTERS:
+        return False
+    # A body with more strings than this is refused before it is parsed.
+    spans = (found.span() for found in islice(_STRING.finditer(body), 2 * MAX_JSON_VALUES))
+    long = (body[start:end] for start, end in spans if end - start > MAX_MESSAGE_CHARACTERS)
+    return any(not string.isascii() or b"\\u" in string for string in long)
 
 
 def _read(kind: type[T], text: str) -> T:

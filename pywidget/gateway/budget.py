@@ -14,6 +14,8 @@ from ..errors import Code
 from .limits import GatewayLimits
 from .refusal import RefusedError
 
+SLOW_AFTER_SECONDS = 5
+
 _USERS_TO_FILL_THE_SMALL_POOL = 256
 
 
@@ -44,7 +46,6 @@ class BodyBudget:
         self.large = _Pool(size, min(2 * limits.max_body_bytes, size * 4 // 5))
         self.transfers: dict[Hold, tuple[float, Callable[[], None]]] = {}
         """Oldest first, each with the time from which it counts as slow, and how to end it."""
-        self.slow_after_seconds = limits.max_stall_seconds / 3
 
     @contextmanager
     def hold(self, user_id: str) -> Iterator["Hold"]:
@@ -87,7 +88,7 @@ class Hold:
     def waiting_for_client(self, end: Callable[[], None]) -> Iterator[None]:
         """Meanwhile, `end` is called if the transfer is slow and its memory is needed."""
         budget = self._budget
-        budget.transfers[self] = time.monotonic() + budget.slow_after_seconds, end
+        budget.transfers[self] = time.monotonic() + SLOW_AFTER_SECONDS, end
         try:
             yield
         finally:

@@ -18,8 +18,8 @@ from .routes import Routes, Visit
 from .transfer import (
     LARGE_BYTES,
     PacedResponse,
+    PacedStream,
     large_work,
-    paced_json,
     receive_chunks,
     require_type,
     stated_size,
@@ -60,7 +60,7 @@ def conversation_routes(store: Conversations, database: Database) -> Routes:
     async def get_context(visit: Visit) -> Response:
         conversation, context = await load(visit, store.get)
         start = f'{{"conversation":{dumps(conversation)},"context":'.encode()
-        return paced_json([start, context, b"}"], visit.hold, visit.limits)
+        return _large_json(visit, start, context, b"}")
 
     async def save_context(visit: Visit) -> Response:
         body = await visit.body(parse_save)
@@ -75,7 +75,7 @@ def conversation_routes(store: Conversations, database: Database) -> Routes:
         conversation, record = await load(visit, store.get_record)
         parts = [f'{{"conversation":{dumps(conversation)},"tip":'.encode(), record.tip]
         parts += [b',"entries":[', b",".join(record.entries), b'],"context":']
-        return paced_json([*parts, record.context or b"null", b"}"], visit.hold, visit.limits)
+        return _large_json(visit, *parts, record.context or b"null", b"}")
 
     async def save_change(visit: Visit) -> Response:
         change = await visit.body(parse_change)
@@ -146,7 +146,7 @@ def blob_routes(store: Blobs, database: Database) -> Routes:
 
         # A tool can return HTML or SVG, which must never be shown as a page of this origin.
         headers = {"Content-Type": _BINARY, "Content-Disposition": "attachment"}
-        return PacedResponse(chunks(), size, headers, visit.hold, visit.limits)
+        return PacedStream(chunks(), size, headers, visit.limits, visit.hold)
 
     return {"/records/{id}/blobs/{blob:path}": {"GET": get, "PUT": put}}
 
@@ -154,6 +154,11 @@ def blob_routes(store: Blobs, database: Database) -> Routes:
 async def no_conversations(visit: Visit) -> Response:
     message = 'This server keeps no conversations. Give the element history="local".'
     raise RefusedError(404, Code.CONVERSATION_FAILED, message)
+
+
+def _large_json(visit: Visit, *parts: bytes) -> Response:
+    visit.hold.resize(sum(map(len, parts)))
+    return PacedResponse(parts, visit.limits, visit.hold)
 
 
 def _conversation_of(visit: Visit) -> tuple[str, str]:

@@ -117,7 +117,7 @@ class Database:
     def _install(self) -> None:
         """In one transaction, so an interruption leaves the database as it was."""
         installation = schema.installation
-        with self._alone() as connection:
+        with self._installation_lock() as connection:
             installation.create(connection, checkfirst=True)
             if not connection.execute(select(installation)).first():
                 schema.metadata.create_all(connection)
@@ -136,7 +136,7 @@ class Database:
             )
 
     @contextmanager
-    def _alone(self) -> Iterator[Connection]:
+    def _installation_lock(self) -> Iterator[Connection]:
         """A server's workers all start at once, and each would create the tables."""
         if self._is_sqlite:
             with FileLock(f"{self._engine.url.database}.lock"), self._engine.begin() as connection:
@@ -156,7 +156,7 @@ def _unavailable() -> RefusedError:
 
 
 def _engine(text: str, max_seconds: int) -> Engine:
-    # No message quotes the URL, which can hold a password. Parameters hold conversations.
+    # Errors must show neither the URL, with its password, nor parameters, with users' messages.
     try:
         url = make_url(text)
     except (ArgumentError, ValueError):

@@ -13,7 +13,7 @@ class Deadline:
     and a full collection holds up every stream."""
 
     def __init__(self, seconds: float) -> None:
-        self._timer = asyncio.get_running_loop().call_later(seconds, self._pass)
+        self._timer = asyncio.get_running_loop().call_later(seconds, self._expire)
         self._passed = False
         self._wait: asyncio.Timeout | None = None
 
@@ -28,7 +28,7 @@ class Deadline:
     def close(self) -> None:
         self._timer.cancel()
 
-    def _pass(self) -> None:
+    def _expire(self) -> None:
         self._passed = True
         if self._wait:
             self._wait.reschedule(0)

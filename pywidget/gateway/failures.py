@@ -19,7 +19,7 @@ def explain(error: AgentError) -> tuple[Code, str]:
         return Code.CONTEXT_WINDOW_EXCEEDED, "The request does not fit the model's context."
     if error.code in _PASSED_ON:
         return Code(error.code), _PASSED_ON[error.code]
-    # Under its own code, the widget would ask the visitor for a key.
+    # Given API_KEY_REQUIRED, the widget would ask the visitor for a key.
     if error.code == Code.API_KEY_REQUIRED:
         return Code.MODEL_FAILED, "The model's provider refused this site's key. Tell its owner."
     if error.status:

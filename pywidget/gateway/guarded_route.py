@@ -50,9 +50,9 @@ class GuardedRoute:
     async def _answer(
         self, request: Request, headers: dict[str, str], until_sent: AsyncExitStack
     ) -> Response:
-        user, naming = await self.users.identify(request)
-        headers |= naming
-        if (tag := naming.get(USER_HEADER)) and request.headers.get(USER_HEADER, tag) != tag:
+        user, user_headers = await self.users.identify(request)
+        headers |= user_headers
+        if (tag := user_headers.get(USER_HEADER)) and request.headers.get(USER_HEADER, tag) != tag:
             message = "Someone else has logged in since this page was opened."
             raise RefusedError(409, Code.USER_CHANGED, message)
         self.rate.count(user.id)

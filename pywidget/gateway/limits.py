@@ -11,7 +11,7 @@ _MIN_TOKENS_PER_ADDRESS = 10_000
 
 
 class _Unset(int):
-    """A default that can be replaced. The same number, given by the host, stays."""
+    """Marks a value that the host did not set, so that `for_mode` can put in its own default."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -24,7 +24,7 @@ _cors = partial(
 class Origins:
     def __init__(self, listed: Iterable[str], *, public: bool) -> None:
         """`public` allows no cookies, and no POST without an origin, which no browser sends."""
-        self.listed = frozenset(map(_as_browsers_write_it, listed))
+        self.listed = frozenset(map(_normalized, listed))
         self._public = public
 
     def guard(self, app: ASGIApp) -> ASGIApp:
@@ -47,7 +47,7 @@ class Origins:
         origin = request.headers.get("origin")
         if origin in self.listed:
             return True
-        # This stays true behind a proxy that rewrites Host, but plain HTTP pages do not get it.
+        # Unlike Host, no proxy rewrites this header. Browsers omit it on plain HTTP.
         if site := request.headers.get("sec-fetch-site"):
             return site in ("same-origin", "none")
         if origin is None:
@@ -64,7 +64,8 @@ async def _refuse(scope: Scope, receive: Receive, send: Send) -> None:
     await response(scope, receive, send)
 
 
-def _as_browsers_write_it(origin: str) -> str:
+def _normalized(origin: str) -> str:
+    """As a browser writes it in the Origin header."""
     if not _ORIGIN.fullmatch(plain := origin.lower().removesuffix("/")):
         raise ConfigError(f"{origin!r} is not an origin; write it like https://example.com.")
     return _DEFAULT_PORT.sub(r"\1\2", plain)

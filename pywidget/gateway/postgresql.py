@@ -17,7 +17,7 @@ def timed_transaction(engine: Engine, seconds: int) -> Iterator[Connection]:
     except DBAPIError as error:
         if not error.connection_invalidated:
             raise
-        # It died while it lay in the pool, which has now dropped all that are as old.
+        # The connection died in the pool. The pool has now dropped its others, so try a new one.
         connection = _begin(engine, seconds, wait_seconds=seconds)
     with connection, _cut_off_after(connection, seconds):
         try:

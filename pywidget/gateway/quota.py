@@ -27,7 +27,7 @@ from .schema import allowances, streams
 _EVERYONE = "*"
 _DAY_SECONDS = 86_400
 _KEPT = timedelta(days=7)
-# An answer that had to be shorter than this would not be worth its input.
+# With less than this left for the answer, a call is refused rather than cut short.
 _MIN_OUTPUT_TOKENS = 256
 _SETTLING_SECONDS = 1
 
@@ -79,7 +79,7 @@ class Quota:
         spender = self._database.sign("spender", user_id)
         reservation = Reservation(uuid4().hex, spender, input_tokens, output_tokens)
         admission = self._database.start(self._admit, reservation)
-        # The threads finish both steps whatever is cancelled, so the place always comes back.
+        # Admitting and settling run on in their threads if this is cancelled, so no stream leaks.
         try:
             await asyncio.shield(asyncio.wrap_future(admission))
             yield reservation
@@ -124,7 +124,7 @@ class Quota:
             self._overdue.pop(reservation.id, None)
 
     def _settle(self, reservation: Reservation) -> None:
-        """Safe to repeat, since only the attempt that frees the place corrects the charge."""
+        """Safe to repeat: only the attempt that deletes the stream's row corrects the charge."""
         with self._database.transaction() as connection:
             if connection.execute(_END_STREAM, {"id": reservation.id}).rowcount:
                 self._charge(connection, reservation, reservation.spent_tokens - reservation.tokens)
@@ -151,12 +151,12 @@ class Quota:
             if (excess := -min(site_left, own_left)) > 0:
                 reservation.output_tokens -= excess
                 self._charge(connection, reservation, -excess)
-            # No call lasts longer, so the places of a process that was killed come free.
+            # No call lasts longer, so the streams of a process that was killed stop counting.
             expires_at = now() + timedelta(seconds=limits.max_call_seconds)
-            place = {"id": reservation.id, "spender": reservation.spender, "expires_at": expires_at}
-            connection.execute(streams.insert(), place)
+            row = {"id": reservation.id, "spender": reservation.spender, "expires_at": expires_at}
+            connection.execute(streams.insert(), row)
             self._sweep(connection)
-            # Before the commit, which can take effect even though it fails for us.
+            # Set before the commit, which can take effect even if its reply is lost.
             reservation.needs_settling = True
 
     def _charge(self, connection: Connection, reservation: Reservation, tokens: int) -> list[int]:

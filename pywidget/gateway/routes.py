@@ -79,5 +79,6 @@ def tool_routes(tools: ServerTools) -> Routes:
     }
 
 
-async def only_headers(visit: Visit) -> Response:
+async def who_is_logged_in(visit: Visit) -> Response:
+    """The answer is in the headers, which every response has."""
     return Response(status_code=204)

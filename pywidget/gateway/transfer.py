@@ -1,9 +1,9 @@
 """Bodies on their way in and out, within the limits on size, memory and time."""
 
 import asyncio
-from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Mapping
+from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import aclosing, asynccontextmanager, suppress
+from contextlib import aclosing, asynccontextmanager, nullcontext, suppress
 from typing import TypeVar
 
 from starlette.requests import Request
@@ -115,17 +115,17 @@ class _Weight:
         return text + _BYTES_PER_VALUE * min(self._values, MAX_JSON_VALUES)
 
 
-class PacedResponse(Response):
+class PacedStream(Response):
     """Sends a large body in pieces. Given it whole, the server would keep a copy, outside the
-    budget, for as long as the client did not read."""
+    budget, for as long as the client did not read. With a `hold`, the budget can end it."""
 
     def __init__(
         self,
         parts: AsyncGenerator[bytes, None],
         size: int,
         headers: Mapping[str, str],
-        hold: Hold,
         limits: GatewayLimits,
+        hold: Hold | None,
     ) -> None:
         super().__init__(headers={"Content-Length": str(size), **headers})
         self._parts = parts
@@ -147,17 +147,21 @@ class PacedResponse(Response):
                 await send({"type": "http.response.body"})
 
 
-def paced_json(parts: list[bytes], hold: Hold, limits: GatewayLimits) -> Response:
-    async def each_part() -> AsyncGenerator[bytes, None]:
-        for part in parts:
-            yield part
+class PacedResponse(PacedStream):
+    """JSON whose parts are in memory already."""
 
-    hold.resize(size := sum(map(len, parts)))
-    return PacedResponse(each_part(), size, {"Content-Type": JSON}, hold, limits)
+    def __init__(
+        self, parts: Sequence[bytes], limits: GatewayLimits, hold: Hold | None = None
+    ) -> None:
+        async def each_part() -> AsyncGenerator[bytes, None]:
+            for part in parts:
+                yield part
+
+        super().__init__(each_part(), sum(map(len, parts)), {"Content-Type": JSON}, limits, hold)
 
 
 @asynccontextmanager
-async def _paced(hold: Hold, limits: GatewayLimits) -> AsyncIterator[Callable[[], None]]:
+async def _paced(hold: Hold | None, limits: GatewayLimits) -> AsyncIterator[Callable[[], None]]:
     """Raises TimeoutError unless the function that it gives is called often enough, or if the
     budget ends the transfer."""
     clock = asyncio.get_running_loop().time
@@ -173,5 +177,5 @@ async def _paced(hold: Hold, limits: GatewayLimits) -> AsyncIterator[Callable[[]
         progressed()
 
     async with asyncio.timeout(limits.max_stall_seconds) as timeout:
-        with hold.waiting_for_client(end):
+        with hold.waiting_for_client(end) if hold else nullcontext():
             yield progressed

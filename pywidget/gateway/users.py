@@ -32,14 +32,14 @@ class Logins:
     async def identify(self, request: Request) -> tuple[User, dict[str, str]]:
         found = await self._find(request) or ""
         user = found if isinstance(found, User) else User(found)
-        # Made into text, an anonymous user's object or a missing id would be a shared account.
+        # With str(), all anonymous users or missing ids would become one shared account.
         if not isinstance(user.id, str):
             raise TypeError(f"A user's id must be a string, not {type(user.id).__name__}.")
         if not user.id.strip():
             raise RefusedError(401, Code.AUTH_REQUIRED, "Log in to use the assistant.")
         if user is LOCAL_USER:
             return user, {}
-        # Not signed: browsers file conversations under it, and must find them without our secret.
+        # A plain hash: it names local history, which must outlast the database and its secret.
         account = sha256(f"pywidget account:{user.id}".encode(errors="surrogatepass")).hexdigest()
         return user, {USER_HEADER: self._sign("user", user.id), ACCOUNT_HEADER: account[:32]}
 

@@ -1,9 +1,11 @@
 """Large and slow bodies, which must take neither the process's memory nor other users' turn."""
 
+import json
+import select
 import socket
 import sys
+import time
 from contextlib import ExitStack
-from urllib.parse import urlsplit
 
 import pytest
 from support.gateway import context, refused, until
@@ -11,9 +13,15 @@ from support.http import TIMEOUT_SECONDS
 from support.widget import message
 
 from benchmarks.gateway_bodies import capped_gateway, flood
+from pywidget.gateway.budget import SLOW_AFTER_SECONDS
 
 MB = 2**20
 LIMITS = {"max_body_bytes": 20 * MB, "max_buffered_bytes": 50 * MB}
+JSON = {"Content-Type": "application/json"}
+ORIGIN = "https://docs.test"
+PUBLIC = {"public": True, "origins": [ORIGIN], "instructions": "Be kind."}
+IMAGE = {"type": "base64", "mediaType": "image/png", "data": "A" * (MB * 4 // 3)}
+FOUR_IMAGES = message("user", *[{"type": "image", "source": IMAGE}] * 4)
 
 
 @pytest.fixture
@@ -22,9 +30,11 @@ def begin():
     with ExitStack() as stack:
 
         def begin(client, user, line, size=0):
-            address = "127.0.0.1", urlsplit(client.url).port
+            address = "127.0.0.1", client.base_url.port
             connection = stack.enter_context(socket.create_connection(address, TIMEOUT_SECONDS))
             head = f"{line} HTTP/1.1\r\nHost: a\r\nX-User: {user}\r\nContent-Length: {size}\r\n"
+            # In public mode, the user is the address that a proxy reports.
+            head += f"X-Forwarded-For: {user}\r\nSec-Fetch-Site: same-origin\r\n"
             connection.sendall(f"{head}Expect: 100-continue\r\n\r\n".encode())
             return connection
 
@@ -41,18 +51,51 @@ def save(client, megabytes):
     return client.put(client.create(), json=body)
 
 
-def test_a_body_with_no_room_is_refused_unread_and_others_are_served(start, begin, model):
-    client = start(LIMITS)
-    large = [begin(client, user, "POST /model/stream", 20 * MB) for user in "bb"]
-    assert list(map(status, large)) == [100, 100]
-    assert status(begin(client, "b", "POST /model/stream", MB)) == 429
-    assert save(client, 9).is_success
-    assert status(begin(client, "c", "POST /model/stream", 10 * MB)) == 100
+def holding(begin, client, user, size):
+    """A request that has sent all but its last byte."""
+    connection = begin(client, user, "POST /model/stream", size)
+    assert status(connection) == 100
+    connection.sendall(b" " * (size - 1))
+    return connection
+
+
+def is_full(begin, client, user, since):
+    """Whether what was sent has arrived. Once it counts as slow, a request can no longer tell."""
+    is_refused = status(begin(client, user, "POST /model/stream", MB)) == 429
+    return is_refused or time.monotonic() > since + SLOW_AFTER_SECONDS
+
+
+def test_one_user_can_hold_only_a_share_and_is_then_refused_unread(start, begin):
+    client = start(LIMITS | {"max_stall_seconds": 600})
+    large = [holding(begin, client, "a", 20 * MB) for _ in range(2)]
+    until(lambda: status(begin(client, "a", "POST /model/stream", MB)) == 429)
     assert refused(save(client, 1)) == (429, "RATE_LIMITED")
-    model.will("Fine")
-    assert client.ask().is_success
+    assert client.get("/conversations").is_success
+    assert save(client.as_user("b"), 9).is_success
     large[0].close()
     until(lambda: save(client, 1).is_success)
+
+
+def test_hundreds_of_addresses_that_only_state_a_size_keep_no_image_out(start, begin, model):
+    page = start(**PUBLIC).as_user(None, Origin=ORIGIN)
+    for n in range(200):
+        assert status(begin(page, f"192.0.2.{n}", "POST /model/stream", 6 * MB)) == 100
+    model.will("Fine")
+    assert page.ask(FOUR_IMAGES).is_success
+
+
+def test_bodies_that_fill_the_budget_and_never_end_give_way_oldest_first(start, begin, model):
+    page = start({"max_stall_seconds": 600}, **PUBLIC).as_user(None, Origin=ORIGIN)
+    began, count = time.monotonic(), 22
+    slow = [holding(begin, page, f"192.0.2.{n}", 128 * MB // count) for n in range(count)]
+    until(lambda: is_full(begin, page, "192.0.2.99", began))
+    model.will("Without an image", "With four")
+    assert page.ask().is_success
+    # Stating the size first spares sending the images again and again.
+    until(lambda: status(begin(page, "192.0.2.98", "POST /model/stream", 5 * MB)) == 100)
+    assert page.ask(FOUR_IMAGES).is_success
+    assert select.select(slow, [], [], 0)[0] == slow[:1]
+    assert status(slow[0]) == 408
 
 
 def test_a_body_that_only_trickles_is_given_up(start, begin):
@@ -89,6 +132,16 @@ def test_an_image_is_no_way_to_send_text_uncounted(start, source, expected):
     image = {"type": "image", "source": {"type": "base64"} | source}
     client = start({"max_daily_tokens_per_user": 8000})
     assert client.ask(message("user", image)).status_code == expected
+
+
+@pytest.mark.parametrize("escaped", [False, True])
+def test_a_text_that_would_take_too_much_memory_to_parse_is_refused(client, escaped):
+    def put(*texts):
+        body = json.dumps({"revision": 0, "context": context(*texts)}, ensure_ascii=escaped)
+        return client.put(client.create(), content=body, headers=JSON)
+
+    assert refused(put('"' + "A" * 16_000_000 + "😀")) == (413, "REQUEST_TOO_LARGE")
+    assert put("A" * 16_000_001, "😀").is_success
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="Only Linux applies the cap.")
