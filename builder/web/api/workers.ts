@@ -66,10 +66,22 @@ export class PythonWorker {
     const files = Object.fromEntries(Object.keys(BUILD.files).map((each) => [each, urlOf(each)]));
     const startup: Startup = { role, entry: entryUrl, files, afterStall };
     const source = { url: urlOf("worker"), entry: entryUrl, signal: this.bridge.closed };
-    this.#watch(source.url);
-    runScript(source, (script) => this.#start(script, startup)).catch((error: AgentError) =>
-      this.stop(error.message, error.retryable),
-    );
+    const load = () => {
+      this.#watch(source.url);
+      runScript(source, (script) => this.#start(script, startup)).catch((error: AgentError) =>
+        this.stop(error.message, error.retryable),
+      );
+    };
+    // Chrome 156 crashes the tab if it freezes a worker that is reading a stream, and then drops
+    // the page from the back/forward cache. So one that is still loading starts again on return.
+    const { signal } = source;
+    const endIfLoading = () => {
+      if (this.#ready) return;
+      this.#worker?.terminate();
+      addEventListener("pageshow", load, { once: true, signal });
+    };
+    addEventListener("pagehide", endIfLoading, { signal });
+    load();
   }
 
   get ready(): boolean {

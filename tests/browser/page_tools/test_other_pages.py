@@ -209,6 +209,29 @@ def test_a_visitor_who_cuts_a_post_short_leaves_its_outcome_unknown(
     gate.open()
 
 
+def test_a_worker_that_is_still_loading_ends_with_its_page_and_starts_again_on_return(
+    tab, site, with_agent, model
+):
+    leaves = """<script>
+        const Plain = Worker, ended = [];
+        Worker = class extends Plain {
+            constructor(...given) {
+                super(...given);
+                if (!ended.length) this.addEventListener("message", leave, {once: true});
+            }
+            terminate() { ended.push(this); super.terminate() }
+        };
+        const leave = () => setTimeout(() => location.assign("/elsewhere"));
+        onpageshow = ({persisted}) => { if (persisted) window.endedInCache = ended.length };
+    </script>"""
+    site.page("<script>onload = () => setTimeout(() => history.back())</script>", "/elsewhere")
+    tab.goto(with_agent(leaves), wait_until="commit")
+    tab.wait_for_function("window.endedInCache")
+    model.will("Here I am.")
+    (widget := Widget(tab)).until_idle().send("Hello")
+    expect(widget.texts).to_have_text(["Hello", "Here I am."])
+
+
 def test_what_an_action_heard_and_left_undone_goes_along_to_the_next_page(tab, with_agent, model):
     def task():
         form = yield Call("page.read")
