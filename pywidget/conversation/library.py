@@ -54,7 +54,6 @@ class Library:
         self._unsaved = UnsavedConversations()
         self._ids_by_key: dict[str, str] = {}
         self._loading: list[ConversationWriter] = []
-        self.on_blob_failure = watcher.on_blob_failure
         self.listed: tuple[Conversation, ...] = ()
         self.current = self.new()
         """The one on screen."""
@@ -165,6 +164,9 @@ class Library:
             self._unsaved.add(writer, title_for(writer.record, self._image_title), error)
         self._list()
         self._watcher.on_change(None)
+
+    def on_blob_failure(self, writer: ConversationWriter, error: AgentError) -> None:
+        self._watcher.on_blob_failure(writer, error)
 
     def on_change(self, writer: ConversationWriter) -> None:
         self._watcher.on_change(writer)

@@ -152,7 +152,7 @@ def _within_budget(result: CallResult, hold: Hold) -> CallResult:
     can be called again: those of a write are always sent."""
     try:
         if result.attachments:
-            hold(result.attached_bytes)
+            hold.resize(result.attached_bytes)
     except RefusedError as error:
         return CallResult(f"The result could not be sent. {error.message}", is_error=True)
     return result
