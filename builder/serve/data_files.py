@@ -78,6 +78,9 @@ class DataFiles:
         if path in self._written:
             return
         query = _SQL_VALUE.sub("?", statement).upper()
+        # Many programs start with this, and it changes nothing after their first run.
+        if self._loading and "IF NOT EXISTS" in query:
+            return
         if _SQL_WRITE.search(query):
             self._written.add(path)
         elif "SELECT" in query and self._loading:

@@ -14,6 +14,8 @@ from pathlib import Path
 
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from pywidget.hosts.cpython.servers import StdioServer
+
 from ..errors import BuildError
 from ..project import Project
 from ..project.server_code import may_import, server_files
@@ -86,6 +88,11 @@ def _named_places(project: Project) -> set[Path]:
     folder = project.folder
     places = set(server_files(folder, replace(project.server, tools=[], user=None)))
     scripts = {each for each in places if each.is_relative_to(folder)}
+    for server in project.server.mcp.values():
+        if isinstance(server, StdioServer):
+            # These can name a folder too.
+            words = (*server.args, *server.env.values())
+            places |= {folder / word.rpartition("=")[2] for word in words}
     # A script with a syntax error reads nothing, and an edit to it restarts the server anyway.
     with suppress(BuildError):
         scripts |= may_import(folder, scripts)

@@ -222,6 +222,7 @@ def number(database):
 PRICE = number(sqlite3.connect("file:prices.db?mode=ro", uri=True))
 rate = cache(lambda: number(sqlite3.connect("rate.db")))
 stock = sqlite3.connect("stock.db", check_same_thread=False)
+stock.execute("CREATE TABLE IF NOT EXISTS numbers (n)")
 
 @tool(read_only=True)
 def total() -> int:
@@ -266,7 +267,8 @@ import sys
 from pathlib import Path
 from mcp.server import MCPServer
 
-TOTAL = int(Path(sys.argv[1]).read_text()) * int((Path(__file__).parent / "rate.txt").read_text())
+PRICE = sum(int(path.read_text()) for path in Path(sys.argv[1]).iterdir())
+TOTAL = PRICE * int((Path(__file__).parent / "rate.txt").read_text())
 server = MCPServer("shop")
 
 @server.tool()
@@ -280,11 +282,12 @@ server.run()
 
 
 def test_a_change_to_an_mcp_servers_data_restarts_it_and_its_own_writes_do_not(project):
-    (project / "shop").mkdir()
+    for name in ("shop", "prices"):
+        (project / name).mkdir()
     files = {
-        "pywidget.toml": mcp_server.settings("shop", [sys.executable, "shop/main.py", "price.txt"]),
+        "pywidget.toml": mcp_server.settings("shop", [sys.executable, "shop/main.py", "prices"]),
         "shop/main.py": MCP_KEEPS_DATA,
-        **dict.fromkeys(["price.txt", "shop/rate.txt", "calls.txt"], "1"),
+        **dict.fromkeys(["prices/a", "shop/rate.txt", "calls.txt"], "1"),
     }
     for name, text in files.items():
         (project / name).write_text(text)
@@ -293,7 +296,7 @@ def test_a_change_to_an_mcp_servers_data_restarts_it_and_its_own_writes_do_not(p
         Client(f"{server.url}/ai", Connection="close") as client,
     ):
         assert client.call("mcp.shop.total").json()["content"] == "1"
-        steps = [("price.txt", "2", "2"), ("shop/rate.txt", "10", "20")]
+        steps = [("prices/a", "2", "2"), ("shop/rate.txt", "10", "20")]
         for restarts, (name, text, total) in enumerate(steps, 1):
             (project / name).write_text(text)
             until(lambda restarts=restarts: server.said().count("Rebuilt.") == restarts)
