@@ -5,6 +5,7 @@ import os
 import shutil
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 from filelock import FileLock
@@ -39,6 +40,10 @@ def cached(kind: str, key: str, fill: Callable[[Path], None]) -> Path:
     parent = _folder_for(kind)
     parent.mkdir(exist_ok=True)
     folder, partial = parent / key, parent / "partial"
+    # Without the lock, which another build can hold for a minute while it fills another folder.
+    with suppress(FileNotFoundError):
+        os.utime(folder)
+        return folder
     with FileLock(parent / "lock"):
         if not folder.is_dir():
             shutil.rmtree(partial, ignore_errors=True)
@@ -46,7 +51,6 @@ def cached(kind: str, key: str, fill: Callable[[Path], None]) -> Path:
             fill(partial)
             partial.rename(folder)
             _evict(parent)
-        os.utime(folder)
     return folder
 
 
