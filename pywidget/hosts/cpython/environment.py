@@ -8,8 +8,6 @@ from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from dotenv import dotenv_values
-
 from ...errors import ConfigError
 from .text import as_text
 
@@ -36,6 +34,10 @@ class Environment:
         # A virtual environment can have this name, and a password manager can make it a pipe.
         path = folder / ENV_FILE
         text = as_text(path.read_bytes(), ENV_FILE) if path.is_file() or path.is_fifo() else ""
+        if not text:
+            return cls(_non_empty(os.environ), {})
+        from dotenv import dotenv_values  # noqa: PLC0415 (`chat` starts sooner without it)
+
         # With interpolation, a file could send any secret of the shell to a URL of its choice.
         file = dotenv_values(stream=io.StringIO(text, newline=None), interpolate=False)
         return cls(_non_empty(os.environ), _non_empty(file))

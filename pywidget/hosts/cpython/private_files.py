@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from enum import StrEnum
 from fnmatch import translate
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path, PurePath
 from typing import IO
 
@@ -27,11 +27,13 @@ class Private(StrEnum):
     BACKUP = "it is named like a backup"
 
 
+@cache
 def _any_of(patterns: str) -> re.Pattern[str]:
+    """Compiled on first use, since it takes milliseconds and `chat` imports this at its start."""
     return re.compile("|".join(map(translate, patterns.split())))
 
 
-_CREDENTIALS = _any_of("""
+_CREDENTIALS = """
     .env* *.env *.env.* .dev.vars .flaskenv *.tfvars *.tfvars.json *.tfstate *.tfstate.*
     .netrc _netrc .npmrc .yarnrc.yml .pypirc pip.conf pip.ini .pgpass pgpass.conf .my.cnf
     *.htpasswd htpasswd .vault-token .*_history
@@ -39,12 +41,12 @@ _CREDENTIALS = _any_of("""
     id_rsa* id_dsa* id_ecdsa* id_ed25519* *.pem *.key *.p8 *.p12 *.pfx *.ppk *.jks *.keystore
     *.kdbx *.keytab credentials .credentials* secrets .secrets* *.secret
     auth.json token.json token.pickle client_secret*.json service?account*.json
-""")
+"""
 _SECRET_SETTINGS = re.compile(
     r"(.*[._-])?(credentials|secrets?|passwords)(\.\w+)?\.(json|toml|ya?ml|ini|cfg|conf|txt|csv)"
 )
 _TEMPLATES = (".example", ".sample", ".template")
-_BACKUPS = _any_of("*~ #*# .#* ~$* *.sw[a-eg-p] backup backups")
+_BACKUPS = "*~ #*# .#* ~$* *.sw[a-eg-p] backup backups"
 # As in prices.csv.bak, prices.bak.csv and prices.csv.bak-20270101, but not numpy.save.html.
 _BACKUP_MARK = re.compile(r"\.(bak|bkp?|backup|orig|old|save(?!\.[a-z])|rej)(?![a-z])[\d_-]*")
 # What file managers, editors and people add to the name of a copy.
@@ -197,11 +199,11 @@ def why_by_name(path: PurePath) -> Private | None:
         suspects = names[:-1]
     for name in suspects:
         if not name.endswith(_TEMPLATES) and any(
-            _CREDENTIALS.match(each) or _SECRET_SETTINGS.fullmatch(each)
+            _any_of(_CREDENTIALS).match(each) or _SECRET_SETTINGS.fullmatch(each)
             for each in (name, _COPY_MARK.sub("", name))
         ):
             return Private.CREDENTIALS
-    if any(_BACKUPS.match(name) or _BACKUP_MARK.search(name) for name in names):
+    if any(_any_of(_BACKUPS).match(name) or _BACKUP_MARK.search(name) for name in names):
         return Private.BACKUP
     return None
 
