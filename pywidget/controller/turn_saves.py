@@ -23,6 +23,7 @@ class TurnSaves:
         self._on_question_kept: Callable[[], object] | None = on_question_kept
         self._on_lock_out = on_lock_out
         self._timer: asyncio.TimerHandle | None = None
+        self._due = 0.0
         self._request_delay = FIRST_REQUEST_SECONDS
 
     def now(self) -> Save:
@@ -48,10 +49,10 @@ class TurnSaves:
     def _within(self, seconds: float) -> None:
         loop = asyncio.get_running_loop()
         if self._timer:
-            if self._timer.when() <= loop.time() + seconds:
+            if self._due <= loop.time() + seconds:
                 return
             self._timer.cancel()
-        self._timer = loop.call_later(seconds, self.now)
+        self._timer, self._due = loop.call_later(seconds, self.now), loop.time() + seconds
 
     def _after_save(self, save: Save) -> None:
         if not save.cancelled() and (error := save.result()) and error.locks_out:

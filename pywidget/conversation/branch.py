@@ -44,7 +44,7 @@ class Branch:
         self._shown: tuple[str | None, bool] | None = None
         self._turns: list[_Turn] = []
         self._turn_of: dict[str, int] = {}
-        self._state_after: tuple[Answer, ModelState | None] | None = None
+        self._state_after: tuple[Node, ModelState | None] | None = None
         self.messages: tuple[Message, ...] = ()
         self.model_state: ModelState | None = None
         self.calls: tuple[Call, ...] = ()
@@ -143,20 +143,20 @@ class Branch:
         self.model_state = self._model_state()
 
     def _model_state(self) -> ModelState | None:
-        """Goes on from the last answer for which it was worked out, if that is on this branch."""
+        """Goes on from the last node for which it was worked out, if that is on this branch."""
         known, state = self._state_after or (None, None)
-        answers = []
+        later: list[Answer | Question] = []
         for node in (node for turn in reversed(self._turns) for node in reversed(turn.nodes)):
             if node is known:
                 break
-            if isinstance(node, Answer):
-                answers.append(node)
+            if isinstance(node, Answer | Question):
+                later.append(node)
         else:
             state = None
-        changes = (answer.state_change for answer in reversed(answers))
+        changes = (node.state_change for node in reversed(later))
         state = after_changes(state, filter(None, changes))
-        if answers and answers[0].ending:
-            self._state_after = answers[0], state
+        if later:
+            self._state_after = later[0], state
         return state
 
 

@@ -43,6 +43,8 @@ class _Entry:
 class Question(_Entry):
     type: ClassVar = "question"
     blocks: Annotated[tuple[TextBlock | ImageBlock, ...], NOT_EMPTY]
+    state_change: JsonObject | None = field(default=None, metadata=OMIT_NONE)
+    """Only if another client has stored a model state without any answer."""
 
     @cached_property
     def message(self) -> Message:

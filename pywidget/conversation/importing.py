@@ -150,10 +150,11 @@ class _Importer:
 
     def _take_state(self, state: ModelState | None) -> None:
         """The earliest new answer gets all of it, so that a branch from any later one has it."""
-        answers = [node for node in self.path if isinstance(node, Answer)]
+        said = [node for node in self.path if isinstance(node, Answer | Question)]
+        answers = [node for node in said if isinstance(node, Answer)] or said
         if not (holder := self._first_new_answer or (self._is_newer and answers and answers[-1])):
             return
-        earlier = answers[: next(n for n, answer in enumerate(answers) if answer is holder)]
+        earlier = said[: next(n for n, node in enumerate(said) if node is holder)]
         before = after_changes(None, filter(None, (each.state_change for each in earlier)))
         if after_changes(before, filter(None, [holder.state_change])) != state:
             self._put(revised(holder, state_change=change_between(before, state)))

@@ -53,7 +53,7 @@ def with_new_ids(record: Record) -> Record:
         changes: dict[str, Any] = {"id": ids[entry.id], "parent": ids.get(entry.parent)}
         if isinstance(entry, Answer | Call):
             changes["message_id"] = None
-        if isinstance(entry, Answer):
+        if isinstance(entry, Answer | Question):
             # The model state is opaque, except that dialects file their data under message ids.
             changes["state_change"] = with_keys_renamed(entry.state_change)
         if isinstance(entry, Reminder):

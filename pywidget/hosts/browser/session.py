@@ -82,7 +82,9 @@ class Session:
         self._traces = TraceLog(TraceStorage(storage, prefix) if prefix else None)
         self._sent_traces = TraceSnapshot()
         hooks = [self._traces] if config.tracing else []
-        self._options = runtime_options(page, config.runtime, shared, *hooks) if config.runtime else None
+        self._options = (
+            runtime_options(page, config.runtime, shared, *hooks) if config.runtime else None
+        )
         agent = Agent(
             self._model(),
             model_name=config.provider.model if config.provider else None,

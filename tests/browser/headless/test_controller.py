@@ -75,6 +75,10 @@ def test_state_changes_after_the_call_and_before_its_promise_resolves(js, server
         "notices": [],
         "toolRuns": [],
         "allowedTools": [],
+        "calls": [],
+        "versions": [],
+        "busyElsewhere": False,
+        "unclaimedConversations": 0,
     }
     assert saved["conversation"]["title"] == "Hi"
     assert [block["text"] for block in after["messages"][1]["blocks"]] == ["Hm", "Hello"]
