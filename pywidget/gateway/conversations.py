@@ -142,7 +142,9 @@ class Conversations:
         """Parsing can take seconds, so it happens before the lock is taken. Gives None, and
         changes nothing, if another context is saved in that time."""
         conversation, record = self.get_record(user_id, conversation_id)
-        imported = _Import(conversation.revision, *record.imported()) if record.context else None
+        imported = None
+        if record.context:
+            imported = _Import(conversation.revision, *record.take_context_as_entries())
         del record
         return self.apply(user_id, conversation_id, change, imported)
 

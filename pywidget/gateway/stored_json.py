@@ -26,7 +26,7 @@ class EntryRow:
     json: bytes
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class StoredRecord:
     """Each part is JSON."""
 
@@ -41,9 +41,13 @@ class StoredRecord:
         record = self._parsed()
         return to_json(Branch(record).end_at(record.tip).context)
 
-    def imported(self) -> tuple[list[EntryRow], bytes]:
-        """The entries that the context adds or revises, and its tip."""
-        entries, tip = import_context(self._parsed(), read(Context, json.loads(self.context)))
+    def take_context_as_entries(self) -> tuple[list[EntryRow], bytes]:
+        """Gives the entries that the context adds or revises, and its tip. Each form of the
+        context is let go as soon as the next is made, since one can take 256 MB."""
+        text, self.context = self.context.decode(), b""
+        context = read(Context, json.loads(text))
+        del text
+        entries, tip = import_context(self._parsed(), context)
         rows = [EntryRow(entry_key(entry), entry.version, to_json(entry)) for entry in entries]
         return rows, to_json(tip)
 
