@@ -280,6 +280,10 @@ class Controller:
         self.start_new_conversation()
         return saved
 
+    def discard_unsaved(self) -> None:
+        """For when the browser's storage is erased, so that nothing is written back to it."""
+        self._navigator.library.discard_unsaved()
+
     def dispose(self) -> Done:
         self._navigator.closed = True
         self._navigator.library.close()

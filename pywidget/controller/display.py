@@ -37,7 +37,7 @@ class Display:
 
     def open(self, writer: ConversationWriter, status: Status, **changes: Any) -> None:
         if writer is not self.writer:
-            changes["allowed_tools"], self._cards = (), {}
+            changes["allowed_tools"], self._cards, self.progress = (), {}, {}
         self._library.current, self._named = writer, None
         self.show(**FRESH_START | {"run_outcome": self.stored_outcome()} | changes, status=status)
 
@@ -58,6 +58,7 @@ class Display:
             "model_state": branch.model_state,
             "versions": now.versions if now.versions == branch.versions else branch.versions,
             "busy_elsewhere": elsewhere,
+            "unsaved": writer.is_failing,
             "unclaimed_conversations": self.unclaimed,
             **self._calls(branch.calls),
         }

@@ -164,7 +164,7 @@ class Navigator:
             or changes["busy_elsewhere"] != state.busy_elsewhere
         ):
             changes["run_outcome"] = self.display.stored_outcome()
-        if writer.failures and not writer.has_unsaved:
+        if writer.failures and not writer.is_failing:
             changes["notices"] = tuple(each for each in state.notices if each.kind != "not-saved")
             if state.error in writer.failures:
                 self.try_again = None

@@ -109,6 +109,8 @@ class AgentState:
     """The questions and answers in `messages` that have other versions."""
     busy_elsewhere: bool = False
     """Whether another tab has a turn under way in this conversation."""
+    unsaved: bool = False
+    """Whether the last save of this conversation failed. It is tried again by itself."""
     unclaimed_conversations: int = 0
     """How many the browser has from before the site had logins. See `claimConversations`."""
 

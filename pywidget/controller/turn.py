@@ -148,6 +148,7 @@ class Turn:
                 self._state.warn(Notice("memory", message))
             case ToolStarted(call_id, name):
                 self._last_call = event
+                self._display.progress.pop(call_id, None)
                 self.recorder.start(call_id, name)
                 self._after_step()
             case ToolFinished(call_id, _, content, is_error):
@@ -284,7 +285,7 @@ class Turn:
             self._task.cancel()
         self._close_record(outcome, error)
         save = self._saves.now()
-        self._display.turn_at, self._display.progress = None, {}
+        self._display.turn_at = None
         if isinstance(error, ApprovalExpiredError):
             self._state.warn(Notice("approval-expired", "The call was not answered in time."))
         if error:

@@ -87,6 +87,11 @@ class Library:
         self._has_read_outbox = False
         self._stored = self.listed = ()
 
+    def discard_unsaved(self) -> None:
+        self._unsaved.discard_all()
+        self._list()
+        self._watcher.on_change(None)
+
     def close(self) -> None:
         self._unsaved.close()
 
@@ -163,7 +168,7 @@ class Library:
         elif writer.has_unsaved:
             self._unsaved.add(writer, title_for(writer.record, self._image_title), error)
         self._list()
-        self._watcher.on_change(None)
+        self._watcher.on_change(writer)
 
     def on_blob_failure(self, writer: ConversationWriter, error: AgentError) -> None:
         self._watcher.on_blob_failure(writer, error)

@@ -22,7 +22,8 @@ def after_changes(state: ModelState | None, changes: Iterable[JsonObject]) -> Mo
         value = _apply(value, change)
     if value is first:
         return state
-    return ModelState(value["format"], value.get("data")) if "format" in value else None
+    name = _or_empty(str, value.get("format"))
+    return ModelState(name, value.get("data")) if name else None
 
 
 def _as_object(state: ModelState | None) -> JsonObject:
@@ -44,11 +45,17 @@ def _difference(old: JsonObject, new: JsonObject) -> JsonObject:
 
 
 def _apply(old: Any, change: JsonObject) -> JsonObject:
-    new: JsonObject = (old if type(old) is dict else {}) | change.get("set", {})
-    for key, items in change.get("extend", {}).items():
-        new[key] = [*(new.get(key) or ()), *items]
-    for key, inner in change.get("within", {}).items():
+    """A stored change may not fit, and must then not keep its conversation from opening."""
+    parts = {name: _or_empty(dict, part) for name, part in _or_empty(dict, change).items()}
+    new: JsonObject = _or_empty(dict, old) | parts.get("set", {})
+    for key, items in parts.get("extend", {}).items():
+        new[key] = _or_empty(list, new.get(key)) + _or_empty(list, items)
+    for key, inner in parts.get("within", {}).items():
         new[key] = _apply(new.get(key), inner)
-    for key in change.get("drop", ()):
+    for key in parts.get("drop", ()):
         new.pop(key, None)
     return new
+
+
+def _or_empty(kind: type, value: Any) -> Any:
+    return value if type(value) is kind else kind()

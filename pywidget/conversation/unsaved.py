@@ -64,6 +64,11 @@ class UnsavedConversations:
         for writer in self:
             writer.save()
 
+    def discard_all(self) -> None:
+        for writer in list(self._listed_as):
+            writer.discard()
+            self.remove(writer)
+
     def close(self) -> None:
         """What the outbox has is left to the next page."""
         self._closed = True

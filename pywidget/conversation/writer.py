@@ -62,6 +62,7 @@ class ConversationWriter:
         self.is_stored = False
         """Whether the store has more of it than an empty conversation."""
         self.deleted = False
+        self.is_failing = False
         self.failures: list[AgentError] = []
         """Since the last save that succeeded."""
         self._entries: dict[str, Entry] = {}
@@ -201,6 +202,7 @@ class ConversationWriter:
             if self.deleted:
                 return
             self.failures.append(error := as_agent_error(cause))
+            self.is_failing = True
             self._listener.on_failure(self, error)
             raise error from error.__cause__
         else:
@@ -220,6 +222,7 @@ class ConversationWriter:
         except BaseException:
             self._tip_moved |= bool(change.tip)
             raise
+        self.is_failing = False
         for entry in change.entries:
             if self._entries.get(entry.id) is entry:
                 del self._entries[entry.id]

@@ -1,7 +1,7 @@
 """The server's tools as one user may see and call them."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 from typing import cast
 
@@ -25,7 +25,7 @@ from .budget import Hold
 from .call_records import CallRecords, CallResult
 from .limits import GatewayLimits
 from .refusal import RefusedError
-from .sources import Source
+from .sources import Source, available_tools
 
 Allow = Callable[[User, ToolDefinition], bool | Awaitable[bool]]
 
@@ -64,8 +64,8 @@ class ServerTools:
         self._writes: set[asyncio.Task[CallResult]] = set()
 
     async def listing(self, user: User) -> list[ToolDefinition]:
-        lists = await asyncio.gather(*map(_available, self.sources))
-        return [_all_flags(t) for tools in lists for t in tools if await self._permits(user, t)]
+        tools = await available_tools(self.sources)
+        return [_all_flags(t) for t in tools if await self._permits(user, t)]
 
     async def call(self, user: User, body: CallBody, client: Client) -> CallResult:
         """Cancelling this ends a read-only tool. A write goes on, and `aclose` waits for it."""
@@ -156,14 +156,6 @@ def _within_budget(result: CallResult, hold: Hold) -> CallResult:
     except RefusedError as error:
         return CallResult(f"The result could not be sent. {error.message}", is_error=True)
     return result
-
-
-async def _available(source: Source) -> Sequence[ToolDefinition]:
-    """One server that is down must not take the other tools with it."""
-    try:
-        return await source.definitions()
-    except RefusedError:
-        return ()
 
 
 def _this_task() -> asyncio.Task[CallResult]:

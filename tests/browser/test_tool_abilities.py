@@ -1,6 +1,7 @@
 """What a Python tool can take, call and show, and what becomes of one that goes wrong."""
 
 import json
+import re
 import shutil
 
 import pytest
@@ -134,7 +135,23 @@ def test_the_visitor_sees_what_a_tool_shows_and_the_model_only_a_description(pag
     assert (len(lines), lines[1]) == (301, '9007199254740993,"\'=1+<b>1</b>"')
     assert downloaded(page, "raw.bin") == bytes(range(256))
     page.reload()
-    expect(shown).to_contain_text("is not saved with the conversation")
+    expect(shown.get_by_role("row")).to_have_count(201)
+    expect(shown.get_by_role("img", name="A chart")).to_have_js_property("naturalWidth", 30)
+    assert downloaded(page, "raw.bin") == bytes(range(256))
+
+
+def test_a_full_disk_is_said_and_costs_the_file_but_not_the_text(page, shop, model):
+    page.goto(shop.page(WIDGET % model.url))
+    quota = {"origin": shop.url, "quotaSize": 2_000_000}
+    page.context.new_cdp_session(page).send("Storage.overrideQuotaForOrigin", quota)
+    results(page, model, Call("noise", {"size": 5_000_000}))
+    expect(page.get_by_text("Download it before you leave")).to_be_visible()
+    expect(page.get_by_text("This browser's storage is full")).to_be_visible()
+    assert len(downloaded(page, "noise.bin")) == 5_000_000
+    page.reload()
+    expect(page.locator("[part~=text-block]")).to_have_text(["Go", "Answer 0."])
+    page.get_by_role("button", name="Download noise.bin").click()
+    expect(page.get_by_text("This file was not saved")).to_be_visible()
 
 
 def test_a_tool_calls_only_its_site_and_with_the_login_of_whoever_called(page, shop, model):
@@ -230,33 +247,6 @@ INVOKER = """async () => {
   [window.mine, window.other] = [await invoker("mine"), await invoker("other")];
 }"""
 
-# An engine of the host's, which starts all five calls of its turn at once.
-FIVE_AT_ONCE = """async () => {
-  const seen = new Set(), {postMessage} = Worker.prototype;
-  Worker.prototype.postMessage = function (packet, transfer) {
-    const [text, , bytes] = Array.isArray(packet) ? packet : [packet];
-    if (String(text).includes('"showOnCard"')) {
-      const [id, progress] = JSON.parse(text)[4];
-      seen.add(`${id}: ${progress?.text ?? new TextDecoder().decode(bytes)}`);
-    }
-    postMessage.call(this, packet, transfer);
-    if (bytes?.length) seen.add("copied");
-  };
-  await new Promise((resolve, reject) => {
-    const start = ({toolSnapshot, traceId, conversationId}) => {
-      const call = (name) =>
-        toolSnapshot.invoke("meet", {name}, {traceId, conversationId, toolCallId: `call-${name}`});
-      Promise.all([..."abcde"].map(call)).then(resolve, reject);
-      return {result: new Promise(() => {}), cancel() {}, respond() {}};
-    };
-    const toolClient = {list: async () => []};
-    const options = {endpoint: "/unused", history: "local", toolClient, engine: {start}};
-    const controller = PatchBridgeAgent.createAgentController(options);
-    controller.initialize().then(() => controller.sendMessage("Go")).then(reject, reject);
-  });
-  return [...seen].sort();
-}"""
-
 
 @pytest.fixture
 def host(page, shop):
@@ -265,9 +255,13 @@ def host(page, shop):
     return page
 
 
-def test_read_only_calls_overlap_and_each_reports_to_its_own_card(host):
-    expected = [f"call-{name}: {name}{more}" for name in "abcde" for more in ("", " waits")]
-    assert host.evaluate(FIVE_AT_ONCE) == expected
+def test_read_only_calls_overlap_and_each_has_its_own_card(page, shop, model):
+    page.goto(shop.page(WIDGET % model.url))
+    said = results(page, model, *(Call("meet", {"name": name}) for name in "abcde"))
+    assert [re.search(r"the file (\w)", each)[1] for each in said] == list("abcde")
+    offers = page.locator("[part=tool-output]")
+    expect(offers).to_have_text([f"Download {name}" for name in "abcde"])
+    assert downloaded(page, "d") == b"d"
 
 
 def test_a_crash_spares_the_calls_that_were_started_with_it(host, shop):

@@ -253,7 +253,7 @@ def test_local_history_is_each_users_own_and_outlasts_the_gateways_database(shop
     expect(widget.texts).to_have_text(["From alice", "Two."])
 
 
-def test_conversations_that_name_no_owner_go_whole_to_the_first_user_and_to_no_other(shop):
+def test_conversations_that_name_no_owner_are_shown_to_nobody_until_one_claims_them(shop):
     folder, page = STORED / "indexeddb-1", shop.page
     shop.open("")
     page.evaluate(f"async given => {{ {RESTORE} }}", read_json(folder / "database.json"))
@@ -266,8 +266,11 @@ def test_conversations_that_name_no_owner_go_whole_to_the_first_user_and_to_no_o
 
     whole = read_json(folder / "shown.json")
     nothing = {"conversation": None, "messages": [], "modelState": None}
-    users = [None, "alice", "bob", "alice"]
-    assert [opened_by(user) for user in users] == [nothing, whole, nothing, whole]
+    assert [opened_by(user) for user in (None, "bob", "alice")] == [nothing] * 3
+    assert page.evaluate("controller.getState().unclaimedConversations") == 1
+    page.evaluate("controller.claimConversations()")
+    assert [opened_by(user) for user in ("alice", "bob")] == [whole, nothing]
+    assert page.evaluate("controller.getState().unclaimedConversations") == 0
 
 
 def test_a_public_gateway_is_asked_once_and_then_never_who_is_looking(open_shop, model):
@@ -293,6 +296,10 @@ def test_a_site_that_gains_logins_stops_sharing_its_history(open_shop, model):
     widget.ask("Hi")
     shop.restart(public=False, user=lambda request: shop.user)
     widget.reload()
+    expect(widget.conversations).to_have_count(0)
+    widget.button("They are mine").click()
+    widget.conversations.get_by_role("button").first.click()
+    expect(widget.texts).to_have_text(["Hi", "Hello."])
     widget.ask("My secret")
     widget.reload()
     expect(widget.texts).to_have_text(["Hi", "Hello.", "My secret", "Noted."])

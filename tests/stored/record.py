@@ -18,6 +18,7 @@ from support.gateway import serving_asgi
 from support.model import Call, Think
 from support.stored import PROVIDER, SCOPE, STORED
 
+from pywidget.conversation.stores.record_rows import FORMAT
 from pywidget.gateway import Provider, create_app, schema
 from pywidget.trace.storage import FORMAT_VERSION
 
@@ -99,7 +100,7 @@ def converse(page, model, plain_build, tmp_path):
 def test_record_the_browsers_stores(converse, page):
     shown, traces = converse(provider=PROVIDER)
     database = page.evaluate(DUMP)
-    keep(f"indexeddb-{database['version']}", {"database.json": database, "shown.json": shown})
+    keep(f"indexeddb-{FORMAT.removeprefix('v')}", {"database.json": database, "shown.json": shown})
     key = f"{SCOPE}:call-trace:{shown['conversation']['conversationId']}"
     page.wait_for_function("key => JSON.parse(localStorage[key]).traces.length === 3", arg=key)
     items = {key: page.evaluate("key => localStorage[key]", key)}

@@ -144,9 +144,15 @@ class StrictEndpoint:
         with self._changed:
             assert self._changed.wait_for(condition, TIMEOUT_SECONDS), "the server never saw that"
 
-    def __call__(self, request, path):
+    def route_of(self, method, path):
         prefix, _, conversation_id = path.partition("/conversations/")
-        route = f"{request.method} {prefix}{'/conversations/{id}' if conversation_id else ''}"
+        return (
+            f"{method} {prefix}{'/conversations/{id}' if conversation_id else ''}",
+            conversation_id,
+        )
+
+    def __call__(self, request, path):
+        route, conversation_id = self.route_of(request.method, path)
         with self._changed:
             self.log.append((route, request))
             self._changed.notify_all()

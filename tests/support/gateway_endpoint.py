@@ -92,6 +92,12 @@ class GatewayEndpoint(StrictEndpoint):
     def conversations(self, value):
         assert not value, "use add_conversation"
 
+    def route_of(self, method, path):
+        """Reading and saving a record go by the names that they have in revision A."""
+        if path.startswith("/records/") and "/blobs/" not in path:
+            method, path = method.replace("POST", "PUT"), path.replace("records", "conversations")
+        return super().route_of(method, path)
+
     def play_model(self, request):
         """Tests read what the widget sent, and whether the provider's connection was closed."""
         return self.model.respond(replace(self._question, hung_up=request.hung_up), OpenAIDialect())

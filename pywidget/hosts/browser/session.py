@@ -160,6 +160,7 @@ class Session:
 
     async def erase(self, closed: Awaitable[None]) -> None:
         await closed
+        self._controller.discard_unsaved()
         await self._traces.reset()
         await self._storage.erase()
         if self._config.home == "browser":

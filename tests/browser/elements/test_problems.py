@@ -113,8 +113,11 @@ def test_an_expired_login_hides_the_history_and_the_question_waits_for_the_retur
     expect(widget.page).to_have_url(f"{site.url}/sign-in?next=%2Fapp")
     api.logged_in = True
     widget.page.go_back(wait_until="commit")
-    expect(widget.texts).to_have_text(["Secret"])
-    expect(widget.input).to_have_value("One more thing")
+    expect(widget.texts).to_have_text(["Secret", "One more thing"])
+    expect(widget.input).to_have_value("")
+    api.model.will("Here it is")
+    widget.until_turn_ends(widget.button("Continue").click)
+    assert stored(api) == [["Secret", "One more thing", "Here it is"]]
 
 
 def test_the_login_button_leads_to_login_by_default(visit, api, site):
@@ -137,23 +140,22 @@ def test_an_expired_login_drops_a_pending_approval(widget, api):
     assert widget.calls == []
 
 
-@pytest.mark.parametrize("history", [{}, {"history": "local"}], ids=["server", "browser"])
-def test_two_tabs_on_one_conversation_never_overwrite_each_other(mount, visit, api, history):
-    api.model.will("A1", "A2", "B2")
-    mine = mount(**history)
-    mine.ask("Q1")
-    theirs = visit(**history)
-    theirs.ask("Theirs")
-
-    mine.ask("Mine")
-    expect(mine.part("error")).to_contain_text("[CONVERSATION_CONFLICT]")
-    mine.button("Keep mine as a new conversation").click()
-    expect(mine.conversations).to_have_count(2)
-    mine.until_idle()
-    theirs.reload()
-    expect(theirs.texts).to_have_text(["Q1", "A1", "Mine", "B2"])
-    theirs.conversations.last.get_by_role("button").first.click()
-    expect(theirs.texts).to_have_text(["Q1", "A1", "Theirs", "A2"])
+@pytest.mark.parametrize("route", ["POST /conversations", SAVE])
+def test_what_cannot_be_saved_outlasts_a_new_chat_and_a_reload(visit, api, route):
+    api.add_conversation("Earlier", [message("user", "Earlier")])
+    api.model.will("An answer")
+    (widget := visit()).button("New chat").click()
+    api.disturb(route, *[failure(500, "SERVER_FAILED")] * 100)
+    widget.ask("A question")
+    expect(widget.button("Try again")).to_be_visible()
+    widget.button("New chat").click()
+    expect(widget.conversations).to_have_count(2)
+    widget.reload()
+    expect(widget.texts).to_have_text(["A question", "An answer"])
+    expect(widget.input).to_have_value("")
+    api.stop_disturbing()
+    widget.reload()
+    api.wait_until(lambda: stored(api) == [["Earlier"], ["A question", "An answer"]])
 
 
 def test_a_conversation_deleted_elsewhere_can_be_kept_as_a_new_one(widget, api):

@@ -78,6 +78,7 @@ def test_state_changes_after_the_call_and_before_its_promise_resolves(js, server
         "calls": [],
         "versions": [],
         "busyElsewhere": False,
+        "unsaved": False,
         "unclaimedConversations": 0,
     }
     assert saved["conversation"]["title"] == "Hi"

@@ -70,39 +70,38 @@ def test_saving_raises_the_revision_and_opening_does_not(js):
     assert 0 < first == opened < second
 
 
-def test_of_two_controllers_that_save_at_once_one_wins_and_the_other_can_keep_a_copy(js):
+def test_two_controllers_that_save_at_once_give_two_versions(js):
     assert js("""
         await local(["a"]).sendMessage("Shared");
-        const both = [await reopened(["b"]), await reopened(["b"])];
+        const both = [await reopened(["b"]), await reopened(["c"])];
         await Promise.all(both.map((controller, at) => controller.sendMessage(`From ${at}`)));
-        const errors = both.map(controller => controller.getState().error?.code ?? "none");
-        const [winner, loser] = errors[0] === "none" ? both : both.toReversed();
-        const same = async controller => `${await stored()}` === `${texts(controller.getState())}`;
-        const won = await same(winner);
-        await loser.saveAsNewConversation();
-        await roundTrip();
-        return [errors.sort(), won, await same(loser), (await listed()).length];
-    """) == [["CONVERSATION_CONFLICT", "none"], True, True, 2]
+        const later = await reopened(), found = [];
+        for (const index of [0, 1]) {
+          await later.selectVersion(later.getState().versions[0].messageId, index);
+          found.push(texts(later.getState()).join());
+        }
+        return [both.map(each => each.getState().error), found.sort(), (await listed()).length];
+    """) == [[None, None], ["Shared,a,From 0,b", "Shared,a,From 1,c"], 1]
 
 
-def test_a_tab_cannot_overwrite_what_another_tab_has_saved(js, second_tab):
+def test_a_tab_goes_on_from_what_another_tab_has_saved(js, second_tab):
     js("window.controller = local([...'ab']); await controller.sendMessage('Shared')")
     second_tab(HELPERS + "await (await reopened(['c'])).sendMessage('Theirs')")
     assert js("""
+        await until(controller, state => state.messages.length === 4 && !state.busyElsewhere);
         await controller.sendMessage("Mine");
-        return [controller.getState().error.code, await stored()];
-    """) == ["CONVERSATION_CONFLICT", ["Shared", "a", "Theirs", "c"]]
+        return [controller.getState().error, await stored()];
+    """) == [None, ["Shared", "a", "Theirs", "c", "Mine", "b"]]
 
 
-def test_a_history_that_shrinks_leaves_nothing_behind(js):
+def test_a_partial_answer_outlasts_a_retry_that_fails(js):
     assert js("""
         const fail = () => { throw new Error("Down."); };
         const controller = local([[...begins("Half"), fail], [fail]]);
         await controller.sendMessage("Hi");
-        const before = await stored();
         await controller.retry();
-        return [before, await stored()];
-    """) == [["Hi", "Half"], ["Hi"]]
+        return stored();
+    """) == ["Hi", "Half"]
 
 
 def test_a_message_that_is_rewritten_in_place_is_stored_again(js):

@@ -1,7 +1,7 @@
 """What earlier versions stored in a browser still opens."""
 
 import pytest
-from support.stored import PROVIDER, RESTORE, SCOPE, read_json, versions_of
+from support.stored import PROVIDER, RESTORE, SCOPE, STORED, read_json, versions_of
 
 
 @pytest.mark.parametrize("folder", versions_of("indexeddb"), ids=lambda folder: folder.name)
@@ -26,6 +26,28 @@ def test_a_stored_conversation_opens_whole_and_goes_on(fresh, folder):
     assert "Pump 7 overheats（过热）" in str(sent["messages"])
     assert sent["messages"][-2]["reasoning_details"] == [{"signature": "c2lnbmVk"}]
     assert later[len(opened["messages"]) :] == ["More", "好"]
+
+
+def test_ten_thousand_old_conversations_are_listed_and_any_of_them_goes_on(fresh):
+    [*body, head] = read_json(STORED / "indexeddb-1/database.json")["stores"]["records"]
+    script = f"""
+        const [body, head] = given.rows, name = head.key[2], records = [];
+        for (let n = 0; n < 10000; n++) {{
+          const copy = ({{key, value}}) => ({{key: key.with(2, `c${{n}}`), value: value.replace(name, `c${{n}}`)}});
+          records.push(copy(head), copy(body[0]), copy(body.at(-1)));
+        }}
+        given.stores = {{records}};
+        {RESTORE}
+        const options = {{history: "local", storageKey: given.scope, model: scripted(says("A"))}};
+        const controller = create(options), again = create(options);
+        await controller.initialize("c5000");
+        await controller.sendMessage("More");
+        await again.initialize();
+        const {{conversations, conversation}} = again.getState();
+        return [conversations.length, conversation.conversationId, texts(again.getState())];
+    """
+    found = fresh(script, {"version": 1, "rows": [body, head], "scope": SCOPE})
+    assert found == [10_000, "c5000", ["泵 7 怎么了？🔧", "More", "A"]]
 
 
 @pytest.mark.parametrize("folder", versions_of("traces"), ids=lambda folder: folder.name)

@@ -1,5 +1,6 @@
 import asyncio
 import os
+import random
 from dataclasses import dataclass
 from datetime import date
 from enum import Enum
@@ -48,6 +49,12 @@ def report() -> list:
         Image("chart.svg", picture, "A chart"),
         File("raw.bin", bytes(range(256))),
     ]
+
+
+@tool(read_only=True)
+def noise(size: int) -> File:
+    """Show a file that cannot be compressed."""
+    return File("noise.bin", random.randbytes(size))
 
 
 @tool(read_only=True)

@@ -7,12 +7,11 @@ import type { Props, RemedyButton } from "../chat/chat";
 
 /** `views/recovery.py` says what each error offers. This only tests its conditions. */
 export function remedies({ chat, texts }: Props, error: AgentError): RemedyButton[] {
-  const { messages, runOutcome, notices } = chat.controller.getState();
+  const { messages, unsaved } = chat.controller.getState();
   const holds: Record<RemedyCondition, boolean> = {
     always: true,
     retryable: error.retryable,
-    // A run that has an outcome did not fail, so the error is that of its save.
-    saveFailed: Boolean(runOutcome) || notices.some(({ kind }) => kind === "not-saved"),
+    saveFailed: unsaved,
     hasMessages: messages.length > 0,
     hasImages: messages.some(({ blocks }) => blocks.some(({ type }) => type === "image")),
   };
