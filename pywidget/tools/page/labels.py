@@ -13,7 +13,9 @@ _ACCENTS = re.compile("[\u0300-\u036f\u00ad\u200b]")
 # Semicolons stay, since they part one label from the next.
 _PUNCTUATION = re.compile(r"[\s!-/:<-@\[-`{-~\u2010-\u2027\u3001\u3002]+")
 _FIRST_JOINED_SCRIPT = "\u0590"
-_ASIDE = re.compile(r" \([^()]*\)|(?: for(?: [^\s.,:]+){1,3})?(?: is)?:?$")
+_ASIDE = re.compile(r" \([^()]*\)|(?: (?:for|of|für|pour|para)(?: [^\s.,:]+){1,4})?(?: is)?:?$")
+# People make a password of a common word in these ways.
+_NOT_IN_A_NOTICE = re.compile(r"[^\W\d]\d|\d[^\W\d]|[a-z][A-Z]|[_#$%&*@^]|!\S|[a-z]-\d")
 _EVERYDAY = re.compile(r"(?:\w [Pp]in|(?i:(?:\b(?:the|a|top)|['\u2019]s) secret))$")
 
 
@@ -45,6 +47,10 @@ class Terms:
 
     def occur_in(self, text: str) -> bool:
         return self.pattern.search(_label(text)) is not None
+
+    def occur_anywhere_in(self, text: str) -> bool:
+        """Also past the length of a label."""
+        return self.pattern.search(_plain(text)) is not None
 
     def end(self, text: str) -> bool:
         label = _label(text)
@@ -84,10 +90,15 @@ _SURNAME = Terms(words.SURNAME)
 _ENTRY_CODE = Terms(words.ENTRY_CODE)
 _PREMISES = Terms(words.PREMISES)
 _NOT_CHOSEN = Terms(words.NOT_CHOSEN)
-REMARK = Terms(words.REMARK)
+_NOTICE = Terms(words.NOTICE)
+_PLAIN = Terms(words.PLAIN)
+_AFTER_PASSWORD = Terms(words.AFTER_PASSWORD)
+ACTION = Terms(words.ACTION)
+PASSWORD = Terms(words.PASSWORD)
+SIGNING_IN = Terms(f"{words.VERIFYING}, {words.SIGNING_IN}")
+OFFER = Terms(words.OFFER)
 BARE_CODE = Terms(words.BARE_CODE)
 BARE_KEY = Terms(words.BARE_KEY)
-TASK = Terms(words.TASK)
 VALUE = Terms(words.VALUE)
 
 
@@ -126,6 +137,24 @@ def names_chosen_secret(label: str) -> bool:
     return words_after_secret(label) == 0 and not (
         _NOT_CHOSEN.end(label) or _CONFIRMATION.end(label) or ends_in_everyday_word(label)
     )
+
+
+def is_notice(text: str) -> bool:
+    """Whether every word is one that pages say about a password, as in "at least 8 characters"."""
+    if _NOT_IN_A_NOTICE.search(text) or len(text) > LONGEST_LABEL:
+        return False
+    rest, notices = _NOTICE.pattern.subn(" ", PASSWORD.pattern.sub(" ", _plain(text)))
+    return notices > 0 and all(each.isdigit() or is_plain_word(each) for each in rest.split())
+
+
+def is_plain_word(word: str) -> bool:
+    return not _NOT_IN_A_NOTICE.search(word) and _PLAIN.are_all_of(word)
+
+
+def names_other_thing(word: str) -> bool:
+    """Whether "password" and this word together name something that is no secret."""
+    kinds = (_ABOUT, _AFTER_PASSWORD, _NOTICE, ACTION)
+    return not _NOT_IN_A_NOTICE.search(word) and any(kind.are_all_of(word) for kind in kinds)
 
 
 def names_booking_code(label: str, headings: str) -> bool:

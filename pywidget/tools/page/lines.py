@@ -14,6 +14,7 @@ from dataclasses import dataclass
 from .facts import Control, RawLine
 from .secret_fields import is_secret, is_value_of_secret, withhold
 from .secret_forms import without_secrets
+from .secret_pairs import SECRET
 from .secret_spans import LineGuard, SplitNumbers, unfinished_lines, with_characters_joined
 
 _LONGEST_LINE = 1_000
@@ -24,6 +25,7 @@ LONGEST_OPTION = 100
 _OPTIONS_SHOWN = 12
 _HEADINGS = {f"h{level}": "#" * level + " " for level in range(1, 7)}
 _BEHIND = "(The rest of the page, under that:)"
+_MARK = re.escape(SECRET)
 _LIKE_A_CONTROL = re.compile(r"\[(?=\d+ )")
 
 
@@ -132,6 +134,8 @@ class LineWriter:
                 self._behind = False
                 self.count += 1
                 lines.append(Line(self.count, "behind", 0, _BEHIND, [], "", 0))
+            if text != whole:
+                _rename_as_in(text, controls)
             said = self._with_earlier_words(group, "".join(words))
             left_out = "" if text == whole else whole
             for piece in _wrapped(_HEADINGS.get(kind, "") + text):
@@ -156,6 +160,13 @@ class LineWriter:
         if len(earlier) < _LONGEST_LINE:
             earlier = self._group_words[group] = f"{earlier} {words}"
         return earlier
+
+
+def _rename_as_in(text: str, controls: list[Control]) -> None:
+    """A name that was taken out of its line must not reach a card or an error either."""
+    for control in controls:
+        if re.search(rf"\[{control['ref']} {re.escape(control['role'])} {_MARK}", text):
+            control["name"] = SECRET
 
 
 def _wrapped(text: str) -> Iterator[str]:

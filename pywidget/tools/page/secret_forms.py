@@ -15,16 +15,19 @@ from .labels import (
     BOOKING,
     CARD_CODE,
     COUNTED,
+    OFFER,
     POSTCODE,
     REFERENCE,
     SECRET_PATH,
+    SIGNING_IN,
     VAGUE,
     VERIFYING,
+    is_notice,
     names_booking_code,
     names_secret,
     words_after_secret,
 )
-from .secret_pairs import SECRET, without_chosen
+from .secret_pairs import SECRET, without_passwords
 
 CARD = "(card number)"
 
@@ -32,6 +35,7 @@ CARD = "(card number)"
 _SUSPECT = re.compile(
     r"[\d:=\uff1a](?:(?<=\D)|[^\s|\]]{5}|(?<=[^\s|]{8})|(?<=[A-Za-z]{2}\d)|\d\d[\s.\u2010-\u2015-]+\d"
     r"|[A-Z\d]{0,3} [A-Z\d]{4}|(?<= is \d)|(?<=CV[CV] \d)|(?<=ode \d))"
+    r"|[A-Z]{3}[A-Z-][A-Z]|[A-Za-z]\d|\d[A-Za-z]"
 )
 _SUSPECT_WORD = re.compile(r"[!-{]{10}")
 
@@ -114,7 +118,9 @@ _CHUNK = re.compile(r"[0-9A-Za-z]{8,}")
 
 # Groups of a code, as in "482 913", "4 8 2 9" or "JBSW Y3DP EHPK 3PXP", or any one word.
 _VALUE = re.compile(
-    r"(?<![!#-&*+\-.0-9?-Z^-z~])(?:\d{3}[ -]\d{3}(?!\d)|[0-9A-Z]{4}(?: [0-9A-Z]{4}){1,15}\b"
+    r"(?<![!#-&*+\-.0-9?-Z^-z~])(?:\d{3}[ -]\d{3}(?!\d)"
+    r"|(?=[A-Z ]{0,6}\d)[0-9A-Z]{3} [0-9A-Z]{3}\b(?<!\d{3})"
+    r"|[0-9A-Z]{4}(?: [0-9A-Z]{4}){1,15}\b"
     r"|[0-9A-Z](?:[ |](?:-[ |])?[0-9A-Z]){3,11}\b"
     r"|[!#-&*+\-./0-9?-Z^-z~]{3,}[!#-&*+0-9?-Z^-z~]={0,2}|\d{3}\b)"
 )
@@ -122,7 +128,7 @@ _NOT_A_CODE = re.compile(
     r"\d{4}-\d\d-\d\d.*|v?\d+([./]\d+)+|.*@.*\.[a-z]+|/.*|#\d+|\d+-[a-z]+|.*\*\*\*.*"
     r"|\$[\d.]+(/\w+|[kKM+])?|[\d.]+%"
 )
-_ASSIGNS = re.compile(r"(?:[:=\uff1a|]|\bis|\bist|\best|\bes|[为是は])[\s\"'|:]*$")
+_ASSIGNS = re.compile(r"(?:[:=\uff1a|]|\bis|\bist|\blautet|\best|\bes|[为是は])[\s\"'|:]*$")
 _IS_YOUR = re.compile(r" is your ([^.,]{1,40})")
 _SENDERS_CODE = re.compile(r"\b[Yy]our [A-Z]\w+ code\s*$")
 _ONLY_A_CODE = re.compile(r"(?:[A-Z]\w+ )?code")
@@ -131,6 +137,9 @@ _SAYS_CODE = re.compile(r"[ck][oó]d|код|phone", re.IGNORECASE)
 _KEY_ALONE = re.compile(r"[\w+/-]*[0-9A-Za-z]{12}[\w+/=-]*")
 _BETWEEN_CODES = re.compile(r"[ ,;|]{1,3}")
 _UNUSUAL = re.compile(r"[0-9!#$%&*+?@^]|^\w[ |]\w[ |]")
+_CAPITALS = re.compile(r"[A-Z]{5,12}|[A-Z]{3,6}(?:-[A-Z]{3,6}){1,3}")
+_SHORT_CODE = re.compile(r"[0-9A-Za-z]{4,12}|[0-9A-Za-z]{1,6}(?:-[0-9A-Za-z]{3,6}){1,3}")
+_COUPON = re.compile(r"([A-Z]{3,})(\d{0,4})")
 _BETWEEN_DIGITS = re.compile(r"[ |](?:-[ |])?|(?<=^\d{3})-(?=\d{3}$)")
 _SHORTEST_KEY = 16
 _SHORTEST_UNLABELLED_KEY = 32
@@ -144,7 +153,7 @@ _LABEL_REACH = 60
 def without_secrets(text: str, label: str = "", headings: str = "") -> str:
     """`label` is what stands before the text, such as the line above or its column's head."""
     plain = text if text.isascii() else undisguised(text)
-    cleaned = without_chosen(_without_forms(plain, label, headings), label)
+    cleaned = without_passwords(_without_forms(plain, label, headings), label)
     return text if cleaned == plain else cleaned
 
 
@@ -285,7 +294,8 @@ def _is_labelled(found: re.Match[str], label: str, headings: str) -> bool:
     if found.string.startswith("(", found.end()):
         return False
     long = len(value) >= _SHORTEST_KEY and is_code(value.replace(" ", "").replace("-", ""))
-    if not (long or _UNUSUAL.search(value)) or _NOT_A_CODE.fullmatch(value):
+    capitals = _CAPITALS.fullmatch(value) and not is_notice(value)
+    if not (long or capitals or _UNUSUAL.search(value)) or _NOT_A_CODE.fullmatch(value):
         return False
     before = LEAD.sub("", found.string[max(start - _LABEL_REACH, 0) : start])
     if alone := not before.strip(" |"):
@@ -294,33 +304,44 @@ def _is_labelled(found: re.Match[str], label: str, headings: str) -> bool:
     digits = len(joined) if joined.isdigit() else 0
     if digits == _CARD_CODE_DIGITS:
         return CARD_CODE.end(before)
-    if 0 < digits < _SHORTEST_CODE and COUNTED.end(before):
+    if (capitals or 0 < digits < _SHORTEST_CODE) and COUNTED.end(before):
         return False
     # The less it looks like a secret, the more plainly the label has to point at it.
     assigned = _ASSIGNS.search(before)
     named = before[: assigned.start()] if assigned else before
-    if digits and _signs_in(found, named, headings, digits):
+    if (digits or _SHORT_CODE.fullmatch(joined)) and _signs_in(found, named, headings, joined):
         return True
     if long and BARE_KEY.are_all_of(named) and _KEY_ALONE.fullmatch(value):
         return True
-    if not (long or assigned or digits >= _SHORTEST_CODE):
+    is_short_code = _SHORT_CODE.fullmatch(joined) and not digits and _SAYS_CODE.search(named)
+    if not (long or assigned or is_short_code or digits >= _SHORTEST_CODE):
         return False
     around = "postal" if digits == _SHORTEST_CODE and POSTCODE.end(before) else ""
     between = words_after_secret(named, around)
     if between is None or (not digits and names_booking_code(named, headings)):
         return False
-    told = digits >= _SHORTEST_CODE and (
+    told = (is_short_code or digits >= _SHORTEST_CODE) and (
         before.endswith(" is ") or (alone and digits <= _LONGEST_CODE)
     )
     return between <= (4 if long or told else 0)
 
 
-def _signs_in(number: re.Match[str], label: str, headings: str, digits: int) -> bool:
-    """Whether the words around a number make it a one-time code, with or without that name."""
-    after = _IS_YOUR.match(number.string, number.end())
+def _is_coupon(code: str, sentence: str) -> bool:
+    """As in "Use code SAVE20", or "code BFCM at checkout"."""
+    form = _COUPON.fullmatch(code)
+    if not form or SIGNING_IN.occur_in(sentence):
+        return False
+    return OFFER.occur_in(sentence) or bool(form[2] and form[1][3:] and _is_wordy(code.title()))
+
+
+def _signs_in(found: re.Match[str], label: str, headings: str, code: str) -> bool:
+    """Whether the words around a value make it a one-time code, with or without that name."""
+    after = _IS_YOUR.match(found.string, found.end())
     if after and (names_secret(after[1]) or _ONLY_A_CODE.fullmatch(after[1])):
         return True
-    if digits > _LONGEST_CODE or not _SAYS_CODE.search(label):
+    if not (_SHORT_CODE.fullmatch(code) and _SAYS_CODE.search(label)):
+        return False
+    if _is_coupon(code, label + found.string[found.end() : found.end() + _LABEL_REACH]):
         return False
     if _SENDERS_CODE.search(label):
         return not (ADDRESS.occur_in(label) or BOOKING.occur_in(label))

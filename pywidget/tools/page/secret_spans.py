@@ -11,10 +11,11 @@ from .labels import (
     BARE_CODE,
     BARE_KEY,
     CODE_LIST,
+    NEVER_SECRET,
+    PASSWORD,
     PHRASE,
     PIECE,
     REFERENCE,
-    TASK,
     VAGUE,
     VALUE,
     ends_in_everyday_word,
@@ -52,6 +53,10 @@ _LIKE_A_LABEL = re.compile(r"(?:[^\s\[:.]+ ){0,6}[^\s\[:]*[^\s\d\].!?](?: ?:)?")
 _LISTED_CODE = re.compile(r"(?=.{8})[0-9a-z]{4,16}(?:-[0-9a-z]{4,8}){0,5}")
 # An item's number, or a table with no name.
 _SAYS_NOTHING = re.compile(r"\d\d?[.)]?|\[\d+ table \(\d+ rows\)\]")
+_LIKE_A_CODE = re.compile(rf"\d|^[A-Z -]+$|^{IN_GROUPS.pattern}")
+_CAPITALISED = re.compile(r"[^\W\da-z][^\W\dA-Z]+(?:[ .,:]|$)")
+_ONE_WORD = re.compile(r"[^\s\[|]{3,63}[^\s.:\u3002](?= \[\d+ button [^\]]*\]$|$).*")
+_SENTENCE = re.compile(r"[^\W\da-z][^\W\dA-Z]*,? \S+ .*[.!?]|.*\u3002")
 _LONG_START = re.compile(r"[\w-]{16,}")
 _CELL_EDGE = re.compile(r"(?<!\\)\|")
 _LONGEST_PHRASE = 330
@@ -118,7 +123,7 @@ class SplitNumbers:
                 heads = {part.strip() for part in line[2:] if type(part) is str}
                 of_pieces = any(names_secret(head) or PIECE.occur_in(head) for head in heads)
                 self._columns = 0 if of_pieces else sum(len(head) > 1 for head in heads)
-            # Figures that each have a head of their own pass the check digit one time in ten.
+            # Skip figures in columns of their own: one such row in ten passes the check by chance.
             if line[0] == "row" and 0 < line.count(None) <= self._columns:
                 continue
             for at, part in enumerate(line[2:], 2):
@@ -151,6 +156,7 @@ class LineGuard:
 
     def __init__(self) -> None:
         self._in_key = False
+        self._after_secret = False
         self._above: deque[tuple[str, str]] = deque(maxlen=_LINES_REMEMBERED)
         self._secret_columns: dict[int, str] = {}
         self._value_columns: list[int] = []
@@ -175,12 +181,17 @@ class LineGuard:
             self._headings = outer | {kind: self._heading}
             self._topic = "; ".join(self._headings.values())
         elif _LISTED_CODE.fullmatch(text) and CODE_LIST.occur_in(self._heading):
+            self._after_secret = True
             return SECRET
         cleaned = self._without_phrase(self._without_secret_cells(kind, text))
         label = self._label_of(text) if kind in ("", "row") else ""
         cleaned = without_secrets(cleaned, label, self._topic)
+        self._after_secret = cleaned != text or text == CARD
         # A list of recovery codes or words has one label for them all.
-        if not (_bare(cleaned).startswith(SECRET) or _SAYS_NOTHING.fullmatch(text)):
+        in_list = _bare(cleaned).startswith(SECRET) and (
+            not label or label.rstrip(":").endswith("s") or _LIKE_A_CODE.search(text)
+        )
+        if not (in_list or _SAYS_NOTHING.fullmatch(text)):
             self._above.appendleft((kind, text if len(text) <= 2 * _LONGEST_LABEL else ""))
         return cleaned
 
@@ -194,15 +205,29 @@ class LineGuard:
         elif kind not in ("area", "row") and _LIKE_A_LABEL.fullmatch(last):
             label = last if names_chosen_secret(last) else ""
         if not label:
-            return ""
+            return "Password" if self._may_be_password(text) else ""
         value = _bare(text)
         is_public = _PUBLIC_NUMBER.fullmatch(value.rstrip("]"))
         if _DIGITS_ALONE.match(value) or (not is_public and _starts_with_key(value)):
             return label
-        # Such a title says what the page is about, and is no label of what follows.
-        if ends_in_everyday_word(label) or (label == self._heading and TASK.occur_in(label)):
+        is_advice = label == self._heading and _SENTENCE.fullmatch(text)
+        # The label has had its value, so what starts like a sentence is something new.
+        is_next = self._after_secret and _CAPITALISED.match(text)
+        if is_advice or is_next or ends_in_everyday_word(label) or _is_caption(text):
             return ""
         return "" if is_public and not (label == last and _is_label(label)) else label
+
+    def _may_be_password(self, text: str) -> bool:
+        """Whether it is a word on its own, under a sentence or a heading about a password."""
+        if not _ONE_WORD.fullmatch(text) or _is_caption(text) or _PUBLIC_NUMBER.fullmatch(text):
+            return False
+        for at, (kind, said) in enumerate(self._above):
+            introduces = kind[1:].isdigit() or not (at or kind or "[" in said)
+            if introduces and PASSWORD.occur_in(said):
+                return True
+            if kind or not said.endswith((".", "!", ":")):
+                break
+        return False
 
     def _label_above(self) -> str:
         """The line before, or a heading with a sentence or two of advice under it."""
@@ -254,6 +279,16 @@ class LineGuard:
         phrase = _PHRASE.search(text[-_LONGEST_PHRASE:])
         before = text.removesuffix(phrase[0]) if phrase else ""
         return before + SECRET if before and _is_label(before) else text
+
+
+def _is_caption(text: str) -> bool:
+    """Whether it is itself the label of what follows."""
+    return (
+        text.endswith(":")
+        or NEVER_SECRET.are_all_of(text)
+        or REFERENCE.are_all_of(text)
+        or ((text.istitle() or " " in text) and not any(map(str.isdigit, text)) and _is_label(text))
+    )
 
 
 def _bare(text: str) -> str:

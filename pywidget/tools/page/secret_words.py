@@ -95,6 +95,8 @@ VAGUE = """
 """A label that is only this leaves it to the heading to say what is meant."""
 VERIFYING = "verif*, authenticat*, check your phone, check your e mail"
 """Under such a heading, a code is one that signs in."""
+SIGNING_IN = "sign in, log in, confirm*, expires in, do not share"
+"""In a sentence with one of these, a code is no coupon."""
 
 BARE_CODE = """
     your code, use code, use the code, enter code, enter the code, this code, following code,
@@ -112,18 +114,54 @@ NOT_CHOSEN = """
     carte bancaire, tarjeta de crédito, cartão de crédito, carta di credito, see it again,
     shown again, shown only once"""
 """A word beside one of these is its kind or its brand, and no password."""
-TASK = "reset your, reset password, change, forgot*, lost, zurücksetzen, vergessen, oublié"
-"""A heading with one of these is about a password, and does not show one."""
-REMARK = """
-    a, an, the, at, in, on, of, to, for, and, or, if, is, it, we, you, your, this, not, no, yes,
-    none, never, must, should, can, will, please, use, enter, click, choose, see, step, last,
-    min, minimum, max, maximum, required, optional, missing, empty, blank, set, unset, hidden,
-    show, hide, copy, edit, change, changed, unchanged, reset, forgot, forgotten, created,
-    updated, saved, expired, expires, revoked, active, enabled, disabled, off, valid, invalid,
-    incorrect, wrong, too, very, weak, fair, medium, good, strong, secure, safe, important,
-    needed, string, true, false, null, mindestens, erforderlich, au, obligatoire, al, mínimo,
-    obligatorio, almeno, минимум"""
-"""Where a password could stand, one of these begins a remark about it."""
+PASSWORD = """
+    password, pass phrase, pass code, *passwort, *kennwort, mot de passe, contraseña, senha,
+    *wachtwoord, *lösenord, *adgangskode, *passord, *salasana, hasło, heslo, parolă, *jelszó,
+    пароль, şifre, parola, kata sandi, mật khẩu, 密码, 密碼, パスワード, 비밀 번호, كلمة المرور,
+    סיסמה, पासवर्ड, รหัสผ่าน"""
+"""The secrets that a sentence can give in plain words, with no colon."""
+
+NOTICE = """
+    characters, letters, digits, required, optional, missing, empty, blank, set, unset, none,
+    never, hidden, changed, unchanged, reset, forgot, forgotten, created, updated, saved, stored,
+    sent, expired, expires, revoked, active, enabled, disabled, valid, invalid, incorrect, wrong,
+    match, matches, weak, too short, too long, too common, too similar, very strong, needed,
+    encrypted, hashed, configured, provided, specified, given, used, string, true, false, null,
+    yes, no, n a, zeichen, erforderlich, falsch, ungültig, geändert, caractères, obligatoire,
+    incorrecte, caracteres, obligatorio, obligatoria, incorrecta, obrigatória, incorreta,
+    caratteri, obbligatoria, errata, символов, неверный, numeric, incorrectly, zu kurz,
+    zu üblich, zu schwach, gesetzt, abgelaufen, trop court, trop courant, trop faible, modifié,
+    défini, expiré, demasiado corta, demasiado común, cambiada, изменен"""
+"""What pages say about a password. Text with one of these, and otherwise only `PLAIN`, is read."""
+PLAIN = """
+    a, an, the, at, in, on, of, to, for, from, by, as, with, and, or, but, if, when, that, which,
+    what, here, this, it, its, we, you, your, they, their, is, are, was, be, been, has, have,
+    had, do, does, did, not, must, should, can, cannot, could, may, will, would, please, again,
+    below, above, before, after, so, then, only, also, too, very, least, most, more, than, one,
+    last, min, minimum, max, maximum, long, contain, include, number, symbol, uppercase,
+    lowercase, hash, successfully, ago, today, yesterday, day, days, weeks, months, years,
+    january, february, march, april, june, july, august, september, october, november, december,
+    ist, nicht, und, oder, für, ein, zu, wurde, mindestens, est, au, moins, et, ou, pour, de, es,
+    al, menos, y, o, para, mínimo, almeno, минимум, entirely, entered, twice, erfolgreich, avec,
+    succès, correctamente, успешно, не"""
+"""The words that hold a sentence together."""
+ACTION = """
+    show, hide, reveal, view, copy, edit, change, update, reset, set, save, cancel, close, add,
+    remove, delete, revoke, create, generate, regenerate, rotate, manage, enable, disable, send,
+    submit, continue, next, back, confirm, verify, login, ok, done, help, anzeigen, kopieren,
+    ändern, speichern, weiter, afficher, copier, modifier, enregistrer, mostrar, copiar, cambiar,
+    guardar, alterar, salvar, mostra, copia, modifica, salva, показать, изменить, сохранить, 显示,
+    复制, 修改, 保存, 表示, コピー, 変更"""
+"""A button with one of these acts on a secret, and does not show one."""
+AFTER_PASSWORD = """
+    field*, box, form, page, prompt*, manager*, management, protect*, authentication, recovery,
+    requirement*, rule*, setting*, confirmation, validat*, hashing, storage, security, history,
+    file*, database, entry, input, option*, argument*, parameter*, based, vergessen,
+    zurücksetzen, bestätigen, wiederholen, oublié, actuel, actual, olvidada, atual, vergeten,
+    format, portion, eingeben, setzen, festlegen, nueva, antigua"""
+"""After "password", as in "Password manager", these name something else."""
+OFFER = "off, discount, save, sale, checkout, coupon, promo*, voucher, free, rabatt*, réduction"
+"""In a sentence with one of these, "use code" gives a coupon."""
 
 COUNTED = "card, credit card, debit card, pass, token, secret"
 """A small number beside one of these is an amount."""
