@@ -7,10 +7,10 @@ export function bringIntoView(element: Element): void {
 }
 
 /** What lies on top of an element, in its own document or over one of its frames. */
-export function coverOf(surface: Element, friends: Element[]): Element | null {
+export function coverOf(surface: Element, ownParts: Element[]): Element | null {
   const covering = () => {
     const boxes = [...surface.getClientRects()];
-    const covers = boxes.map((box) => coverAt(surface, friends, ...centreOf(box, surface)));
+    const covers = boxes.map((box) => coverAt(surface, ownParts, ...centreOf(box, surface)));
     return covers.includes(null) ? null : (covers[0] ?? surface.ownerDocument.body);
   };
   bringIntoView(surface);
@@ -29,13 +29,13 @@ export function centreOf({ left, right, top, bottom }: DOMRect, owner: Element):
   ];
 }
 
-function coverAt(surface: Element, friends: Element[], x: number, y: number): Element | null {
+function coverAt(surface: Element, ownParts: Element[], x: number, y: number): Element | null {
   const owner = surface.ownerDocument;
   // The visitor can move the chat out of the way, so it covers nothing.
   const top = (surface.getRootNode() as Document)
     .elementsFromPoint(x, y)
     .find((each) => each.localName !== "patchbridge-agent");
-  if (!top || ![surface, ...friends].some((each) => contains(each, top))) {
+  if (!top || ![surface, ...ownParts].some((each) => contains(each, top))) {
     return owner.querySelector("dialog:modal") ?? top ?? owner.body;
   }
   const frame = owner === document ? null : windowOf(surface).frameElement;

@@ -1,4 +1,4 @@
-// What a field and its surroundings say about what it holds. `page_tools/facts.py` describes them.
+// What a field and its surroundings say about what it holds. `tools/page/facts.py` describes them.
 
 import type { Sight } from "./sight";
 

@@ -1,4 +1,4 @@
-// The facts about an element that the model can name. `page_tools/facts.py` describes them.
+// The facts about an element that the model can name. `tools/page/facts.py` describes them.
 
 import { getRole } from "dom-accessibility-api";
 import type { Clues } from "./clues";

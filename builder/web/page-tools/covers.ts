@@ -1,8 +1,9 @@
-// Opaque boxes that are laid over a part of the page, and the order in which CSS paints them.
+// Opaque boxes and pictures that are laid over a part of the page, and the order in which CSS paints them.
 
 import { type Box, EVERYWHERE, encloses, isLifted, overlap, viewportOf } from "./boxes";
 import { colourOf } from "./ink";
 import type { Look } from "./looks";
+import { type AlphaAt, cssImagesOf, holdsAllOver, PICTURE, pictureOf } from "./pictures";
 import { isPrivate } from "./privacy";
 import { is } from "./tree";
 
@@ -18,12 +19,14 @@ export interface Cover {
   area: Box;
   /** The layers that it is painted in, the outermost first. */
   stack: Layer[];
+  /** For a picture, which may be clear in places. */
+  alphaAt?: AlphaAt;
 }
 
 /** In pixels. Nothing can be read through a stronger blur. */
 const FROSTED = 5;
-/** A computed colour that lets anything through is `rgba(…)`, or has a slash. */
-const SOLID_GRADIENT = /^[\w-]+-gradient\((?!.*(rgba|\/))/;
+/** Letters cannot be made out through a picture that is at least this opaque. */
+const OPAQUE = 0.95;
 const SCROLLBAR_WIDTH = 20;
 /** What is not positioned lies between the negative levels and 0, with a grid's items on top. */
 const FLOW = -0.5;
@@ -34,24 +37,46 @@ const EFFECTS = ["transform", "translate", "scale", "rotate", "filter", "clip-pa
 const hasEffect = (style: CSSStyleDeclaration) =>
   style.opacity !== "1" || EFFECTS.some((name) => style.getPropertyValue(name) !== "none");
 
-function isOpaque(style: CSSStyleDeclaration): boolean {
+/** What a box with this style adds to a `Cover`, or null if everything shows through it. */
+function paintOf(
+  style: CSSStyleDeclaration,
+  box: () => DOMRect,
+  picture?: Element,
+): Pick<Cover, "alphaAt"> | null {
   const frosted = () => Number(/blur\(([\d.]+)/.exec(style.backdropFilter)?.[1]) >= FROSTED;
-  const solid =
-    colourOf(style.backgroundColor)[3] === 1 ||
-    frosted() ||
-    (style.backgroundSize === "auto" && SOLID_GRADIENT.test(style.backgroundImage));
-  return solid && style.visibility === "visible" && style.mixBlendMode === "normal";
+  const solid = colourOf(style.backgroundColor)[3] === 1 || frosted();
+  if (!(solid || picture || style.backgroundImage !== "none")) return null;
+  if (style.visibility !== "visible" || style.mixBlendMode !== "normal") return null;
+  if (solid) return {};
+  // Most pictures lie over no text, so their pixels are read only when they are asked for.
+  let images: AlphaAt[] | undefined;
+  const alphaAt: AlphaAt = (x, y) => {
+    images ??= [
+      ...cssImagesOf(style, "background", box(), 1),
+      ...(picture ? [pictureOf(picture, style)] : []),
+    ];
+    return Math.max(...images.map((each) => each(x, y)));
+  };
+  return { alphaAt };
 }
+
+/** Whether nothing in the box would show through the cover. */
+export const hides = ({ area, alphaAt }: Cover, box: Box, slack?: number) =>
+  encloses(area, box, slack) && (!alphaAt || holdsAllOver(box, (x, y) => alphaAt(x, y) >= OPAQUE));
+
+export const isPicture = (element: Element) => PICTURE.test(element.localName);
 
 /** Only an item that is given its place can share it with another. */
 export const isPlacedInGrid = ({ parent, style }: Look) =>
   Boolean(parent?.display.endsWith("grid")) && style.gridRowStart !== "auto";
 
-/** The element's own box, if nothing shows through it. */
+/** The element's own box, if it is filled or is a picture. */
 export function boxCover(look: Look): Cover[] {
-  if (look.gone || look.unlit || look.opacity < 1 || !isOpaque(look.style)) return [];
-  const area = overlap(look.element.getBoundingClientRect(), look.reach);
-  return [{ look, area, stack: stackOf(look) }];
+  const { element, style } = look;
+  if (look.gone || look.awaitsHover || look.opacity < 1) return [];
+  const box = () => element.getBoundingClientRect();
+  const paint = paintOf(style, box, isPicture(element) ? element : undefined);
+  return paint ? [{ look, area: overlap(box(), look.reach), stack: stackOf(look), ...paint }] : [];
 }
 
 /** Its opaque `::before` and `::after`, which have no box to measure but the one in their style. */
@@ -60,15 +85,15 @@ export function addedCovers(look: Look, position: "absolute" | "fixed"): Cover[]
   return ["::before", "::after"].flatMap((part) => {
     const style = getComputedStyle(element, part);
     if (style.content === "none" || style.position !== position) return [];
-    if (style.display === "none" || look.opacity < 1 || hasEffect(style) || !isOpaque(style))
-      return [];
+    if (style.display === "none" || look.opacity < 1 || hasEffect(style)) return [];
     const pixels = (name: string) => Number.parseFloat(style.getPropertyValue(name));
     const { x, y } = position === "fixed" ? { x: 0, y: 0 } : element.getBoundingClientRect();
     const left = x + element.clientLeft + pixels("left") + pixels("margin-left");
     const top = y + element.clientTop + pixels("top") + pixels("margin-top");
-    const area = { left, top, right: left + pixels("width"), bottom: top + pixels("height") };
+    const area = new DOMRect(left, top, pixels("width"), pixels("height"));
+    const paint = paintOf(style, () => area);
     const own = { look, part, level: Number(style.zIndex) || 0 };
-    return [{ look, area, stack: [...contextsOf(look), own] }];
+    return paint ? [{ look, area, stack: [...contextsOf(look), own], ...paint }] : [];
   });
 }
 
@@ -87,10 +112,11 @@ export function screensOf(look: Look): Cover[] {
   const fixed = style.position === "fixed" || parent?.style.position === "fixed";
   const covers = [...(fixed ? boxCover(look) : []), ...addedCovers(look, "fixed")];
   const backdrop = is(element, ":modal") && getComputedStyle(element, "::backdrop");
-  if (backdrop && backdrop.opacity === "1" && isOpaque(backdrop))
-    covers.push({ look, area: EVERYWHERE, stack: stackOf(look) });
   const viewport = viewportOf(element.ownerDocument);
-  return covers.filter(({ area }) => encloses(area, viewport, SCROLLBAR_WIDTH));
+  const whole = () => new DOMRect(0, 0, viewport.right, viewport.bottom);
+  const paint = backdrop && backdrop.opacity === "1" && paintOf(backdrop, whole);
+  if (paint) covers.push({ look, area: EVERYWHERE, stack: stackOf(look), ...paint });
+  return covers.filter((cover) => hides(cover, viewport, SCROLLBAR_WIDTH));
 }
 
 /** The stacking contexts that it is in or makes. */
@@ -125,12 +151,20 @@ const pathTo = (look: Look | null): Look[] => (look ? [...pathTo(look.parent), l
 export const isInside = (look: Look | null, outer: Look): boolean =>
   look !== null && (look === outer || isInside(look.parent, outer));
 
+const isAfter = (one: Look, other: Look) =>
+  other.element.compareDocumentPosition(one.element) === Node.DOCUMENT_POSITION_FOLLOWING;
+
 export function liesOver({ look: its, stack }: Cover, look: Look): boolean {
   if (!stack.at(-1)?.part && isInside(look, its)) return false;
   const other = stackOf(look);
   const at = stack.findIndex((each, at) => each.part || each.look !== other[at]?.look);
   const [upper, lower] = [stack[at], other[at]];
-  if (!upper) return false;
+  if (!upper) {
+    // In one layer, a picture is painted over what is sunk below the flow, and over earlier text.
+    const own = other[stack.length];
+    if (own) return own.level < FLOW;
+    return isPicture(its.element) && its.style.float === "none" && isAfter(its, look);
+  }
   if (!lower || upper.level !== lower.level) return upper.level > (lower?.level ?? FLOW);
   // On one level, the later in the page is the upper.
   const [ours, theirs] = [pathTo(upper.look), pathTo(lower.look)];

@@ -12,7 +12,7 @@ const heard: Dialog[] = [];
 /** Those that have closed since the last call. */
 export const takeDialogs = () => heard.splice(0);
 
-/** `onClosed` is told how long the page stood still. */
+/** `onClosed` is told for how long the dialog blocked the page. */
 export function watchDialogs(
   view: Window,
   onClosed: (ms: number) => void,

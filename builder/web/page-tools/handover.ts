@@ -70,7 +70,7 @@ globalThis.navigation?.addEventListener("navigate", (event) => {
   followed = !byVisitor && mayBeTheAction() ? { type, begun: type === "traverse" } : undefined;
 });
 
-/** Every navigation fires this once, so a second is one that has cut the action's own short. */
+/** `beforeunload` fires once per navigation, so a second one means the action's was interrupted. */
 function onLeaving(): void {
   if (followed) followed = followed.begun ? undefined : { ...followed, begun: true };
   else if (!globalThis.navigation && acting && !touched && !awaitsAnswer()) {

@@ -1,8 +1,8 @@
-// Which clear elements the page's style sheets show under the pointer or the focus.
+// Finds the transparent elements that a `:hover` or `:focus` rule makes visible.
 
 import { is } from "./tree";
 
-/** All that is taken from what has not been shown yet. A heading's own link would be noise. */
+/** Only these are offered before they are hovered. Anchor links beside headings would be noise. */
 export const ROW_ACTION = "button, [role=button], :is(tr, li, [role=row]) a[href]";
 const POINTED_AT = /(?<!\\):(hover|focus(-within|-visible)?)(?![\w-])/g;
 
@@ -18,7 +18,7 @@ export class HoverRules {
       selectors = sheets.flatMap((sheet) => revealing(rulesOf(sheet), ""));
       this.#selectors.set(root, selectors);
     }
-    // A style of its own outweighs the rules.
+    // An inline opacity overrides every rule.
     const own = (element as HTMLElement).style.opacity;
     return !own && selectors.some((selector) => is(element, `:is(${selector})`));
   };

@@ -7,7 +7,7 @@ import { bringIntoView } from "./aiming";
 import { takeDialogs } from "./dialogs";
 import { accepts, choose, click, dismiss, leave, press, scroll, slide, type } from "./gestures";
 import { asAction, keepNote, takeLastDialogs } from "./handover";
-import { leaf, listState } from "./lists";
+import { listState, scrollOptions } from "./lists";
 import { isPrivate, secretFields } from "./privacy";
 import { elementOf } from "./refs";
 import { settled, type Wait } from "./settling";
@@ -15,17 +15,17 @@ import { Sight } from "./sight";
 import { type Line, Survey } from "./survey";
 import { highlight, inspect, unchanged } from "./targets";
 
-/** The page gets its thread back this often. */
+/** A walk yields the main thread this often. */
 const SLICE_MS = 12;
 
 const navigate = (_: Element, url: string) => location.assign(url);
-/** These set nothing, so their element need not be as it was inspected. */
-const AFTERWARDS = { leave, dismiss, leaf, wait() {} };
+/** These change no value, so they may run on an element that has changed since it was inspected. */
+const AFTERWARDS = { leave, dismiss, scrollOptions, wait() {} };
 const SETTING = { click, type, choose, slide, press };
 const GESTURES = { ...SETTING, ...AFTERWARDS, scroll, navigate, reveal: bringIntoView };
 type Gesture = keyof typeof GESTURES;
 
-/** About what it takes up in the outline. */
+/** Roughly how many characters a part takes up in the outline. */
 const lengthOf = (part: Line[number]) =>
   typeof part === "string"
     ? part.trim().length

@@ -59,7 +59,7 @@ function popupOf(list: Element, sight: Sight): Element | undefined {
     .find((each): each is Element => !!each && !contains(each, list) && sight.sees(each));
 }
 
-/** `page_tools/lists.py` describes the answer. */
+/** `tools/page/lists.py` describes the answer. */
 export function listState(ref: number) {
   const list = elementOf(ref);
   if (!list)
@@ -88,7 +88,7 @@ export function listState(ref: number) {
 const filtersOf = ({ id }: Element) => `input[aria-controls~="${CSS.escape(id)}"]`;
 
 /** For a list that draws only the options in view. Says whether it moved. */
-export function leaf(popup: HTMLElement, toTop: boolean): boolean {
+export function scrollOptions(popup: HTMLElement, toTop: boolean): boolean {
   return [popup, ...popup.querySelectorAll("*"), popup.parentElement ?? popup].some((box) => {
     const before = box.scrollTop;
     if (box.clientHeight < 40) return false;

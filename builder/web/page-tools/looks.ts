@@ -17,6 +17,7 @@ import {
 } from "./boxes";
 import type { Cover, Layer } from "./covers";
 import type { Colour } from "./ink";
+import type { AlphaAt } from "./pictures";
 import { is } from "./tree";
 
 export interface Look {
@@ -28,7 +29,7 @@ export interface Look {
   /** Nothing inside it can be seen, wherever that is placed. */
   gone: boolean;
   /** It is clear until it is hovered or focused, and is measured as it will be then. */
-  unlit: boolean;
+  awaitsHover: boolean;
   positioned: boolean;
   lifted: boolean;
   /** Where its own box can be seen, now or after scrolling. */
@@ -37,23 +38,26 @@ export interface Look {
   inside: Box;
   /** What its own `clip` and `clip-path` leave, which nothing inside escapes. */
   cut: Box;
+  /** The nearest of it and its ancestors that has a CSS mask. */
+  masked: Look | null;
   opacity: number;
   /** In pixels. */
   blur: number;
   /** These are worked out when they are first needed. */
   ground?: Colour | null;
   legible?: boolean;
+  mask?: AlphaAt;
   covers?: Cover[];
   contexts?: Layer[];
 }
 
-type LightsUp = (element: Element) => boolean;
+type ShowsOnHover = (element: Element) => boolean;
 
 const FAINTEST_OPACITY = 0.05;
 /** Neither `overflow` nor `contain` applies to these. */
 const NEVER_CLIPS = /^(inline$|contents|table-(row|header|footer))/;
 
-export function lookAt(element: Element, parent: Look | null, lightsUp?: LightsUp): Look {
+export function lookAt(element: Element, parent: Look | null, showsOnHover?: ShowsOnHover): Look {
   const style = getComputedStyle(element);
   const { display } = style;
   const reach = parent?.inside ?? reachOfPage(element.ownerDocument);
@@ -63,20 +67,22 @@ export function lookAt(element: Element, parent: Look | null, lightsUp?: LightsU
     display,
     parent,
     gone: display === "none" || Boolean(parent?.gone),
-    unlit: Boolean(parent?.unlit),
+    awaitsHover: Boolean(parent?.awaitsHover),
     positioned: false,
     lifted: false,
     reach,
     inside: reach,
     cut: EVERYWHERE,
+    masked: parent?.masked ?? null,
     opacity: parent?.opacity ?? 1,
     blur: parent?.blur ?? 0,
   };
   if (display === "none" || display === "contents") return look;
+  if (style.maskImage !== "none") look.masked = look;
   look.positioned = style.position !== "static";
   look.lifted = look.positioned && isLifted(style);
   if (look.lifted) lift(look);
-  fade(look, lightsUp);
+  fade(look, showsOnHover);
   cut(look);
   look.inside = look.reach;
   const contained = () => display !== "table-cell" && /paint|strict|content/.test(style.contain);
@@ -88,7 +94,7 @@ export function lookAt(element: Element, parent: Look | null, lightsUp?: LightsU
     look.inside = { ...look.inside, top: EVERYWHERE.top, bottom: EVERYWHERE.bottom };
   }
   // Until it is scrolled to, its height is a guess, and so is that of the page.
-  if (style.contentVisibility === "auto" && look.inside === look.reach) {
+  if (look.inside === look.reach && style.contentVisibility === "auto") {
     const whole = encloses(look.reach, element.getBoundingClientRect());
     if (whole) look.inside = { ...look.reach, bottom: EVERYWHERE.bottom };
   }
@@ -108,7 +114,8 @@ function lift(look: Look): void {
   const { element, style } = look;
   const fixed = style.position === "fixed";
   const onTop = is(element, ":modal, :popover-open");
-  if (onTop) Object.assign(look, { opacity: 1, blur: 0 });
+  if (onTop)
+    Object.assign(look, { opacity: 1, blur: 0, masked: look.masked === look ? look : null });
   let cuts = EVERYWHERE;
   for (let outer = onTop ? null : look.parent; outer; outer = outer.parent) {
     if (outer.display === "contents") continue;
@@ -126,9 +133,9 @@ const holdsFixed = (style: CSSStyleDeclaration) =>
     (name) => (style.getPropertyValue(name) || "none") !== "none",
   ) || /transform|layout|paint|strict|content\b/.test(style.willChange + style.contain);
 
-function fade(look: Look, lightsUp?: LightsUp): void {
+function fade(look: Look, showsOnHover?: ShowsOnHover): void {
   const { opacity, filter } = look.style;
-  if (opacity === "0" && !look.gone && lightsUp?.(look.element)) look.unlit = true;
+  if (opacity === "0" && !look.gone && showsOnHover?.(look.element)) look.awaitsHover = true;
   else look.opacity *= Number(opacity);
   if (filter !== "none") {
     for (const [, name, amount] of filter.matchAll(/(blur|opacity)\(([\d.]+)/g)) {

@@ -16,21 +16,21 @@ export function nameOf(element: Element, sight: Sight): string {
   // Most links and buttons are like this, and the library takes ten times as long over them.
   if (!element.firstElementChild && is(element, NAMED_BY_ITS_TEXT) && !element.closest("label")) {
     const text = element.textContent.trim();
-    if (text && !isMasked(sight.lookOf(element).style) && !sight.smudges(element)) return text;
+    if (text && !isMasked(sight.lookOf(element).style) && !sight.isObscured(element)) return text;
   }
   const labels =
     element.localName !== "form" && "labels" in element ? sight.labelsOf(element) : null;
   if ([element, ...(labels ?? [])].some(refersToWithheld)) return element.ariaLabel ?? "";
   const name = accessibleName(element, labels);
   if (!name || name === element.ariaLabel) return name;
-  const words: Words = { shown: "", hidden: [], smudged: false };
+  const words: Words = { shown: "", hidden: [], obscured: false };
   for (const source of [...labelledBy(element), ...(labels ?? [])]) gather(source, sight, words);
   if (!words.shown.trim() && !isField(element) && !is(element, HOLDS_MORE))
     gather(element, sight, words);
   // Where no word shows, the hidden ones say what an icon does.
   const mixed =
     /[\p{L}\p{N}]/u.test(words.shown) && words.hidden.some((each) => name.includes(each));
-  if (mixed || words.smudged) return words.shown.trim();
+  if (mixed || words.obscured) return words.shown.trim();
   const raised = words.shown.match(/\d+\^\d+/g) ?? [];
   return raised.reduce((said, each) => said.replace(each.replace("^", ""), each), name);
 }
@@ -41,7 +41,7 @@ const HOLDS_MORE =
 interface Words {
   shown: string;
   hidden: string[];
-  smudged: boolean;
+  obscured: boolean;
 }
 
 /** Unless they are kept apart, the raised cents of $12.99 make it $1299. */
@@ -59,7 +59,7 @@ function gather(element: Element, sight: Sight, words: Words): void {
       words.shown += shown;
       if (shown === data) continue;
       words.hidden.push(data.trim().split(/\s/, 1)[0] ?? "");
-      words.smudged ||= sight.smudges(element);
+      words.obscured ||= sight.isObscured(element);
     } else if (child.nodeType === Node.ELEMENT_NODE && !isWithheld(child as Element)) {
       gather(child as Element, sight, words);
     }

@@ -1,4 +1,4 @@
-// What the page itself keeps from view. `page_tools/secret_fields.py` decides what else is secret.
+// What the page itself keeps from view. `tools/page/secret_fields.py` decides what else is secret.
 
 import { is, parentOf } from "./tree";
 

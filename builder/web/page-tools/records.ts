@@ -86,7 +86,7 @@ function wordsOf(record: Element, control: Element, sight: Sight): string {
   return words(record).join("").replace(/\s+/g, " ").trim();
 }
 
-/** `page_tools/targets.py` describes these. */
+/** `tools/page/targets.py` describes these. */
 export function recordFacts(control: Element, sight: Sight) {
   const [record, hasTwins] = recordOf(control, sight);
   const words = record ? wordsOf(record, control, sight).slice(0, LONGEST_RECORD) : "";

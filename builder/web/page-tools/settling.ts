@@ -16,7 +16,7 @@ const WAITS = {
 export type Wait = keyof typeof WAITS;
 const LONGEST_LOADING_MS = 15_000;
 
-/** How the wait ended. `page_tools/moves.py` has the words for each. */
+/** How the wait ended. `tools/page/moves.py` has the words for each. */
 type Outcome = "settled" | "busy" | "leaving";
 type View = Window & typeof globalThis;
 type Track = (work: Promise<unknown>) => void;

@@ -1,4 +1,4 @@
-// Walks the page, and lists what a person can see on it. `page_tools/facts.py` describes the lines.
+// Walks the page, and lists what a person can see on it. `tools/page/facts.py` describes the lines.
 
 import { scrollsDown } from "./boxes";
 import { ClueFinder } from "./clues";
@@ -118,7 +118,7 @@ export class Survey {
       if (child.nodeType === Node.ELEMENT_NODE) yield* this.#element(child as Element, place);
       if (child.nodeType !== Node.TEXT_NODE) continue;
       // Of what shows only under the pointer, the buttons' names are all that is read.
-      if (!this.#textOnly && this.#sight.lookOf(element).unlit) continue;
+      if (!this.#textOnly && this.#sight.lookOf(element).awaitsHover) continue;
       const data = this.#sight.textOf(child as Text, element);
       if (/\p{L}/u.test(data)) this.#words = data;
       if (place.named) continue;
@@ -214,8 +214,8 @@ export class Survey {
       return false;
     }
     const known = CONTROL_ROLES.has(role) || element.localName === "input";
-    const inviting = (place.pointing && !outer.pointing) || element.hasAttribute("onclick");
-    if (!(known || (inviting && !place.named))) return false;
+    const looksClickable = (place.pointing && !outer.pointing) || element.hasAttribute("onclick");
+    if (!(known || (looksClickable && !place.named))) return false;
     // What is inside it may still show, but never what is inside a field.
     if (!this.#sight.surfaceOf(element)) return isField(element);
     const wraps =

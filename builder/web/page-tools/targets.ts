@@ -6,9 +6,8 @@ import { casingOf, shownIn } from "./lists";
 import { nameOf } from "./names";
 import { isField, isPrivate } from "./privacy";
 import { groupOf, ROW, recordFacts } from "./records";
-import { elementOf } from "./refs";
+import { elementOf, refOf } from "./refs";
 import { Sight } from "./sight";
-import { Survey } from "./survey";
 
 const SUGGESTING = "[role=combobox], [aria-autocomplete], [type=search], [autocomplete=off]";
 const HIGHLIGHT = {
@@ -46,7 +45,15 @@ function aimedAt(element: Element, sight: Sight): Element | undefined {
   return surface && casing !== element ? casing : surface;
 }
 
-/** `page_tools/targets.py` describes the answer. With `toOperate`, it scrolls to the element. */
+/** A button that takes the pointer only once it shows lets it through to the row that shows it. */
+function hoveredRow(button: Element, sight: Sight): Element[] {
+  let look = sight.lookOf(button).parent;
+  while (look && (look.awaitsHover || look.style.pointerEvents === "none")) look = look.parent;
+  const row = button.closest(ROW) ?? look?.element;
+  return row && row.localName !== "body" ? [row] : [];
+}
+
+/** `tools/page/targets.py` describes the answer. With `toOperate`, it scrolls to the element. */
 export function inspect(ref: number, toOperate: boolean) {
   const element = elementOf(ref);
   if (!element || isPrivate(element)) return { obstacle: "gone" };
@@ -54,11 +61,17 @@ export function inspect(ref: number, toOperate: boolean) {
   const surface = aimedAt(element, sight);
   if (!surface) return { obstacle: "hidden" };
   if (toOperate && isDisabled(element)) return { obstacle: "disabled" };
-  const cover = toOperate && coverOf(surface, [element, ...sight.labelsOf(element)]);
+  const { awaitsHover, style } = sight.lookOf(surface);
+  const letsPointerThrough = awaitsHover && style.pointerEvents === "none";
+  const ownParts = [
+    element,
+    ...sight.labelsOf(element),
+    ...(letsPointerThrough ? hoveredRow(surface, sight) : []),
+  ];
+  const cover = toOperate && coverOf(surface, ownParts);
   sight.forget();
   if (cover) {
-    const text = isPrivate(cover) || isField(cover) ? "" : new Survey(sight).textOf(cover);
-    return { obstacle: "covered", cover: `${roleOf(cover) ?? ""} ${text}` };
+    return { obstacle: "covered", cover: isPrivate(cover) || isField(cover) ? null : refOf(cover) };
   }
   inspected.set(element, appearance(element));
   const { type, maxLength, checked, indeterminate } = element as HTMLInputElement;

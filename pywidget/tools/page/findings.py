@@ -12,7 +12,7 @@ from .facts import Control
 from .gestures import Dialog
 from .labels import names_secret
 from .lines import clipped
-from .options import is_among
+from .options import hides_choices, is_among
 from .plans import Move
 from .secret_forms import without_secrets
 from .secret_pairs import SECRET
@@ -57,7 +57,7 @@ async def read_back(page: Page, move: Move, after: Snapshot) -> tuple[int, PageF
             shown = (await inspect(page, control["ref"], to_operate=False)).shown
     if _holds(move, control, shown):
         return None
-    if reused and move.target.in_row and not identity.only_in(after):
+    if hides_choices(shown) or (reused and move.target.in_row and not identity.only_in(after)):
         return ref, unchecked
     held = _state_of(control) if move.gesture == "toggle" else ", ".join(shown) or value_of(control)
     return control["ref"], PageFinding("differs", identity.name, clipped(held, _LONGEST))

@@ -1,5 +1,6 @@
 """Chooses in a list that a library draws, as a person does: open, look, search or scroll, click."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -7,7 +8,7 @@ from ...errors import ToolError
 from ...protocol.json_codec import read
 from .facts import Control
 from .gestures import Gestures, Wait
-from .options import NoSuchOptionError, find_option, is_among
+from .options import NoSuchOptionError, find_option, hides_choices, is_among
 from .survey import Snapshot
 from .targets import inspect
 
@@ -25,6 +26,10 @@ class ListState:
     shown: tuple[str, ...]
     text: str | None
     """In its input, where some lists show their choice."""
+
+
+def _is_marked(option: Control) -> bool:
+    return not {"selected", "checked"}.isdisjoint(option["states"])
 
 
 class DrawnList:
@@ -53,12 +58,12 @@ class DrawnList:
         shown = state.shown
         await self._gestures.make("type", self._ref, text, wait="brief")
         option = await self._find(text, patient=True)
-        if option and not is_among(option["name"], shown):
-            # Setting a field is no leave to go elsewhere.
+        if option and not self._is_chosen(option, shown):
+            # The user approved setting a field, not following a link.
             if (await inspect(self._page, option["ref"])).is_link:
                 return None
             await self._take(option)
-        elif is_among(text, shown):
+        elif option or is_among(text, shown, self._seen):
             await self._use("type", self._ref, "", "glance")
         else:
             return None
@@ -98,23 +103,26 @@ class DrawnList:
     async def _choose(self, wanted: str) -> str:
         state = await self._state()
         # A placeholder may read like an option, but is then the only text.
-        if len(state.shown) > 1 and is_among(wanted, state.shown):
+        if len(state.shown) > 1 and is_among(wanted, state.shown, offered=state.shown):
             return wanted
         if not state.open:
             await inspect(self._page, self._ref)
             await self._gestures.make("click", self._ref, wait="brief")
         option = await self._find(wanted, patient=False)
-        if not option and is_among(wanted, state.shown):
+        if not option and is_among(wanted, state.shown, self._seen):
             return wanted
         option = option or await self._search(wanted) or await self._scroll_to(wanted)
         if not option:
             raise NoSuchOptionError(wanted, [*self._seen])
-        marked = {"selected", "checked"}.intersection(option["states"])
-        # Some lists mark as selected whichever option is under the pointer.
-        shown = is_among(option["name"], [*state.shown, state.text or ""])
-        if not (shown and (marked or option["role"] != "option")):
+        chosen = self._is_chosen(option, [*state.shown, state.text or ""])
+        if not (chosen and (_is_marked(option) or option["role"] != "option")):
             await self._take(option)
         return option["name"]
+
+    def _is_chosen(self, option: Control, shown: Sequence[str]) -> bool:
+        # The mark alone proves nothing: some lists put it on whichever option is under the pointer.
+        counted = hides_choices(shown) and _is_marked(option)
+        return counted or is_among(option["name"], shown, self._seen)
 
     async def _find(self, wanted: str, *, patient: bool) -> Control | None:
         while True:
@@ -142,7 +150,7 @@ class DrawnList:
         if (popup := (await self._state()).popup) is None:
             return None
         for screenful in range(_MOST_SCREENFULS):
-            moved = await self._gestures.make("leaf", popup, not screenful, wait="glance")
+            moved = await self._gestures.make("scrollOptions", popup, not screenful, wait="glance")
             if screenful and not moved:
                 break
             if option := await self._find(wanted, patient=False):

@@ -1,6 +1,7 @@
 """Finds the option that the model means by a text."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 
 from ...errors import ToolError
@@ -9,6 +10,8 @@ from .reports import quoting
 from .secret_forms import without_secrets
 
 _OPTIONS_SUGGESTED = 30
+_COUNT = re.compile(r"\d (?:\w+ )?(?:selected|more)\b")
+_FURTHER = re.compile(r"\+ ?\d")
 
 
 class NoSuchOptionError(ToolError):
@@ -37,11 +40,25 @@ def place_of(wanted: str, options: Sequence[str]) -> int:
     return place
 
 
-def is_among(option: str, shown: Sequence[str]) -> bool:
-    """A list shows several choices as chips, or as one text with commas."""
-    texts = (" ".join(text.split()).casefold() for text in shown)
-    wanted = " ".join(option.split()).casefold()
-    return any(f", {wanted}, " in f", {text}, " for text in texts)
+def is_among(option: str, shown: Sequence[str], offered: Iterable[str] = ()) -> bool:
+    """A list shows several choices as chips, or as one text with commas.
+
+    A text that is itself `offered`, such as "Paris, Texas", is one choice.
+    """
+    wanted, whole = _folded(option), set(map(_folded, offered))
+    return any(
+        text == wanted or (text not in whole and f", {wanted}, " in f", {text}, ")
+        for text in map(_folded, shown)
+    )
+
+
+def hides_choices(shown: Sequence[str]) -> bool:
+    """Whether a list only counts some of its choices, as "+2" after a chip or "3 selected" does."""
+    return any(map(_COUNT.search, shown)) or any(map(_FURTHER.match, shown[1:]))
+
+
+def _folded(text: str) -> str:
+    return " ".join(text.split()).casefold()
 
 
 def _as_shown(option: str) -> str:

@@ -25,7 +25,7 @@ _LONGEST_PREVIOUS = 200
 @dataclass(frozen=True, slots=True)
 class Move:
     step: PageStep = field(compare=False)
-    """It only puts the rest in words."""
+    """The card's description of the other fields, so it is left out of comparisons."""
     gesture: str
     given: Any = None
     """For one that sets a value, the end that is wanted. How to get there is decided on the way."""
@@ -122,6 +122,8 @@ async def _filling(page: Page, target: Target, value: str | float | bool, may_ch
     if facts.holds == "options" or (target.identity.role == "combobox" and not types):
         return _choice(target, [text], may_change)
     _require_open(target)
+    if facts.shown and not (text or target.value):
+        raise ToolError(f"Typing cannot empty list {ref}. Click its clear or remove button.")
     if target.identity.role == "slider" and facts.holds is None:
         if not text or not await page.call("accepts", "number", text):
             raise ToolError(f"Slider {ref} takes a number.")

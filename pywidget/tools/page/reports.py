@@ -57,6 +57,10 @@ def quoting(note: str, *content: str) -> str:
     return str(Report([note], [without_secrets(text) for text in content]))
 
 
+def without_refs(text: str) -> str:
+    return _REF.sub("[", text)
+
+
 def _place(url: str) -> str:
     """Without its query, where a form may have put a hidden field and a login its token."""
     parts = urlsplit(url)
@@ -122,7 +126,7 @@ class _Picker:
         if not self._words or (line.group and line.group == self._group):
             return True
         text = line.text.casefold()
-        return all(word in text and word in _REF.sub("[", text) for word in self._words)
+        return all(word in text and word in without_refs(text) for word in self._words)
 
 
 def changes(before: Snapshot, after: Snapshot) -> Report:
@@ -142,7 +146,7 @@ def changes(before: Snapshot, after: Snapshot) -> Report:
         return Report(["Nothing on the page changed."])
     report = Report(["Changes (+ new or changed, - gone, ~ in a new order):"])
     for line in removed[:_REMOVED_SHOWN]:
-        report.content.append(f"- {clipped(_REF.sub('[', line.text), 100)}")
+        report.content.append(f"- {clipped(without_refs(line.text), 100)}")
     if len(removed) > _REMOVED_SHOWN:
         report.content.append(f"- and {len(removed) - _REMOVED_SHOWN} more lines")
     reordered = [] if moved is None else kept[moved:][:_REMOVED_SHOWN]

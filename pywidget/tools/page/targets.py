@@ -1,13 +1,14 @@
 """From a ref to the element that the model meant by it, or to the reason why there is none."""
 
+from contextlib import aclosing, suppress
 from dataclasses import dataclass, field
 
 from ...errors import ToolError
 from ...protocol.json_codec import read
 from .facts import Control
 from .lines import Line, clipped
-from .reports import quoting
-from .survey import Page, Snapshot
+from .reports import quoting, without_refs
+from .survey import Page, Snapshot, Survey
 
 _OBSTACLES = {
     "gone": "is not on the page, or no longer. Read the page again.",
@@ -15,6 +16,7 @@ _OBSTACLES = {
     "disabled": "is disabled.",
     "covered": "is covered by something else, which has to be closed first.",
 }
+_LONGEST_COVER = 100
 _DECIDING = frozenset({"checked", "disabled", "multiple", "private", "readonly"})
 
 
@@ -89,9 +91,21 @@ async def inspect(
     if or_disabled and found.get("obstacle") == "disabled":
         return await inspect(page, ref, to_operate=False)
     if obstacle := found.get("obstacle"):
-        cover = [clipped(found["cover"], 100)] if found.get("cover", "").strip() else []
+        cover = await _start_of(page, found["cover"]) if found.get("cover") else []
         raise ToolError(quoting(f"Element {ref} {_OBSTACLES[obstacle]}", *cover))
     return read(Facts, found)
+
+
+async def _start_of(page: Page, ref: int) -> list[str]:
+    """The first words of an element as the outline has them, and so with no secret."""
+    texts: list[str] = []
+    with suppress(ToolError):
+        async with aclosing(Survey(page, ref).batches(_LONGEST_COVER)) as batches:
+            async for batch in batches:
+                texts += [without_refs(line.text) for line in batch]
+                if sum(map(len, texts)) > _LONGEST_COVER:
+                    break
+    return [clipped(" ".join(texts), _LONGEST_COVER)] if texts else []
 
 
 class Targets:

@@ -17,6 +17,7 @@ class Tools:
         """Gives the outline."""
         show(self.page, markup)
         self.page.evaluate(f"async () => {{ scrollTo(0, 0); window.log = []; {script} }}")
+        self.page.evaluate("Promise.allSettled([...document.images].map((each) => each.decode()))")
         return self("read")
 
     def _invoke(self, name, arguments):

@@ -1,7 +1,9 @@
 """Secrets are known by their label and by their form, and what only looks like one is not."""
 
 import pytest
-from support.outline import content, ref
+from playwright.sync_api import expect
+from support.model import Call
+from support.outline import content, follow, locate, ref
 
 # In pieces, so that no scanner takes this file for a leak.
 RANDOM = "q7Zk2VbN9xLw4RtY8mPc" + "3HdF6sJg1AeU5oKi"
@@ -193,6 +195,39 @@ def test_a_field_stays_secret_when_its_label_changes(tools):
             "<tr><td>CI<td>Ada<td>DB_PASSWORD<td>Sunflower<td>May</table>",
             "Sunflower",
         ),
+        ("<p>Password: the big dog", "dog"),
+        ("<p>Password: safe", "safe"),
+        ("<p>Password: set sail now", "sail"),
+        ("<p>Password: sun in the meadow", "meadow"),
+        ("<p>Password: Hello, world!", "world"),
+        ("<p>Password: Wrong1", "Wrong"),
+        ("<dl><dt>Password<dd>Sunflower</dl>", "Sunflower"),
+        ("<div>Password</div><div>Correct Horse Battery</div>", "Horse"),
+        ("<div>Password</div><button>Sunflower</button>", "Sunflower"),
+        ("<p><b>Password</b> Sunflower", "Sunflower"),
+        ("<p>Wi-Fi password sunflower meadow", "meadow"),
+        ("<p>密码<p>向日葵", "向日葵"),
+        ("<p>你的密码是向日葵", "向日葵"),
+        ("<p>Your password is blue sky morning.", "sky"),
+        ("<p>The password for the guest wifi is tulip and it changes weekly.", "tulip"),
+        ("<p>Sign in with username ada and password tulip to begin.", "tulip"),
+        ("<p>Use tulip as your password.", "tulip"),
+        ("<p>Your password has been reset to tulip.", "tulip"),
+        ('<p>Try the default password "open sesame" first.', "sesame"),
+        ("<p>Ihr Passwort ist sonnenblume", "blume"),
+        ("<h1>Reset your password</h1><p>Xk29!a", "Xk29"),
+        ("<h1>Reset your password</h1><p>Use this to sign in.<p>Tulip", "Tulip"),
+        ("<p>We made you a temporary password.<p>tulip <button>Copy</button>", "tulip"),
+        ("<p>Your code is A7K9PQ", "K9"),
+        ("<p>Your code is a7k9pq", "k9"),
+        ("<p>Your code is QXKZPT.", "QXK"),
+        ("<p>Your code is A7K 9PQ", "9PQ"),
+        ("<p>Your code<p>A7K-9PQ", "9PQ"),
+        ("<p>A7K9PQ is your code", "K9"),
+        ("<p>Enter code WDJB-MJHT on your TV", "MJHT"),
+        ("<p>Use code TULIP42 to sign in", "TULIP"),
+        ("<p>Your verification code A7K9PQ expires soon", "K9"),
+        ("<p>Ihr Code lautet A7K9PQ", "K9"),
         ("<h2>Voicemail pin</h2><p>4829", "4829"),
         ("<p>Your Acme code is 482-913", "482"),
         ("<p>Your code is:<p>482913", "4829"),
@@ -264,15 +299,22 @@ def test_what_only_looks_like_a_secret_is_read(tools):
         ("<h1>The Secret Garden</h1><p>978-0-306-40615-7", "978-0-306-40615-7"),
         ("<h1>Reset your password</h1><p>Or call us.<p>0800 123 4567", "0800 123 4567"),
         ("<h1>Reset your password</h1><dl><dt>SKU<dd>RP-20394</dl>", "RP-20394"),
-        ("<h1>Reset your password</h1><p>RP-20394", "RP-20394"),
-        ("<h1>Change password</h1><p>admin", "admin"),
+        ("<h1>Reset your password</h1><p>Check your inbox.", "Check your inbox."),
+        ("<h1>Change password</h1><p>Email</p><input>", "Email"),
+        ("<p>Password:<p>No password set.", "No password set."),
+        ("<h2>Password</h2><button>Change</button>", "Change"),
+        ("<p>Password must be at least 8 characters long", "must be at least 8 characters long"),
+        ("<p>Enter your password twice. Password managers help.", "twice. Password managers"),
+        ("<p>Das Passwort muss 8 Zeichen enthalten.", "muss 8 Zeichen"),
+        ("<p>Your code is clean. Enter code BFCMX at checkout", "clean. Enter code BFCMX"),
         ("<p>The Secret: Dare to Dream", "Dare"),
         ("<p>sk-8-Hi-Black-White-Canvas", "sk-8-Hi-Black-White-Canvas"),
         ("<p>Your password is incorrect.", "incorrect"),
         ("<p>Your password is stored as a hash.", "stored"),
         ("<p>Password: Last changed in May", "Last changed in May"),
         ("<p>Two-factor: Authy. Credit card: Visa", "Authy. Credit card: Visa"),
-        ("<ul><li>Password<li>Notifications</ul>", "Notifications"),
+        ("<ul><li><a href=/>Password</a><li><a href=/>Notifications</a></ul>", "Notifications"),
+        ("<ul><li>Password<li>Notifications<li>Billing</ul>", "Billing"),
         ("<p>Error code 482913. Use code SAVE20 today", "482913. Use code SAVE20"),
         ("<p>Basic Authentication", "Authentication"),
         ("<table><tr><th>Key<th>Title<tr><td>SHOP-1234<td>Fix it</table>", "SHOP-1234"),
@@ -304,7 +346,31 @@ def test_an_action_reports_that_a_secret_changed_but_not_the_secret(tools):
     assert RANDOM[:8] not in tools.refusal("select", ref=ref(outline, "combobox"), options=["x"])
 
 
-@pytest.mark.parametrize("unit", ["a1", "4242 ", "/key", "eyJ-", "sk-", "://a:", "pin: ", "AB12 "])
+def test_what_covers_a_control_is_named_without_its_secrets(tools):
+    outline = tools.show(f"""<button>Save</button><div style="position: fixed; inset: 0">
+        <h2>Seed phrase</h2>{each("<button>{}</button>", PHRASE.split())}</div>""")
+    refusal = tools.refusal("click", ref=ref(outline, "button Save"))
+    assert "Seed phrase" in refusal
+    assert "apple" not in refusal
+
+
+def test_a_secret_on_a_button_is_not_on_its_card(beside, model):
+    def task():
+        page = yield Call("page.read")
+        yield Call("page.click", {"ref": locate(page, "(secret)")})
+        yield "Clicked."
+
+    widget = beside("<h2>Seed phrase</h2>" + each("<button>{}</button>", PHRASE.split()))
+    follow(model, task())
+    widget.send("Click the first")
+    expect(widget.part("approval")).to_contain_text("(secret)")
+    widget.until_turn_ends(widget.button("Approve").click)
+    assert "ridge" not in widget.page.evaluate("JSON.stringify(sessionStorage)")
+
+
+@pytest.mark.parametrize(
+    "unit", ["a1", "4242 ", "/key", "eyJ-", "sk-", "://a:", "pin: ", "AB12 ", "use password is "]
+)
 def test_a_very_long_run_of_near_secrets_is_read(tools, unit):
     tools.show(f"<p>{unit * 20_000} x<p>The end")
     assert "The end" in tools("read", find="the end")

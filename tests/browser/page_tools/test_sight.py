@@ -1,6 +1,9 @@
 """The outline has what a person can see or scroll to, and nothing else."""
 
+from urllib.parse import quote, unquote
+
 import pytest
+from support.http import Response
 from support.outline import content, ref
 from support.sites import stock_table
 
@@ -18,6 +21,21 @@ def veiled(part, paint, inside="{}"):
     rule = "#v::" + part + " {{ content: ''; " + f"{COVER}: {paint}" + " }}"
     return f'<style>{rule}</style><div id="v" style="position: relative">{inside}</div>'
 
+
+def picture(shape='width="9" height="9"'):
+    svg = f'<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"><rect {shape}/></svg>'
+    return "data:image/svg+xml," + quote(svg)
+
+
+def under(cover):
+    return styled("position: relative", "<p>{}</p>" + cover)
+
+
+SOLID, CORNER = picture(), picture('x="8" y="8" width="1" height="1"')
+FILL = "position: absolute; inset: 0; width: 100%; height: 100%"
+STRETCHED = "0 0 / 100% 100%"
+FADES = "mask: linear-gradient(black 20px, transparent calc(100% - 40px)); padding"
+SVG = f'<svg style="{FILL}" viewBox="0 0 9 9" preserveAspectRatio="none">'
 
 HIDDEN = [
     styled("position: fixed; top: 0; right: 0; transform: translateX(100%)"),
@@ -63,8 +81,36 @@ HIDDEN = [
     styled("display: grid", styled(CELL) + styled(CELL, "")),
     styled("display: grid", styled(f"{CELL}; z-index: 2", "") + styled(f"{CELL}; scale: 0.9")),
     "<style>html {{ color-scheme: light dark }}</style>" + styled("color: white"),
+    under(f'<img src="{SOLID}" style="{FILL}; object-fit: cover">'),
+    under(
+        styled(FILL, f'<picture><img src="{SOLID}" style="{FILL}; object-fit: cover"></picture>')
+    ),
+    under(styled(f"{COVER}: url({SOLID})", "")),
+    under(f'{SVG}<rect width="9" height="9"/></svg>'),
+    styled("height: 0") + f'<img src="{SOLID}" width="200">',
+    veiled("after", f"url({SOLID}) center / cover"),
+    styled("mask: linear-gradient(transparent, transparent)"),
+    styled(f"{FADES}: 90px 0 0"),
+    styled("mask: linear-gradient(to left, black, transparent 50%)"),
+    styled("mask: radial-gradient(circle at 100% 0, black 20px, transparent 40px)"),
+    styled("mask: linear-gradient(black, black) 0 0 / 0 100% no-repeat"),
+    styled("mask: linear-gradient(black, black) exclude, linear-gradient(black, black)"),
+    styled(f"mask: url({CORNER}) {STRETCHED}"),
+    styled("mask: linear-gradient(transparent, transparent)", '<a href="/">{}</a><input value=1>'),
 ]
 SEEN = [
+    under(f'<img src="{CORNER}" style="{FILL}">'),
+    under(f'<img src="{SOLID}" style="{FILL}; object-fit: contain">'),
+    under(f'<img src="{SOLID}" style="{FILL}; z-index: -1">'),
+    under(f'<canvas style="{FILL}"></canvas>'),
+    under(styled(f"{COVER}: url({SOLID}) right no-repeat", "")),
+    under(styled(f"{COVER}: url({CORNER}) {STRETCHED}", "")),
+    under(f'{SVG}<circle cx="8" cy="8" r="1"/></svg>'),
+    f'<img src="{SOLID}" width="200">' + styled("margin-top: -90px; color: red"),
+    styled(f"{FADES}: 0 0 90px"),
+    styled("mask: radial-gradient(white, black)"),
+    styled(f"mask: url({SOLID})"),
+    styled(f"{WINDOW}: auto; mask: linear-gradient(black, transparent)", "<p>a<p>b<p>c<p>{}"),
     styled("margin: 3000px; width: 200px"),
     styled(f"{WINDOW}: auto", styled("margin: 900px; width: 200px")),
     styled(f"{WINDOW}: auto; direction: rtl", styled("margin-right: 900px; width: 200px")),
@@ -133,6 +179,7 @@ def test_controls_that_nobody_can_see_are_not_read(tools, markup):
     [
         styled(LOCK, "Locked"),
         styled(f"{LOCK}; background: linear-gradient(silver, grey)", "Locked"),
+        styled(f"{LOCK}; background: url({SOLID}) center / cover; color: white", "Locked"),
         "<p></p>" * 40 + styled("", styled(f"{LOCK}; z-index: 5", "Locked")),
         styled(LOCK, "") + styled("position: fixed; top: 0", "Locked"),
         f'<div><template shadowrootmode="open">{styled(LOCK, "Locked")}</template></div>',
@@ -165,6 +212,7 @@ def test_a_spoiler_does_not_name_its_link(tools, ink, words):
         ".tools, .tools * { opacity: 0 } li:focus-within :is(.tools, button) { opacity: 1 }",
         ".tools { opacity: 0; &:is(li:hover *) { @media (width > 0) { opacity: 100% } } }",
         "li:not(:hover) .tools { opacity: 0 }",
+        ".tools { opacity: 0; pointer-events: none } li:hover .tools { all: unset; opacity: 1 }",
     ],
 )
 def test_a_button_that_shows_when_its_row_is_hovered_is_offered(tools, rules):
@@ -190,6 +238,37 @@ def test_text_is_read_as_far_as_it_shows(tools):
     assert line.startswith("Start word")
     assert line.endswith("…")
     assert "end" not in line
+
+
+@pytest.mark.parametrize(
+    "box",
+    [
+        styled("mask: linear-gradient(black 20px, transparent 30px)"),
+        styled("position: relative", "{}" + styled(f"{COVER}: url({SOLID}); top: 20px", "")),
+    ],
+)
+@pytest.mark.parametrize("text", ["{}", '<a href="/">{}</a>'])
+def test_of_a_text_that_is_partly_hidden_only_the_rest_is_read(tools, box, text):
+    words = text.format("Start " + "word " * 50 + "end")
+    [line] = content(tools.show(styled("width: 200px", box.format(words))))
+    assert "Start word" in line
+    assert line.rstrip("]").endswith("…")
+    assert "end" not in line
+
+
+def test_a_scratch_card_is_read_once_it_is_scratched(tools):
+    card = under(f'<canvas id="foil" style="{FILL}"></canvas>').format("Prize")
+    assert content(tools.show(card, "foil.getContext('2d').fillRect(0, 0, 300, 150)")) == []
+    tools.page.evaluate("foil.getContext('2d').reset()")
+    assert content(tools("read")) == ["Prize"]
+
+
+def test_a_picture_of_another_origin_is_taken_to_be_opaque(tools, site):
+    svg = unquote(SOLID.partition(",")[2]).encode()
+    site.overrides["/foil.svg"] = lambda _: Response(200, svg, {"Content-Type": "image/svg+xml"})
+    url = site.url.replace("127.0.0.1", "pictures.test") + "/foil.svg"
+    card = under(f'<img id="foil" src="{url}" style="{FILL}; object-fit: cover">').format("Prize")
+    assert content(tools.show(card, "await foil.decode()")) == []
 
 
 def test_what_fades_in_further_down_is_announced_and_not_read(tools):

@@ -3,9 +3,11 @@
 import pytest
 from support.http import Response, serving
 from support.model import OpenAIServer
-from support.outline import approve_all, carry_out, follow
+from support.outline import approve_all, carry_out, follow, ref
 from support.page_tasks import ADMIN_TASKS, TASKS, django_admin, show_scene
 from support.widget import BUNDLES, Widget, take_errors, watch_errors
+
+from .conftest import Tools
 
 
 @pytest.fixture(scope="module")
@@ -39,6 +41,36 @@ def test_the_server_receives_what_was_asked_for(stage, widget, model, received, 
     widget.send(task.goal)
     approve_all(widget)
     assert (model.faults, received) == ([], [task.received])
+
+
+@pytest.mark.parametrize("library", ["antd", "element"])
+def test_a_choice_that_a_list_only_counts_is_kept(stage, received, library):
+    show_scene(stage, library, "counted")
+    outline = (tools := Tools(stage))("read")
+    result = tools("select", ref=ref(outline, "combobox Languages"), options=["Python", "Rust"])
+    assert "Could not be read back" in result
+    tools("click", ref=ref(outline, "button Save"))
+    assert received == [{"languages": ["Go", "Python", "Rust"]}]
+
+
+@pytest.mark.parametrize("tool", ["fill", "select"])
+def test_a_choice_with_a_comma_is_not_taken_for_two(stage, received, tool):
+    show_scene(stage, "antd", "towns")
+    outline = (tools := Tools(stage))("read")
+    town = ref(outline, "combobox Town")
+    given = {
+        "fill": {"fields": [{"ref": town, "value": "Paris"}]},
+        "select": {"ref": town, "options": ["Paris"]},
+    }
+    tools(tool, **given[tool])
+    tools("click", ref=ref(outline, "button Save"))
+    assert received == [{"town": "Paris"}]
+
+
+def test_emptying_the_search_box_of_a_list_does_not_pass_for_clearing_it(stage):
+    show_scene(stage, "antd", "towns")
+    town = ref((tools := Tools(stage))("read"), "combobox Town")
+    assert "cannot empty" in tools.refusal("fill", fields=[{"ref": town, "value": ""}])
 
 
 @pytest.fixture(scope="module")

@@ -22,6 +22,14 @@ offerComponents({
     { Languages: <Select mode="multiple" options={labelled(LANGUAGES)} /> },
     { languages: ["Python"] },
   ),
+  counted: form(
+    { Languages: <Select mode="multiple" maxTagCount={1} options={labelled(LANGUAGES)} /> },
+    { languages: ["Go", "Python"] },
+  ),
+  towns: form(
+    { Town: <Select showSearch options={labelled(["Paris, Texas", "Paris"])} /> },
+    { town: "Paris, Texas" },
+  ),
   order: form(
     { Day: <DatePicker />, Seats: <InputNumber max={9} />, Meal: <Radio.Group options={["Fish", "Vegan"]} /> },
     {},

@@ -19,6 +19,9 @@ const select = (label, names, more = "") => `<el-form-item label="${label}">
 offer({
   select: form(select("Language", "LANGUAGES"), { language: "Go" }),
   multiple: form(select("Languages", "LANGUAGES", "multiple"), { languages: ["Python"] }),
+  counted: form(select("Languages", "LANGUAGES", "multiple collapse-tags"), {
+    languages: ["Go", "Python"],
+  }),
   search: form(select("Depot", "DEPOTS", "filterable")),
   order: form(`
     <el-form-item label="Day"><el-date-picker v-model="values.day" value-format="YYYY-MM-DD"/>
