@@ -43,6 +43,8 @@ _VALUE = re.compile(
     rf"[ |]*(\[\d+ (?:button|clickable) )?(?![\[=]|//|\((?!secret\)|[^\s)]*\)[^\s\]|.]))"
     rf"({_WORD}(?:(?:(?<![.;])|(?<=\b\w\w\.)) (?![(\[]|\S+:){_WORD}){{0,47}})"
 )
+# An aside of several words, a mark and a control are no values.
+_IN_BRACKETS = re.compile(r"[ |]*()((?!\((?:secret|IBAN)\))[(\[]\w+[)\]])(?=$|[ |.])")
 _ASSIGNS = re.compile(r"[:\uff1a](?!\d\d\b)| = ")
 _TELLS = re.compile(
     r" (?:(?:(?:is|was|has been)(?: now)? )?(?:set|reset|changed) to|is now|is|was|will be"
@@ -63,7 +65,7 @@ _INTRODUCED = re.compile(r"(?i)\b(?:with|us(?:e|ing)|enter|type|and|mit|avec|con
 IN_GROUPS = re.compile(r"[a-z]{4}(?: [a-z]{4}){3}\b")
 """As an app password is."""
 _NO_PASSWORD = re.compile(r"\W+$|[\W\d]{1,5}$|\d{4}-\d\d-\S*$|\S*(?:\*\*\*|\u2022|://)")
-_ADDRESS_OR_AMOUNT = re.compile(r"/|\S+@\S+\.[a-z]+$|[\W\d]+$")
+_ADDRESS_OR_AMOUNT = re.compile(r"\S+@\S+\.[a-z]+$|[\W\d]+$")
 _LABEL_REACH = 60
 _MOST_CELLS = 4
 _LONGEST_LABEL_WORDS = 4
@@ -83,7 +85,11 @@ def _passwords(text: str, label: str) -> Iterator[tuple[int, int]]:
     """Where each starts and ends."""
     done = 0
     for start, place in sorted(_places(text, label)):
-        found = _VALUE.match(text, start) if start >= done else None
+        if start < done:
+            continue
+        found = _VALUE.match(text, start)
+        if not found and place is not _Place.BESIDE:
+            found = _IN_BRACKETS.match(text, start)
         if found and (secret := _secret_in(found[2], place, on_button=bool(found[1]))):
             done = found.start(2) + len(secret)
             yield found.start(2), done

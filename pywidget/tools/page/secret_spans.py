@@ -186,13 +186,15 @@ class LineGuard:
         cleaned = self._without_phrase(self._without_secret_cells(kind, text))
         label = self._label_of(text) if kind in ("", "row") else ""
         cleaned = without_secrets(cleaned, label, self._topic)
-        self._after_secret = cleaned != text or text == CARD
+        self._after_secret = cleaned != text
         # A list of recovery codes or words has one label for them all.
         in_list = _bare(cleaned).startswith(SECRET) and (
             not label or label.rstrip(":").endswith("s") or _LIKE_A_CODE.search(text)
         )
         if not (in_list or _SAYS_NOTHING.fullmatch(text)):
-            self._above.appendleft((kind, text if len(text) <= 2 * _LONGEST_LABEL else ""))
+            # Our own mark for a card's number is no label.
+            said = text.replace(CARD, "") if len(text) <= 2 * _LONGEST_LABEL else ""
+            self._above.appendleft((kind, said))
         return cleaned
 
     def _label_of(self, text: str) -> str:
@@ -210,7 +212,8 @@ class LineGuard:
         is_public = _PUBLIC_NUMBER.fullmatch(value.rstrip("]"))
         if _DIGITS_ALONE.match(value) or (not is_public and _starts_with_key(value)):
             return label
-        is_advice = label == self._heading and _SENTENCE.fullmatch(text)
+        is_title = label == self._heading and not PASSWORD.are_all_of(label)
+        is_advice = is_title and _SENTENCE.fullmatch(text)
         # The label has had its value, so what starts like a sentence is something new.
         is_next = self._after_secret and _CAPITALISED.match(text)
         if is_advice or is_next or ends_in_everyday_word(label) or _is_caption(text):

@@ -259,7 +259,7 @@ def test_scrolling_loads_more_of_a_page_or_of_an_area(tools):
         ("target.disabled = true", "is disabled"),
         ("target.ariaDisabled = 'true'", "is disabled"),
         ("banner.hidden = false", "covered by something else, which has to be closed first."),
-        ("document.querySelector('dialog').showModal()", "dialog Sure?"),
+        ("document.querySelector('dialog').showModal()", "[dialog] Sure?"),
         ("target.textContent = 'Delete all'", "button Delete all]"),
         ("who.textContent = 'Bo'", "has changed. It now reads:"),
     ],
