@@ -2,6 +2,7 @@
 
 import { checking } from "./arguments";
 import { lazily } from "./bundles";
+import "./load-dialogs";
 import type { BrowserToolProvider } from "./types";
 import { agentWorker } from "./workers";
 

@@ -94,7 +94,7 @@ addEventListener("pagehide", () => {
     for (const [key, note] of notes) {
       setItem(sessionStorage, key, JSON.stringify([note, Date.now()]));
     }
-    setItem(sessionStorage, LAST_DIALOGS, dialogs.length ? JSON.stringify(dialogs) : null);
+    setItem(sessionStorage, LAST_DIALOGS, JSON.stringify(dialogs));
   });
 });
 

@@ -90,8 +90,9 @@ function service(run: AbortSignal): Service {
     /** The page that an action has loaded may move on by itself, and that is the action's too. */
     arrive: (call: AbortSignal) =>
       asAction(async () => {
+        const earlier = takeLastDialogs();
         await settled(call, "full");
-        return [...takeLastDialogs(), ...takeDialogs()];
+        return [...earlier, ...takeDialogs()];
       }),
     resolve: (url: string) => URL.parse(url, document.baseURI)?.href ?? null,
     highlight: (refs: number[], call: AbortSignal) =>

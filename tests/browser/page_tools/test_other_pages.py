@@ -232,6 +232,15 @@ def test_a_worker_that_is_still_loading_ends_with_its_page_and_starts_again_on_r
     expect(widget.texts).to_have_text(["Hello", "Here I am."])
 
 
+def test_a_dialog_that_the_next_page_opens_as_it_loads_is_heard(tab, with_agent, model):
+    refused = with_agent("<script>onload = () => alert('No stock')</script>")
+    tab.goto(with_agent(f'<form action="{refused}" method="post"><button>Send</button></form>'))
+    send_form(model, lambda page: page.splitlines()[-1])
+    (widget := Widget(tab)).send("Send it")
+    widget.button("Approve").click()
+    expect(widget.texts).to_have_text(["Send it", "alert: No stock"])
+
+
 def test_what_an_action_heard_and_left_undone_goes_along_to_the_next_page(tab, with_agent, model):
     def task():
         form = yield Call("page.read")
