@@ -1,6 +1,6 @@
 """One branch of a record as the flat list of messages that the page, the model and the wire use."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import chain, takewhile
 from typing import Literal
 
@@ -23,16 +23,17 @@ class Versions:
     count: int
 
 
-@dataclass(slots=True)
 class _Turn:
     """A question and what follows it, up to the next question."""
 
-    nodes: list[Node]
-    messages: list[Message] = field(default_factory=list)
-    calls: list[Call] = field(default_factory=list)
-    versions: list[Versions] = field(default_factory=list)
+    calls: tuple[Call, ...] = ()
+    versions: tuple[Versions, ...] = ()
     summary: tuple[int, Summary] | None = None
     """The last one in this turn, and how many of the turn's messages come before it."""
+
+    def __init__(self) -> None:
+        self.nodes: list[Node] = []
+        self.messages: list[Message] = []
 
 
 class Branch:
@@ -68,7 +69,7 @@ class Branch:
         if not changes and self._shown == (tip, running):
             return self
         self._changes_seen, self._shown = len(record.changes), (tip, running)
-        start = min(self._first_turn_reached(each) for each in {*changes, tip})
+        start = min(map(self._first_turn_reached, {*changes, tip})) if self._turns else 0
         for turn in self._turns[start:]:
             for node in turn.nodes:
                 del self._turn_of[node.id]
@@ -91,7 +92,7 @@ class Branch:
 
     def _first_turn_reached(self, node_id: str | None) -> int:
         """The turn in which the path to this node leaves the branch."""
-        while self._turns and node_id is not None and node_id not in self._turn_of:
+        while node_id is not None and node_id not in self._turn_of:
             node_id = self._record.nodes[node_id].parent
         return self._turn_of.get(node_id or "", 0)
 
@@ -102,28 +103,28 @@ class Branch:
             node_id = node.parent
         for node in reversed(added):
             if isinstance(node, Question) or not self._turns:
-                self._turns.append(_Turn([]))
+                self._turns.append(_Turn())
             self._turns[-1].nodes.append(node)
             self._turn_of[node.id] = len(self._turns) - 1
 
     def _project(self, turn: _Turn, running: bool) -> None:
         record, messages = self._record, turn.messages
-        forks = False
         for node in turn.nodes:
             messages.append(last_said := node.message)
             if isinstance(node, Answer) and node.calls:
-                turn.calls += (calls := record.calls_of(node))
+                turn.calls += tuple(calls := record.calls_of(node))
                 if running and node is turn.nodes[-1]:
                     calls = list(takewhile(lambda call: call.outcome not in OPEN, calls))
                 messages += [call.message for call in calls]
             if summary := record.summaries.get(node.id):
                 turn.summary = len(messages), summary
-            forks = forks or record.forks_at(node.id)
+        if not (forks := record.forks):
+            return
         first = turn.nodes[0]
-        if record.forks_at(first.parent):
+        if first.parent in forks:
             questions = [node.id for node in record.questions_after(first.parent)]
             turn.versions += _versions(first.message.id, "question", first.id, questions)
-        if forks and not running:
+        if not running and any(node.id in forks for node in turn.nodes):
             endings = record.endings_after(first.id)
             turn.versions += _versions(last_said.id, "answer", turn.nodes[-1].id, endings)
 
@@ -160,6 +161,6 @@ class Branch:
         return state
 
 
-def _versions(message_id: str, of: Part, shown: str, among: list[str]) -> list[Versions]:
+def _versions(message_id: str, of: Part, shown: str, among: list[str]) -> tuple[Versions, ...]:
     several = len(among) > 1 and shown in among
-    return [Versions(message_id, of, among.index(shown), len(among))] if several else []
+    return (Versions(message_id, of, among.index(shown), len(among)),) if several else ()

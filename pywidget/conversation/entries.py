@@ -73,10 +73,11 @@ class Answer(_Entry):
         name = (self.message_id or self.id) if self.ending else UNFINISHED_PREFIX + self.id
         return Message(name, "assistant", self.blocks)
 
-    @cached_property
+    @property
     def calls(self) -> dict[str, ToolCallBlock]:
         """By the id that each call's entry has, or will have."""
-        return {f"{self.id}.{place}": call for place, call in enumerate(self.message.calls)}
+        calls = [block for block in self.blocks if type(block) is ToolCallBlock]
+        return {f"{self.id}.{place}": call for place, call in enumerate(calls)} if calls else {}
 
 
 @dataclass(frozen=True)

@@ -57,6 +57,7 @@ class _Importer:
         self._is_newer = is_newer
         self._unanswered: dict[str, Call] = {}
         self._first_new_answer: Answer | None = None
+        self._parent: str | None = None
         self.changed: dict[str, Entry] = {}
         self.path: list[Node] = []
 
@@ -66,7 +67,7 @@ class _Importer:
                 known = self._record.summaries.get(self._parent)
                 if not (known and known.id == message.id):
                     self._put(Summary(*self._new(message.id), message.text))
-            elif message.results and all(r.call_id in self._unanswered for r in message.results):
+            elif message.role == "tool" and all(r.call_id in self._unanswered for r in message.results):
                 for place, result in enumerate(message.results):
                     self._take_result(result, None if place else message.id)
             else:
@@ -77,22 +78,18 @@ class _Importer:
                 self._put(revised(call, outcome=CallOutcome.STARTED))
         self._take_state(context.model_state)
 
-    @property
-    def _parent(self) -> str | None:
-        return self.path[-1].id if self.path else None
-
     def _new(self, entry_id: str) -> tuple[str, str | None, int, int]:
         return entry_id, self._parent, self._record.next_at, 0
 
     def _put(self, entry: Entry) -> None:
-        self._record.merge([entry])
+        self._record.put(entry)
         self.changed[entry.id] = entry
 
     def _take_node(self, message: Message) -> None:
         record = self._record
         unfinished = message.role == "assistant" and message.id.startswith(UNFINISHED_PREFIX)
         name = message.id.removeprefix(UNFINISHED_PREFIX) if unfinished else message.id
-        node = self._known(name, message)
+        node = self._known(name, message) if record.has_children(self._parent) else None
         if node is None and name in record.nodes:
             # The same message now follows another, as when a client has removed one before it.
             name = f"{name[:40]}-{crc32(dumps([name, self._parent, message.role]).encode()):08x}"
@@ -102,6 +99,7 @@ class _Importer:
         elif isinstance(node, Question | Answer) and self._is_ahead(message, unfinished, node):
             self._put(node := revised(node, blocks=message.blocks))
         self.path.append(node)
+        self._parent = node.id
         if isinstance(node, Answer) and node.calls:
             self._unanswered |= {call.call_id: call for call in record.calls_of(node)}
 

@@ -5,6 +5,7 @@ from bisect import insort
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from operator import attrgetter
 from typing import Any, TypeVar
 
 from .entries import Answer, Call, Entry, Node, Question, Summary
@@ -16,8 +17,7 @@ def revised(entry: E, **changes: Any) -> E:
     return replace(entry, version=entry.version + 1, **changes)
 
 
-def _age(entry: Entry) -> tuple[int, str]:
-    return entry.at, entry.id
+_age = attrgetter("at", "id")
 
 
 class Record:
@@ -28,7 +28,9 @@ class Record:
         """By parent."""
         self.changes: list[str | None] = []
         """For each change so far, the node at which it shows. Projections catch up from this."""
-        self._children: dict[str | None, list[str]] = defaultdict(list)
+        self.forks: set[str | None] = set()
+        """The nodes after which there is more than one version."""
+        self._children: dict[str | None, list[str]] = {}
         self._orphans: dict[str, list[Entry]] = defaultdict(list)
         self._latest = 0
         self._tip = tip
@@ -74,27 +76,31 @@ class Record:
 
     def merge(self, entries: Iterable[Entry]) -> None:
         """In any order. An entry whose parent is missing waits for it, so there is no cycle."""
-        due = sorted(entries, key=_age, reverse=True)
-        while due:
-            entry = due.pop()
-            if entry.parent is not None and entry.parent not in self.nodes:
-                self._orphans[entry.parent].append(entry)
-            elif self._put(entry) and self._orphans:
-                due += self._orphans.pop(entry.id, ())
+        for entry in sorted(entries, key=_age):
+            self.put(entry)
+
+    def put(self, entry: Entry) -> None:
+        """Does nothing if the record has that version of it, or a later one."""
+        if entry.parent is not None and entry.parent not in self.nodes:
+            self._orphans[entry.parent].append(entry)
+        elif self._keep(entry) and entry.id in self._orphans:
+            due = self._orphans.pop(entry.id)
+            while due:
+                if self._keep(orphan := due.pop()):
+                    due += self._orphans.pop(orphan.id, ())
+
+    def has_children(self, node_id: str | None) -> bool:
+        return node_id in self._children
 
     def children(self, node_id: str | None) -> list[Node]:
         """Oldest first. None stands for the start of the conversation."""
         return [self.nodes[child] for child in self._children.get(node_id, ())]
 
-    def forks_at(self, node_id: str | None) -> bool:
-        children = self._children.get(node_id, ())
-        return len(children) > 1 or not all(map(self._stands, children))
-
     def newest_leaf(self, node_id: str | None) -> str | None:
         while children := self._children.get(node_id):
-            if not (standing := [child for child in children if self._stands(child)]):
+            if node_id in self.forks and not (children := list(filter(self._stands, children))):
                 break
-            node_id = standing[-1]
+            node_id = children[-1]
         return node_id
 
     def path(self, node_id: str | None) -> list[Node]:
@@ -132,21 +138,33 @@ class Record:
     def _stands(self, node_id: str) -> bool:
         return not (isinstance(node := self.nodes[node_id], Answer) and node.withdrawn)
 
-    def _put(self, entry: Entry) -> bool:
-        old = self.find(entry)
-        self._latest = max(self._latest, entry.at)
+    def _keep(self, entry: Entry) -> bool:
+        parent = entry.parent
         if isinstance(entry, Summary):
-            if old and (old.at, old.id, old.version) >= (entry.at, entry.id, entry.version):
+            old = self.summaries.get(parent)
+            if old and (*_age(old), old.version) >= (*_age(entry), entry.version):
                 return False
-            self.summaries[entry.parent] = entry
-        elif old and (old.version >= entry.version or old.parent != entry.parent):
-            return False
+            self.summaries[parent] = entry
         elif isinstance(entry, Call):
+            if (call := self.calls.get(entry.id)) and not _follows(entry, call):
+                return False
             self.calls[entry.id] = entry
         else:
+            if (node := self.nodes.get(entry.id)) and not _follows(entry, node):
+                return False
             self.nodes[entry.id] = entry
-            if not old:
-                siblings = self._children[entry.parent]
-                insort(siblings, entry.id, key=lambda sibling: _age(self.nodes[sibling]))
-        self.changes.append(entry.parent)
+            if parent not in self._children:
+                self._children[parent] = [entry.id]
+            elif not node:
+                insort(self._children[parent], entry.id, key=lambda each: _age(self.nodes[each]))
+                self.forks.add(parent)
+            if isinstance(entry, Answer) and entry.withdrawn:
+                self.forks.add(parent)
+        if entry.at > self._latest:
+            self._latest = entry.at
+        self.changes.append(parent)
         return True
+
+
+def _follows(new: Entry, old: Entry) -> bool:
+    return new.version > old.version and new.parent == old.parent

@@ -186,9 +186,17 @@ def _one_of(kinds: tuple[Any, ...], exact: bool) -> Reader[Any]:
         rest = tuple(kind for kind in kinds if kind is not NoneType)
         inner = reader(rest[0], exact) if len(rest) == 1 else _one_of(rest, exact)
         return lambda value: None if value is None else inner(value)
-    by_tag = _choice({each.type: reader(each, exact) for each in kinds}, ".type")
-    as_object = reader(dict)
-    return lambda value: by_tag(as_object(value).get("type"))(value)
+    readers = {each.type: reader(each, exact) for each in kinds}
+    refuse_tag, as_object = _choice(readers, ".type"), reader(dict)
+
+    def read_member(value: Any) -> Any:
+        try:
+            read_it = readers[value["type"]]
+        except (KeyError, TypeError):
+            read_it = refuse_tag(as_object(value).get("type"))
+        return read_it(value)
+
+    return read_member
 
 
 def _array(item: Reader[Any]) -> Reader[Any]:
@@ -207,8 +215,23 @@ def _array(item: Reader[Any]) -> Reader[Any]:
     return read_array
 
 
+def _shortcut(kind: Any) -> tuple[tuple[type, ...], Callable[[Any], object] | None]:
+    """A value of one of these types, for which this condition holds, needs no reader. Most values
+    are such, and opening a long conversation is mostly reading them."""
+    origin, arguments = get_origin(kind), get_args(kind)
+    if origin is Annotated:
+        types, condition = _shortcut(arguments[0])
+        return ((), None) if condition else (types, arguments[1].holds)
+    if origin in (Union, UnionType) and len(arguments) == 2 and arguments[1] is NoneType:
+        return _shortcut(arguments[0])
+    return _PLAIN.get(origin or kind, ((), ""))[0], None
+
+
 def _record(kind: Any, exact: bool) -> Reader[Any]:
-    plan = [(key, reader(field.type, exact), field.default) for key, field in _keys(kind)]
+    plan = [
+        (key, field.default, *_shortcut(field.type), reader(field.type, exact))
+        for key, field in _keys(kind)
+    ]
     tag = getattr(kind, "type", None)
     known = {key for key, _ in _keys(kind)} | ({"type"} if tag else set())
 
@@ -220,17 +243,16 @@ def _record(kind: Any, exact: bool) -> Reader[Any]:
         if exact and (unknown := value.keys() - known):
             _refuse("is not a known key", f".{min(unknown)}")
         arguments = []
-        for key, read_field, default in plan:
+        for key, default, types, condition, read_field in plan:
             if key not in value:
-                arguments.append(
-                    _refuse("is missing", f".{key}") if default is MISSING else default
-                )
-                continue
-            try:
-                arguments.append(read_field(value[key]))
-            except ShapeError as error:
-                error.path = f".{key}{error.path}"
-                raise
+                item = _refuse("is missing", f".{key}") if default is MISSING else default
+            elif type(item := value[key]) not in types or (condition and not condition(item)):
+                try:
+                    item = read_field(item)
+                except ShapeError as error:
+                    error.path = f".{key}{error.path}"
+                    raise
+            arguments.append(item)
         return kind(*arguments)
 
     return read_record
