@@ -13,6 +13,7 @@ from ..conversation.branch import Part
 from ..conversation.entries import Answer, Question
 from ..conversation.library import PendingSaves
 from ..conversation.rewrites import last_turn, with_new_ids, without_images
+from ..conversation.save_queue import Save
 from ..conversation.tabs import News
 from ..conversation.writer import ConversationWriter, Storage
 from ..errors import AgentError, Code
@@ -223,9 +224,9 @@ class Controller:
         if self._turn:
             self._turn.show_on_card(call_id, progress, attachments)
 
-    def set_steps(self, call_id: str, steps: tuple[PageStep, ...]) -> None:
-        if self._turn:
-            self._turn.set_steps(call_id, steps)
+    def set_steps(self, call_id: str, steps: tuple[PageStep, ...]) -> Save | None:
+        """Gives the save that has them, for an action whose next step may leave the page."""
+        return self._turn.set_steps(call_id, steps) if self._turn else None
 
     def hear(self, news: News) -> None:
         if not (self._navigator.closed or self._state.logged_out):

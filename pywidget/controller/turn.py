@@ -111,13 +111,16 @@ class Turn:
                 self.recorder.add_outputs(call_id, attachments)
             self._show()
 
-    def set_steps(self, call_id: str, steps: tuple[PageStep, ...]) -> None:
+    def set_steps(self, call_id: str, steps: tuple[PageStep, ...]) -> Save | None:
         if not self.running:
-            return
+            return None
+        call = self.recorder.call(call_id)
         if self._arrival and call_id == self._arrival.handover.call_id:
-            self.writer.put(revised(self.writer.record.calls[self._arrival.action_id], steps=steps))
-        else:
-            self.recorder.update(call_id, steps=steps)
+            call = self.writer.record.calls[self._arrival.action_id]
+        if not call or call.steps == steps:
+            return None
+        self.writer.put(revised(call, steps=steps))
+        return self.writer.save_on_device()
 
     def notify(self, event: Progress) -> None:
         if not isinstance(event, TextStreamed | ReasoningStreamed):

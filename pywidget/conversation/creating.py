@@ -4,7 +4,6 @@ from collections.abc import Container
 from contextlib import suppress
 
 from .. import utf16
-from ..errors import AgentError
 from ..protocol.messages import Conversation
 from .entries import Question
 from .record import Record
@@ -32,7 +31,7 @@ async def create_once(
     """An earlier attempt may have left an empty conversation, if its response was lost or its
     page closed. Another tab may even have saved this record, from the outbox. So after a failed
     attempt `listed` is None, and the store is asked what it has."""
-    with suppress(AgentError):
+    with suppress(Exception):
         candidates = await store.list() if listed is None else listed
         namesakes = [
             each

@@ -67,7 +67,9 @@ class _Importer:
                 known = self._record.summaries.get(self._parent)
                 if not (known and known.id == message.id):
                     self._put(Summary(*self._new(message.id), message.text))
-            elif message.role == "tool" and all(r.call_id in self._unanswered for r in message.results):
+            elif message.role == "tool" and all(
+                r.call_id in self._unanswered for r in message.results
+            ):
                 for place, result in enumerate(message.results):
                     self._take_result(result, None if place else message.id)
             else:

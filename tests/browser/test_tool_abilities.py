@@ -197,7 +197,8 @@ def test_a_conversation_survives_the_deadline_a_crash_and_a_lack_of_memory(page,
     shop.overrides["/ping"] = Response(200, b"pong")
     page.goto(shop.page(WIDGET % model.url))
     ping = Call("call_site", {"url": "/ping"})
-    *failures, pong = results(page, model, Call("abort"), Call("leave"), Call("hoard"), ping)
+    failures = results(page, model, Call("abort"), Call("leave"))
+    *failures, pong = *failures, *results(page, model, Call("hoard"), ping)
     assert failures[0].startswith("Error: abort failed: Python stopped")
     assert failures[1].startswith("Error: leave failed: Python stopped")
     assert "ran out of memory" in failures[2]

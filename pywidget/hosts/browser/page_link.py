@@ -1,5 +1,6 @@
 """The page tools, which a worker loads only if its page asks for them."""
 
+from collections.abc import Awaitable
 from dataclasses import replace
 from typing import TYPE_CHECKING
 from weakref import WeakSet
@@ -13,6 +14,7 @@ from ...protocol.messages import results_in
 from ...runtime import Invocation, RuntimeOptions
 from ...runtime.interceptors import intercepted
 from ...runtime.options import Ask
+from ...tasks import ended
 from ...tools import PageStep, ToolCallContext, ToolDefinition, ToolResult
 from ...tools.definition import PAGE_SOURCE, READ_PAGE
 from .bridge import Bridge, Remote
@@ -35,9 +37,8 @@ class PageLink:
         """It is told of page actions. One whose call it is not ignores them."""
         self._controllers.add(controller)
 
-    def _show(self, call_id: str, steps: tuple[PageStep, ...]) -> None:
-        for controller in self._controllers:
-            controller.set_steps(call_id, steps)
+    def _show(self, call_id: str, steps: tuple[PageStep, ...]) -> Awaitable[None]:
+        return ended(*(controller.set_steps(call_id, steps) for controller in self._controllers))
 
     async def open(self, ref: int) -> tuple[ToolDefinition, ...]:
         await self._packs.require("pagetools")

@@ -1,6 +1,6 @@
 """Makes a plan's moves, each by what the page then holds, and reports what came of them."""
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
 from ...errors import ToolError
@@ -32,7 +32,7 @@ class Action:
         page: Page,
         moves: list[Move],
         before: Snapshot,
-        show: Callable[[tuple[PageStep, ...]], None],
+        show: Callable[[tuple[PageStep, ...]], Awaitable[None]],
     ) -> None:
         self._page = page
         self._gestures = Gestures(page)
@@ -80,7 +80,7 @@ class Action:
         """Gives what stopped it, if anything did."""
         for move in self._moves:
             # This stays on the card if the move loads another page, or the user stops the turn.
-            self._show(self._steps(len(self._made) + 1))
+            await self._show(self._steps(len(self._made) + 1))
             try:
                 self._made.append(await self._make(move))
             except ToolError as error:

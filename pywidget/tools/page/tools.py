@@ -1,6 +1,6 @@
 """The page tools of one page: what is asked before an action, and what a call returns."""
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from functools import partial
 
 from ...errors import ToolError
@@ -20,8 +20,9 @@ _CHANGED = "The page changed while the user was deciding, so nothing was done."
 
 
 class PageTools:
-    def __init__(self, show: Callable[[str, tuple[PageStep, ...]], None]) -> None:
-        """`show` puts a call's steps on its card, and is called again as they turn out."""
+    def __init__(self, show: Callable[[str, tuple[PageStep, ...]], Awaitable[None]]) -> None:
+        """`show` puts a call's steps on its card, and is called again as they turn out. What it
+        returns resolves once they are stored."""
         self._show = show
         self._differences = Differences()
         self._targets = Targets()

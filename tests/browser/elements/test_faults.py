@@ -31,6 +31,16 @@ UNTIL_STORED = """async ([options, text]) => {
   while (!JSON.stringify(reader.getState().messages).includes(text));
   reader.dispose();
 }"""
+PRESS = """async ({controller, shadowRoot: root}, names) => {
+  const frame = () => new Promise(resolve => requestAnimationFrame(() => setTimeout(resolve)));
+  await frame();
+  const buttons = [...root.querySelectorAll("button")].filter(each => each.checkVisibility());
+  const [button] = names.flatMap(name => buttons.filter(each => each.textContent === name));
+  button?.click();
+  // Intents take effect in order, so after this one the state has the click's effect.
+  await frame().then(() => controller.searchConversations(""));
+  return Boolean(button);
+}"""
 HOLD_THE_DATABASE = """() => new Promise(resolve => {
   indexedDB.open("pywidget").onsuccess = ({target}) => {
     const store = target.result.transaction("records", "readwrite").objectStore("records");
@@ -115,10 +125,11 @@ class Shop:
         wait = f"it => {{ const state = it.controller.getState(); return {condition}; }}"
         self.widget.page.wait_for_function(wait, arg=self.widget.root.element_handle())
 
-    def press(self, button):
-        self.widget.evaluate("it => { it.before = it.controller.getState(); }")
-        button.click()
-        self.until(f"state !== it.before && {AT_REST}")
+    def press(self, *names):
+        """The first that is on offer. A save that succeeds by itself takes its button away."""
+        pressed = self.widget.evaluate(PRESS, names)
+        self.until(AT_REST)
+        return pressed
 
     def begin(self):
         self.widget.send(QUESTION)
@@ -139,12 +150,9 @@ class Shop:
         while True:
             if "TOOL_OUTCOME_UNKNOWN" in what_the_visitor_sees(self):
                 self.widget.input.fill("I have checked. Go on.")
-            names = ["Approve", "Try again", "Continue"]
-            names = ["Send"] if self.widget.input.input_value() else names
-            offered = [each for each in map(self.widget.button, names) if each.is_visible()]
-            if not offered:
+            typed = self.widget.input.input_value()
+            if not self.press(*(["Send"] if typed else ["Approve", "Try again", "Continue"])):
                 return
-            self.press(offered[0])
 
 
 def cut_the_network(page, shops):
@@ -201,7 +209,8 @@ def to_be_seen(fault, history):
         return ["WORKER_STOPPED", *rest]
     if fault is reload:
         cards = [f"{card}, Continue" for card in (NEVER, UNKNOWN, DONE, DONE)]
-        return ["Continue", *cards, "draft"]
+        # The browser has kept the answer that the server had not confirmed.
+        return ["Continue", *cards[:3], DONE if history == "server" else cards[3], "draft"]
     if fault is fill_the_storage:
         code = {"server": "CONVERSATION_FAILED", "browser": "STORAGE_FAILED"}[history]
         return [f"{code}, {card}" for card in (NEVER, NEVER, DONE, DONE, DONE, NEVER)]
@@ -242,8 +251,7 @@ def test_nothing_is_lost_no_write_runs_twice_and_the_visitor_is_told(page, site,
         if fault is kill_the_worker:
             shop.until("it.errors > 1")
         shop.until(AT_REST)
-        if shop.widget.button("Approve").is_visible():
-            shop.press(shop.widget.button("Approve"))
+        shop.press("Approve")
         shop.widget.until_idle()
     assert [what_the_visitor_sees(shop) for shop in shops] == to_be_seen(fault, history)
 
