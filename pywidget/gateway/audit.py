@@ -27,6 +27,8 @@ def audited(event: str, user: User, body: CallBody | StreamBody) -> Iterator[dic
         "conversation_id": body.conversation_id,
         "outcome": "cancelled",
     }
+    # A model call frees its request long before it ends.
+    del body
     started = time.monotonic()
     try:
         yield line

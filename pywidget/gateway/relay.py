@@ -4,26 +4,29 @@ import asyncio
 from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import aclosing, asynccontextmanager, closing, suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from sse_starlette import EventSourceResponse, ServerSentEvent
 from starlette.responses import Response
 
 from ..errors import AgentError, Code
-from ..hosts.cpython.transport import HttpTransport
 from ..memory.overflow import is_overflow
 from ..models import Provider, ProviderModel
+from ..ports import ModelStream
 from ..protocol.json_codec import dumps
 from ..protocol.stream import BlockDelta, MessageStop, ModelRequest, RunContext
 from ..protocol.wire.model import DETAIL_FIELD, Detail
 from ..tools import User
 from .audit import audited, logger
 from .bodies import StreamBody
+from .budget import Hold
 from .cost import OutputMeter, text_tokens
 from .deadline import Deadline
 from .failures import explain
 from .limits import GatewayLimits
 from .policy import Policy
+from .provider_transport import ProviderTransport
 from .quota import Quota, Reservation
 
 # Time to send the last frames, before a client that has stopped reading is cut off.
@@ -45,7 +48,7 @@ class Relay:
 
     @asynccontextmanager
     async def stream(
-        self, user: User, body: StreamBody, input_tokens: int
+        self, user: User, body: StreamBody, input_tokens: int, hold: Hold
     ) -> AsyncIterator[Response]:
         """Send the response inside this context: leaving it ends the call and settles its cost."""
         with audited("model_call", user, body) as line:
@@ -55,8 +58,13 @@ class Relay:
             wanted = request.max_tokens or self._limits.max_output_tokens
             async with self._quota.reserve(user.id, input_tokens, wanted) as reservation:
                 request = replace(request, max_tokens=reservation.output_tokens)
+                context = RunContext(line["trace_id"], line["conversation_id"])
+                shrink = partial(hold.resize, min(hold.size, _lasting_bytes(request, context)))
+                events = self._model.stream(request, context, on_forgotten=shrink)
+                # Only the model may keep the request, or it would outlast its part of the budget.
+                del body, request
                 response = EventSourceResponse(
-                    self._frames(request, reservation, line),
+                    self._frames(events, reservation, line),
                     # Keeps compressing proxies from holding frames back.
                     headers={"Cache-Control": "no-cache, no-store, no-transform"},
                     ping=self._limits.heartbeat_seconds,
@@ -77,19 +85,18 @@ class Relay:
         await used.aclose()
 
     def _connect(self) -> None:
-        self._transport = HttpTransport(has_deadline=True)
+        self._transport = ProviderTransport(has_deadline=True)
         self._model = ProviderModel(self._provider, self._transport)
 
     async def _frames(
-        self, request: ModelRequest, reservation: Reservation, line: dict[str, Any]
+        self, events: ModelStream, reservation: Reservation, line: dict[str, Any]
     ) -> AsyncGenerator[bytes, None]:
-        context = RunContext(line["trace_id"], line["conversation_id"])
         output, detail = OutputMeter(), Detail()
         last: Any
         known_cost = None
         try:
             with closing(Deadline(self._limits.max_call_seconds)) as deadline:
-                async with aclosing(self._model.stream(request, context)) as events:
+                async with aclosing(events):
                     while not isinstance(
                         event := await deadline.within(anext(events)), MessageStop
                     ):
@@ -136,6 +143,13 @@ class Relay:
         if self._debug:
             message += f" {error.message}"
         return AgentError(code, message, retryable=error.retryable)
+
+
+def _lasting_bytes(request: ModelRequest, context: RunContext) -> int:
+    """What stays in memory until the reply ends. A client can make any of these large."""
+    calls = (call for message in request.messages for call in message.calls)
+    names = {each.name for each in request.tools} | {each.name for each in calls}
+    return len(dumps([context, request.response_message_id, request.model_state, *names]))
 
 
 def _frame(event: Any, field: str = "data:") -> bytes:

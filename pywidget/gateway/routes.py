@@ -54,7 +54,8 @@ def model_routes(relay: Relay | str) -> Routes:
         body, tokens = await visit.body(partial(parse_stream, visit.limits.max_images))
         if isinstance(relay, str):
             raise RefusedError(503, Code.MODEL_FAILED, relay)
-        return await visit.until_sent.enter_async_context(relay.stream(visit.user, body, tokens))
+        call = relay.stream(visit.user, body, tokens, visit.hold)
+        return await visit.until_sent.enter_async_context(call)
 
     return {"/model/stream": {"POST": stream}}
 

@@ -20,12 +20,14 @@ _KEEP_ALIVES = ("ping", "keep-alive", "keepalive", "null")
 async def attempt(dialect: Dialect, transport: Transport) -> ModelStream:
     """Raises `Refusal` for whatever the provider itself reports."""
     _check_key(dialect.provider)
-    provider, reader = dialect.provider, dialect.reader()
+    provider, quirks, reader = dialect.provider, dialect.quirks, dialect.reader()
     response = None
     # Held back until something is written in them, so that a failure can still be retried.
     starts: list[ModelEvent] = []
     try:
         async with transport.send(dialect.http_request()) as response:
+            # It holds the request, which the caller may want freed while the reply goes on.
+            del dialect
             if not response.ok:
                 body = await response.text(MAX_ERROR_CHARACTERS)
                 raise Refusal.of_response(response.status, body, response.headers)
@@ -43,12 +45,12 @@ async def attempt(dialect: Dialect, transport: Transport) -> ModelStream:
                     break
     except AgentError as error:
         if error.code == Code.NETWORK_ERROR and response is None:
-            raise _unreachable(provider, dialect.quirks, error) from error
+            raise _unreachable(provider, quirks, error) from error
         raise
     if not reader.complete:
         raise protocol_error(
             f"{provider.host} did not stream a complete reply. If this keeps happening, "
-            f"check that the URL is that of an API of the kind {dialect.quirks.api!r}."
+            f"check that the URL is that of an API of the kind {quirks.api!r}."
         )
     for event in starts:
         yield event

@@ -10,7 +10,7 @@ from ..memory.overflow import SMALLEST_WINDOW_TOKENS, fits, input_room
 from ..memory.tokens import estimate_request
 from ..ports import ModelStream
 from ..protocol.http import Transport
-from ..protocol.stream import ModelRequest, RunContext
+from ..protocol.stream import ModelEvent, ModelRequest, RunContext
 from ..tasks import logger
 from .anthropic import MessagesDialect
 from .attempt import attempt
@@ -84,37 +84,58 @@ class ProviderModel:
             self._windows[model] = reported
         return self._windows.get(model)
 
-    async def stream(self, request: ModelRequest, context: RunContext) -> ModelStream:
+    async def stream(
+        self,
+        request: ModelRequest,
+        context: RunContext,
+        on_forgotten: Callable[[], object] | None = None,
+    ) -> ModelStream:
+        """With `on_forgotten`, it lets go of the messages once the reply has begun, and says so."""
+        dialect, first, events = await self._begin(request)
+        request = replace(dialect.request, messages=(), model_state=None, tools=())
+        async with aclosing(events):
+            if on_forgotten:
+                dialect.replay.forget_request()
+                del dialect
+                on_forgotten()
+            yield first
+            try:
+                async for event in events:
+                    yield event
+            except Refusal as refusal:
+                # Another attempt would repeat what the user has seen, so it is left to them.
+                error = refusal.as_error(self._provider, request)
+                error.retryable |= error.code == Code.MODEL_FAILED
+                raise error from None
+
+    async def _begin(self, request: ModelRequest) -> tuple[Dialect, ModelEvent, ModelStream]:
+        """The first attempt that gets a reply: its dialect, its first event and the rest."""
         model = request.model or self._provider.model
         asked = await self._check_size(request, model)
         tried, retries, switched_by = [self.quirks(model)], 0, None
         while True:
-            dialect, has_output = self.dialect(request, tried[-1]), False
+            dialect = self.dialect(request, tried[-1])
             try:
-                async with aclosing(attempt(dialect, self._transport)) as events:
-                    async for event in events:
-                        if not has_output and len(tried) > 1:
-                            self._remember(model, tried[-1], request)
-                        # Only a server that is up has told that it does not say its window.
-                        if asked:
-                            self._windows.setdefault(model, None)
-                        has_output = True
-                        yield event
-                return
+                first = await anext(events := attempt(dialect, self._transport))
+                break
             except Refusal as refusal:
+                # With this frame it forms a cycle, which would keep the request in memory.
+                refusal.__traceback__ = None
                 # Where the other API is missing, the reason for trying it is the one to tell.
                 cause = switched_by if switched_by and refusal.status in (404, 405) else refusal
                 error = cause.as_error(self._provider, dialect.request)
-                # After any output, another attempt would repeat what the user has seen.
-                if has_output:
-                    error.retryable |= error.code == Code.MODEL_FAILED
-                    raise error from None
                 if corrected := self._corrected(request, dialect, refusal, tried):
                     switched_by = refusal if corrected.api != dialect.quirks.api else switched_by
                     tried.append(corrected)
                 else:
                     await self._sleep(delay_before_retry(error, refusal.retry_after, retries))
                     retries += 1
+        if len(tried) > 1:
+            self._remember(model, tried[-1], request)
+        # Only a server that is up has told that it does not say its window.
+        if asked:
+            self._windows.setdefault(model, None)
+        return dialect, first, events
 
     async def _check_size(self, request: ModelRequest, model: str) -> bool:
         """Some servers would drop the start of a long request without a word. Tells whether this

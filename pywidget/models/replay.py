@@ -1,5 +1,6 @@
 """Parts of its replies that a provider insists on getting back, kept in the model state."""
 
+from dataclasses import replace
 from functools import cached_property
 from zlib import crc32
 
@@ -46,6 +47,11 @@ class Replay:
         by_message = self._by_message | ({self._request.response_message_id: kept} if kept else {})
         data = {"host": self._host, "messages": by_message}
         return ModelState(self._format, data) if by_message else None
+
+    def forget_request(self) -> None:
+        """Keeps only what `state_after` needs."""
+        self._prefixes = {None: self._prefixes[None]}
+        self._request = replace(self._request, messages=(), model_state=None, tools=())
 
     @cached_property
     def _prefixes(self) -> dict[str | None, int]:

@@ -5,11 +5,11 @@ import select
 import socket
 import sys
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 
 import pytest
-from support.gateway import context, refused, until
-from support.http import TIMEOUT_SECONDS
+from support.gateway import Client, context, question, refused, until, uvicorn_process
+from support.http import TIMEOUT_SECONDS, Gate, Response
 from support.widget import message
 
 from benchmarks.gateway_bodies import capped_gateway, flood
@@ -22,6 +22,21 @@ ORIGIN = "https://docs.test"
 PUBLIC = {"public": True, "origins": [ORIGIN], "instructions": "Be kind."}
 IMAGE = {"type": "base64", "mediaType": "image/png", "data": "A" * (MB * 4 // 3)}
 FOUR_IMAGES = message("user", *[{"type": "image", "source": IMAGE}] * 4)
+# Without the garbage collector, since a busy gateway cannot wait for it.
+MEASURED_APP = """
+import gc, tracemalloc
+from starlette.responses import JSONResponse
+from starlette.routing import Mount, Route, Router
+from pywidget.gateway import create_app
+
+def memory(request):
+    return JSONResponse(tracemalloc.get_traced_memory()[0])
+
+gateway = create_app(user=lambda request: "a")
+app = Router([Route("/memory", memory, methods=["PUT"]), Mount("", gateway)])
+gc.disable()
+tracemalloc.start()
+"""
 
 
 @pytest.fixture
@@ -151,3 +166,49 @@ def test_twenty_of_the_largest_bodies_at_once_are_served_or_refused_within_a_gig
             result = flood(*gateway, kind, 20)
             assert result.is_sound, (kind, result)
             assert result.statuses.keys() != {429}
+
+
+def test_questions_that_are_being_answered_keep_no_image_out(start, model):
+    page = start({"max_buffered_bytes": 16 * MB}, **PUBLIC)
+    with ExitStack() as stack:
+        for n in range(6):
+            visitor = page.as_user(None, Origin=ORIGIN, **{"X-Forwarded-For": f"192.0.2.{n}"})
+            model.will(["Looking", gate := Gate()])
+            stack.callback(gate.open)
+            stack.enter_context(being_answered(visitor, question(FOUR_IMAGES)))
+
+
+@contextmanager
+def being_answered(client, body):
+    with client.stream("POST", "/model/stream", json=body) as response:
+        assert response.status_code == 200
+        lines = response.iter_lines()
+        assert any("block-delta" in line for line in lines)
+        yield lines
+
+
+@pytest.mark.parametrize(
+    "first_replies", [[], [Response(503, b"", {"Retry-After": "0"})]], ids=["at once", "retry"]
+)
+def test_a_question_leaves_the_memory_once_its_answer_begins(model, tmp_path, first_replies):
+    (tmp_path / "main.py").write_text(MEASURED_APP)
+    given = {"BASE_URL": model.url, "MODEL": "small"}
+    with uvicorn_process("main:app", tmp_path, **given) as server, Client(server.url) as client:
+        model.will("This loads what a first call needs", *first_replies)
+        model.will(["Looking", gate := Gate(), " at it"])
+        client.ask()
+        before = client.put("/memory").json()
+        with being_answered(client, question(FOUR_IMAGES, message("user", "A " * MB))) as lines:
+            assert client.put("/memory").json() - before < MB / 2
+            gate.open()
+            assert any("message-stop" in line for line in lines)
+    assert model.requests[-1].body.count(IMAGE["data"].encode()) == 4
+
+
+def test_what_an_answer_still_needs_of_its_question_stays_in_the_budget(start, model):
+    client = start({"max_buffered_bytes": 10 * MB})
+    body = question() | {"traceId": "A" * 5 * MB}
+    model.will(["Looking", gate := Gate()])
+    with being_answered(client, body):
+        assert refused(client.post("/model/stream", json=body)) == (429, "RATE_LIMITED")
+        gate.open()
