@@ -9,12 +9,12 @@ from starlette.responses import Response
 
 from ..errors import Code
 from ..protocol.json_codec import dumps
-from ..protocol.wire.endpoint import RECORD_HEADER
+from ..protocol.wire.endpoint import MORE_HEADER, RECORD_HEADER
 from .blobs import CHUNK_BYTES, Blobs, Upload
 from .bodies import CreateBody, parse, parse_change, parse_save
 from .conversations import Conversations
 from .database import Database
-from .refusal import RefusedError, json_response
+from .refusal import RefusedError, invalid, json_response
 from .routes import Routes, Visit
 from .transfer import (
     LARGE_BYTES,
@@ -31,6 +31,7 @@ T = TypeVar("T")
 
 _MAX_CREATE_BYTES = 100_000
 _MAX_IMPORT_ATTEMPTS = 5
+_PAGE_CONVERSATIONS = 1_000
 _BINARY = "application/octet-stream"
 
 
@@ -48,8 +49,19 @@ def conversation_routes(store: Conversations, database: Database) -> Routes:
         return await run_sized(visit.hold.size // 2, work, *_conversation_of(visit), *more)
 
     async def listing(visit: Visit) -> Response:
-        newest = await run(store.newest, visit.user.id, visit.limits.max_listed_conversations)
-        return json_response({"conversations": newest}, headers=announcement)
+        most = visit.limits.max_listed_conversations
+        newest = await run(store.newest, visit.user.id, most + 1)
+        response = _large_json(visit, dumps({"conversations": newest[:most]}).encode())
+        response.headers.update(announcement | ({MORE_HEADER: "1"} if newest[most:] else {}))
+        return response
+
+    async def page(visit: Visit) -> Response:
+        if not (after := visit.request.query_params.get("after", "")).isprintable():
+            raise invalid("`after` must be the `next` of an earlier page.")
+        found = await run(store.page, visit.user.id, after, _PAGE_CONVERSATIONS + 1)
+        listed = found[:_PAGE_CONVERSATIONS]
+        last = listed[-1].conversation_id if len(found) > len(listed) else None
+        return _large_json(visit, dumps({"conversations": listed, "next": last}).encode())
 
     async def create(visit: Visit) -> Response:
         body = await visit.body(partial(parse, CreateBody), _MAX_CREATE_BYTES)
@@ -91,6 +103,7 @@ def conversation_routes(store: Conversations, database: Database) -> Routes:
     return {
         "/conversations": {"GET": listing, "POST": create},
         "/conversations/{id:path}": {"GET": get_context, "PUT": save_context, "DELETE": delete},
+        "/records": {"GET": page},
         "/records/{id:path}": {"GET": get_record, "POST": save_change},
     }
 

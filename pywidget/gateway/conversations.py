@@ -50,6 +50,12 @@ class Conversations:
         with self._transaction() as connection:
             return list(map(_conversation, connection.execute(query.limit(limit))))
 
+    def page(self, user_id: str, after: str, limit: int) -> list[Conversation]:
+        """By id, so that a save between two pages cannot move a conversation out of both."""
+        query = select(*_SUMMARY).where(self._of(user_id), table.c.id > after).order_by(table.c.id)
+        with self._transaction() as connection:
+            return list(map(_conversation, connection.execute(query.limit(limit))))
+
     def create(self, user_id: str, title: str | None) -> Conversation:
         """Requests that arrive together on several connections can pass the limit by a few."""
         count = select(func.count()).where(self._of(user_id))

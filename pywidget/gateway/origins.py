@@ -10,12 +10,12 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from ..errors import Code, ConfigError
 from ..protocol.wire import ACCOUNT_HEADER, RESULTS_HEADER, USER_HEADER
-from ..protocol.wire.endpoint import RECORD_HEADER
+from ..protocol.wire.endpoint import MORE_HEADER, RECORD_HEADER
 from .refusal import RefusedError
 
 _ORIGIN = re.compile(r"https?://(\[[0-9a-f:]+\]|[a-z0-9._-]+)(:[0-9]+)?")
 _DEFAULT_PORT = re.compile(r"^(https:.*):443$|^(http:.*):80$")
-_EXPOSED = (USER_HEADER, ACCOUNT_HEADER, RESULTS_HEADER, RECORD_HEADER, "Retry-After")
+_EXPOSED = (USER_HEADER, ACCOUNT_HEADER, RESULTS_HEADER, RECORD_HEADER, MORE_HEADER, "Retry-After")
 _cors = partial(
     CORSMiddleware, allow_methods=("GET", "POST", "PUT", "DELETE"), allow_headers=("*",)
 )

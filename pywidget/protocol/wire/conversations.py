@@ -9,7 +9,7 @@ from ..messages import Conversation, ConversationDetail, ConversationSave
 from .endpoint import Endpoint, expect, later_revision
 
 LISTED_CONVERSATIONS = 500
-"""How many the gateway lists by default. The wire has no way to say that a list is cut."""
+"""How many the gateway lists by default. Revision A has no way to say that a list is cut."""
 MAX_CONVERSATION_CHARACTERS = 128 * 2**20
 """Twice what the gateway takes by default, so that what could be saved can be opened."""
 

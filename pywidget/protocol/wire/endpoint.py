@@ -24,6 +24,8 @@ ATTACHMENTS = "attachments"
 """In that header, it says that a call may have this key, to be answered with a tool stream."""
 RECORD_HEADER = "X-Agent-Record"
 """Sent as `1` with `/conversations` by a server that stores whole records, under `/records`."""
+MORE_HEADER = "X-Agent-More"
+"""Sent as `1` by such a server with a list that it has cut. `GET /records` has the whole list."""
 
 # By URL, because the worker makes a new `Endpoint` for each request.
 _results_headers: dict[str, str] = {}
@@ -61,6 +63,8 @@ class Endpoint:
         self.url = url.rstrip("/")
         self._transport = transport
         self.has_answered = False
+        self.has_cut_list = False
+        """Whether the server said so of its latest list of conversations."""
         self.named_account: str | None = None
         """The first that the server has named. It refuses this page's requests for any other."""
 
@@ -141,6 +145,8 @@ class Endpoint:
                     _results_headers[self.url] = r.headers.get(RESULTS_HEADER.lower(), "")
                 elif route == "/conversations":
                     _keeps_records[self.url] = r.headers.get(RECORD_HEADER.lower()) == "1"
+                    if method == "GET":
+                        self.has_cut_list = r.headers.get(MORE_HEADER.lower()) == "1"
                 yield r
                 return
             error = _failure(method, route, r.status, await _error_body(r))

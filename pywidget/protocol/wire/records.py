@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
+from operator import attrgetter
 from urllib.parse import quote
 from weakref import WeakKeyDictionary
 
@@ -15,6 +16,14 @@ from ...limits import MAX_BLOB_BYTES
 from ..messages import Context, Conversation
 from .conversations import MAX_CONVERSATION_CHARACTERS, read_conversation, route_of
 from .endpoint import Endpoint, expect
+
+_MAX_PAGES = 1_000
+
+
+@dataclass(frozen=True, slots=True)
+class _Page:
+    conversations: tuple[Conversation, ...]
+    next: str | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,8 +41,21 @@ class HttpRecords:
         self._endpoint = endpoint
         self._revision_a = revision_a
         self._imported: WeakKeyDictionary[Record, list[Entry]] = WeakKeyDictionary()
-        self.list, self.create = revision_a.list, revision_a.create
-        self.delete = revision_a.delete
+        self.create, self.delete = revision_a.create, revision_a.delete
+
+    async def list(self) -> tuple[Conversation, ...]:
+        newest = await self._revision_a.list()
+        if not (self._endpoint.keeps_records and self._endpoint.has_cut_list):
+            return newest
+        found: dict[str, Conversation] = {}
+        route = "/records"
+        for _ in range(_MAX_PAGES):
+            page = expect(_Page, await self._endpoint.json("GET", route), "The conversation list")
+            found |= {each.conversation_id: each for each in page.conversations}
+            if page.next is None:
+                return tuple(sorted(found.values(), key=attrgetter("updated_at"), reverse=True))
+            route = f"/records?after={quote(page.next, safe='')}"
+        raise AgentError(Code.INVALID_STATE, f"The conversation list has over {_MAX_PAGES} pages.")
 
     async def read(self, conversation_id: str, record: Record, *, has_unsaved: bool) -> Head:
         if not await self._keeps_records():
@@ -82,7 +104,7 @@ class HttpRecords:
 
     async def _keeps_records(self) -> bool:
         if self._endpoint.keeps_records is None:
-            await self.list()
+            await self._revision_a.list()
         return bool(self._endpoint.keeps_records)
 
     async def _post(self, known: Conversation, change: Change) -> Conversation:
