@@ -19,7 +19,7 @@ from ..protocol.messages import Context, Message
 from ..protocol.stream import ModelRequest
 from .cost import image_data, input_tokens
 from .refusal import RefusedError, invalid
-from .stored_json import EntryRow, entry_key, to_json, utf8_between
+from .stored_json import JSON_STRING, EntryRow, entry_key, to_json, utf8_between
 
 T = TypeVar("T")
 
@@ -28,7 +28,6 @@ _MAX_PROBLEM_CHARACTERS = 300
 _MAX_BLOCKS = 20_000
 _KEY = re.compile(r'\s*[{,]\s*("[^"]*")\s*:\s*')
 _ITEM = re.compile(r"\s*[\[,]\s*+(?!\])")
-_STRING = re.compile(rb'"[^"\\]*+(?:\\.[^"\\]*+)*+"?', re.DOTALL)
 _SHORT_TITLE = Rule(
     lambda title: utf16.length(title) <= MAX_TITLE_LENGTH,
     f"must be at most {MAX_TITLE_LENGTH} characters",
@@ -175,7 +174,7 @@ def _has_long_wide_string(body: bytearray) -> bool:
     if len(body) <= MAX_MESSAGE_CHARACTERS:
         return False
     # A body with more strings than this is refused before it is parsed.
-    spans = (found.span() for found in islice(_STRING.finditer(body), 2 * MAX_JSON_VALUES))
+    spans = (found.span() for found in islice(JSON_STRING.finditer(body), 2 * MAX_JSON_VALUES))
     long = (body[start:end] for start, end in spans if end - start > MAX_MESSAGE_CHARACTERS)
     return any(not string.isascii() or b"\\u" in string for string in long)
 

@@ -1,6 +1,7 @@
 """Turns stored entries into a context of revision A, and such a context into entries."""
 
 import json
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from hashlib import sha256
@@ -11,8 +12,12 @@ from ..conversation.branch import Branch
 from ..conversation.entries import Call, Entry, Summary
 from ..conversation.importing import import_context
 from ..conversation.record import Record
-from ..protocol.json_codec import dumps, members, read, reader
+from ..errors import Code
+from ..protocol.json_codec import MAX_JSON_VALUES, dumps, members, read, reader
 from ..protocol.messages import Context
+from .refusal import RefusedError
+
+JSON_STRING = re.compile(rb'"[^"\\]*+(?:\\.[^"\\]*+)*+"?', re.DOTALL)
 
 _SLICE_CHARACTERS = 2**20
 # With escapes in place of UTF-8, some characters would take six times the room.
@@ -52,6 +57,10 @@ class StoredRecord:
         return rows, to_json(tip)
 
     def _parsed(self) -> Record:
+        # Each save is within this limit, but many together could take gigabytes once parsed.
+        if sum(map(_count_values, self.entries)) > MAX_JSON_VALUES:
+            message = f"This conversation has more than {MAX_JSON_VALUES} values. Start a new one."
+            raise RefusedError(413, Code.REQUEST_TOO_LARGE, message)
         entries = map(reader(Entry), map(json.loads, self.entries))
         return Record(entries, json.loads(self.tip))
 
@@ -77,6 +86,11 @@ def to_json(value: Any) -> bytes:
 
 def utf8_between(text: str, start: int, end: int) -> bytes:
     return _utf8(_slices(text, start, end))
+
+
+def _count_values(text: bytes) -> int:
+    bare = JSON_STRING.sub(b"", text)
+    return sum(map(bare.count, b",[{"))
 
 
 def _slices(text: str, start: int, end: int) -> Iterable[str]:

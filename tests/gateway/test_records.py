@@ -239,3 +239,15 @@ def test_the_default_limits_leave_room_for_a_long_turn_that_saves_every_step(sta
             for each in threads.map(run_call, [f"a{step}.{n}" for n in range(5)]):
                 responses += each
     assert {each.status_code for each in (saving.result(), *responses)} == {200, 204}
+
+
+def test_saves_that_add_up_to_too_many_values_are_not_parsed_together(start):
+    client = start()
+    call = {"type": "tool-call", "callId": "c", "name": "sum", "input": {"of": [0] * 600_000}}
+    route = client.create()
+    client.change(route, entry("q", text="[{," * 600_000))
+    assert client.change(route, entry("a", "q", kind="answer", blocks=[call])).is_success
+    assert client.get(route).is_success
+    assert client.change(route, entry("b", "a", kind="answer", blocks=[call])).is_success
+    assert refused(client.get(route)) == (413, "REQUEST_TOO_LARGE")
+    assert len(client.get(record_of(route)).json()["entries"]) == 3
