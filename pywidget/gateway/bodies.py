@@ -10,8 +10,7 @@ from typing import Annotated, TypeVar
 
 from .. import utf16
 from ..conversation.changes import Change
-from ..conversation.entries import Answer, Entry
-from ..conversation.state_changes import after_changes
+from ..conversation.entries import Entry
 from ..errors import Code
 from ..limits import MAX_MESSAGE_CHARACTERS, MAX_TITLE_LENGTH
 from ..protocol.json_codec import MAX_JSON_VALUES, JsonObject, Rule, ShapeError, Text, loads, read
@@ -145,12 +144,8 @@ def _problem_with(entry: Entry) -> str | None:
         return "has an `at` or a `version` that is not below 2^53"
     try:
         _ = entry.message
-        if isinstance(entry, Answer) and entry.state_change:
-            after_changes(None, [entry.state_change])
     except ShapeError as error:
         return error.problem
-    except (TypeError, AttributeError):
-        return "has a `stateChange` that cannot be applied"
     return None
 
 

@@ -105,7 +105,7 @@ def test_a_change_with_one_fault_stores_nothing(client):
         entry("b") | {"version": 2**63},
         entry(" "),
         entry("b", kind="note", role="tool"),
-        entry("b", kind="answer", stateChange={"set": 1}),
+        entry("b", kind="answer", stateChange=1),
     ):
         response = client.change(route, entry("a"), fault, title="Lost")
         assert refused(response) == (400, "INVALID_ARGUMENT")
@@ -113,6 +113,14 @@ def test_a_change_with_one_fault_stores_nothing(client):
     assert client.change(route, entry("a"), title="😀" * 129).status_code == 400
     stored = client.get(record_of(route)).json()
     assert (stored["entries"], stored["conversation"]["revision"]) == ([], 0)
+
+
+def test_a_change_of_the_model_state_that_does_not_fit_keeps_no_conversation_shut(client):
+    changes = {"set": 1}, {"set": {"format": "f"}}, {"extend": {"data": 1}, "within": {"format": 1}}
+    route = client.create()
+    for n, change in enumerate(changes):
+        client.change(route, entry(f"a{n}", kind="answer", at=n, stateChange=change))
+        assert texts(client, route) == [f"a{n}"]
 
 
 def test_another_users_record_is_like_one_that_does_not_exist(client):
