@@ -105,7 +105,7 @@ def test_a_change_with_one_fault_stores_nothing(client):
         entry("b") | {"version": 2**63},
         entry(" "),
         entry("b", kind="note", role="tool"),
-        entry("b", kind="answer", stateChange={"set": 1}),
+        entry("b", kind="answer", stateChange=1),
     ):
         response = client.change(route, entry("a"), fault, title="Lost")
         assert refused(response) == (400, "INVALID_ARGUMENT")
@@ -113,6 +113,14 @@ def test_a_change_with_one_fault_stores_nothing(client):
     assert client.change(route, entry("a"), title="😀" * 129).status_code == 400
     stored = client.get(record_of(route)).json()
     assert (stored["entries"], stored["conversation"]["revision"]) == ([], 0)
+
+
+def test_a_change_of_the_model_state_that_does_not_fit_keeps_no_conversation_shut(client):
+    changes = {"set": 1}, {"set": {"format": "f"}}, {"extend": {"data": 1}, "within": {"format": 1}}
+    route = client.create()
+    for n, change in enumerate(changes):
+        client.change(route, entry(f"a{n}", kind="answer", at=n, stateChange=change))
+        assert texts(client, route) == [f"a{n}"]
 
 
 def test_another_users_record_is_like_one_that_does_not_exist(client):
@@ -239,3 +247,15 @@ def test_the_default_limits_leave_room_for_a_long_turn_that_saves_every_step(sta
             for each in threads.map(run_call, [f"a{step}.{n}" for n in range(5)]):
                 responses += each
     assert {each.status_code for each in (saving.result(), *responses)} == {200, 204}
+
+
+def test_saves_that_add_up_to_too_many_values_are_not_parsed_together(start):
+    client = start()
+    call = {"type": "tool-call", "callId": "c", "name": "sum", "input": {"of": [0] * 600_000}}
+    route = client.create()
+    client.change(route, entry("q", text="[{," * 600_000))
+    assert client.change(route, entry("a", "q", kind="answer", blocks=[call])).is_success
+    assert client.get(route).is_success
+    assert client.change(route, entry("b", "a", kind="answer", blocks=[call])).is_success
+    assert refused(client.get(route)) == (413, "REQUEST_TOO_LARGE")
+    assert len(client.get(record_of(route)).json()["entries"]) == 3
