@@ -11,8 +11,8 @@ from collections.abc import Callable, Mapping, Sequence
 
 from ..conversation.branch import Part
 from ..conversation.entries import Answer, Question
-from ..conversation.library import PendingSaves
-from ..conversation.rewrites import last_turn, with_new_ids, without_images
+from ..conversation.pending import PendingSaves
+from ..conversation.rewrites import last_turn, standing_alone, with_new_ids, without_images
 from ..conversation.save_queue import Save
 from ..conversation.tabs import News
 from ..conversation.writer import ConversationWriter, Storage
@@ -41,7 +41,7 @@ class Controller:
         bookmark: Bookmark | None = None,
         pending_saves: PendingSaves | None = None,
         image_title: str = "[Image]",
-        list_limit: int | None = None,
+        list_limit: Callable[[], int | None] = lambda: None,
     ) -> None:
         self._dependencies = turns
         self._turn: Turn | None = None
@@ -120,10 +120,13 @@ class Controller:
         if not (self._is_free and self._writer.record.nodes):
             return ended()
         old, new = self._writer, self._navigator.library.new()
-        copy = with_new_ids(last_turn(old.record) if last_turn_only else old.record)
+        entries = last_turn(old.record) if last_turn_only else list(old.record)
+        copy = standing_alone(entries) if last_turn_only else with_new_ids(old.record)
         new.put(*copy)
         new.move_to(copy.tip)
-        new.copy_blobs_from(old)
+        new.blobs.copy(list(copy.blobs), old.blob)
+        if {each.id for each in old.unsaved_entries} <= {each.id for each in entries}:
+            self._navigator.library.give_up(old)
         return self._navigator.save(new)
 
     def drop_images(self) -> Done:
@@ -161,14 +164,14 @@ class Controller:
         """Answer the last question again. The old answer stays, as another version."""
         record = self._writer.record
         questions = [node.id for node in record.path(record.tip) if isinstance(node, Question)]
-        return self._begin_turn(questions[-1] if questions else None)
+        return self._go_on_from(questions[-1] if questions else None)
 
     def continue_answer(self, request: str | None = None) -> Done:
         """Go on after a stop or a length limit."""
         # Many providers refuse a history that ends with their own words, so those need a request.
-        if self._ends_with_an_answer:
+        if self._ends_with_an_answer and not self.state.busy_elsewhere:
             return self.send_message(request or _GO_ON)
-        return self._begin_turn(self._writer.record.tip)
+        return self._go_on_from(self._writer.record.tip)
 
     def retry(self) -> Done:
         """Try again whatever failed last: a navigation, a turn, or the save after it."""
@@ -176,22 +179,19 @@ class Controller:
             return ended()
         if self._navigator.try_again:
             return self._navigator.try_again()
+        if self._state.logged_out:
+            return spawn(self._retry_once_back(self._navigator.relist(), self._navigator.task))
         writer, state = self._writer, self.state
         if not writer.record.nodes:
             return self.initialize()
-        if self._state.logged_out:
-            self.refresh_conversations()
-        turn = self._turn if self._turn and self._turn.writer is writer else None
-        if turn and isinstance(state.error, ApprovalExpiredError):
+        only_the_save_failed = state.error and state.run_outcome
+        if not only_the_save_failed and (turn := self._turn_cut_short()):
             # The same call is put to the user, without the model, which might choose another.
-            return self._begin_turn(turn.recorder.tip, open_step=state.error.step)
-        if state.error and state.run_outcome:
+            step = state.error.step if isinstance(state.error, ApprovalExpiredError) else None
+            return self._go_on_from(turn.recorder.tip, step)
+        if only_the_save_failed or self._ends_with_an_answer:
             return self._navigator.save(writer)
-        if turn and turn.was_cut_short:
-            return self._begin_turn(turn.recorder.tip)
-        if self._ends_with_an_answer:
-            return self._navigator.save(writer)
-        return self._begin_turn(writer.record.tip)
+        return self._go_on_from(writer.record.tip)
 
     def abort(self) -> None:
         self._drop_queued_question()
@@ -304,6 +304,26 @@ class Controller:
         record = self._writer.record
         last = record.nodes.get(record.tip or "")
         return isinstance(last, Answer) and not last.calls
+
+    def _turn_cut_short(self) -> Turn | None:
+        turn = self._turn
+        return turn if turn and turn.writer is self._writer and turn.was_cut_short else None
+
+    async def _retry_once_back(self, listed: Done, navigation: asyncio.Task[None] | None) -> None:
+        """Only the list shows whether the user who is back is the one whose turn it was."""
+        await listed
+        if self._has_moved_on(navigation) or self.state.error:
+            return
+        if turn := self._turn_cut_short():
+            await self._go_on_from(turn.recorder.tip)
+        elif not self._writer.record.nodes:
+            await self.initialize()
+
+    def _go_on_from(self, start: str | None, open_step: OpenStep | None = None) -> Done:
+        """Not while another tab is answering the same question: both might make its writes."""
+        if self.state.busy_elsewhere:
+            return ended()
+        return self._begin_turn(start, open_step=open_step)
 
     def _has_moved_on(self, navigation: asyncio.Task[None] | None) -> bool:
         return bool(self._queued_question) or self._navigator.task is not navigation

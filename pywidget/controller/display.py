@@ -6,6 +6,7 @@ from ..conversation.entries import RAN, Answer, Call
 from ..conversation.library import Library
 from ..conversation.writer import ConversationWriter
 from ..events import Cancelled, Outcome, Truncated
+from ..protocol.messages import Conversation
 from ..tools import ToolProgress
 from ..trace import TraceLog
 from .bookmark import Bookmark
@@ -52,8 +53,8 @@ class Display:
         branch = writer.branch.end_at(tip, running=running)
         now = self.state.value
         return {
-            "conversation": writer.conversation if writer.is_stored else None,
-            "conversations": self._library.listed,
+            "conversation": self._library.current_conversation,
+            "conversations": self.listed(),
             "messages": branch.messages,
             "model_state": branch.model_state,
             "versions": now.versions if now.versions == branch.versions else branch.versions,
@@ -62,6 +63,10 @@ class Display:
             "unclaimed_conversations": self.unclaimed,
             **self._calls(branch.calls),
         }
+
+    def listed(self) -> tuple[Conversation, ...]:
+        shown, listed = self.state.value.conversations, self._library.listed
+        return shown if shown == listed else listed
 
     def stored_outcome(self) -> Outcome | None:
         """How the last answer ended, if it is one that can be continued."""
@@ -105,6 +110,8 @@ class Display:
             self._traces_hidden = self.state.logged_out
             if self._traces_hidden:
                 self._library.lock()
+                # The bookmark is left as it is, for when the user is back.
+                self._named = self.writer, None
             self._show_traces()
 
     def _show_traces(self) -> None:

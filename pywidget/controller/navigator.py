@@ -10,7 +10,8 @@ from typing import Any
 
 from .. import utf16
 from ..conversation.export import HEADINGS, as_markdown
-from ..conversation.library import Library, PendingSaves, Watcher
+from ..conversation.library import Library, Watcher
+from ..conversation.pending import PendingSaves
 from ..conversation.search import Search
 from ..conversation.writer import ConversationWriter, Storage
 from ..errors import AgentError, Code, as_agent_error
@@ -34,12 +35,12 @@ class Navigator:
         traces: TraceLog | None,
         pending_saves: PendingSaves,
         image_title: str,
-        list_limit: int | None,
+        list_limit: Callable[[], int | None],
     ) -> None:
         """`end_turn` makes a running turn fail with that error, or without one leave the screen.
         It says whether there was one."""
         self._state = StateStore()
-        watcher = Watcher(self._on_change, self._on_blob_failure)
+        watcher = Watcher(self._on_change, self._on_blob_failure, self.lock_out)
         self.library = Library(storage, pending_saves, watcher, image_title)
         self.display = Display(self._state, self.library, bookmark, traces)
         self._end_turn = end_turn
@@ -80,6 +81,21 @@ class Navigator:
 
         return ended() if self.closed else spawn(refresh())
 
+    def relist(self) -> Done:
+        """Lists again after a failure, and returns to the conversation that was on screen."""
+
+        async def relist() -> None:
+            await self._list()
+            self._require_current()
+            writer = self.library.back_from_lock()
+            # The list's failure may have taken the place of a save's.
+            self.library.current = writer
+            await writer.flush()
+            self._require_current()
+            self.display.open(writer, Status.DONE if writer.record.nodes else Status.IDLE)
+
+        return self._navigate(Status.LOADING_CONVERSATIONS, relist)
+
     def lock_out(self, error: AgentError) -> None:
         """The page has learnt that the user has gone."""
         if not (self.closed or self._state.logged_out):
@@ -112,7 +128,6 @@ class Navigator:
         await self.library.delete(conversation_id)
         if self._loading_id == conversation_id:
             self.start_new()
-        self._on_change(self.library.current)
         if self._traces:
             await self._traces.remove(conversation_id)
 
@@ -146,7 +161,7 @@ class Navigator:
         if self._state.logged_out:
             return
         if writer is not self.library.current:
-            self._state.update(conversations=self.library.listed)
+            self._state.update(conversations=self.display.listed())
         elif writer.deleted and state.status in NAVIGATING:
             self.display.open(self.library.new(), state.status)
         elif writer.deleted:
@@ -164,6 +179,9 @@ class Navigator:
             or changes["busy_elsewhere"] != state.busy_elsewhere
         ):
             changes["run_outcome"] = self.display.stored_outcome()
+            # The error of a turn that another tab has taken further has nothing left to offer.
+            if state.error and not (writer.is_failing or self.try_again):
+                changes |= {"error": None, "status": Status.DONE}
         if writer.failures and not writer.is_failing:
             changes["notices"] = tuple(each for each in state.notices if each.kind != "not-saved")
             if state.error in writer.failures:
@@ -181,27 +199,14 @@ class Navigator:
         if self._state.logged_out and self._state.value.error is not error:
             return
         self._state.update(conversations=self.library.listed)
-        if len(self.library.listed) == self._list_limit:
-            self._state.warn(
-                Notice("list-full", f"The server lists the newest {self._list_limit}.")
-            )
+        if len(self.library.listed) == (limit := self._list_limit()):
+            self._state.warn(Notice("list-full", f"The server lists the newest {limit}."))
 
     def _fail_until_listed(self, error: AgentError) -> None:
         if not self._end_turn(error):
             self.interrupt()
-            self.try_again = self._relist
+            self.try_again = self.relist
             self._state.fail(error)
-
-    def _relist(self) -> Done:
-        async def relist() -> None:
-            await self._list()
-            writer = self.library.current
-            # The list's failure may have taken the place of a save's.
-            await writer.flush()
-            self._require_current()
-            self.display.open(writer, Status.DONE if writer.record.nodes else Status.IDLE)
-
-        return self._navigate(Status.LOADING_CONVERSATIONS, relist)
 
     async def _load(self, conversation_id: str) -> None:
         self._loading_id = conversation_id

@@ -20,6 +20,7 @@ from ..conversation.entries import (
     Summary,
 )
 from ..conversation.record import revised
+from ..conversation.reminders import reminder_after
 from ..conversation.state_changes import change_between
 from ..conversation.writer import ConversationWriter
 from ..events import MessagesAdded
@@ -51,9 +52,18 @@ class Recorder:
     def has_answered(self) -> bool:
         return bool(self.answer and not self.answer.calls)
 
-    def begin(self, model_state: ModelState | None, reminder: Reminder | None) -> None:
-        """A reminder is added with the first reply. Alone, it would be an empty version."""
-        self._model_state, self._reminder = model_state, reminder
+    def begin(self, model_state: ModelState | None) -> None:
+        self._model_state = model_state
+
+    def remind(self) -> Reminder | None:
+        """Of the writes on other branches. Beside an earlier answer, it is added only with the
+        first reply, since alone it would be an empty version."""
+        reads = {name for name, tool in self.tools.items() if tool.read_only}
+        branch = self._writer.branch.end_at(self.tip)
+        self._reminder = reminder = reminder_after(self._record, branch, self.tip, reads)
+        if not self._record.has_children(self.tip):
+            self._add_reminder()
+        return reminder
 
     def resume(self, messages: tuple[Message, ...]) -> None:
         """The run takes up the calls of the reply at the tip. These messages are on record."""
@@ -174,10 +184,14 @@ class Recorder:
     def _could_write(self, name: str) -> bool:
         return not (name in self.tools and self.tools[name].read_only)
 
-    def _new_node(self, name: str) -> tuple[str, str, int, int]:
+    def _add_reminder(self) -> None:
         if reminder := self._reminder:
             self._reminder = None
             self._add(reminder)
+            self._start = self.tip
+
+    def _new_node(self, name: str) -> tuple[str, str, int, int]:
+        self._add_reminder()
         return name, self.tip, self._record.now(), 0
 
     def _add(self, node: Node) -> None:

@@ -4,7 +4,6 @@ import asyncio
 from dataclasses import replace
 
 from ..conversation.record import revised
-from ..conversation.reminders import reminder_after
 from ..conversation.save_queue import Save
 from ..errors import AgentError, Code, as_agent_error
 from ..events import (
@@ -71,7 +70,7 @@ class Turn:
             self.recorder.resume(open_step.messages)
         self.approvals = Approvals(self._state, self.recorder.decline_next)
         self._partial = PartialReply(self._state, self._save_partial)
-        self._saves = TurnSaves(self.writer, lambda: self._emit(QuestionSaved()), self.fail)
+        self._saves = TurnSaves(self.writer, lambda: self._emit(QuestionSaved()))
         self._last_call: ToolStarted | None = None
         self._holding_call = self._wrote = False
         self._left_at: str | None = None
@@ -218,16 +217,13 @@ class Turn:
 
     async def _history(self) -> Context:
         writer, recorder = self.writer, self.recorder
-        branch = writer.branch.end_at(recorder.tip)
-        context, reminder = branch.context, None
+        context = writer.branch.end_at(recorder.tip).context
         if self._open_step:
             before = context.messages.index(self._open_step.messages[0])
             context = replace(context, messages=context.messages[:before])
-        else:
-            reads = {name for name, tool in recorder.tools.items() if tool.read_only}
-            if reminder := reminder_after(writer.record, branch, recorder.tip, reads):
-                context = replace(context, messages=(*context.messages, reminder.message))
-        recorder.begin(context.model_state, reminder)
+        elif reminder := recorder.remind():
+            context = replace(context, messages=(*context.messages, reminder.message))
+        recorder.begin(context.model_state)
         if traces := self._given.traces:
             if writer.id:
                 # It may have been created without any of its saves succeeding.
@@ -310,6 +306,9 @@ class Turn:
                 outcome.stop_reason if isinstance(outcome, Completed) else "max-tokens"
             )
         self._partial.clear()
+        # A server that keeps only this branch would otherwise forget the writes on the others.
+        if not (recorder.has_added or self._open_step):
+            recorder.remind()
         # A new version of which nothing came gives way to the one that was shown before.
         last = recorder.unfinished.id if recorder.unfinished else recorder.tip
         if (tip := last if recorder.has_added else self._tip_before) != self.writer.record.tip:
@@ -322,9 +321,9 @@ class Turn:
         if not save_error:
             if self._on_screen and self._state.value.status is Status.SAVING:
                 self._display.show(status=Status.DONE)
-        elif self._on_screen and (not error or save_error.locks_out):
+        elif self._on_screen and not error:
             self._state.fail(save_error)
-        elif not (error and error.code == save_error.code):
+        elif not self._state.logged_out and not (error and error.code == save_error.code):
             self._state.warn(Notice("not-saved", save_error.message))
         self.writer.presence.end_turn()
         # Hooks, and with them the trace, hear of a stop after the turn does.

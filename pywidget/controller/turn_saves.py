@@ -5,7 +5,6 @@ from collections.abc import Callable
 
 from ..conversation.save_queue import Save
 from ..conversation.writer import ConversationWriter
-from ..errors import AgentError
 
 STEP_SECONDS = 0.1
 FIRST_REQUEST_SECONDS = 2.0
@@ -17,11 +16,9 @@ class TurnSaves:
         self,
         writer: ConversationWriter,
         on_question_kept: Callable[[], object],
-        on_lock_out: Callable[[AgentError], object],
     ) -> None:
         self._writer = writer
         self._on_question_kept: Callable[[], object] | None = on_question_kept
-        self._on_lock_out = on_lock_out
         self._timer: asyncio.TimerHandle | None = None
         self._due = 0.0
         self._request_delay = FIRST_REQUEST_SECONDS
@@ -32,7 +29,7 @@ class TurnSaves:
             self._timer = None
         save = self._writer.save()
         save.add_done_callback(self._after_save)
-        self._writer.save_on_device().add_done_callback(self._after_copy)
+        self._writer.save_on_device().add_done_callback(self._after_save)
         return save
 
     def after_step(self) -> None:
@@ -55,11 +52,6 @@ class TurnSaves:
         self._timer, self._due = loop.call_later(seconds, self.now), loop.time() + seconds
 
     def _after_save(self, save: Save) -> None:
-        if not save.cancelled() and (error := save.result()) and error.locks_out:
-            self._on_lock_out(error)
-        self._after_copy(save)
-
-    def _after_copy(self, save: Save) -> None:
         if not (save.cancelled() or save.result()) and (tell := self._on_question_kept):
             self._on_question_kept = None
             tell()

@@ -35,7 +35,7 @@ class Backup:
         """Whether the text is kept. It is not if a later page could not tell whose it is."""
         taken_over = self._taken_over[:]
         if unsaved:
-            if not (unsaved.witness or self._outbox.knows_user()):
+            if not (unsaved.witnesses or self._outbox.knows_user()):
                 return False
             self._has_row = True
             await self._outbox.put(unsaved)

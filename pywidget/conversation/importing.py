@@ -106,10 +106,13 @@ class _Importer:
             self._unanswered |= {call.call_id: call for call in record.calls_of(node)}
 
     def _known(self, name: str, message: Message) -> Node | None:
-        for node in self._record.children(self._parent):
-            if name in (node.id, node.message.id) and node.message.role == message.role:
-                return node
-        return None
+        namesakes = [
+            node
+            for node in self._record.children(self._parent)
+            if name in (node.id, node.message.id) and node.message.role == message.role
+        ]
+        # A host's `createId` may give two versions of an answer the same id.
+        return max(namesakes, key=lambda node: node.message.blocks == message.blocks, default=None)
 
     def _is_ahead(self, message: Message, unfinished: bool, node: Question | Answer) -> bool:
         if not unfinished:
@@ -120,7 +123,7 @@ class _Importer:
     def _as_node(self, name: str, message: Message, unfinished: bool) -> Node:
         blocks: Any = message.blocks
         if isinstance(message, ReminderMessage):
-            return Reminder(*self._new(name), message.text)
+            return Reminder(*self._new(name), message.writes)
         if message.role == "user":
             return Question(*self._new(name), blocks)
         if message.role != "assistant":

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from ..protocol.messages import ImageBlock, ReminderMessage, SummaryMessage, TextBlock, new_id
-from .entries import Answer, Call, Entry, Question, Reminder, Summary
+from .entries import Answer, Call, Entry, Question, Reminder, Summary, call_entry_id
 from .record import Record, revised
 
 IMAGE_REMOVED = "[An image was removed.]"
@@ -20,17 +20,24 @@ def without_images(record: Record) -> list[Question]:
     ]
 
 
-def last_turn(record: Record) -> Record:
-    """Without the model state, which may speak of the turns that are left out."""
+def last_turn(record: Record) -> list[Entry]:
     path = record.path(record.tip)
     start = max((n for n, node in enumerate(path) if isinstance(node, Question)), default=0)
-    entries: list[Entry] = []
-    for node in [replace(path[start], parent=None), *path[start + 1 :]]:
-        if isinstance(node, Answer):
-            entries += [replace(node, state_change=None), *record.calls_of(node)]
-        else:
-            entries.append(node)
-    return Record(entries)
+    calls = [
+        call for node in path[start:] if isinstance(node, Answer) for call in record.calls_of(node)
+    ]
+    return [*path[start:], *calls]
+
+
+def standing_alone(entries: list[Entry]) -> Record:
+    """The questions among them and what follows those, as a record with new ids.
+
+    The model state is left out, since it may speak of the rest of their conversation.
+    """
+    ids = {entry.id for entry in entries}
+    first = {e.id for e in entries if isinstance(e, Question) and e.parent not in ids}
+    kept = (replace(e, state_change=None) if isinstance(e, Answer) else e for e in entries)
+    return with_new_ids(Record(replace(e, parent=None) if e.id in first else e for e in kept))
 
 
 def with_new_ids(record: Record) -> Record:
@@ -38,7 +45,7 @@ def with_new_ids(record: Record) -> Record:
     ids: dict[str | None, str] = {}
     for entry in record:
         if isinstance(entry, Call):
-            ids[entry.id] = ids[entry.parent] + entry.id.removeprefix(entry.parent or "")
+            ids[entry.id] = call_entry_id(ids[entry.parent], entry.id.rpartition(".")[2])
         else:
             ids[entry.id] = new_id(_ID_KINDS.get(type(entry), "message"))
         if isinstance(entry, Answer) and entry.message_id:

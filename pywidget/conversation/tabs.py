@@ -22,7 +22,11 @@ class News:
     """A tab that shows this branch moves along to the change's."""
     running: bool = False
     """Whether the sender has a turn under way."""
+    all_saved: bool = False
+    """Whether the store has all that the sender has added. If not, some is only in the outbox."""
     deleted: bool = False
+    asks: bool = False
+    """The sender has just opened the conversation, and asks whether a turn is under way."""
 
 
 class Presence:

@@ -132,6 +132,11 @@ class ReminderMessage(Message):
     __slots__ = ()
     ID_KIND = "reminder"
 
+    @property
+    def writes(self) -> str:
+        """The last block lists them. The one before it speaks to the model."""
+        return next(block.text for block in reversed(self.blocks) if isinstance(block, TextBlock))
+
 
 def classified(message: Message) -> Message:
     """For a message from outside. The wire has no room for a kind, so it is written in the id."""

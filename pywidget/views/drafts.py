@@ -15,10 +15,16 @@ class DraftOwner:
     """Subscribe it to a controller. It calls `open_draft` with a conversation's id, and with
     whether the composer's text moves there or stays behind with its own conversation."""
 
-    def __init__(self, owner: str | None, open_draft: Callable[[str, bool], None]) -> None:
+    def __init__(
+        self,
+        owner: str | None,
+        open_draft: Callable[[str, bool], None],
+        delete_draft: Callable[[str], None],
+    ) -> None:
         """`owner` is that of the draft which the page has restored, if it has one."""
         self._owner = self._restored = owner
         self._open_draft = open_draft
+        self._delete_draft = delete_draft
         self._previous: Status | None = None
 
     def __call__(self, state: AgentState) -> None:
@@ -39,6 +45,14 @@ class DraftOwner:
             saved_here = not navigated and owner != NEW_CHAT
             self._open_draft(owner, saved_here or self._restored_is_gone(state))
         self._owner, self._restored = owner, None
+
+    def rename(self, old: str, new: str | None) -> None:
+        """A conversation has got another id, or none because it is deleted."""
+        if new is None:
+            self._delete_draft(old)
+        elif self._owner not in (None, old):
+            for owner, carry in ((old, False), (new, True), (self._owner, False)):
+                self._open_draft(owner, carry)
 
     def _restored_is_gone(self, state: AgentState) -> bool:
         """If so, its draft would be out of the visitor's reach for good."""

@@ -291,16 +291,18 @@ def test_a_public_gateway_is_asked_once_and_then_never_who_is_looking(open_shop,
 
 def test_a_site_that_gains_logins_stops_sharing_its_history(open_shop, model):
     shop = open_shop(public=True, origins=["https://other.test"], instructions="Be kind.")
-    model.will("Hello.", "Noted.")
+    model.will("Earlier.", "Hello.", "Noted.")
     widget = shop.visit(history="local")
+    widget.ask("Another")
+    widget.button("New chat").click()
     widget.ask("Hi")
     shop.restart(public=False, user=lambda request: shop.user)
     widget.reload()
-    expect(widget.conversations).to_have_count(0)
-    widget.button("They are mine").click()
-    widget.conversations.get_by_role("button").first.click()
-    expect(widget.texts).to_have_text(["Hi", "Hello."])
     widget.ask("My secret")
+    expect(widget.conversations).to_have_count(1)
+    widget.button("New chat").click()
+    widget.button("They are mine").click()
+    expect(widget.conversations).to_have_count(2)
     widget.reload()
     expect(widget.texts).to_have_text(["Hi", "Hello.", "My secret", "Noted."])
     shop.user = "bob"

@@ -336,7 +336,8 @@ class Agent(Controller):
         else:
             knows_user = parts.pop("knows_user", False)
             outbox = Outbox(self.rows, "server", lambda: knows_user)
-            storage = Storage(SplitStore(self.store, self.rows, "server"), outbox, self._announce)
+            store = parts.pop("records", None) or SplitStore(self.store, self.rows, "server")
+            storage = Storage(store, outbox, self._announce)
         super().__init__(turns, storage, **{"bookmark": Bookmark(self.keys, "last")} | parts)
         self.subscribe(self.states.append)
 

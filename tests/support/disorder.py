@@ -10,7 +10,7 @@ from itertools import count
 from pywidget.agent import Agent
 from pywidget.controller import Controller, Preparation, TurnDependencies
 from pywidget.controller.bookmark import Bookmark
-from pywidget.conversation.library import PendingSaves
+from pywidget.conversation.pending import PendingSaves
 from pywidget.conversation.stores.local import LocalStore
 from pywidget.conversation.stores.outbox import Outbox
 from pywidget.conversation.stores.split import SplitStore

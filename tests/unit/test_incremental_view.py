@@ -51,7 +51,9 @@ def changes(step, n, state, name):
         case "rerun" if runs:
             chosen = runs[n % len(runs)]
             return {
-                "calls": tuple(replace(r, duration_ms=n * 500) if r is chosen else r for r in runs)
+                "calls": tuple(
+                    replace(r, outcome=list(CallOutcome)[n % 6]) if r is chosen else r for r in runs
+                )
             }
         case "confirm" if waiting:
             return {"pending_confirmation": PendingConfirmation(name, TOOL, {})}

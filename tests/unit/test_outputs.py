@@ -4,7 +4,7 @@ import pytest
 from support.agent import Agent, FakeTools, soon
 
 from pywidget import AgentError
-from pywidget.conversation import writer
+from pywidget.conversation import blobs as unsaved_blobs
 from pywidget.testing import calls, says
 from pywidget.tools import Attachment
 
@@ -12,11 +12,11 @@ TABLE = Attachment("table", "a.csv", "Sums", b"n\n1\n", "text/csv", (("n|",), ("
 PICTURE = Attachment("image", "a.png", "", b"\x89PNG", "image/png")
 
 
-def showing(*attachments, replies=(), **parts):
+def showing(*attachments, **parts):
     def look(_):
         agent.show_on_card(agent.state.calls[-1].call_id, None, attachments)
 
-    agent = Agent(calls("look"), says("Here"), *replies, tools=FakeTools(look=look), **parts)
+    agent = Agent(calls("look"), says("Here"), tools=FakeTools(look=look), **parts)
     return agent
 
 
@@ -57,7 +57,7 @@ async def test_an_export_has_them_whole_and_their_text_as_text():
 
 @pytest.mark.parametrize("local", [True, False])
 async def test_a_full_disk_is_said_and_the_text_is_still_saved(local):
-    first = showing(PICTURE, replies=[says("More")], local=local)
+    first = showing(PICTURE, local=local)
     first.rows.room_for_bytes = False
     await first.ask()
     [notice] = first.state.notices
@@ -69,12 +69,14 @@ async def test_a_full_disk_is_said_and_the_text_is_still_saved(local):
     with pytest.raises(AgentError, match="was not saved"):
         await contents(agent)
     first.rows.room_for_bytes = True
-    await first.ask()
+    first.start_new_conversation()
+    await first.refresh_conversations()
+    await first.load_conversation(first.listed[0])
     assert await contents(agent) == [PICTURE.data]
 
 
 async def test_past_the_conversations_limit_the_visitor_is_told_and_can_still_download(monkeypatch):
-    monkeypatch.setattr(writer, "MAX_BLOB_BYTES", 3)
+    monkeypatch.setattr(unsaved_blobs, "MAX_BLOB_BYTES", 3)
     agent = await showing(PICTURE, local=True).ask()
     assert (agent.state.notices[0].kind, blobs(agent)) == ("output-not-saved", [])
     assert await contents(agent) == [PICTURE.data]

@@ -76,6 +76,16 @@ async def test_a_write_stays_known_on_an_older_version_and_on_another_device():
     assert [len(reminders(each.model.requests[-1])) for each in (agent, other_device)] == [1, 1]
 
 
+async def test_a_write_stays_on_the_server_when_an_edit_is_stopped_at_once():
+    agent = await Agent(calls("write"), says("A")).ask()
+    editing = agent.edit_message(agent.state.messages[0].id, "Better")
+    agent.abort()
+    await soon(editing)
+    await (other_device := Agent(says("B"), store=agent.store)).initialize()
+    await other_device.continue_answer()
+    assert len(reminders(other_device.model.requests[0])) == 1
+
+
 async def test_only_a_question_can_be_edited():
     agent = await Agent(says("A")).ask()
     with pytest.raises(AgentError, match="no question"):

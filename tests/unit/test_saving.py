@@ -16,7 +16,7 @@ from support.agent import (
     texts,
 )
 
-from pywidget.conversation.library import PendingSaves
+from pywidget.conversation.pending import PendingSaves
 from pywidget.events import Cancelled, Completed
 from pywidget.protocol.messages import ModelState, TextBlock
 from pywidget.protocol.stream import BlockDelta, BlockStop

@@ -1,9 +1,13 @@
 """Two tabs of one browser on one conversation."""
 
 import pytest
-from support.agent import Agent, FakeTools, Gate, soon, texts
+from support.agent import Agent, FakeTools, Gate, soon, text_events, texts
+from support.rows import MemoryRows
 
+from pywidget.controller import partial
 from pywidget.conversation import tabs
+from pywidget.conversation.stores.local import LocalStore
+from pywidget.limits import Limits
 from pywidget.testing import calls, says
 
 
@@ -84,3 +88,46 @@ async def test_a_tab_that_heard_nothing_for_a_while_catches_up(two_tabs):
     await second.catch_up()
     await second.ask("Again")
     assert (second.texts, second.versions) == (["Q", "A", "More", "B", "Again", "C"], [])
+
+
+async def test_a_tab_that_opens_in_mid_turn_knows_of_it_and_does_not_answer_too(
+    two_tabs, monkeypatch
+):
+    monkeypatch.setattr(tabs, "HEARTBEAT_SECONDS", 1000)
+    first, _ = await two_tabs([calls("write")], tools=FakeTools(write=(gate := Gate())))
+    first.send_message("Do it")
+    await gate.reached()
+    local = not first.store.details
+    await (
+        late := Agent(store=first.store, rows=first.rows, tabs=first.tabs, local=local)
+    ).initialize()
+    await late.until(lambda state: state.busy_elsewhere)
+    for intent in (late.regenerate, late.continue_answer, late.retry):
+        await soon(intent())
+    assert late.model.requests == []
+
+
+async def test_an_expired_approval_is_not_put_again_once_another_tab_has_gone_on():
+    limits = {"limits": Limits(max_duration_ms=500)}
+    first = await Agent(calls("reboot"), options=limits, local=True).ask()
+    assert first.code == "AGENT_EXECUTION_TIMEOUT"
+    second = Agent(calls("write"), says("Done"), rows=first.rows, tabs=first.tabs, local=True)
+    await second.initialize()
+    await soon(second.continue_answer())
+    await first.until(lambda state: not state.busy_elsewhere and first.texts[-1] == "Done")
+    assert first.code is None
+    await soon(first.retry())
+    assert (first.tools.ran, len(first.model.requests)) == ([], 1)
+
+
+async def test_a_tab_that_builds_on_what_another_never_saved_saves_that_too(monkeypatch):
+    monkeypatch.setattr(partial, "SAVE_SECONDS", 0.001)
+    server = LocalStore(MemoryRows())
+    first = await Agent(says("A"), [*text_events("Half"), Gate()], records=server).ask("Q")
+    second = Agent(says("B"), rows=first.rows, tabs=first.tabs, records=server)
+    await second.initialize()
+    first.send_message("More")
+    await second.until(lambda _: second.texts[-1] == "Half")
+    await second.ask("Again")
+    await (other_device := Agent(records=server)).initialize()
+    assert other_device.texts == ["Q", "A", "More", "Half", "Again", "B"]

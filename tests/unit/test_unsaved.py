@@ -113,3 +113,77 @@ async def test_a_browser_that_can_store_nothing_does_not_keep_the_server_from_sa
     agent.rows.error = failure("STORAGE_FAILED")
     await agent.ask()
     assert (agent.code, texts(agent.store.messages())) == (None, ["Hi", "Answer"])
+
+
+def log_in_as_someone_else(store, name="his"):
+    store.before.clear()
+    store.details = {}
+    store.seed(name)
+
+
+async def test_a_login_that_changes_unseen_does_not_get_it_either(monkeypatch):
+    monkeypatch.setattr(unsaved, "FIRST_RETRY_SECONDS", 0.001)
+    agent = await left_unsaved("create")
+    log_in_as_someone_else(agent.store)
+    await agent.until(lambda _: agent.listed == ["his"])
+    await agent.dispose()
+    assert list(agent.store.details) == ["his"]
+
+
+async def test_trying_again_as_another_user_neither_shows_nor_saves_it():
+    agent = await agent_in("a", replies=[says("Secret")])
+    agent.store.break_down("save", failure("AUTH_REQUIRED", 401))
+    await agent.ask()
+    log_in_as_someone_else(agent.store)
+    await soon(agent.retry())
+    assert ("Hi" in agent.texts, agent.listed, agent.store.saves) == (False, ["his"], [])
+
+
+async def test_it_is_not_saved_into_another_users_conversation_of_the_same_id():
+    hers = await left_unsaved("save")
+    await hers.dispose()
+    log_in_as_someone_else(hers.store, "c1")
+    await (his := Agent(store=hers.store, rows=hers.rows)).initialize()
+    await his.dispose()
+    assert texts(hers.store.messages()) == ["c1?", "c1!"]
+
+
+async def test_a_save_outside_any_turn_that_finds_the_login_gone_hides_the_conversation():
+    agent = await Agent(says("A"), says("B")).ask()
+    await agent.regenerate()
+    agent.store.break_down("save", failure("AUTH_REQUIRED", 401))
+    await agent.select(0)
+    assert (agent.code, agent.texts) == ("AUTH_REQUIRED", [])
+
+
+@pytest.mark.parametrize("reload", [False, True])
+async def test_a_question_to_a_conversation_that_is_gone_becomes_a_new_one(reload):
+    agent = await agent_in("gone", "a", replies=[says("Answer")])
+    del agent.store.details["gone"]
+    await agent.ask("Question")
+    assert agent.code == "CONVERSATION_NOT_FOUND"
+    agent.start_new_conversation()
+    if reload:
+        agent = Agent(store=agent.store, rows=agent.rows)
+    await agent.refresh_conversations()
+    await agent.until(lambda _: agent.listed == ["c1", "a"])
+    assert texts(agent.store.messages()) == ["Question", "Answer"]
+
+
+async def test_what_is_saved_as_a_new_conversation_is_not_saved_in_the_old_one_too():
+    agent = await agent_in("a", replies=[says("Answer")])
+    agent.store.break_down("save", failure("CONVERSATION_FAILED", 500))
+    await agent.ask("Question")
+    agent.store.before.clear()
+    await soon(agent.save_as_new_conversation(last_turn_only=True))
+    await agent.refresh_conversations()
+    await agent.dispose()
+    assert [len(agent.store.messages(name)) for name in ("a", "c1")] == [2, 2]
+
+
+async def test_another_devices_turn_is_not_overwritten_unless_the_browser_can_keep_it():
+    agent = await agent_in("a", replies=[says("Mine")])
+    agent.rows.error = failure("STORAGE_FAILED")
+    agent.store.seed("a", revision=2)
+    await agent.ask()
+    assert (agent.code, agent.store.saves) == ("CONVERSATION_CONFLICT", [])

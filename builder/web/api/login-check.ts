@@ -88,12 +88,17 @@ export class LoginCheck implements HttpTransport {
     const number = this.#beginCheck();
     const current = () => number === this.#checks && this.doubt.value === "checking";
     while (current()) {
-      const init = { method: "GET", signal: AbortSignal.timeout(TIMEOUT_MS) };
+      const init = {
+        method: "GET",
+        redirect: "manual" as const,
+        signal: AbortSignal.timeout(TIMEOUT_MS),
+      };
       const response = await this.request(this.#endpoint + USER_ROUTE, init).catch(() => {});
       if (response && current()) {
         const tag = response.headers.get(USER_HEADER);
         if (tag) return this.#settle(tag === this.tag ? null : CHANGED);
-        if (response.redirected || [401, 403].includes(response.status)) this.#settle(LOGGED_OUT);
+        // A redirect to a login page has the status 0, and such a page itself has no tag.
+        if (response.status < 400 || [401, 403].includes(response.status)) this.#settle(LOGGED_OUT);
       }
       // The server is down. The chat stays hidden and its turn goes on, until the server answers.
       await new Promise((resolve) => setTimeout(resolve, ASK_AGAIN_MS));

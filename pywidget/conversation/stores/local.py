@@ -110,10 +110,12 @@ class LocalStore:
     async def read_blob(self, conversation_id: str, blob_id: str) -> bytes | None:
         return await self._records.read_blob(conversation_id, blob_id)
 
-    async def move_to(self, other: "LocalStore") -> None:
+    async def move_to(self, other: "LocalStore", only: str | None = None) -> None:
         """Each conversation is removed only once it is there, and has not changed meanwhile."""
-        while conversations := await self.list():
-            for name in (each.conversation_id for each in conversations):
+        while names := [
+            c.conversation_id for c in await self.list() if only in (None, c.conversation_id)
+        ]:
+            for name in names:
                 head = await self.read(name, record := Record(), has_unsaved=False)
                 for blob_id in record.blobs:
                     if (data := await self.read_blob(name, blob_id)) is not None:

@@ -8,11 +8,14 @@ Each writer has a row of its own, and removes it when all is saved.
 
 import json
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 
+from ...errors import AgentError
 from ...protocol.json_codec import dumps, read
 from ...protocol.messages import Conversation
 from ..changes import Change
+from ..record import Record
 from .ports import Key, Rows
 from .record_rows import FORMAT
 
@@ -23,14 +26,22 @@ class Unsaved:
     key: str
     """Names the conversation until the server has."""
     conversation: Conversation | None
-    witness: str | None
-    """The id of a conversation of the same user. See `Outbox.is_for`."""
+    witnesses: tuple[str, ...]
+    """Ids of conversations of the same user."""
     change: Change
     blobs: tuple[str, ...]
 
     @property
     def name(self) -> str:
         return self.conversation.conversation_id if self.conversation else self.key
+
+    def fits(self, stored: Conversation, record: Record) -> bool:
+        """A server may give two users the same conversation id."""
+        mine = self.conversation or stored
+        if not record.nodes:
+            return mine.title == stored.title
+        links = (each in record.nodes for e in self.change.entries for each in (e.id, e.parent))
+        return mine.created_at == stored.created_at or any(links)
 
 
 class Outbox:
@@ -39,13 +50,6 @@ class Outbox:
         self._rows = rows
         self._prefix: Key = FORMAT, "outbox", server
         self.knows_user = knows_user
-
-    def is_for(self, witness: str | None, listed: tuple[Conversation, ...]) -> bool:
-        """Whether something unsaved was written by the user who has this list. A server that
-        names no users may still have logins, and then a conversation in common is the proof."""
-        if self.knows_user():
-            return True
-        return any(each.conversation_id == witness for each in listed) if witness else not listed
 
     async def all(self) -> list[Unsaved]:
         [texts] = await self._rows.read((*self._prefix, "row"))
@@ -63,6 +67,12 @@ class Outbox:
 
     async def remove(self, row_id: str) -> None:
         await self._rows.write(remove=[self._row(row_id), self._blobs(row_id)])
+
+    async def remove_all_of(self, names: set[str]) -> None:
+        with suppress(AgentError):
+            for each in await self.all():
+                if names & {each.name, each.key}:
+                    await self.remove(each.row_id)
 
     async def remove_if_unchanged(self, unsaved: Unsaved) -> None:
         """For another writer's row, which may be that of a tab that is still open."""

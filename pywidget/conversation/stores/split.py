@@ -8,13 +8,12 @@ from contextlib import suppress
 from weakref import WeakKeyDictionary
 
 from ...errors import AgentError, Code
-from ...protocol.messages import Context, Conversation, ConversationSave
+from ...protocol.messages import Conversation, ConversationSave
 from ..branch import Branch
 from ..changes import Change, Head
-from ..entries import Entry
 from ..importing import import_context
 from ..record import Record
-from .ports import MessageStore, Rows
+from .ports import Key, MessageStore, Rows
 from .record_rows import FORMAT, RecordRows, read_entries
 
 _MAX_CONFLICTS = 5
@@ -40,27 +39,33 @@ class SplitStore:
 
     async def read(self, conversation_id: str, record: Record, *, has_unsaved: bool) -> Head:
         detail = await self._home.get(conversation_id)
-        texts = []
+        texts, created = [], []
         with suppress(AgentError):
-            [texts] = await self._records.rows.read(self._records.entries_key(conversation_id))
-        if _belong_to(entries := read_entries(texts), detail.context):
+            keys = self._records.entries_key(conversation_id), self._created_key(conversation_id)
+            texts, created = await self._records.rows.read(*keys)
+        # A server may give two users the same conversation id.
+        entries, ids = read_entries(texts), {message.id for message in detail.context.messages}
+        if created == [detail.conversation.created_at] or any(each.id in ids for each in entries):
             record.merge(entries)
             self._in_browser[record] = {entry.id: entry.version for entry in entries}
         _, tip = import_context(record, detail.context, is_newer=not has_unsaved)
         return Head(detail.conversation, tip)
 
     async def write(self, known: Conversation, record: Record, change: Change) -> Conversation:
-        name, conflicts = known.conversation_id, 0
+        name, conflicts = known.conversation_id, list[AgentError]()
         while True:
             # First, because the home is about to forget every other branch.
-            await self._keep_in_browser(name, record)
+            if failure := await self._keep_in_browser(known, record):
+                if conflicts:
+                    raise conflicts[-1]
+                self._on_browser_failure(failure)
             context = Branch(record).end_at(record.tip).context
             body = ConversationSave(change.title or known.title, known.revision, context)
             try:
                 return await self._home.save(name, body)
             except AgentError as error:
-                conflicts += 1
-                if error.code != Code.CONVERSATION_CONFLICT or conflicts == _MAX_CONFLICTS:
+                conflicts.append(error)
+                if error.code != Code.CONVERSATION_CONFLICT or len(conflicts) == _MAX_CONFLICTS:
                     raise
             theirs = await self.read(name, record, has_unsaved=bool(change.entries))
             known = theirs.conversation
@@ -68,26 +73,29 @@ class SplitStore:
                 record.tip = theirs.tip
 
     async def delete(self, conversation_id: str) -> None:
-        await self._home.delete(conversation_id)
+        try:
+            await self._home.delete(conversation_id)
+        except AgentError as error:
+            if error.code != Code.CONVERSATION_NOT_FOUND:
+                raise
         with suppress(AgentError):
-            await self._records.rows.write(remove=self._records.keys(conversation_id))
+            keys = *self._records.keys(conversation_id), self._created_key(conversation_id)
+            await self._records.rows.write(remove=keys)
 
     async def write_blob(self, conversation_id: str, blob_id: str, data: bytes) -> None:
         await self._records.rows.write([(self._records.blob_key(conversation_id, blob_id), data)])
 
-    async def _keep_in_browser(self, conversation_id: str, record: Record) -> None:
-        kept = self._in_browser.setdefault(record, {})
+    def _created_key(self, conversation_id: str) -> Key:
+        return *self._records.prefix, "created", conversation_id
+
+    async def _keep_in_browser(self, known: Conversation, record: Record) -> AgentError | None:
+        """Gives its failure if that costs a version."""
+        name, kept = known.conversation_id, self._in_browser.setdefault(record, {})
         entries = tuple(each for each in record if kept.get(each.id) != each.version)
         try:
-            await self._records.rows.write(self._records.as_rows(conversation_id, entries))
+            created = self._created_key(name), known.created_at
+            await self._records.rows.write([created, *self._records.as_rows(name, entries)])
         except AgentError as error:
-            if len(record.nodes) > len(record.path(record.tip)):
-                self._on_browser_failure(error)
-        else:
-            kept |= {entry.id: entry.version for entry in entries}
-
-
-def _belong_to(entries: tuple[Entry, ...], context: Context) -> bool:
-    """A server may give two users the same conversation id. Their messages' ids still differ."""
-    ids = {message.id for message in context.messages}
-    return any(entry.id in ids for entry in entries)
+            return error if record.forks else None
+        kept |= {entry.id: entry.version for entry in entries}
+        return None

@@ -6,7 +6,7 @@ from collections.abc import AsyncGenerator, Callable
 from functools import partial
 from typing import Any
 
-from ...conversation.library import PendingSaves
+from ...conversation.pending import PendingSaves
 from ...events import RunResult
 from ...protocol.json_codec import JsonObject, loads, read
 from ...protocol.messages import ConversationSave

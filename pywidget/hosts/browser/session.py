@@ -68,6 +68,11 @@ class Session:
         self._shared = shared
         self._config = config
         self._endpoint = Endpoint(config.endpoint or "", RemoteTransport(page))
+        self._drafts = DraftOwner(
+            config.draft_owner,
+            partial(page.notify, "openDraft"),
+            partial(page.notify, "deleteDraft"),
+        )
         self._storage = BrowserStorage(
             page,
             Database(shared.worker),
@@ -75,6 +80,7 @@ class Session:
             config.home,
             None if config.endpoint is None else self._endpoint,
             lambda: self._controller,
+            self._drafts.rename,
         )
         self._provider = config.provider
         storage = RemoteKeyValueStore(page)
@@ -100,20 +106,24 @@ class Session:
             bookmark=Bookmark(storage, config.bookmark_key),
             pending_saves=shared.saves,
             image_title=config.image_title,
-            list_limit=LISTED_CONVERSATIONS if config.home == "server" else None,
+            list_limit=self._list_limit,
         )
         shared.page_link.add(self._controller)
         self._publisher = Publisher(page, shared.packs, with_view=config.with_view)
         self._controller.subscribe(self._publisher)
         self._traces.subscribe(self._publish_traces)
         if config.with_view:
-            open_draft = partial(page.notify, "openDraft")
-            self._controller.subscribe(DraftOwner(config.draft_owner, open_draft))
+            self._controller.subscribe(self._drafts)
             if config.home == "browser":
                 page.notify("useBrowserStorage")
 
     def service(self) -> Service:
         return serve(Intents(self._controller, self), self._page.bridge)
+
+    def _list_limit(self) -> int | None:
+        """A server that keeps records lists them all."""
+        may_be_cut = self._config.home == "server" and not self._endpoint.keeps_records
+        return LISTED_CONVERSATIONS if may_be_cut else None
 
     def _model(self) -> Model:
         if self._config.own_model:
@@ -142,10 +152,6 @@ class Session:
         else:
             self._page.notify("event", event)
 
-    async def delete_conversation(self, conversation_id: str) -> None:
-        await self._controller.delete_conversation(conversation_id)
-        self._page.notify("deleteDraft", conversation_id)
-
     def set_api_key(self, key: str | None) -> None:
         if self._provider:
             self._provider.api_key = key
@@ -160,7 +166,6 @@ class Session:
 
     async def erase(self, closed: Awaitable[None]) -> None:
         await closed
-        self._controller.discard_unsaved()
         await self._traces.reset()
         await self._storage.erase()
         if self._config.home == "browser":

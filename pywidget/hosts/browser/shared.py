@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from ...conversation.library import PendingSaves
+from ...conversation.pending import PendingSaves
 from ...runtime.asides import Asides
 from .bridge import Remote
 from .packs import Packs

@@ -17,6 +17,7 @@ from ...errors import AgentError, Code
 from ...protocol.json_codec import dumps, read
 from ...protocol.wire import Endpoint, HttpConversations
 from ...protocol.wire.records import HttpRecords
+from ...tasks import spawn
 from .bridge import Remote
 from .database import Database, UserRows, place_of
 from .owners import Owners
@@ -35,6 +36,7 @@ class BrowserStorage:
         home: Home,
         endpoint: Endpoint | None,
         controller: Callable[[], Controller],
+        on_renamed: Callable[[str, str | None], object],
     ) -> None:
         self._page = page
         self._database = database
@@ -47,19 +49,19 @@ class BrowserStorage:
             scope,
             endpoint if home == "browser" else None,
             partial(page.call, "hasTag"),
-            lambda count: controller().show_unclaimed(count),
+            controller,
         )
         rows = UserRows(database, self._place)
         self._local = LocalStore(rows)
         if home == "browser":
-            self.storage = Storage(self._local, None, self._announce)
+            self.storage = Storage(self._local, None, self._announce, on_renamed)
             return
         messages = HttpConversations(self._server) if self._server else RemoteConversations(page)
         store: RecordStore = SplitStore(messages, rows, self._name, self._warn)
         if self._server:
             store = HttpRecords(self._server, store)
         outbox = Outbox(rows, self._name, lambda: bool(self.account))
-        self.storage = Storage(store, outbox, self._announce)
+        self.storage = Storage(store, outbox, self._announce, on_renamed)
 
     @property
     def account(self) -> str | None:
@@ -69,16 +71,26 @@ class BrowserStorage:
         # A tab of a later build may say things that this one cannot read.
         with suppress(ValueError):
             name, account, news = json.loads(text)
-            if (name, account) == (self._name, self.account):
+            if news is None and account in (None, self.account):
+                self._forget_erased()
+            elif (name, account) == (self._name, self.account):
                 self._controller().hear(read(News, news))
 
     async def claim(self) -> None:
-        await self._owners.claim(self._local)
+        await self._owners.claim()
 
     async def erase(self) -> None:
+        self._controller().discard_unsaved()
         with suppress(AgentError):
             await self._place(False)
         await self._database.erase(self._scope, self.account)
+        self._announce(None)
+
+    def _forget_erased(self) -> None:
+        """Or this tab would go on showing it, and write it back."""
+        (controller := self._controller()).discard_unsaved()
+        if self.storage.store is self._local:
+            spawn(controller.catch_up())
 
     async def _place(self, only_to_read: bool) -> Key:
         if not self._server:
@@ -87,7 +99,8 @@ class BrowserStorage:
             raise AgentError(Code.STORAGE_FAILED, "The server has not said yet who the user is.")
         return place_of(self._scope, self.account)
 
-    def _announce(self, news: News) -> None:
+    def _announce(self, news: News | None) -> None:
+        """None says that the storage has been erased."""
         self._page.notify("announce", dumps([self._name, self.account, news]))
 
     def _warn(self, error: AgentError) -> None:

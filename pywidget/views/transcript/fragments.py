@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 from ...controller.state import StreamingAssistant
 from ...conversation.branch import Versions
-from ...conversation.reminders import calls_listed_in
 from ...protocol.messages import (
     ImageBlock,
     Message,
@@ -52,7 +51,7 @@ def render_message(source: Source, answers: Answers) -> Fragment:
     if isinstance(message, SummaryMessage):
         return Fragment(source.id, (_divider("summary", message.text),))
     if isinstance(message, ReminderMessage):
-        divider = _divider("reminder", calls_listed_in(message.text))
+        divider = _divider("reminder", message.writes)
         return Fragment(source.id, (divider,), versions=source.versions)
     is_answer = message.role == "assistant" and not source.cards and message.text.strip()
     return Fragment(

@@ -4,6 +4,7 @@ import json
 
 import pytest
 from playwright.sync_api import expect
+from support.endpoint import failure
 from support.http import Gate, json_response
 from support.widget import PNG, Widget, image_file, message, show
 
@@ -141,3 +142,17 @@ def test_the_single_draft_of_the_first_release_comes_back(
         expect(widget.button("Remove the image")).to_have_count(1)
     open_conversation(widget, "Valves")
     expect(widget.input).to_have_value("")
+
+
+def test_a_draft_follows_its_conversation_when_that_is_saved_at_last(widget, api):
+    api.model.will("An answer")
+    api.disturb("POST /conversations", *[failure(500, "SERVER_FAILED")] * 100)
+    widget.ask("A question")
+    widget.input.fill("And then")
+    widget.button("New chat").click()
+    expect(widget.input).to_have_value("")
+    api.stop_disturbing()
+    widget.evaluate("element => element.controller.refreshConversations()")
+    api.wait_until(lambda: api.requests("PUT /conversations/{id}"))
+    widget.button("A question").click()
+    expect(widget.input).to_have_value("And then")

@@ -152,3 +152,9 @@ def test_a_disposed_controller_can_still_erase_its_scope(js):
     """)
         == []
     )
+
+
+def test_erasing_reaches_another_tab(js, second_tab):
+    js("window.controller = local(['a']); await controller.sendMessage('Secret')")
+    second_tab(HELPERS + "await (await reopened()).eraseLocalData()")
+    js("await until(controller, s => !(s.messages.length || s.conversations.length))")

@@ -33,7 +33,8 @@ def test_ten_thousand_old_conversations_are_listed_and_any_of_them_goes_on(fresh
     script = f"""
         const [body, head] = given.rows, name = head.key[2], records = [];
         for (let n = 0; n < 10000; n++) {{
-          const copy = ({{key, value}}) => ({{key: key.with(2, `c${{n}}`), value: value.replace(name, `c${{n}}`)}});
+          const id = `c${{n}}`;
+          const copy = row => ({{key: row.key.with(2, id), value: row.value.replace(name, id)}});
           records.push(copy(head), copy(body[0]), copy(body.at(-1)));
         }}
         given.stores = {{records}};

@@ -116,7 +116,7 @@ export function Transcript({ chat, texts }: Props) {
   const { runOutcome, error, messages, busyElsewhere } = controller.getState();
   const history = useFollowing(chat.queued ?? messages.findLast(({ role }) => role === "user")?.id);
   // A reopened conversation has no outcome, but shows that it was cut off by how it ends.
-  const unanswered = ["user", "tool"].includes(messages.at(-1)?.role ?? "");
+  const unanswered = (messages.at(-1)?.role ?? "assistant") !== "assistant";
   const cutOff = runOutcome ? runOutcome.type !== "completed" : unanswered;
   const unfinished = cutOff && !error && !chat.busy && !busyElsewhere;
   const resume = (event: Event) => {
@@ -125,7 +125,10 @@ export function Transcript({ chat, texts }: Props) {
   };
   return (
     <>
-      <div class={chat.busy ? "history busy" : "history"} ref={history}>
+      <div
+        class={`history${chat.busy ? " busy" : ""}${busyElsewhere ? " followed" : ""}`}
+        ref={history}
+      >
         {controller.view.pages.map(page)}
       </div>
       {busyElsewhere && !chat.busy && (
