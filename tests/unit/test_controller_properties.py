@@ -135,10 +135,12 @@ class Visitor:
             )
         self.load_failed |= bool(state.error)
         on_screen = said(state.messages) | said_in(reply.content if reply else "")
-        for words in on_screen - self.machine.shown.keys():
-            self.machine.shown[words] = shown
+        for words in on_screen:
+            self.machine.shown[words].add(None if "unsaved" in (shown or "") else shown)
         if not state.messages or (
-            before.conversation and shown != before.conversation.conversation_id
+            before.conversation
+            and before.conversation.status != "UNSAVED"
+            and shown != before.conversation.conversation_id
         ):
             self.allowed.clear()
 
@@ -328,8 +330,8 @@ class Machine(RuleBasedStateMachine):
         self.faults = []
         self.loop.set_exception_handler(lambda _, context: self.faults.append(Exception(context)))
         self.ran, self.doomed = set(), set()
-        self.shown = {}
-        """What a visitor has typed or seen, and in which conversation if that had an id."""
+        self.shown = defaultdict(set)
+        """What a visitor has typed or seen, and the ids of the conversations that showed it."""
         self.seats, self.visitors = [], []
         for name in "ab":
             self.world.messages.seed(
@@ -474,7 +476,7 @@ class Machine(RuleBasedStateMachine):
                 tab.closed = True
             # One that had no id yet may be any of those that were deleted.
             excused = self.doomed | {None} if self.doomed - {"a", "b"} else self.doomed
-            expected = {words for words, name in self.shown.items() if name not in excused}
+            expected = {words for words, names in self.shown.items() if not names & excused}
             assert not (lost := expected - self.all_within_reach()), lost
             self.holds()
         finally:
