@@ -39,7 +39,8 @@ class Display:
     def open(self, writer: ConversationWriter, status: Status, **changes: Any) -> None:
         if writer is not self.writer:
             changes["allowed_tools"], self._cards, self.progress = (), {}, {}
-        self._library.current, self._named = writer, None
+        self._library.show(writer)
+        self._named = None
         self.show(**FRESH_START | {"run_outcome": self.stored_outcome()} | changes, status=status)
 
     def show(self, **changes: Any) -> None:

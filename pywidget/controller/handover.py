@@ -4,6 +4,7 @@ The conversation was saved before the action ran. The page that is left adds onl
 """
 
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 
@@ -82,3 +83,39 @@ def take_over(writer: ConversationWriter, handover: Handover) -> tuple[str, Arri
     )
     spent = Spent(len(replies), len(calls), max(0, _wall_clock_ms() - origin.at_ms))
     return action.parent, Arrival(handover, spent, action.id)
+
+
+class PageHandover:
+    """One turn's side of it: the note that it leaves, and the action by which it arrived."""
+
+    def __init__(
+        self,
+        writer: ConversationWriter,
+        start: str,
+        arrival: Arrival | None,
+        on_change: Callable[[Handover | None], object],
+    ) -> None:
+        self._writer = writer
+        self._arrival = arrival
+        self._origin = arrival.handover.origin if arrival else Origin(start)
+        self._on_change = on_change
+        self._note: Handover | None = None
+        self.spent = arrival.spent if arrival else None
+
+    @property
+    def action(self) -> Call | None:
+        """The call that loaded this page."""
+        return self._writer.record.calls[self._arrival.action_id] if self._arrival else None
+
+    def expect(self, call_id: str | None) -> None:
+        """Names the call that may load another page, or says that there is none."""
+        name = self._writer.id
+        note = Handover(name, call_id, self._origin) if name and call_id else None
+        if note != self._note:
+            self._note = note
+            self._on_change(note)
+
+    def set_result(self, outline: str) -> None:
+        """The action's result is the page that it led to."""
+        if action := self.action:
+            self._writer.put(revised(action, content=(TextBlock(f"{ARRIVED} {outline}"),)))

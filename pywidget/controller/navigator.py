@@ -87,9 +87,8 @@ class Navigator:
         async def relist() -> None:
             await self._list()
             self._require_current()
-            writer = self.library.back_from_lock()
+            self.library.show(writer := self.library.back_from_lock())
             # The list's failure may have taken the place of a save's.
-            self.library.current = writer
             await writer.flush()
             self._require_current()
             self.display.open(writer, Status.DONE if writer.record.nodes else Status.IDLE)

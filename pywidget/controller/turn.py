@@ -30,7 +30,7 @@ from ..tools import Attachment, PageStep, ToolCallContext, ToolProgress
 from ..tools.definition import PAGE_SOURCE
 from .approvals import Approvals
 from .display import Display
-from .handover import ARRIVED, Arrival, Handover, Origin
+from .handover import Arrival, PageHandover
 from .partial import PartialReply
 from .recorder import Recorder
 from .state import FRESH_START, NO_TRANSIENTS, Notice, Status
@@ -59,11 +59,11 @@ class Turn:
         self._display = display
         self._state = display.state
         self.writer = display.writer
-        self._arrival = arrival
         self._open_step = open_step
         self._tip_before = self.writer.record.tip
-        self._origin = arrival.handover.origin if arrival else Origin(start)
-        self._handover: Handover | None = None
+        self._handover = PageHandover(
+            self.writer, start, arrival, lambda note: self._emit(HandoverChanged(note))
+        )
         self._ids = RunContext(new_id("web"), self.writer.id)
         self.recorder = Recorder(self.writer, start, given.agent.model_name)
         if open_step:
@@ -113,10 +113,8 @@ class Turn:
     def set_steps(self, call_id: str, steps: tuple[PageStep, ...]) -> Save | None:
         if not self.running:
             return None
-        call = self.recorder.call(call_id)
-        if self._arrival and call_id == self._arrival.handover.call_id:
-            call = self.writer.record.calls[self._arrival.action_id]
-        if not call or call.steps == steps:
+        call = self.recorder.call(call_id) or self._handover.action
+        if not call or call.call_id != call_id or call.steps == steps:
             return None
         self.writer.put(revised(call, steps=steps))
         return self.writer.save_on_device()
@@ -175,10 +173,7 @@ class Turn:
             await self._given.traces.keep_so_far(self._ids.trace_id)
         self._require_running()
         self._holding_call, self._wrote = False, True
-        if call and may_leave and self.writer.id:
-            self._hand_over(Handover(self.writer.id, call.tool_call_id, self._origin))
-        else:
-            self._hand_over(None)
+        self._handover.expect(call.tool_call_id if call and may_leave else None)
 
     async def _run(self) -> None:
         try:
@@ -189,7 +184,7 @@ class Turn:
                 self._ids,
                 self,
                 host_context=prepared.host_context,
-                spent=self._arrival.spent if self._arrival else None,
+                spent=self._handover.spent,
                 open_step=self._open_step,
             )
         except asyncio.CancelledError:
@@ -211,8 +206,14 @@ class Turn:
             if error.locks_out:
                 raise error
             self._state.warn(Notice("tools-unavailable", error.message))
-        if self._arrival:
-            await self._read_new_page(self._arrival, prepared)
+        if (action := self._handover.action) and prepared.read_page:
+            # This page may move on by itself while it is read.
+            self._handover.expect(action.call_id)
+            call = ToolCallContext(self._ids.trace_id, self.writer.id, action.call_id)
+            outline = await prepared.read_page(call)
+            self._require_running()
+            self._handover.set_result(outline)
+            self._after_step()
         return prepared
 
     async def _history(self) -> Context:
@@ -229,25 +230,9 @@ class Turn:
                 # It may have been created without any of its saves succeeding.
                 traces.attach(writer, writer.id)
             traces.expect(self._ids.trace_id, writer.id or writer, context.messages)
-            if self._arrival:
-                await traces.resume(writer.record.calls[self._arrival.action_id].message.results[0])
+            if action := self._handover.action:
+                await traces.resume(action.message.results[0])
         return context
-
-    async def _read_new_page(self, arrival: Arrival, prepared: Preparation) -> None:
-        """The action's result is the page that it led to."""
-        if not prepared.read_page:
-            return
-        self._hand_over(arrival.handover)
-        call = ToolCallContext(self._ids.trace_id, self.writer.id, arrival.handover.call_id)
-        content = (TextBlock(f"{ARRIVED} {await prepared.read_page(call)}"),)
-        self._require_running()
-        self.writer.put(revised(self.writer.record.calls[arrival.action_id], content=content))
-        self._after_step()
-
-    def _hand_over(self, handover: Handover | None) -> None:
-        if handover != self._handover:
-            self._handover = handover
-            self._emit(HandoverChanged(handover))
 
     def _emit(self, event: TurnEvent) -> None:
         try:
@@ -279,7 +264,7 @@ class Turn:
         if not self.running:
             return
         self.running = False
-        self._hand_over(None)
+        self._handover.expect(None)
         if self._task is not asyncio.current_task():
             self._task.cancel()
         self._close_record(outcome, error)

@@ -62,6 +62,9 @@ class Library:
         writer = self.current
         return writer.conversation if writer.is_stored else self._unsaved.listed_as(writer)
 
+    def show(self, writer: ConversationWriter) -> None:
+        self.current, self._hidden = writer, None
+
     def new(self, key: str | None = None) -> ConversationWriter:
         return ConversationWriter(self._storage, self, key)
 
@@ -126,7 +129,7 @@ class Library:
 
     def back_from_lock(self) -> ConversationWriter:
         """After a refresh: what was on screen, if its user is the one who is back."""
-        hidden, self._hidden = self._hidden, None
+        hidden = self._hidden
         if self.current.record.nodes or not hidden or hidden.deleted:
             return self.current
         return hidden if self._unsaved.is_the_users(hidden.witnesses) else self.current
