@@ -39,9 +39,9 @@ class Tab:
         require_markers(str(self._model.exchanges[-1].reply.content), turn["text"])
         return float(turn["ms"])
 
-    def store(self, name: str, messages: int, copies: int = 1) -> None:
+    def store(self, name: str, messages: int, copies: int = 1, version: int = 2) -> None:
         """Puts conversations into the browser's storage, as `NAME-0` and so on."""
-        self.call("store", name, stored_messages(messages), copies)
+        self.call("store", name, stored_messages(messages), copies, version)
 
 
 class Browser:

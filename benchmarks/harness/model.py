@@ -30,7 +30,7 @@ class Call:
 
 @dataclass(frozen=True)
 class Reply:
-    content: str | Call
+    content: str | Call | tuple[Call, ...]
     delay_seconds: float = 0
     chunk_characters: int = 16
     chunks_per_second: int | None = None
@@ -96,14 +96,18 @@ async def _paced(exchange: Exchange, rate: int) -> AsyncIterator[bytes]:
 
 def _prepare(reply: Reply) -> Exchange:
     content, size = reply.content, reply.chunk_characters
-    if isinstance(content, Call):
-        function = {"name": content.name, "arguments": json.dumps(content.arguments)}
-        call = {"index": 0, "id": uuid4().hex, "type": "function", "function": function}
-        events, reason = [_event({"tool_calls": [call]})], "tool_calls"
+    if not isinstance(content, str):
+        calls = enumerate([content] if isinstance(content, Call) else content)
+        events, reason = [_event({"tool_calls": [_call(*each)]}) for each in calls], "tool_calls"
     else:
         events = [_event({"content": content[i : i + size]}) for i in range(0, len(content), size)]
         reason = "stop"
     return Exchange(reply, [*events, _event({}, reason) + b"data: [DONE]\n\n"])
+
+
+def _call(index: int, call: Call) -> dict[str, Any]:
+    function = {"name": call.name, "arguments": json.dumps(call.arguments)}
+    return {"index": index, "id": uuid4().hex, "type": "function", "function": function}
 
 
 def _event(delta: dict[str, Any], reason: str | None = None) -> bytes:

@@ -8,8 +8,15 @@ const settled = (request, event) =>
     request.onerror = () => reject(request.error);
   });
 
-/** In the format of `local_conversations.py`, since no API imports a conversation. */
-export async function store(name, messages, copies) {
+function entryOf({ id, role, blocks }, at, messages) {
+  const common = { id, parent: messages[at - 1]?.id ?? null, at, version: 0, blocks };
+  if (role === "user") return { type: "question", ...common };
+  const usage = { inputTokens: 100, outputTokens: 10, totalTokens: 110 };
+  return { type: "answer", ...common, ending: "end-turn", messageId: id, model: "m", usage };
+}
+
+/** In a format of `conversation/stores/local.py`, since no API imports a conversation. */
+export async function store(name, messages, copies, version) {
   const database = await settled(indexedDB.open("pywidget"), "onsuccess");
   const transaction = database.transaction("records", "readwrite");
   const put = (key, value) =>
@@ -18,9 +25,15 @@ export async function store(name, messages, copies) {
   const head = { revision: 1, status: "ACTIVE", createdAt: now, updatedAt: now };
   for (let copy = 0; copy < copies; copy++) {
     const id = `${name}-${copy}`;
-    put(["head", id], { ...head, conversationId: id, title: id });
-    put(["body", id, "state"], null);
-    for (const [position, message] of messages.entries()) put(["body", id, position], message);
+    const conversation = { ...head, conversationId: id, title: id };
+    if (version === 1) {
+      put(["head", id], conversation);
+      put(["body", id, "state"], null);
+      for (const [position, message] of messages.entries()) put(["body", id, position], message);
+    } else {
+      put(["v2", "head", id], { conversation, tip: messages.at(-1).id });
+      for (const entry of messages.map(entryOf)) put(["v2", "entry", id, entry.id], entry);
+    }
   }
   await settled(transaction, "oncomplete");
   database.close();
@@ -37,5 +50,13 @@ export const doubler = (name) => ({
   annotations: { readOnlyHint: true },
   execute: ({ number }) => 2 * number,
 });
+
+export const waiter = {
+  name: "wait",
+  description: "Takes its time.",
+  inputSchema: { type: "object", properties: { ms: { type: "integer" } }, required: ["ms"] },
+  annotations: { readOnlyHint: true },
+  execute: ({ ms }) => new Promise((resolve) => setTimeout(resolve, ms, "ok")),
+};
 
 export const isSummary = ({ id }) => id.startsWith("memory-");

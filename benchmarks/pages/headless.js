@@ -1,6 +1,6 @@
 // Our headless API. Each time ends when the intent's promise resolves.
 
-import { doubler, isSummary, SCOPE } from "./fixtures.js";
+import { doubler, isSummary, SCOPE, waiter } from "./fixtures.js";
 import { check, MODEL, MODEL_URL, QUESTION, timed } from "./kit.js";
 
 export { store } from "./fixtures.js";
@@ -28,6 +28,8 @@ export const addTools = (names) =>
   timed(() => {
     for (const name of names) controller.registerTool(doubler(name));
   });
+
+export const addWaiter = () => void controller.registerTool(waiter);
 
 const listed = (title) => controller.getState().conversations.find((each) => each.title === title);
 

@@ -3,6 +3,8 @@
 import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
 import { isStepCount, streamText, tool } from "ai";
 import { z } from "zod";
+import { waiter } from "../pages/fixtures.js";
+import { addWaiter } from "../pages/headless.js";
 import { MODEL, MODEL_URL, QUESTION, timed } from "../pages/kit.js";
 
 export * from "../pages/headless.js";
@@ -15,6 +17,11 @@ const tools = {
     execute: ({ number }) => 2 * number,
   }),
 };
+
+export function addWaiters() {
+  addWaiter();
+  tools.wait = tool({ ...waiter, inputSchema: z.object({ ms: z.int() }) });
+}
 
 export async function askPeer() {
   let text = "";

@@ -1,7 +1,7 @@
 """What describes a tool, a call to it and its result, wherever the tool runs."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Annotated, Any, Literal
 
 from ..errors import protocol_error
@@ -57,6 +57,13 @@ class ToolDefinition:
     def needs_confirmation(self) -> bool:
         stated = self.annotations.require_confirmation if self.annotations else None
         return not self.read_only if stated is None else stated
+
+    def with_approval_stated(self) -> "ToolDefinition":
+        """For other clients, which ask the user only if the annotations say so."""
+        hints = replace(
+            self.annotations or Annotations(), require_confirmation=self.needs_confirmation
+        )
+        return replace(self, annotations=hints)
 
 
 @dataclass(frozen=True, slots=True)

@@ -62,7 +62,6 @@ def tool(
         destructive_hint=destructive,
         idempotent_hint=read_only,
         untrusted_content_hint=False,
-        require_confirmation=not read_only,
     )
 
     def mark(function: Any, caller: FrameType | None = None) -> Any:
@@ -124,7 +123,7 @@ def _declare(
     definition = ToolDefinition(
         name, signature.description, signature.schema, title, annotations, "PYTHON", permissions
     )
-    return Declaration(definition, signature, function.__name__)
+    return Declaration(definition.with_approval_stated(), signature, function.__name__)
 
 
 def declaration_of(value: Any) -> Declaration | None:

@@ -19,11 +19,10 @@ def _object(*required: str, **properties: JsonObject) -> JsonObject:
 
 
 def _tool(name: str, title: str, description: str, schema: JsonObject) -> ToolDefinition:
-    reads = name == READ_PAGE
-    annotations = Annotations(
-        read_only_hint=reads, untrusted_content_hint=True, require_confirmation=not reads
-    )
-    return ToolDefinition(name, description, schema, title, annotations, PAGE_SOURCE)
+    hints = Annotations(read_only_hint=name == READ_PAGE, untrusted_content_hint=True)
+    return ToolDefinition(
+        name, description, schema, title, hints, PAGE_SOURCE
+    ).with_approval_stated()
 
 
 DEFINITIONS = (
