@@ -28,9 +28,9 @@ class Site:
         """The answer for an unknown path."""
         self.paths = []
 
-    def endpoint(self, path=None):
+    def endpoint(self, path=None, kind=None):
         """A new endpoint. At its own path, no late request of an earlier test can reach it."""
-        endpoint = Site.new_endpoint()
+        endpoint = (kind or Site.new_endpoint)()
         endpoint.path = path or f"/api-{next(self._numbers)}"
         self.endpoints[endpoint.path] = endpoint
         return endpoint

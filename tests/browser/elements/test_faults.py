@@ -108,7 +108,7 @@ class Shop:
                 raise Drop
             return value
 
-        saves = request.method == "PUT"
+        saves = self.api.route_of(request.method, path)[0] == "PUT /conversations/{id}"
         if saves and self.step == "saving" and ANSWER.encode() in request.body:
             self.gate.hold()
         if saves and self.full:
@@ -202,15 +202,18 @@ NEVER, UNKNOWN, DONE = "never ran", "Outcome unknown", "On its way"
 OFFLINE, UNANSWERED = "NETWORK_ERROR", f"TOOL_OUTCOME_UNKNOWN, {UNKNOWN}"
 
 
-def to_be_seen(fault, history):
+def to_be_seen(fault, history, names_user):
     """For each step, in the order of `STORED`."""
+    # A first question can wait for a server only if that has said whose it is.
+    waits = names_user and history == "server"
     if fault is kill_the_worker:
-        rest = [f"WORKER_STOPPED, {each}" for each in (NEVER, UNKNOWN, DONE, DONE, "draft")]
-        return ["WORKER_STOPPED", *rest]
+        rest = [f"WORKER_STOPPED, {each}" for each in (NEVER, UNKNOWN, DONE, DONE)]
+        return ["WORKER_STOPPED", *rest, "WORKER_STOPPED" if waits else "WORKER_STOPPED, draft"]
     if fault is reload:
         cards = [f"{card}, Continue" for card in (NEVER, UNKNOWN, DONE, DONE)]
         # The browser has kept the answer that the server had not confirmed.
-        return ["Continue", *cards[:3], DONE if history == "server" else cards[3], "draft"]
+        last = DONE if history == "server" else cards[3]
+        return ["Continue", *cards[:3], last, "Continue" if waits else "draft"]
     if fault is fill_the_storage:
         code = {"server": "CONVERSATION_FAILED", "browser": "STORAGE_FAILED"}[history]
         return [f"{code}, {card}" for card in (NEVER, NEVER, DONE, DONE, DONE, NEVER)]
@@ -253,7 +256,8 @@ def test_nothing_is_lost_no_write_runs_twice_and_the_visitor_is_told(page, site,
         shop.until(AT_REST)
         shop.press("Approve")
         shop.widget.until_idle()
-    assert [what_the_visitor_sees(shop) for shop in shops] == to_be_seen(fault, history)
+    expected = to_be_seen(fault, history, hasattr(accepted.api, "gateway"))
+    assert [what_the_visitor_sees(shop) for shop in shops] == expected
 
     devtools.send("Storage.overrideQuotaForOrigin", {"origin": site.url})
     page.evaluate("for (const storage of [localStorage, sessionStorage]) delete storage.ballast")
