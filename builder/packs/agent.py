@@ -18,6 +18,19 @@ from ..progress import step
 from ..toolchain import Toolchain
 
 _CPYTHON_ONLY = ("pywidget/hosts/cpython/", "pywidget/hosts/terminal/", "pywidget/gateway/")
+_AGENT_ONLY = tuple(
+    f"pywidget/{name}/" for name in ("controller", "conversation", "views", "trace", "tools/page")
+)
+# asyncio imports these for processes, sockets and TLS, which a browser does not have. With what
+# they import in turn, they would be a tenth of the start-up pack.
+_STAND_INS = {
+    "subprocess.py": b"PIPE, STDOUT, DEVNULL = -1, -2, -3\n",
+    "asyncio/unix_events.py": (
+        b"from .events import _BaseDefaultEventLoopPolicy as _DefaultEventLoopPolicy\n"
+        b"__all__ = ()\n"
+    ),
+    "ssl.py": b"raise ImportError('A browser has no ssl module.')\n",
+}
 _NOT_DATA = (".pyc", ".pyi", ".so", ".typed")
 _QUICK_START = "pywidget/hosts/browser/quick_start.py"
 
@@ -36,24 +49,34 @@ def own_packs(toolchain: Toolchain, site: Path, tools_site: Path) -> Files:
             )
             with zipfile.ZipFile(BytesIO(as_zip(own | third_party))) as archive:
                 archive.extractall(Path(scratch, "site"))
+            reduced = standard | compiled(toolchain, _STAND_INS)
+            (library := Path(scratch, "library.zip")).write_bytes(as_zip(reduced))
             imported: dict[str, list[str]] = {}
             # Each later pack in a fresh interpreter, since a visitor may load only that one.
             first, *later = AGENT_PACKS
             for role in later:
                 job = {name: AGENT_PACKS[name] for name in (first, role)}
-                imported |= toolchain.run_in_pyodide("trace_imports.py", Path(scratch), job, stdlib)
-            everything = own | standard | third_party
+                imported |= toolchain.run_in_pyodide(
+                    "trace_imports.py", Path(scratch), job, library
+                )
+            everything = own | reduced | third_party
             for role, names in imported.items():
                 files = {name: everything[name] for name in names}
                 files |= _data_files(third_party, names)
                 if role == first:
-                    files = _start_pack(toolchain, files, standard_sources(toolchain) | sources)
+                    texts = standard_sources(toolchain) | _STAND_INS | sources
+                    files = _start_pack(toolchain, files, texts)
                 (folder / role).write_bytes(as_pack(files))
             typed = {f"{OWN_LIBRARIES}/{name}": code for name, code in read_zip(tools_site).items()}
-            (folder / "tools").write_bytes(as_pack(standard | own | typed))
+            for_tools = {
+                name: code for name, code in own.items() if not name.startswith(_AGENT_ONLY)
+            }
+            (folder / "tools").write_bytes(as_pack(standard | for_tools | typed))
 
     sites = site.parent.name, tools_site.parent.name
-    key = digest(recipe_key(toolchain), *sites, *sources, *sources.values())
+    key = digest(
+        recipe_key(toolchain), *sites, *sources, *sources.values(), Path(__file__).read_bytes()
+    )
     return read_folder(cached("agent", key, fill), "*")
 
 

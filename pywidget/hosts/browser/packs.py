@@ -3,12 +3,11 @@
 import asyncio
 import importlib
 import sys
-import zipfile
-from pathlib import Path
 
 from ...tasks import spawn
 from ...views.markdown.lazy import RENDERER
 from .bridge import Remote
+from .unpacking import unpack
 
 AGENT_PACKS: dict[str, tuple[str, ...]] = {
     "agent": (
@@ -26,15 +25,6 @@ AGENT_PACKS: dict[str, tuple[str, ...]] = {
 }
 """What the build imports to find each pack's contents. The first pack starts the worker, and is
 the only one that the others rely on."""
-
-
-def unpack(archive: str) -> Path:
-    """Files on disk, because an extension module cannot be imported from a zip."""
-    folder = Path(archive).with_suffix("")
-    with zipfile.ZipFile(archive) as pack:
-        pack.extractall(folder)
-    Path(archive).unlink()
-    return folder
 
 
 class Packs:

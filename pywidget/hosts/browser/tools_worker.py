@@ -16,7 +16,7 @@ from ...tools.functions.toolbox import out_of_memory
 from ..project import load_script, load_tools
 from .bridge import ROOT, Bridge, Packet, Remote
 from .calling_page import CallingPage
-from .packs import unpack
+from .unpacking import unpack
 
 Channel = Callable[[Packet], object]
 

@@ -19,6 +19,7 @@ import { Reply } from "./reply";
 import { Thumbnails } from "./thumbnails";
 import { Transcript } from "./transcript";
 import transcript from "./transcript.css";
+import versionsCss from "./versions.css";
 
 /** These two share an island because it stays visible in every state of the panel. */
 const Announcer = (props: Props) => (
@@ -41,7 +42,15 @@ const ISLANDS = {
 
 const sheet = new CSSStyleSheet();
 sheet.replaceSync(
-  [contentVariables(), frameAdditions, markdown, transcript, approval, conversations].join("\n"),
+  [
+    contentVariables(),
+    frameAdditions,
+    markdown,
+    transcript,
+    versionsCss,
+    approval,
+    conversations,
+  ].join("\n"),
 );
 
 export default {
