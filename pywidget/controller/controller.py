@@ -125,7 +125,8 @@ class Controller:
         new.put(*copy)
         new.move_to(copy.tip)
         new.blobs.copy(list(copy.blobs), old.blob)
-        if {each.id for each in old.unsaved_entries} <= {each.id for each in entries}:
+        unsaved = {each.id for each in old.unsaved_entries}
+        if old.is_failing and unsaved <= {each.id for each in entries}:
             self._navigator.library.give_up(old)
         return self._navigator.save(new)
 
