@@ -16,19 +16,19 @@ from support.widget import BUNDLES, Widget, show, tag
 QUESTION, ANSWER = "Ship order 7", "Shipped."
 STORED = {
     "streaming": "On it.",
-    "approval": "never ran",
-    "writing": "Outcome unknown",
+    "approval": '"outcome":"not-run"',
+    "writing": '"outcome":"started"',
     "result": "On its way",
     "saving": "On its way",
     "accepted": None,
 }
-"""Each step, and the newest text that the store has at it."""
+"""Each step, and the newest thing that a reader of the store finds at it."""
 
 AT_REST = "['idle', 'done', 'error', 'waiting-confirmation'].includes(state.status)"
 UNTIL_STORED = """async ([options, text]) => {
   const reader = PatchBridgeAgent.createAgentController(options);
   do await reader.initialize();
-  while (!JSON.stringify(reader.getState().messages).includes(text));
+  while (!JSON.stringify(reader.getState()).includes(text));
   reader.dispose();
 }"""
 PRESS = """async ({controller, shadowRoot: root}, names) => {
