@@ -18,7 +18,7 @@ from ..protocol.messages import Context, Message
 from ..protocol.stream import ModelRequest
 from .cost import image_data, input_tokens
 from .refusal import RefusedError, invalid
-from .stored_json import JSON_STRING, EntryRow, entry_key, to_json, utf8_between
+from .stored_json import EntryRow, entry_key, to_json, utf8_between
 
 T = TypeVar("T")
 
@@ -27,6 +27,8 @@ _MAX_PROBLEM_CHARACTERS = 300
 _MAX_BLOCKS = 20_000
 _KEY = re.compile(r'\s*[{,]\s*("[^"]*")\s*:\s*')
 _ITEM = re.compile(r"\s*[\[,]\s*+(?!\])")
+# A match holds the interpreter's lock, so a long string is passed in pieces of at most a megabyte.
+_QUOTE_OR_PIECE = re.compile(rb'(")|(?:[^"\\]{1,4096}+|\\.){1,256}+', re.DOTALL)
 _SHORT_TITLE = Rule(
     lambda title: utf16.length(title) <= MAX_TITLE_LENGTH,
     f"must be at most {MAX_TITLE_LENGTH} characters",
@@ -169,8 +171,10 @@ def _has_long_wide_string(body: bytearray) -> bool:
     if len(body) <= MAX_MESSAGE_CHARACTERS:
         return False
     # A body with more strings than this is refused before it is parsed.
-    spans = (found.span() for found in islice(JSON_STRING.finditer(body), 2 * MAX_JSON_VALUES))
-    long = (body[start:end] for start, end in spans if end - start > MAX_MESSAGE_CHARACTERS)
+    pieces = _QUOTE_OR_PIECE.finditer(body)
+    quotes = islice((piece.start() for piece in pieces if piece.lastindex), 4 * MAX_JSON_VALUES)
+    spans = zip(quotes, quotes, strict=False)
+    long = (body[start:end] for start, end in spans if end + 1 - start > MAX_MESSAGE_CHARACTERS)
     return any(not string.isascii() or b"\\u" in string for string in long)
 
 
