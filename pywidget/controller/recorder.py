@@ -52,6 +52,10 @@ class Recorder:
     def has_answered(self) -> bool:
         return bool(self.answer and not self.answer.calls)
 
+    @property
+    def _calls(self) -> list[Call]:
+        return self._record.calls_of(self.answer) if self.answer else []
+
     def begin(self, model_state: ModelState | None) -> None:
         self._model_state = model_state
 
@@ -122,8 +126,7 @@ class Recorder:
             self._add(revised(self.answer, ending=ending))
 
     def call(self, call_id: str) -> Call | None:
-        calls = self._record.calls_of(self.answer) if self.answer else []
-        return next((call for call in calls if call.call_id == call_id), None)
+        return next((call for call in self._calls if call.call_id == call_id), None)
 
     def update(self, call_id: str, **changes: Any) -> None:
         """Does nothing unless the call is one of the latest reply's."""
@@ -136,12 +139,11 @@ class Recorder:
 
     def decline_next(self) -> None:
         """Calls that need approval are made one at a time, so it is the first that is open."""
-        calls = self._record.calls_of(self.answer) if self.answer else []
-        self._declined.update([call.call_id for call in calls if call.outcome in OPEN][:1])
+        self._declined.update([call.call_id for call in self._calls if call.outcome in OPEN][:1])
 
     def take_back_started(self) -> None:
         """They were about to run, but did not."""
-        for call in self._record.calls_of(self.answer) if self.answer else []:
+        for call in self._calls:
             if call.outcome is CallOutcome.STARTED:
                 self.update(call.call_id, outcome=CallOutcome.NOT_RUN)
 

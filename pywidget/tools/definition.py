@@ -14,8 +14,6 @@ NO_RESULT = "The tool finished and returned nothing."
 PAGE_SOURCE = "PAGE"
 READ_PAGE = "page.read"
 
-SHOWN = "[Shown to the user: "
-"""Starts the summary that the model gets in place of an attachment."""
 MAX_SHOWN_ROWS = 200
 MAX_SHOWN_COLUMNS = 20
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from ...errors import ToolError
 from ...limits import MAX_BLOB_BYTES
-from ..definition import NO_RESULT, SHOWN, Attachment
+from ..definition import NO_RESULT, Attachment
 from .calling_page import current_page
 from .results import as_json, as_plain
 
@@ -108,7 +108,7 @@ def _stand_ins(outputs: list[Output]) -> dict[Output, Any]:
     check_size("The tool ran, but its result", sum(len(each.data) for each in outputs))
     shown = {each: each._on_card(MAX_PREVIEW_BYTES // tables) for each in outputs}
     page.show(tuple(attachment for attachment, _ in shown.values()))
-    return {each: f"{SHOWN}{summary}]" for each, (_, summary) in shown.items()}
+    return {each: f"[Shown to the user: {summary}]" for each, (_, summary) in shown.items()}
 
 
 def check_size(what: str, size: int) -> None:
