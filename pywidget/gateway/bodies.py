@@ -5,7 +5,6 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
 from typing import Annotated, TypeVar
 
 from .. import utf16
@@ -13,7 +12,7 @@ from ..conversation.changes import Change
 from ..conversation.entries import Entry
 from ..errors import Code
 from ..limits import MAX_MESSAGE_CHARACTERS, MAX_TITLE_LENGTH
-from ..protocol.json_codec import MAX_JSON_VALUES, JsonObject, Rule, ShapeError, Text, loads, read
+from ..protocol.json_codec import JsonObject, Rule, ShapeError, Text, loads, read
 from ..protocol.messages import Context, Message
 from ..protocol.stream import ModelRequest
 from .cost import image_data, input_tokens
@@ -27,8 +26,6 @@ _MAX_PROBLEM_CHARACTERS = 300
 _MAX_BLOCKS = 20_000
 _KEY = re.compile(r'\s*[{,]\s*("[^"]*")\s*:\s*')
 _ITEM = re.compile(r"\s*[\[,]\s*+(?!\])")
-# A match holds the interpreter's lock, so a long string is passed in pieces of at most a megabyte.
-_QUOTE_OR_PIECE = re.compile(rb'(")|(?:[^"\\]{1,4096}+|\\.){1,256}+', re.DOTALL)
 _SHORT_TITLE = Rule(
     lambda title: utf16.length(title) <= MAX_TITLE_LENGTH,
     f"must be at most {MAX_TITLE_LENGTH} characters",
@@ -170,12 +167,15 @@ def _has_long_wide_string(body: bytearray) -> bool:
     long string can take twelve times the body's size. An image is ASCII, so it can be longer."""
     if len(body) <= MAX_MESSAGE_CHARACTERS:
         return False
-    # A body with more strings than this is refused before it is parsed.
-    pieces = _QUOTE_OR_PIECE.finditer(body)
-    quotes = islice((piece.start() for piece in pieces if piece.lastindex), 4 * MAX_JSON_VALUES)
-    spans = zip(quotes, quotes, strict=False)
-    long = (body[start:end] for start, end in spans if end + 1 - start > MAX_MESSAGE_CHARACTERS)
-    return any(not string.isascii() or b"\\u" in string for string in long)
+    plain = body.replace(b"\\\\", b"..").replace(b'\\"', b"..")
+    start = 0
+    while start + MAX_MESSAGE_CHARACTERS < len(plain):
+        if (end := plain.rfind(b'"', start + 1, start + MAX_MESSAGE_CHARACTERS)) < 0:
+            end = plain.find(b'"', start + 1) % (len(plain) + 1)
+            if not (string := plain[start:end]).isascii() or b"\\u" in string:
+                return True
+        start = end
+    return False
 
 
 def _read(kind: type[T], text: str) -> T:

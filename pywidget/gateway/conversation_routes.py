@@ -14,13 +14,12 @@ from .blobs import CHUNK_BYTES, Blobs, Upload
 from .bodies import CreateBody, parse, parse_change, parse_save
 from .conversations import Conversations
 from .database import Database
+from .large_work import LARGE_BYTES, large_work
 from .refusal import RefusedError, invalid, json_response
 from .routes import Routes, Visit
 from .transfer import (
-    LARGE_BYTES,
     PacedResponse,
     PacedStream,
-    large_work,
     receive_chunks,
     require_type,
     stated_size,

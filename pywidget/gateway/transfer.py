@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import aclosing, asynccontextmanager, nullcontext, suppress
 from typing import TypeVar
 
@@ -13,23 +12,19 @@ from starlette.types import Receive, Scope, Send
 from ..errors import Code
 from ..protocol.json_codec import MAX_JSON_VALUES
 from .budget import Hold
+from .large_work import LARGE_BYTES, large_work
 from .limits import GatewayLimits
 from .refusal import RefusedError
 
 T = TypeVar("T")
 
 JSON = "application/json"
-LARGE_BYTES = 1_000_000
 
 _PIECE_BYTES = 64 * 1024
 # Parsing a larger body takes long enough for other users' streams to stutter.
 _INLINE_BYTES = 100_000
 # Parsed, a tiny value takes as much memory as this much of an image does.
 _BYTES_PER_VALUE = 25
-
-large_work = ThreadPoolExecutor(1, "pywidget-large")
-"""Parses, stores and loads whatever is over `LARGE_BYTES`. Each of those briefly takes several
-times the size, which the budget does not count, so only one may run at a time."""
 
 
 async def receive_json(
