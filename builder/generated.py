@@ -11,6 +11,7 @@ from pywidget.hosts.cpython.provider import settings_in
 from pywidget.limits import Limits
 from pywidget.protocol.json_codec import dumps
 
+from .built_in import BuiltIn
 from .project import Project
 from .toolchain import WEB
 from .typescript.constants import constants
@@ -26,6 +27,7 @@ def write_generated(
     tools: Sequence[Any] = (),
     script: Sequence[str] | None = None,
     files: Mapping[str, str] | None = None,
+    built_in: Sequence[BuiltIn] = (),
 ) -> None:
     build = {
         "instructions": project.instructions,
@@ -34,6 +36,7 @@ def write_generated(
         "limits": Limits(**project.limits),
         "memory": project.memory,
         "tools": tools,
+        "builtIn": {each.kind: each.settings for each in built_in},
         "script": script,
         "files": files or {},
     }

@@ -8,7 +8,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from pywidget.hosts.browser.packs import BUILT_IN
+
 from ..archives import Files, as_pack, read_zip
+from ..built_in import BuiltIn
 from ..cache import cached, digest
 from ..errors import BuildError
 from ..packages.libraries import (
@@ -33,14 +36,19 @@ class Payload:
     script: list[str] | None
     libraries: list[Path]
     """Zips of the third-party packages inside, for their licences."""
+    built_in: list[BuiltIn]
 
 
-def build_payload(toolchain: Toolchain, project: Project) -> Payload:
+def build_payload(toolchain: Toolchain, project: Project, built_in: list[BuiltIn]) -> Payload:
     sites = [own_libraries(toolchain, worker) for worker in ("agent", "tools")]
     packs = own_packs(toolchain, *sites)
+    for kind in set(BUILT_IN) - {each.kind for each in built_in}:
+        del packs[kind]
+    for each in built_in:
+        packs |= each.packs
     if not project.has_python:
         del packs["tools"]
-        return Payload(packs, [], None, sites[:1])
+        return Payload(packs, [], None, sites[:1], built_in)
     entry = json.dumps({"tools": project.tools, "script": project.script}).encode()
     files = {f"files/{name}": content for name, content in project.files.items()}
     packs["project"] = as_pack({"entry.json": entry, **files})
@@ -52,7 +60,7 @@ def build_payload(toolchain: Toolchain, project: Project) -> Payload:
     if required:
         packs["requirements"] = _packed(required)
     described = _describe(toolchain, project, packs)
-    return Payload(packs, described["tools"], described["script"], sites + required)
+    return Payload(packs, described["tools"], described["script"], sites + required, built_in)
 
 
 def _lacks_time_zones(project_files: Files, requirements: Files) -> bool:

@@ -1,21 +1,24 @@
 """The build, from a project's folder to static files."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 from ..archives import Files
+from ..built_in import BuiltIn
 from ..cache import digest
 from ..packs.payload import build_payload
 from ..packs.wasm import wasm_files
 from ..project import Project, load_project
 from ..project.output_folder import write_output
 from ..project.published import PublicFiles
-from ..toolchain import get_toolchain
+from ..toolchain import Toolchain, get_toolchain
 from .bundles import RUNTIME_BUNDLES, open_bundler
 from .licences import licence_notices
 from .page import render_page, with_versions
 
 _SUFFIXES = dict.fromkeys(RUNTIME_BUNDLES, ".js") | {"wasm": ".wasm", "probe": ".wasm"}
+_BUILT_IN: tuple[Callable[[Project, Toolchain], BuiltIn | None], ...] = ()
 
 
 @dataclass(frozen=True)
@@ -24,6 +27,7 @@ class Built:
     files: Files
     roles: dict[str, str]
     """By path, the role of each runtime file."""
+    built_in: list[BuiltIn]
 
 
 def build(folder: Path, out: Path) -> Built:
@@ -31,7 +35,8 @@ def build(folder: Path, out: Path) -> Built:
     PublicFiles(project.folder, project.server).check_output(out)
     page = render_page(project)
     toolchain = get_toolchain()
-    payload = build_payload(toolchain, project)
+    built_in = [found for make in _BUILT_IN if (found := make(project, toolchain))]
+    payload = build_payload(toolchain, project, built_in)
     with open_bundler(toolchain) as bundler:
         runtime = bundler.runtime_scripts() | wasm_files(toolchain) | payload.packs
         # Named by their contents, so a host can cache them for ever and a browser never mixes two
@@ -45,7 +50,9 @@ def build(folder: Path, out: Path) -> Built:
     files = {paths[role]: content for role, content in runtime.items()}
     files["assets/LICENSES.txt"] = licence_notices(toolchain, payload.libraries)
     files |= {f"assets/{name}": content for name, content in entries.items()}
+    for each in built_in:
+        files |= each.files
     if page is not None:
         files["index.html"] = with_versions(page, entries)
     write_output(out, files)
-    return Built(project, files, {path: role for role, path in paths.items()})
+    return Built(project, files, {path: role for role, path in paths.items()}, built_in)

@@ -44,12 +44,16 @@ class Bundler:
 
     def entry_scripts(self, project: Project, payload: Payload, files: Mapping[str, str]) -> Files:
         """The scripts that a page loads itself, by file name."""
-        write_generated(self._folder, project, payload.tools, payload.script, files)
+        write_generated(
+            self._folder, project, payload.tools, payload.script, files, payload.built_in
+        )
         classic = ["--format=iife", "--define:BUNDLE_URL=document.currentScript.src"]
+        has = {"HAS_BUILT_IN": payload.built_in}
+        flags = [f"--define:{name}={'true' if used else 'false'}" for name, used in has.items()]
         module = ["--format=esm", "--define:BUNDLE_URL=import.meta.url", "--out-extension:.js=.mjs"]
         return {
-            **self._bundle(CLASSIC_BUNDLES, classic),
-            **self._bundle({"patchbridge-agent": "api/index.ts"}, module),
+            **self._bundle(CLASSIC_BUNDLES, classic + flags),
+            **self._bundle({"patchbridge-agent": "api/index.ts"}, module + flags),
             "patchbridge-agent.d.mts": (
                 self._folder / "generated/patchbridge-agent.d.mts"
             ).read_bytes(),

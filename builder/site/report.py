@@ -23,11 +23,12 @@ def report(built: Built) -> None:
     console = Console(highlight=False, markup=False, emoji=False)
     size = Column("Size", justify="right", no_wrap=True)
     table = Table(Column("File", no_wrap=True), size, "Fetched", box=None, pad_edge=False)
-    for path in sorted(built.files, key=lambda path: (path.count("/"), _when(built, path), path)):
+    listed = built.files.keys() - {path for each in built.built_in for path in each.files}
+    for path in sorted(listed, key=lambda path: (path.count("/"), _when(built, path), path)):
         table.add_row(path, decimal(len(built.files[path])), _when(built, path))
     console.print(table)
-    if listing := publication(built.project):
-        console.print(f"\n{listing}", soft_wrap=True)
+    for text in filter(None, [*(e.report for e in built.built_in), publication(built.project)]):
+        console.print(f"\n{text}", soft_wrap=True)
 
 
 def publication(project: Project) -> str:

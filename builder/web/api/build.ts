@@ -11,6 +11,8 @@ export interface Build {
   limits: AgentExecutionLimits;
   memory: MemorySettings;
   tools: ToolDefinition[];
+  /** The settings of each kind of built-in tools that the project uses. */
+  builtIn: Record<string, unknown>;
   /** The questions of the project's scripted model. */
   script: string[] | null;
   /** File names in the runtime folder, by role. */

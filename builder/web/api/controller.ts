@@ -16,7 +16,7 @@ import { HttpToolClient } from "./http";
 import { Inspection } from "./inspection";
 import { LoginCheck, locksOut } from "./login-check";
 import { checkLimits, readOptions } from "./options";
-import { pythonTools, warmTools } from "./project";
+import { builtInTools, pythonTools, warmTools } from "./project";
 import { BackendToolProvider, DefaultToolRegistry } from "./registry";
 import { type Intent, Session, type Setup, type WidgetLink } from "./session";
 import { Scope } from "./storage";
@@ -38,6 +38,7 @@ function defaultRegistry({ endpoint, transport, toolClient }: Api.CreateAgentCon
   const client = toolClient ?? (endpoint !== undefined && new HttpToolClient(endpoint, transport));
   return new DefaultToolRegistry([
     ...(BUILD.tools.length ? [pythonTools({ endpoint, transport })] : []),
+    ...(HAS_BUILT_IN ? builtInTools({ endpoint, transport }) : []),
     ...(client ? [new BackendToolProvider(client)] : []),
   ]);
 }

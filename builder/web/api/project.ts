@@ -1,4 +1,4 @@
-// The project's own Python, which runs in the tools' worker.
+// The project's tools: its own Python, which runs in the tools' worker, and those built in.
 
 import { ROOT } from "../common/bridge";
 import { exchange, type WireRequest } from "../common/exchange";
@@ -36,6 +36,13 @@ function siteOnly(
   };
 }
 
+/** What one call of a tool can ask of the page. */
+const pageFor = (caller: Caller, context: Api.ToolCallContext) => ({
+  exchange: (request: WireRequest, stop: AbortSignal) =>
+    exchange(siteOnly(caller, request.headers), request, stop),
+  show: (...shown: Shown) => caller.show?.(context.toolCallId, ...shown),
+});
+
 /**
  * Only ending the worker stops Python in a loop, and that ends every call in it. So calls overlap
  * only if they are read-only and have the same caller: stopping one widget never affects another.
@@ -60,13 +67,11 @@ async function invoke(
     runningFor = caller;
     const worker = toolsWorker();
     const page = worker.bridge.lend({
-      exchange: (request: WireRequest, stop: AbortSignal) =>
-        exchange(siteOnly(caller, request.headers), request, stop),
+      ...pageFor(caller, context),
       admitNext,
       outOfMemory: () => {
         mustRestart = true;
       },
-      show: (...shown: Shown) => caller.show?.(context.toolCallId, ...shown),
     });
     const given = [tool.name, argumentsText(args), context, page.ref, Boolean(caller.show)];
     const call = worker.bridge
@@ -115,6 +120,34 @@ export const pythonTools = (owner: Caller): Api.BrowserToolProvider => ({
       }),
     ),
 });
+
+/** One provider for each kind. They run in the agent's worker. */
+export const builtInTools = (owner: Caller): Api.BrowserToolProvider[] =>
+  Object.entries(BUILD.builtIn).map((kind) => ({
+    id: kind[0],
+    async load(signal) {
+      const listed = agentWorker().bridge.call<Api.ToolDefinition[]>(
+        ROOT,
+        "listBuiltIn",
+        kind,
+        signal,
+      );
+      return (await listed).map((definition) =>
+        checking({
+          definition,
+          invoke(args, context, signal) {
+            const { bridge } = agentWorker();
+            const caller = callers.get(context) ?? owner;
+            const page = bridge.lend(pageFor(caller, context));
+            const given = [definition.name, argumentsText(args), context, page.ref, !!caller.show];
+            return bridge
+              .call<Api.ToolCallResult>(ROOT, "useBuiltIn", [...kind, ...given], signal)
+              .finally(page.release);
+          },
+        }),
+      );
+    },
+  }));
 
 export const scriptedModel: Api.Model = {
   stream: (request, context, signal) =>

@@ -9,3 +9,6 @@ declare module "pyodide/pyodide.asm.mjs" {
   const createPyodideModule: NonNullable<import("pyodide").PyodideConfig["createPyodideModule"]>;
   export default createPyodideModule;
 }
+
+// The build sets these in the entry scripts, so that they leave out what a project does not use.
+declare const HAS_BUILT_IN: boolean;

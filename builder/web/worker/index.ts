@@ -62,6 +62,7 @@ async function startAgent(startup: Startup): Promise<Channel> {
   const bridge: Bridge = new Bridge((packet) => fromWorker(packet), {
     ...records,
     exchange: (request: WireRequest, signal: AbortSignal) => exchange(direct, request, signal),
+    read: (role: string) => downloads.pack(role),
     download: async (name: string) => writePack(python, name, await downloads.pack(name)),
   });
   // Not at once, or the answer could arrive while Python is in the middle of asking.

@@ -15,6 +15,7 @@ from ...protocol.wire import Endpoint, HttpConversations, HttpModel, HttpTools
 from ...tasks import logger
 from ...tools import ToolCallContext, ToolDefinition
 from .bridge import ROOT, Bridge, Remote
+from .built_in import BuiltInTools
 from .database import Database
 from .loop import Scheduler
 from .packs import Packs
@@ -37,7 +38,8 @@ def start(to_page: Channel, to_worker: Channel) -> tuple[Channel, Channel]:
     page, worker = Bridge(to_page), Bridge(to_worker)
     packs = Packs(Remote(worker))
     page_link = PageLink(page, packs)
-    root = _Root(page, Shared(Remote(worker), packs, page_link, PendingSaves()))
+    shared = Shared(Remote(worker), packs, page_link, PendingSaves())
+    root, built_in = _Root(page, shared), BuiltInTools(page, shared)
     page.services[ROOT] = {
         "ping": lambda: None,
         "openController": root.open_controller,
@@ -47,6 +49,8 @@ def start(to_page: Channel, to_worker: Channel) -> tuple[Channel, Channel]:
         "askEndpoint": root.ask_endpoint,
         "openPageTools": page_link.open,
         "usePageTool": page_link.use,
+        "listBuiltIn": built_in.list,
+        "useBuiltIn": built_in.use,
         "eraseScope": Database(Remote(worker)).erase,
     }
     logger.addHandler(_PageConsole(Remote(page)))

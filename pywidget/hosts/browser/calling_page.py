@@ -1,10 +1,11 @@
-"""The page, as one call of a tool sees it from the tools' worker."""
+"""The page, as one call of a tool sees it from a worker."""
 
 import time
 
 from ...errors import AgentError, ToolError
 from ...protocol.http import HttpRequest
-from ...tools import Attachment, NoAnswerError, Request, Response, ToolProgress
+from ...tools import Attachment, ToolProgress
+from ...tools.functions.calling_page import NoAnswerError, Request, Response
 from .bridge import JavaScriptError, Remote
 from .remote import RemoteTransport
 

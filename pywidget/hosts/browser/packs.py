@@ -9,6 +9,9 @@ from ...views.markdown.lazy import RENDERER
 from .bridge import Remote
 from .unpacking import unpack
 
+BUILT_IN: tuple[str, ...] = ()
+"""The kinds of tools in `built_in/`. A build has the pack of one only if its project uses it."""
+
 AGENT_PACKS: dict[str, tuple[str, ...]] = {
     "agent": (
         "pywidget.hosts.browser.agent_worker",
@@ -22,6 +25,10 @@ AGENT_PACKS: dict[str, tuple[str, ...]] = {
     "highlighting": ("pywidget.views.markdown.highlighting",),
     "pagetools": ("pywidget.tools.page",),
     "mathml": ("pywidget.views.markdown.mathml",),
+    **{
+        kind: (f"pywidget.hosts.browser.built_in.{kind}", "pywidget.hosts.browser.calling_page")
+        for kind in BUILT_IN
+    },
 }
 """What the build imports to find each pack's contents. The first pack starts the worker, and is
 the only one that the others rely on."""

@@ -1,0 +1,48 @@
+"""Tools that a table of pywidget.toml turns on. They run in the agent's worker.
+
+Each kind is a module here, which arrives in the pack of the same name and has
+`async def open_tools(settings, shared) -> Tools`. The build makes its settings.
+"""
+
+import importlib
+from typing import Any
+
+from ....ports import Tools
+from ....protocol.json_codec import JsonObject, loads, read
+from ....tools import ToolCallContext, ToolDefinition, ToolResult
+from ..bridge import Bridge, Remote
+from ..shared import Shared
+
+
+class BuiltInTools:
+    def __init__(self, bridge: Bridge, shared: Shared) -> None:
+        self._bridge = bridge
+        self._shared = shared
+        self._opened: dict[str, Tools] = {}
+
+    async def list(self, kind: str, settings: Any) -> tuple[ToolDefinition, ...]:
+        return (await self._open(kind, settings)).definitions
+
+    async def use(
+        self,
+        kind: str,
+        settings: Any,
+        name: str,
+        arguments: str,
+        context: JsonObject,
+        page: int,
+        has_card: bool,
+    ) -> ToolResult:
+        tools = await self._open(kind, settings)
+        from ....tools.functions.calling_page import called_by  # noqa: PLC0415 (in that pack)
+        from ..calling_page import CallingPage  # noqa: PLC0415
+
+        with called_by(CallingPage(Remote(self._bridge, page), has_card=has_card)):
+            return await tools.invoke(name, loads(arguments), read(ToolCallContext, context))
+
+    async def _open(self, kind: str, settings: Any) -> Tools:
+        if kind not in self._opened:
+            await self._shared.packs.require(kind)
+            module = importlib.import_module(f".{kind}", __name__)
+            self._opened.setdefault(kind, await module.open_tools(settings, self._shared))
+        return self._opened[kind]
