@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..conversation.entries import RAN, Answer, Call
+from ..conversation.entries import RAN, Answer, Call, CallOutcome
 from ..conversation.library import Library
 from ..conversation.writer import ConversationWriter
 from ..events import Cancelled, Outcome, Truncated
@@ -90,8 +90,10 @@ class Display:
 
     def _card(self, call: Call) -> tuple[Call, CallState, ToolRun | None]:
         """The same objects for as long as nothing changes, so that they are not sent again."""
-        known, progress = self._cards.get(call.id), self.progress.get(call.call_id)
-        if not (known and known[0] == call and (known[2] and known[2].progress) is progress):
+        known = self._cards.get(call.id)
+        progress = self.progress.get(call.call_id) if call.outcome is CallOutcome.STARTED else None
+        same_call = known and (known[0] is call or known[0] == call)
+        if not (known and same_call and (known[2] and known[2].progress) is progress):
             card = CallState(call.call_id, call.outcome, call.steps)
             read_only = call.could_write is False
             run = ToolRun(call.call_id, read_only, call.duration_ms, progress, call.outputs)

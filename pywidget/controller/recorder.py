@@ -162,9 +162,10 @@ class Recorder:
 
     def finish(
         self, call_id: str, content: tuple[TextBlock, ...], is_error: bool, **more: Any
-    ) -> None:
+    ) -> bool:
+        """Whether that changed anything."""
         if not (call := self.call(call_id)):
-            return
+            return False
         if call.outcome in OPEN:
             began = self._began.get(call_id)
             more |= {
@@ -175,6 +176,7 @@ class Recorder:
             }
         if more:
             self.update(call_id, **more)
+        return bool(more)
 
     def _outcome(self, call_id: str, is_error: bool) -> CallOutcome:
         if not is_error:

@@ -1,6 +1,6 @@
 """The snapshot that a controller publishes."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, Literal
 
@@ -89,7 +89,7 @@ class Notice:
     message: str
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class AgentState:
     status: Status = Status.IDLE
     conversation: Conversation | None = None
@@ -128,8 +128,10 @@ class StateStore(Observable[AgentState]):
         return bool(self.value.error and self.value.error.locks_out)
 
     def update(self, **changes: Any) -> None:
-        if any(getattr(self.value, name) is not value for name, value in changes.items()):
-            self.publish(replace(self.value, **changes))
+        old = vars(self.value)
+        if any(old[name] is not value for name, value in changes.items()):
+            # Not `replace`, which is slower, and this runs for each word of an answer.
+            self.publish(AgentState(*(old | changes).values()))
 
     def fail(self, cause: Exception, **changes: Any) -> None:
         error = as_agent_error(cause)

@@ -153,8 +153,9 @@ class Turn:
                 self._after_step()
             case ToolFinished(call_id, _, content, is_error):
                 self._display.progress.pop(call_id, None)
-                self.recorder.finish(call_id, (TextBlock(content),), is_error)
-                self._after_step()
+                # Unless an earlier call is still running, its message has already come.
+                if self.recorder.finish(call_id, (TextBlock(content),), is_error):
+                    self._after_step()
                 self._emit(event)
 
     async def confirm(self, interrupt: Interrupt) -> bool:

@@ -87,15 +87,14 @@ class Answer(_Entry):
         name = (self.message_id or self.id) if self.ending else UNFINISHED_PREFIX + self.id
         return Message(name, "assistant", self.blocks)
 
-    @property
+    @cached_property
     def calls(self) -> dict[str, ToolCallBlock]:
         """By the id that each call's entry has, or will have."""
-        calls = [block for block in self.blocks if type(block) is ToolCallBlock]
-        return (
-            {call_entry_id(self.id, place): call for place, call in enumerate(calls)}
-            if calls
-            else {}
-        )
+        calls: dict[str, ToolCallBlock] = {}
+        for block in self.blocks:
+            if type(block) is ToolCallBlock:
+                calls[call_entry_id(self.id, len(calls))] = block
+        return calls
 
 
 @dataclass(frozen=True)

@@ -80,7 +80,9 @@ class Library:
     async def open(self, name: str) -> ConversationWriter:
         """With what the store has now. It may be `current`."""
         writer = self._find(name := await self._once_saved(name)) or self.new(name)
-        if not (writer.is_failing or (writer.record.nodes and not writer.id)):
+        # One that is being loaded can have entries before it has learnt its id.
+        is_new = writer.record.nodes and not writer.id and writer not in self._loading
+        if not (writer.is_failing or is_new):
             await self._load(writer)
         return writer
 

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 
-from ..protocol.messages import Message, TextBlock
+from ..protocol.messages import Message, TextBlock, results_in
 from ..tools import ToolDefinition
 
 _MAX_REPEATS = 3
@@ -18,8 +18,11 @@ _ANSWER_NOW = TextBlock(
 def is_stuck(turn: tuple[Message, ...], tools: Iterable[ToolDefinition]) -> bool:
     """Whether one call has had the same result in three replies, with nothing new in between.
     A write that succeeds is always new: "press Next five times" is five equal calls."""
+    results = {result.call_id: result for result in results_in(turn)}
+    texts = [result.text for result in results.values()]
+    if not texts or texts.count(texts[-1]) == 1:
+        return False
     reads = {tool.name for tool in tools if tool.read_only}
-    results = {result.call_id: result for message in turn for result in message.results}
     seen: set[object] = set()
     repeats: Counter[object] = Counter()
     for message in turn:

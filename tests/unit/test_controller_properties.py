@@ -5,7 +5,7 @@ from collections import defaultdict
 from inspect import isawaitable
 from random import Random
 
-from hypothesis import settings
+from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
     RuleBasedStateMachine,
@@ -211,5 +211,7 @@ class Machine(RuleBasedStateMachine):
 
 
 def test_the_controller_keeps_its_promises_whatever_happens_in_whatever_order(caplog):
-    run_state_machine_as_test(Machine, settings=settings(max_examples=150, stateful_step_count=30))
+    # Shrinking takes minutes and gains little, since each step's seed decides so much.
+    runs = settings(max_examples=150, stateful_step_count=30, phases=[Phase.generate])
+    run_state_machine_as_test(Machine, settings=runs)
     assert caplog.messages == []

@@ -2,7 +2,8 @@
 
 import asyncio
 import time
-from dataclasses import replace
+from dataclasses import fields
+from operator import attrgetter
 
 from ...controller import AgentState
 from ...tasks import logger, spawn
@@ -21,11 +22,19 @@ _FRAME_SECONDS_PER_CHARACTER = _FRAME_SECONDS / 20_000
 _SLICE_PAUSE_SECONDS = 0.005
 # A question that waited for Python is on its way by then, and its answer is still to come.
 _RENDERER_DELAY_SECONDS = 0.2
+_all_but_the_reply = attrgetter(
+    *(each.name for each in fields(AgentState) if each.name != "streaming_assistant")
+)
 
 
 def _stage(state: AgentState) -> tuple[object, ...]:
     """Subscribers see every stage. Of the states that one step makes within it, only the last."""
     return state.status, state.error, state.pending_confirmation, not state.streaming_assistant
+
+
+def _only_more_text(old: AgentState, new: AgentState) -> bool:
+    both_streaming = old.streaming_assistant and new.streaming_assistant
+    return bool(both_streaming) and _all_but_the_reply(old) == _all_but_the_reply(new)
 
 
 class Publisher:
@@ -46,22 +55,18 @@ class Publisher:
     def __call__(self, state: AgentState) -> None:
         if self._due and _stage(self._due[-1]) == _stage(state):
             self._due[-1] = state
+        elif not self._due and _only_more_text(self._latest, state):
+            self._latest = state
+            if self._timer is None:
+                wait = self._next_frame - time.monotonic()
+                self._timer = asyncio.get_running_loop().call_later(wait, self._send)
         else:
             self._due.append(state)
             self._page.bridge.defer(lambda: self._show(self._due.pop(0)))
 
     def _show(self, state: AgentState) -> None:
-        previous, self._latest = self._latest, state
-        only_more_text = (
-            state.streaming_assistant
-            and previous.streaming_assistant
-            and state.streaming_assistant is not previous.streaming_assistant
-            and replace(state, streaming_assistant=previous.streaming_assistant) == previous
-        )
-        if not only_more_text or (wait := self._next_frame - time.monotonic()) <= 0:
-            self._send()
-        elif self._timer is None:
-            self._timer = asyncio.get_running_loop().call_later(wait, self._send)
+        self._latest = state
+        self._send()
 
     def stop_rendering(self) -> None:
         """For a controller that is gone, whose conversation may still have slices to come."""

@@ -1,5 +1,7 @@
-"""Makes importing quick. The agent's pack has this as `sitecustomize`, which runs before Pyodide's
-own imports, so it can use little but the modules that are built in.
+"""Makes importing, and making objects, quick.
+
+The agent's pack has this as `sitecustomize`, which runs before Pyodide's own imports, so it can use
+little but the modules that are built in.
 
 It leans on the insides of `zipimport` and `dataclasses`, which is safe only because the build pins
 the interpreter and starts it with this file once.
@@ -62,10 +64,21 @@ def _run_methods(source: str, *namespaces: "dict[str, Any]") -> None:
     exec(methods[source], *namespaces)
 
 
+def _unguarded(dataclass: "Any") -> "Any":
+    """Making a frozen object takes three times as long. mypy and the tests, where they are frozen,
+    have already shown that none is changed, and no project's code runs in this worker."""
+
+    def decorate(kind: "Any" = None, /, *, frozen: bool = False, **options: bool) -> "Any":
+        return dataclass(kind, **{"unsafe_hash": frozen and options.get("eq", True)} | options)
+
+    return decorate
+
+
 if __name__ == "sitecustomize":
     # Nothing that importing makes is garbage. `agent_worker.start` turns it on again.
     gc.disable()
     _pack = _Pack(__loader__)  # type: ignore[name-defined]
     sys.meta_path.insert(len(sys.meta_path) - 1, _pack)
     methods |= marshal.loads(_pack.read(METHODS_FILE))
-    vars(__import__("dataclasses"))["exec"] = _run_methods
+    _dataclasses = vars(__import__("dataclasses"))
+    _dataclasses |= {"exec": _run_methods, "dataclass": _unguarded(_dataclasses["dataclass"])}
