@@ -5,6 +5,7 @@
 import shlex
 import sys
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -182,6 +183,10 @@ def _terminal_options(folder: Path, **given: Any) -> "terminal.Options":
     except BuildError as error:
         click.ClickException(str(error)).show()
         sys.exit(terminal.Exit.BAD_SETTINGS)
+    if project.settings.openapi:
+        from .openapi import openapi_for_terminal
+
+        given["open_api"] = partial(openapi_for_terminal, project)
     return terminal.Options(
         folder=project.folder,
         instructions=project.instructions,

@@ -86,6 +86,14 @@ class MessagesAdded:
 
 
 @dataclass(frozen=True, slots=True)
+class ToolFound:
+    """The model has called an API's operation that is not among the offered tools."""
+
+    type: ClassVar = "tool-found"
+    tool: ToolDefinition
+
+
+@dataclass(frozen=True, slots=True)
 class ToolStarted:
     """The call is valid and approved, and is about to run."""
 
@@ -118,6 +126,7 @@ Progress = (
     | ReasoningStreamed
     | ReplyDiscarded
     | MessagesAdded
+    | ToolFound
     | ToolStarted
     | ToolFinished
     | Summary

@@ -3,7 +3,7 @@
 from functools import partial
 
 from ..harness import Case
-from . import browser, gateway, terminal
+from . import browser, gateway, openapi, terminal
 
 CASES = [
     *(
@@ -13,6 +13,7 @@ CASES = [
     ),
     Case("element-viewers", browser.viewers, "sizes", runs=1),
     Case("gateway-routes", gateway.measure, "sizes", runs=3),
+    Case("openapi-build", openapi.measure, "sizes", runs=3),
     Case("terminal-files", terminal.files, "sizes", runs=3),
     Case("terminal-text", terminal.text, "sizes", runs=1),
 ]

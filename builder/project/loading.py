@@ -92,6 +92,9 @@ def load_project(folder: Path, out: Path) -> Project:
         wheels = [public.named(each) for each in requirements if each.endswith(".whl")]
         page = public.named(settings.page) if isinstance(settings.page, str) else settings.page
         files, left_out = public.collect(modules, settings.include, out.resolve())
+    if settings.openapi and (spec := settings.openapi.path) in files.keys() - set(settings.include):
+        del files[spec]
+        left_out[spec] = "it describes the whole API; to publish it, give its full name"
     contents = {name: (project.folder / name).read_bytes() for name in wheels}
     return replace(project, page=page, wheels=contents, files=files, left_out=left_out)
 

@@ -18,6 +18,8 @@ from pywidget.hosts.cpython.settings import (
 from pywidget.limits import Limits
 from pywidget.memory import MemorySettings
 
+from .openapi_table import OpenApiTable
+
 NO_KEYS = (
     "everything built is public, so no key is accepted. "
     "The widget asks each visitor for their own when the model wants one."
@@ -107,6 +109,7 @@ class Settings(Table):
     memory: MemoryTable = field(default_factory=MemoryTable)
     limits: LimitsTable = field(default_factory=LimitsTable)
     server: Server = field(default_factory=Server)
+    openapi: OpenApiTable | None = None
 
 
 def read_settings(toml: dict[str, Any]) -> Settings:

@@ -16,6 +16,7 @@ from ..progress import console
 from ..project import Project, load_project
 from ..site.build import build
 from ..site.report import publication
+from ..sources import Sources
 from .address import Address
 from .data_files import DataFiles
 from .worker import Worker
@@ -60,11 +61,13 @@ class _Server:
         # What a version that did not load had tried to read.
         self._failed_on = DataFiles(folder)
         self._said: list[str] = []
+        self._sources = Sources()
 
     def rebuild(self) -> None:
         self._project = project = load_project(self._folder, self._spare)
         self._address.check(project)
-        built = build(self._folder, self._spare)
+        with self._sources.recording():
+            built = build(self._folder, self._spare)
         worker = Worker(project, self._spare, self._address, self._listener)
         if worker.loading.problem:
             self._failed_on = worker.loading.files
@@ -81,7 +84,7 @@ class _Server:
         if self._worker and not self._worker.alive:
             raise BuildError("The server has ended unexpectedly.")
         try:
-            if changed and self._needs_rebuild(changed):
+            if self._sources.have_changed() or (changed and self._needs_rebuild(changed)):
                 self.rebuild()
                 self._problem = ""
                 console.print("Rebuilt.")

@@ -7,6 +7,7 @@ from pathlib import Path
 from ..archives import Files
 from ..built_in import BuiltIn
 from ..cache import digest
+from ..openapi import openapi_for_pages
 from ..packs.payload import build_payload
 from ..packs.wasm import wasm_files
 from ..project import Project, load_project
@@ -18,7 +19,7 @@ from .licences import licence_notices
 from .page import render_page, with_versions
 
 _SUFFIXES = dict.fromkeys(RUNTIME_BUNDLES, ".js") | {"wasm": ".wasm", "probe": ".wasm"}
-_BUILT_IN: tuple[Callable[[Project, Toolchain], BuiltIn | None], ...] = ()
+_BUILT_IN: tuple[Callable[[Project, Toolchain], BuiltIn | None], ...] = (openapi_for_pages,)
 
 
 @dataclass(frozen=True)

@@ -19,6 +19,7 @@ from ..events import (
     ReplyDiscarded,
     TextStreamed,
     ToolFinished,
+    ToolFound,
     ToolStarted,
 )
 from ..memory import Summary
@@ -146,6 +147,8 @@ class Turn:
                 self._after_step()
             case MemoryStrained(message):
                 self._state.warn(Notice("memory", message))
+            case ToolFound(tool):
+                self.recorder.tools[tool.name] = tool
             case ToolStarted(call_id, name):
                 self._last_call = event
                 self._display.progress.pop(call_id, None)

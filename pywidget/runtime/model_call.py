@@ -83,7 +83,7 @@ class ModelCalls:
         reply, ended_ms = await self._answer(message_id, used_call_ids)
         self._unanswered.note_reply(run)
         first_ms = ended_ms if self._first_token_ms is None else self._first_token_ms
-        message = Message(message_id, "assistant", reply.blocks)
+        message = Message(message_id, "assistant", run.tools.from_model(reply.blocks))
         return ModelCall(message, reply, first_ms - started_ms, ended_ms - first_ms)
 
     async def _answer(self, message_id: str, used_call_ids: set[str]) -> tuple[Reply, float]:
@@ -138,7 +138,7 @@ class ModelCalls:
         if text := run.input.instructions:
             messages = (Message("instructions", "system", (TextBlock(text),)), *messages)
         tools = self._tools
-        if is_stuck(run.added, run.input.tools.definitions):
+        if is_stuck(run.added, run.tools.known.values()):
             # Words alone do not stop a small model.
             messages, tools = asked_to_answer(messages), tools if self._always_offers_tools else ()
         sent = tuple(
@@ -146,7 +146,7 @@ class ModelCalls:
             Message(each.id, "user", each.blocks) if type(each) is ReminderMessage else each
             for each in run.options.asides.added_to(messages)
         )
-        return ModelRequest(message_id, sent, run.model_state, tools)
+        return ModelRequest(message_id, run.tools.to_model(sent), run.model_state, tools)
 
     def _show(self, delta: Delta, now_ms: float) -> None:
         if self._first_token_ms is None:

@@ -13,6 +13,7 @@ from ..ports import ApprovalExpiredError, OpenStep, RunInput, Supervisor
 from ..protocol.messages import Message
 from ..protocol.stream import Usage
 from .options import RuntimeOptions
+from .run_tools import RunTools
 
 MIN_WRITE_SECONDS = 60
 
@@ -22,6 +23,7 @@ class Run:
         self.input = run
         self.supervisor = supervisor
         self.options = options
+        self.tools = RunTools(run.tools)
         self.added = run.open_step.messages if run.open_step else ()
         self.messages = run.conversation.messages + self.added
         """The history for the model, with any new summary in its place."""

@@ -21,6 +21,7 @@ from ..events import (
     ToolCallCompleted,
     ToolCallStarted,
     ToolFinished,
+    ToolFound,
     ToolStarted,
 )
 from ..ports import OpenStep
@@ -35,26 +36,33 @@ from .run import Run
 # Nothing that the model could do differently would help with these.
 _FATAL_CODES = (Code.MODEL_PROTOCOL_ERROR, Code.RUNTIME_UNAVAILABLE)
 
-_Call = tuple[ToolCallBlock, ToolDefinition | None]
+_Call = tuple[ToolCallBlock, ToolDefinition | str]
+"""With its tool, or with the reason why it has none."""
 
 
 async def call_tools(run: Run, step: OpenStep) -> None:
     """Reads that stand next to each other run together. Results keep the order of the calls."""
     run.notify(PhaseChanged("calling-tool"))
     reply, *results = step.messages
-    tools = {tool.name: tool for tool in run.input.tools.definitions}
-    calls = [(call, tools.get(call.name)) for call in reply.calls[len(results) :]]
+    calls = [(call, await _tool_for(run, call)) for call in reply.calls[len(results) :]]
     for batch in _batches(calls):
         results += await _call_together(run, batch, replace(step, messages=(reply, *results)))
+
+
+async def _tool_for(run: Run, call: ToolCallBlock) -> ToolDefinition | str:
+    tool = await run.tools.find(call.name, _context(run, call))
+    if isinstance(tool, ToolDefinition) and run.tools.is_operation(tool.name):
+        run.notify(ToolFound(tool))
+    return tool
 
 
 def _batches(calls: list[_Call]) -> Iterator[list[_Call]]:
     def is_plain_read(call: _Call) -> bool:
         tool = call[1]
         # Scrolling a page is read-only, yet changes what the next call reads.
-        return bool(
-            tool and tool.read_only and not tool.needs_confirmation and tool.source != PAGE_SOURCE
-        )
+        if isinstance(tool, str) or tool.source == PAGE_SOURCE:
+            return False
+        return tool.read_only and not tool.needs_confirmation
 
     for together, group in groupby(calls, is_plain_read):
         batch = list(group)
@@ -65,7 +73,7 @@ async def _call_together(run: Run, batch: list[_Call], step: OpenStep) -> list[M
     added: list[Message] = []
     waiting: dict[int, Message] = {}
 
-    async def call_one(place: int, call: ToolCallBlock, tool: ToolDefinition | None) -> None:
+    async def call_one(place: int, call: ToolCallBlock, tool: ToolDefinition | str) -> None:
         result = await _result_of(run, call, tool, step)
         block = ToolResultBlock.answering(call, result.content, is_error=result.is_error)
         waiting[place] = message = Message(await run.new_id("message"), "tool", (block,))
@@ -90,13 +98,13 @@ async def _call_together(run: Run, batch: list[_Call], step: OpenStep) -> list[M
 
 
 async def _result_of(
-    run: Run, call: ToolCallBlock, tool: ToolDefinition | None, step: OpenStep
+    run: Run, call: ToolCallBlock, tool: ToolDefinition | str, step: OpenStep
 ) -> ToolResult:
     unreadable = step.unreadable.get(call.call_id)
     text = unreadable.text if unreadable else None
     await run.announce(ToolCallStarted(call.call_id, call.name, deepcopy(call.input), text))
-    if tool is None:
-        return _refusal(call, f"There is no tool named {call.name}. Use one of those offered.")
+    if isinstance(tool, str):
+        return _refusal(call, tool)
     if unreadable:
         return _refusal(call, f"The arguments for {call.name} cannot be read: {unreadable.reason}.")
     if fault := await run.options.check_arguments(tool, call.input):
@@ -163,7 +171,7 @@ async def _execute(run: Run, tool: ToolDefinition, call: ToolCallBlock) -> ToolR
 async def _invoke(run: Run, invocation: Invocation) -> ToolResult:
     tool = invocation.tool
     try:
-        return await run.input.tools.invoke(tool.name, invocation.arguments, invocation.context)
+        return await run.tools.invoke(tool.name, invocation.arguments, invocation.context)
     except Exception as error:
         if isinstance(error, AgentError):
             if error.locks_out or error.code in _FATAL_CODES:

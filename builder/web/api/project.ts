@@ -5,6 +5,7 @@ import { exchange, type WireRequest } from "../common/exchange";
 import { BUILD } from "../generated/build";
 import { argumentsText, checking } from "./arguments";
 import { type Caller, callers, type Shown } from "./caller";
+import { asSiteScript } from "./csrf";
 import { FetchHttpTransport } from "./http";
 import type * as Api from "./types";
 import { agentWorker, toolsWorker } from "./workers";
@@ -138,7 +139,8 @@ export const builtInTools = (owner: Caller): Api.BrowserToolProvider[] =>
           invoke(args, context, signal) {
             const { bridge } = agentWorker();
             const caller = callers.get(context) ?? owner;
-            const page = bridge.lend(pageFor(caller, context));
+            const transport = asSiteScript(caller.transport ?? new FetchHttpTransport());
+            const page = bridge.lend(pageFor({ ...caller, transport }, context));
             const given = [definition.name, argumentsText(args), context, page.ref, !!caller.show];
             return bridge
               .call<Api.ToolCallResult>(ROOT, "useBuiltIn", [...kind, ...given], signal)

@@ -5,11 +5,10 @@ import time
 from ...errors import AgentError, ToolError
 from ...protocol.http import HttpRequest
 from ...tools import Attachment, ToolProgress
-from ...tools.functions.calling_page import NoAnswerError, Request, Response
+from ...tools.functions.calling_page import NoAnswerError, Request, Response, read_response
 from .bridge import JavaScriptError, Remote
 from .remote import RemoteTransport
 
-_MAX_RESPONSE_CHARACTERS = 20_000_000
 _REPORTS_PER_SECOND = 20
 _NOT_SENT = "NotSentError"
 """The name of the error with which `project.ts` refuses an address, which is its message."""
@@ -22,10 +21,12 @@ class CallingPage:
         self._reported_until = 0.0
 
     async def send(self, request: Request) -> Response:
-        sent = HttpRequest(request.method, request.url, request.headers, request.body)
+        sent = HttpRequest(
+            request.method, request.url, request.headers, request.body, request.wants_bytes
+        )
         try:
             async with RemoteTransport(self._remote).send(sent) as response:
-                text = await response.text(_MAX_RESPONSE_CHARACTERS)
+                return await read_response(request, response)
         except (AgentError, JavaScriptError) as error:
             if getattr(error.__cause__, "name", None) == _NOT_SENT:
                 refusal = f"{error.__cause__} is not on this site, so it was not sent."
@@ -34,10 +35,6 @@ class CallingPage:
                 raise ToolError(str(error)) from error
             doubt = "" if request.method == "GET" else " If it was sent, it may have taken effect."
             raise NoAnswerError(f"{error}{doubt}") from error
-        if len(text) > _MAX_RESPONSE_CHARACTERS:
-            answered = f"{request.method} {request.url} answered {response.status}"
-            raise ToolError(f"{answered}, with more than {_MAX_RESPONSE_CHARACTERS} characters.")
-        return Response(text, response.status, response.headers)
 
     def report(self, progress: ToolProgress) -> None:
         # Reports past the rate are dropped, since in a tight loop no timer could send them later.

@@ -6,6 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from ...memory import MemorySettings
+from ...ports import Tools
+from ..cpython.environment import Environment
 from ..cpython.servers import McpServer
 
 ChromeCommand = Callable[[Callable[[str], None]], list[str]]
@@ -19,6 +21,8 @@ class Options:
     approve_all: bool = False
     chrome_command: ChromeCommand | None = None
     with_file_tools: bool = True
+    open_api: Callable[[Environment], Tools | None] = lambda _: None
+    """Gives the tools of [openapi]."""
     instructions: str | None
     model: Mapping[str, Any]
     limits: Mapping[str, int]

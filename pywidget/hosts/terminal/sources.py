@@ -36,6 +36,8 @@ class Sources:
         self._local: list[Tools] = []
         if options.with_file_tools:
             self._local.append(ThreadedToolbox(file_tools(options.folder, private)))
+        if api := options.open_api(environment):
+            self._local.append(api)
         for file in options.tool_files:
             from ..project import load_tools  # noqa: PLC0415 (most folders have no tools)
 

@@ -10,11 +10,13 @@ from typing import Any, Protocol
 from urllib.parse import unquote, urlencode, urlsplit
 
 from ...errors import AgentError, Code, ToolError
+from ...protocol.http import HttpResponse
 from ..definition import Attachment, ToolProgress
 from .results import as_plain
 
 _MAX_PROGRESS_CHARACTERS = 200
 _MAX_QUOTED_CHARACTERS = 500
+_MAX_RESPONSE_LENGTH = 20_000_000
 _READING_METHODS = ("GET", "HEAD", "OPTIONS")
 
 
@@ -23,7 +25,9 @@ class Request:
     method: str
     url: str
     headers: Mapping[str, str]
-    body: str | None
+    body: str | bytes | None
+    wants_bytes: bool = False
+    """Whether the response is to have `content` in place of `text`."""
 
     def json(self) -> Any:
         return jsonlib.loads(self.body or "")
@@ -35,9 +39,21 @@ class Response:
     status: int = 200
     headers: Mapping[str, str] = field(default_factory=dict)
     """By lower-case name."""
+    content: bytes = field(default=b"", repr=False)
 
     def json(self) -> Any:
-        return jsonlib.loads(self.text)
+        return jsonlib.loads(self.content or self.text)
+
+
+async def read_response(request: Request, response: HttpResponse) -> Response:
+    """For a `Page` that has a transport."""
+    text = "" if request.wants_bytes else await response.text(_MAX_RESPONSE_LENGTH)
+    content = await response.content(_MAX_RESPONSE_LENGTH) if request.wants_bytes else b""
+    if len(text or content) > _MAX_RESPONSE_LENGTH:
+        answered = f"{request.method} {request.url} answered {response.status}"
+        unit = "characters" if text else "bytes"
+        raise ToolError(f"{answered}, with more than {_MAX_RESPONSE_LENGTH} {unit}.")
+    return Response(text, response.status, response.headers, content)
 
 
 class SiteError(ToolError):
@@ -122,8 +138,6 @@ async def fetch(
     headers: Mapping[str, str] | None = None,
 ) -> Response:
     """Call the site's own API as the visitor. Raises SiteError on a status outside 200 to 299."""
-    if not (page := current_page.get()):
-        raise ToolError("This tool calls the site's API, which it can do only from a page.")
     parts = urlsplit(url)
     # An argument that is put into a path must not be able to climb out of it.
     if ".." in unquote(parts.path).replace("\\", "/").rstrip().split("/"):
@@ -133,20 +147,26 @@ async def fetch(
     body = None if json is None else jsonlib.dumps(as_plain(json))
     sent = {} if body is None else {"content-type": "application/json"}
     sent |= {name.lower(): value for name, value in (headers or {}).items()}
-    request = Request(method.upper(), parts._replace(query=query).geturl(), sent, body)
+    return await send(Request(method.upper(), parts._replace(query=query).geturl(), sent, body))
+
+
+async def send(request: Request) -> Response:
+    """Sends it through the calling page, and notes in the call's `Traffic` what became of it."""
+    if not (page := current_page.get()):
+        raise ToolError("This tool calls the site's API, which it can do only from a page.")
     traffic = _traffic.get() or Traffic()
     if writes := request.method not in _READING_METHODS:
         # Before the answer, since the tool can fail while this request is under way.
         traffic.writes.append(request)
     try:
-        return await _send(page, request, traffic.unanswered)
+        return await _answer(page, request, traffic.unanswered)
     except ToolError:
         if writes:
             traffic.writes.remove(request)
         raise
 
 
-async def _send(page: Page, request: Request, unanswered: list[tuple[Request, str]]) -> Response:
+async def _answer(page: Page, request: Request, unanswered: list[tuple[Request, str]]) -> Response:
     try:
         response = await page.send(request)
     except NoAnswerError as error:

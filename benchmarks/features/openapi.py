@@ -1,0 +1,56 @@
+"""A build of an API with 1,000 operations, once the toolchain is in the cache."""
+
+import json
+import time
+from typing import Any
+
+import yaml
+
+from tests.support.builds import pywidget
+
+from ..harness import Figure, Lab, Readings, require
+
+BUILD = Figure("A build with [openapi]", "s")
+_FIELDS = 25
+
+
+def measure(lab: Lab) -> Readings:
+    _build(lab, 5, "json")
+    for _ in lab.runs:
+        for operations, suffix in ((5, "json"), (1_000, "json"), (1_000, "yaml")):
+            side = f"{operations:,} operations in {suffix.upper()}"
+            yield BUILD.of(side, _build(lab, operations, suffix))
+
+
+def _build(lab: Lab, operations: int, suffix: str) -> float:
+    folder, text = lab.new_folder(), json.dumps(_specification(operations // 5))
+    # Through JSON, so that the YAML has no aliases to spare its reader work.
+    text = text if suffix == "json" else yaml.dump(json.loads(text), Dumper=yaml.CSafeDumper)
+    (folder / f"api.{suffix}").write_text(text, encoding="utf-8")
+    (folder / "pywidget.toml").write_text(f'[openapi]\nspec = "api.{suffix}"', encoding="utf-8")
+    started = time.perf_counter()
+    process = pywidget("build", cwd=folder)
+    seconds = time.perf_counter() - started
+    require(process.returncode == 0, process.stderr[-500:])
+    require(process.stdout.count("\n  api.") == operations, "an operation is missing")
+    return seconds
+
+
+def _specification(resources: int) -> dict[str, Any]:
+    """Five operations for each resource, whose schema refers to that of another."""
+    paths, schemas = {}, {}
+    for number in range(resources):
+        fields: dict[str, Any] = {
+            f"field_{n}": {"type": "string", "maxLength": n + 1, "description": f"Field {n}. " * 8}
+            for n in range(_FIELDS)
+        }
+        fields["parent"] = {"$ref": f"#/components/schemas/Thing{number // 2}"}
+        schemas[f"Thing{number}"] = {"type": "object", "properties": fields}
+        content = {"application/json": {"schema": {"$ref": f"#/components/schemas/Thing{number}"}}}
+        answers = {"200": {"description": "The thing.", "content": content}}
+        read = {"description": f"Acts on things of kind {number}. " * 10, "responses": answers}
+        write = read | {"requestBody": {"content": content}}
+        query = [{"name": name, "in": "query", "schema": each} for name, each in fields.items()]
+        paths[f"/things{number}"] = {"get": read | {"parameters": query[:-1]}, "post": write}
+        paths[f"/things{number}/{{id}}"] = {"get": read, "put": write, "delete": read}
+    return {"openapi": "3.1.0", "paths": paths, "components": {"schemas": schemas}}
