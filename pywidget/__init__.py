@@ -6,7 +6,7 @@ from . import tools
 from .errors import AgentError, ToolError
 
 if TYPE_CHECKING:
-    from .tools import File, Image, SiteError, Table, fetch, progress, tool
+    from .tools import Chart, File, Image, SiteError, Table, fetch, progress, tool
 else:
 
     def __getattr__(name: str) -> Any:
@@ -18,6 +18,7 @@ else:
 
 __all__ = [
     "AgentError",
+    "Chart",
     "File",
     "Image",
     "SiteError",

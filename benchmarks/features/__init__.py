@@ -3,7 +3,7 @@
 from functools import partial
 
 from ..harness import Case
-from . import browser, gateway, openapi, terminal
+from . import browser, gateway, openapi, outputs, terminal
 
 CASES = [
     *(
@@ -11,6 +11,8 @@ CASES = [
         for interface in ("element", "headless")
         for work in (browser.history, browser.results)
     ),
+    Case("tables", outputs.tables, "sizes", runs=1, patience_seconds=180),
+    Case("charts", outputs.charts, "sizes", runs=1, patience_seconds=180),
     Case("element-viewers", browser.viewers, "sizes", runs=1),
     Case("gateway-routes", gateway.measure, "sizes", runs=3),
     Case("openapi-build", openapi.measure, "sizes", runs=3),

@@ -1,6 +1,9 @@
 """The Python tools that the benchmarks call, in the browser and in the gateway."""
 
-from pywidget import Table, tool
+import random
+
+from pywidget import Chart, Table, tool
+from pywidget.tools.layouts import ChartKind
 
 
 @tool(read_only=True)
@@ -19,3 +22,13 @@ def list_orders(count: int) -> list[dict[str, object]]:
 def show_orders(count: int) -> Table:
     """Show the newest orders as a table."""
     return Table("orders.csv", list_orders(count))
+
+
+@tool(read_only=True)
+def draw_readings(kind: ChartKind, count: int) -> Chart:
+    """Draw readings from three sensors."""
+    noise = random.Random(1)
+    rows = ({"n": n, "reading": noise.gauss(20, 3), "sensor": "ABC"[n % 3]} for n in range(count))
+    if kind == "histogram":
+        return Chart("Readings", rows, kind, x="reading", color="sensor")
+    return Chart("Readings", rows, kind, "n", "reading", None if kind == "pie" else "sensor")

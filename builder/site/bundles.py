@@ -23,6 +23,7 @@ RUNTIME_BUNDLES = {
     "pyodide": "worker/pyodide.ts",
     "page": "page-tools/index.ts",
     "content": "elements/content/index.tsx",
+    "charts": "elements/charts/index.ts",
 }
 _COMMON = ["--bundle", "--minify", "--target=es2022", "--legal-comments=none", "--log-level=error"]
 

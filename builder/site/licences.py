@@ -9,7 +9,13 @@ from pathlib import Path
 from ..archives import read_folder
 from ..toolchain import BUILDER, Toolchain
 
-_BUNDLED_LICENCES = ("dom-accessibility-api/LICENSE.md", "idb/LICENSE", "preact/LICENSE")
+_BUNDLED_LICENCES = (
+    "@kurkle/color/LICENSE.md",
+    "chart.js/LICENSE.md",
+    "dom-accessibility-api/LICENSE.md",
+    "idb/LICENSE",
+    "preact/LICENSE",
+)
 _LICENCE_FILE = re.compile(
     r"([^/]+)\.dist-info/(licenses/.+|(LICEN[CS]E|COPYING|NOTICE)[^/]*)", re.IGNORECASE
 )
@@ -21,7 +27,10 @@ def licence_notices(toolchain: Toolchain, libraries: Iterable[Path]) -> bytes:
     texts = [
         ("pywidget", own.encode()),
         *((Path(name).stem, text) for name, text in read_folder(BUILDER / "licenses", "*").items()),
-        *((path.split("/")[0], toolchain.package(path).read_bytes()) for path in _BUNDLED_LICENCES),
+        *(
+            (path.rpartition("/")[0], toolchain.package(path).read_bytes())
+            for path in _BUNDLED_LICENCES
+        ),
         *dict.fromkeys(notice for library in libraries for notice in _in_wheels(library)),
     ]
     rule = b"=" * 78

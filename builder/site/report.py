@@ -14,6 +14,8 @@ _LOADED = {
     "validation": "first message",
     "highlighting": "first code block",
     **dict.fromkeys(["page", "pagetools"], "with page-tools"),
+    "charts": "first chart",
+    "tables": "first sorted table",
     "mathml": "first formula",
     **dict.fromkeys(["tools", "project", "requirements"], "first keystroke"),
 }

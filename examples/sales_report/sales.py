@@ -5,9 +5,8 @@ from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
-from chart import bar_chart
 
-from pywidget import Image, Table, ToolError, tool
+from pywidget import Chart, Table, ToolError, tool
 
 Region = Literal["north", "south", "west"]
 
@@ -44,8 +43,7 @@ def sales_trend(region: Region) -> dict[str, Any]:
     """Fit a line through a region's monthly units, and chart them."""
     sales = SALES[SALES["region"] == region]
     slope, _ = np.polyfit(np.arange(len(sales)), sales["units"], 1)
-    chart = bar_chart([f"{month:%b}" for month in sales["month"].tolist()], sales["units"].tolist())
     return {
         "change_in_units_per_month": slope.round(1),
-        "chart": Image(f"{region}.svg", chart, f"Units sold each month in the {region}"),
+        "chart": Chart(f"Units sold each month in the {region}", sales, x="month", y="units"),
     }

@@ -154,7 +154,16 @@ class Recorder:
         self._writer.add_blobs({name: each.data for name, each in named.items()})
         outputs = (
             Output(
-                a.kind, a.name, a.description, a.media_type, name, len(a.data), a.cells, a.partial
+                a.kind,
+                a.name,
+                a.description,
+                a.media_type,
+                name,
+                len(a.data),
+                a.cells,
+                a.partial,
+                a.table,
+                a.chart,
             )
             for name, a in named.items()
         )

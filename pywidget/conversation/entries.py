@@ -25,6 +25,7 @@ from ..protocol.messages import (
 )
 from ..protocol.stream import StopReason, Usage
 from ..tools import PageStep
+from ..tools.layouts import ChartLayout, TableLayout
 
 UNFINISHED_PREFIX = "unfinished-"
 """Begins the id of a cut-off answer's message, since a message has no other place to say so."""
@@ -164,9 +165,9 @@ STAND_INS = {
 
 @dataclass(frozen=True, slots=True)
 class Output:
-    """A table, an image or a file that a call showed to the user and not to the model."""
+    """A table, chart, image or file that a call showed to the user and not to the model."""
 
-    kind: Literal["table", "image", "file"]
+    kind: Literal["table", "chart", "image", "file"]
     name: str
     description: str
     media_type: str
@@ -177,6 +178,8 @@ class Output:
     """A table's headings, and then its first rows."""
     partial: bool = False
     """Whether the file has more rows or columns than `cells`."""
+    table: TableLayout | None = field(default=None, metadata=OMIT_NONE)
+    chart: ChartLayout | None = field(default=None, metadata=OMIT_NONE)
 
 
 @dataclass(frozen=True)

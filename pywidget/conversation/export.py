@@ -60,6 +60,8 @@ def _parts(message: Message) -> Iterator[str]:
 
 
 def _output(output: Output, data: bytes | None) -> Iterator[str]:
+    if output.chart:
+        yield f"**{_plain(output.chart.title)}**"
     if output.description:
         yield _plain(output.description)
     if output.cells:

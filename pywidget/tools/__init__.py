@@ -27,6 +27,7 @@ if TYPE_CHECKING:
         fetch,
         progress,
     )
+    from .functions.charts import Chart
     from .functions.declaring import tool, tool_name, tools_in
     from .functions.tables import Table
     from .functions.toolbox import Toolbox
@@ -37,7 +38,7 @@ else:
         """The agent's worker runs no Python tool, so it starts without these modules."""
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        homes = ("user", "calling_page", "attachments", "tables", "declaring", "toolbox")
+        homes = ("user", "calling_page", "attachments", "tables", "declaring", "toolbox", "charts")
         modules = (import_module(f".functions.{home}", __name__) for home in homes)
         return next(getattr(module, name) for module in modules if hasattr(module, name))
 
@@ -48,6 +49,7 @@ __all__ = [
     "NO_RESULT",
     "Annotations",
     "Attachment",
+    "Chart",
     "File",
     "Image",
     "NoAnswerError",

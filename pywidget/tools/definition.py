@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 
 from ..errors import protocol_error
 from ..protocol.json_codec import OMIT_NONE, JsonObject, Rule, ShapeError, Text, read
+from .layouts import ChartLayout, TableLayout
 
 NAME_PATTERN = r"^[A-Za-z0-9_.-]{1,128}$"
 
@@ -122,16 +123,18 @@ class ToolProgress:
 class Attachment:
     """What a call shows to the user and not to the model."""
 
-    kind: Literal["table", "image", "file"]
+    kind: Literal["table", "chart", "image", "file"]
     name: str
     description: str
     data: bytes = field(repr=False)
-    """The whole file. A table's is CSV."""
+    """The whole file. That of a table or a chart is CSV."""
     media_type: str = "application/octet-stream"
     cells: tuple[tuple[str, ...], ...] = ()
     """A table's headings, and then its first rows."""
     partial: bool = False
     """Whether the file has more rows or columns than `cells`."""
+    table: TableLayout | None = field(default=None, metadata=OMIT_NONE)
+    chart: ChartLayout | None = field(default=None, metadata=OMIT_NONE)
 
 
 def read_result(value: Any) -> ToolResult:

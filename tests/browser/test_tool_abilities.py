@@ -127,15 +127,15 @@ def test_the_visitor_sees_what_a_tool_shows_and_the_model_only_a_description(pag
     assert "the table orders.csv, 300 rows" in said
     assert len(said) < 600
     shown = page.locator("[part=tool-output]")
-    expect(shown.get_by_role("row")).to_have_count(201)
+    expect(shown.get_by_role("row")).to_have_count(51)
     expect(shown.get_by_role("row").nth(1)).to_have_text("9007199254740993=1+<b>1</b>")
-    expect(shown.first).to_contain_text("This is part of the table")
+    expect(shown.first).to_contain_text("1–50 of 300")
     expect(shown.get_by_role("img", name="A chart")).to_have_js_property("naturalWidth", 30)
     lines = downloaded(page, "orders.csv").decode("utf-8-sig").splitlines()
     assert (len(lines), lines[1]) == (301, '9007199254740993,"\'=1+<b>1</b>"')
     assert downloaded(page, "raw.bin") == bytes(range(256))
     page.reload()
-    expect(shown.get_by_role("row")).to_have_count(201)
+    expect(shown.get_by_role("row")).to_have_count(51)
     expect(shown.get_by_role("img", name="A chart")).to_have_js_property("naturalWidth", 30)
     assert downloaded(page, "raw.bin") == bytes(range(256))
 

@@ -27,7 +27,13 @@ def test_numpy_totals_a_csv_file_and_charts_it(page, tmp_path):
         page.get_by_role("textbox", name="Type a message").fill("How is the south doing?")
         page.get_by_role("button", name="Send").click()
         chart = messages.get_by_role("img", name="Units sold each month in the south")
-        expect(chart).to_have_js_property("naturalWidth", 448)
+        expect(chart).to_be_visible()
+        expect(messages.get_by_role("button", name="Download as a picture")).to_be_visible()
+        messages.get_by_text("Values", exact=True).click()
+        south = next(row for row in sales if row["region"] == "south")
+        expect(
+            messages.get_by_role("row", name=f"{south['month']} {south['units']}")
+        ).to_be_visible()
         expect(messages).to_contain_text("Its sales change by -")
     assert (project / "pywidget.lock").read_bytes() == lock
 

@@ -74,7 +74,8 @@ def test_the_start_up_stays_within_its_byte_budget(plain_build):
 
 @pytest.mark.parametrize(
     "name",
-    ["pywidget", "Pyodide", "CPython", "Emscripten", "preact", "idb", "attrs-", "jsonschema-",
+    ["pywidget", "Pyodide", "CPython", "Emscripten", "preact", "idb", "chart.js", "@kurkle/color",
+     "attrs-", "jsonschema-",
      "jsonschema_specifications-", "markdown_it_py-", "mdurl-", "referencing-", "rpds_py-",
      "latex2mathml-", "linkify_it_py-", "pygments-"],
 )  # fmt: skip

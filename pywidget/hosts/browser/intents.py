@@ -16,8 +16,10 @@ from ...protocol.json_codec import OMIT_NONE, members
 from ...protocol.messages import Base64Image, ImageBlock, UrlImage
 from ...tasks import spawn
 from ...tools import Attachment, ToolProgress
+from ...views.nodes import Nodes
 from ...views.recovery import Remedy
 from .dispatch import intent
+from .table_pages import TablePages
 
 Done = Awaitable[None]
 
@@ -40,6 +42,8 @@ class SaveAsNewOptions:
 
 class Host(Protocol):
     """What a session keeps beside its controller."""
+
+    tables: TablePages
 
     def set_api_key(self, key: str | None) -> None: ...
     def clear_traces(self) -> Done: ...
@@ -97,6 +101,13 @@ class Intents:
     def read_attachment(self, blob: str) -> Awaitable[bytes]:
         """The bytes of a table, an image or a file in `state.toolRuns`. A table's are CSV."""
         return self._controller.read_attachment(blob)
+
+    @intent("read", public=False)
+    def read_rows(
+        self, blob: str, page: int, column: int | None, descending: bool
+    ) -> Awaitable[Nodes]:
+        """A page of a table, sorted by that column if there is one."""
+        return self._host.tables.read(blob, page, column, descending)
 
     @intent("write")
     def claim_conversations(self) -> Done:

@@ -24,6 +24,7 @@ AGENT_PACKS: dict[str, tuple[str, ...]] = {
     "validation": ("pywidget.tools.checking.validation",),
     "highlighting": ("pywidget.views.markdown.highlighting",),
     "pagetools": ("pywidget.tools.page",),
+    "tables": ("pywidget.views.table_file",),
     "mathml": ("pywidget.views.markdown.mathml",),
     **{
         kind: (f"pywidget.hosts.browser.built_in.{kind}", "pywidget.hosts.browser.calling_page")

@@ -31,6 +31,7 @@ from .remote import (
 from .runs import RuntimeConfig, runtime_options
 from .shared import Shared
 from .storage import BrowserStorage, Home
+from .table_pages import TablePages
 
 
 @dataclass(frozen=True, slots=True)
@@ -108,6 +109,7 @@ class Session:
             image_title=config.image_title,
             list_limit=self._list_limit,
         )
+        self.tables = TablePages(self._controller, shared.packs)
         shared.page_link.add(self._controller)
         self._publisher = Publisher(page, shared.packs, with_view=config.with_view)
         self._controller.subscribe(self._publisher)

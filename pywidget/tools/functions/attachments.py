@@ -12,7 +12,7 @@ from .results import as_json, as_plain
 
 MAX_ATTACHMENTS = 10
 MAX_PREVIEW_BYTES = 200_000
-"""Of the cells of a result's tables, as JSON. They are stored in the conversation."""
+"""Of a result's cells and charts, as JSON. They are stored in the conversation."""
 MAX_UNSHOWN_BYTES = 20_000
 """Of the rows that the model gets when there is no card. In any language, that is below the
 default size at which memory clips a result."""
@@ -28,7 +28,7 @@ _IMAGE_TYPES = {
 
 
 class Output(ABC):
-    """A table, an image or a file. `room` is how many bytes a table's first rows may take."""
+    """A table, a chart, an image or a file. `room` is how many bytes its rows may take."""
 
     data: bytes
 

@@ -6,13 +6,12 @@ import io
 import math
 import re
 from collections.abc import Iterable, Sequence
-from datetime import date, datetime
 from decimal import Decimal
 from types import NoneType
 from typing import Any
 
 from .results import as_json
-from .table_rows import Names, Row, plain_names, plain_value
+from .table_rows import Names, Row, is_date_type, plain_names, plain_value
 
 _NEGATIVE_NUMBER = re.compile(r"-[0-9]+(\.[0-9]+)?")
 _FORMULA_START = re.compile(r'[ "]*+[=+\-@＝＋－＠]')
@@ -25,6 +24,7 @@ _INNER_FORMULA = re.compile(
     re.VERBOSE,
 )
 _POSSIBLE_FORMULA = re.compile(r'[;\t\r\n][ "]*+[=+\-@＝＋－＠]')
+_ESCAPE = re.compile(r"""(?<![^;\t\r\n])'(?=[ "]*+[=+\-@＝＋－＠])""")
 _EMPTY_CELL = b',""'
 
 
@@ -100,6 +100,13 @@ def as_cell(plain: Any) -> Any:
     return as_json(plain) if isinstance(plain, list | dict) else plain
 
 
+def unescaped(cell: str) -> str:
+    """The text that a cell of the file was written for."""
+    if "'" not in cell:
+        return cell
+    return text if _escaped(text := _ESCAPE.sub("", cell)) == cell else cell
+
+
 def _lines(rows: Iterable[Iterable[Any]]) -> bytes:
     csv.writer(text := io.StringIO(), quoting=csv.QUOTE_NONNUMERIC).writerows(rows)
     return text.getvalue().encode(errors="replace")
@@ -116,8 +123,7 @@ def _safe_column(values: Sequence[Any]) -> Sequence[Any]:
         if _POSSIBLE_FORMULA.search("\n" + "\n".join(filter(None, values))):
             return [value and _escaped(value) for value in values]
         return values
-    # Timestamp is pandas's own datetime.
-    if all(kind in (date, datetime) or kind.__name__ == "Timestamp" for kind in kinds):
+    if all(map(is_date_type, kinds)):
         return [value and value.isoformat() for value in values]
     if kinds == {Decimal} and all(map(Decimal.is_finite, filter(None, values))):
         return values

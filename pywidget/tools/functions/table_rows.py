@@ -2,12 +2,15 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import fields, is_dataclass
+from datetime import date, datetime
 from decimal import Decimal
 from functools import cache
 from operator import attrgetter
 from typing import Any
 
 from .results import as_plain, is_model
+
+MAX_ROWS = 1_000_000
 
 Names = tuple[Any, ...]
 Row = tuple[Names, Sequence[Any]]
@@ -23,13 +26,27 @@ def read_rows(source: Any, columns: Iterable[str] | None) -> tuple[Names, Iterat
 
 def plain_value(value: Any) -> Any:
     """One of JSON's types, or a Decimal."""
+    kind = type(value).__name__
+    if kind == "datetime64" and isinstance(value.item(), int):
+        # numpy gives a time that is finer than Python's as a bare count of nanoseconds.
+        value = value.astype("datetime64[us]")
     # pandas has a missing value of its own, whose text is "<NA>".
-    return None if type(value).__name__ == "NAType" else as_plain(value, _is_exact_number)
+    return None if kind == "NAType" else as_plain(value, _is_exact_number)
 
 
 def plain_names(names: Iterable[Any]) -> Names:
     """As they would be as the keys of a JSON object."""
     return tuple(next(iter(as_plain({name: None}))) for name in names)
+
+
+def is_date_type(kind: type) -> bool:
+    # Timestamp is pandas's own datetime.
+    return kind in (date, datetime) or kind.__name__ == "Timestamp"
+
+
+def field_names(source: Any) -> Names:
+    """Those of a structured array of numpy's."""
+    return getattr(getattr(source, "dtype", None), "names", None) or ()
 
 
 def _opened(source: Any) -> tuple[Iterable[Any], Iterable[Any]]:
@@ -39,6 +56,8 @@ def _opened(source: Any) -> tuple[Iterable[Any], Iterable[Any]]:
         return source.columns, source.iter_rows()
     if hasattr(source, "fetchone") and getattr(source, "description", None):  # a database cursor
         return [column[0] for column in source.description], source
+    if names := field_names(source):
+        return names, map(tuple, source)
     return (), source
 
 

@@ -7,18 +7,17 @@ from typing import Any
 from ...errors import ToolError
 from ...protocol.json_codec import dumps
 from ..definition import MAX_SHOWN_COLUMNS, MAX_SHOWN_ROWS, Attachment
+from ..layouts import MAX_CELL_CHARACTERS, TableLayout, without_noise
 from .attachments import MAX_UNSHOWN_BYTES, Output, check_size
+from .number_formats import number_format
 from .results import as_json
 from .table_csv import CsvFile, as_cell
-from .table_rows import Row, plain_names, plain_value, read_rows
-
-MAX_ROWS = 1_000_000
+from .table_rows import MAX_ROWS, Row, plain_names, plain_value, read_rows
 
 _BATCH_ROWS = 2000
 _BATCH_BYTES = 1_000_000
 _SAMPLE_ROWS = 5
 _SAMPLE_CHARACTERS = 1000
-_CELL_CHARACTERS = 500
 # As JSON, an emoji is two escapes of six bytes.
 _MAX_BYTES_PER_CHARACTER = 12
 
@@ -74,20 +73,29 @@ class Table(Output):
             raise ToolError(f"{self.name} cannot be shown: it has more than {MAX_ROWS} rows.")
 
     def _on_card(self, room: int) -> tuple[Attachment, str]:
+        summary = f"the table {self.name}, {self._row_count} rows. {self.description}".strip()
+        return self._attachment(room), f"{summary} It begins: {self._sample(_SAMPLE_ROWS)}"
+
+    def _sample(self, count: int) -> str:
+        return _cut(as_json(self._first_rows[:count]), _SAMPLE_CHARACTERS)
+
+    def _attachment(self, room: int) -> Attachment:
         cells = self._preview(room)
         partial = len(cells) - 1 < self._row_count or len(self.columns) > MAX_SHOWN_COLUMNS
-        attachment = Attachment(
-            "table", self.name, self.description, self.data, "text/csv", cells, partial
+        formats = tuple(
+            number_format(str(name), (row.get(name) for row in self._first_rows))
+            for name in self.columns[:MAX_SHOWN_COLUMNS]
         )
-        summary = f"the table {self.name}, {self._row_count} rows. {self.description}".strip()
-        sample = _cut(as_json(self._first_rows[:_SAMPLE_ROWS]), _SAMPLE_CHARACTERS)
-        return attachment, f"{summary} It begins: {sample}"
+        layout = TableLayout(self._row_count, len(self.columns), formats)
+        return Attachment(
+            "table", self.name, self.description, self.data, "text/csv", cells, partial, layout
+        )
 
     def _preview(self, room: int) -> tuple[tuple[str, ...], ...]:
         columns, rows = self.columns[:MAX_SHOWN_COLUMNS], self._first_rows[:MAX_SHOWN_ROWS]
         # Short enough that the headings and one row always fit.
         cell_bytes = room // (2 * len(columns) + 1)
-        width = min(_CELL_CHARACTERS, cell_bytes // _MAX_BYTES_PER_CHARACTER - 1)
+        width = min(MAX_CELL_CHARACTERS, cell_bytes // _MAX_BYTES_PER_CHARACTER - 1)
         values = [columns, *([as_cell(row.get(name)) for name in columns] for row in rows)]
         lines = [tuple(_cut(_displayed(value), width) for value in line) for line in values]
         return tuple(lines[: _count_fitting((len(dumps(line)) + 1 for line in lines), room)])
@@ -117,8 +125,7 @@ def _count_fitting(sizes: Iterable[int], room: int) -> int:
 
 
 def _displayed(cell: Any) -> str:
-    # 15 digits, as in a spreadsheet. A float's further digits are rounding errors.
-    return str(float(f"{cell:.15g}")) if isinstance(cell, float) else str(cell)
+    return without_noise(cell) if isinstance(cell, float) else str(cell)
 
 
 def _cut(text: str, characters: int) -> str:

@@ -53,6 +53,8 @@ function placeOf(element: Element): string | number {
 }
 
 export class Chat {
+  /** For the content bundle, which does not know where the others are. */
+  readonly lazily = lazily;
   readonly controller: Controller;
   /** The questions that it can answer, when the model is a script. */
   readonly script: string[] | null;

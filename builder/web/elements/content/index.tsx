@@ -13,6 +13,7 @@ import frameAdditions from "./frame-additions.css";
 import { readImages } from "./images";
 import { Key } from "./key";
 import markdown from "./markdown.css";
+import outputs from "./outputs.css";
 import { Overlays } from "./overlays";
 import { Notices, remedies } from "./problems";
 import { Reply } from "./reply";
@@ -47,6 +48,7 @@ sheet.replaceSync(
     frameAdditions,
     markdown,
     transcript,
+    outputs,
     versionsCss,
     approval,
     conversations,

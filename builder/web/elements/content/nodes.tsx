@@ -8,8 +8,10 @@ import type { ViewNode } from "../../generated/internal";
 import type { Props } from "../chat/chat";
 import type { Texts } from "../texts/frame";
 import { CopyButton } from "./buttons";
+import { Chart } from "./chart";
 import { DownloadButton, Picture } from "./download";
 import { memoize } from "./memoize";
+import { Table } from "./table";
 
 type Attributes = Record<string, string>;
 export type Mount = (node: ViewNode) => ComponentChild;
@@ -113,6 +115,24 @@ export function mounter(props: Props, titleOf: (name: string) => string): Mount 
       ),
       "#picture": ({ blob = "", type = "", alt = "" }) => (
         <Picture key={blob} {...props} blob={blob} type={type} alt={alt} />
+      ),
+      "#table": ({ blob = "", columns = "[]", total, size }, rows) => (
+        <Table
+          key={blob}
+          {...props}
+          blob={blob}
+          columns={JSON.parse(columns)}
+          total={Number(total)}
+          size={Number(size)}
+          mount={mount}
+        >
+          {rows}
+        </Table>
+      ),
+      "#chart": ({ layout = "", name = "" }, rest) => (
+        <Chart {...props} layout={layout} name={name}>
+          {rest}
+        </Chart>
       ),
       "#duration": ({ ms }) => <bdi class="duration">{duration(Number(ms))}</bdi>,
     };
