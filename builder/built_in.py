@@ -1,6 +1,7 @@
 """What a build adds for a kind of tools that pywidget.toml turns on."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from .archives import Files
@@ -18,3 +19,5 @@ class BuiltIn:
     """By their path in the output folder."""
     report: str = ""
     """For the person who ran the build."""
+    libraries: list[Path] = field(default_factory=list)
+    """Zips of the third-party packages in its packs, for their licences."""

@@ -6,7 +6,7 @@ from . import tools
 from .errors import AgentError, ToolError
 
 if TYPE_CHECKING:
-    from .tools import Chart, File, Image, SiteError, Table, fetch, progress, tool
+    from .tools import Chart, File, Image, SiteError, Table, Upload, fetch, progress, tool
 else:
 
     def __getattr__(name: str) -> Any:
@@ -24,6 +24,7 @@ __all__ = [
     "SiteError",
     "Table",
     "ToolError",
+    "Upload",
     "fetch",
     "progress",
     "tool",

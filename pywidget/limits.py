@@ -19,6 +19,10 @@ MAX_TOOLS = 1_000
 """Of one server, or of one request to the gateway."""
 MAX_BLOB_BYTES = 100 * 2**20
 """Of all the tables, images and files that one conversation keeps."""
+MAX_FILE_BYTES = 100 * 2**20
+"""Of one attached file."""
+MAX_FILES = 10
+"""Of one question."""
 FEW_ENOUGH_TOOLS = Rule(lambda tools: len(tools) <= MAX_TOOLS, f"must be at most {MAX_TOOLS}")
 
 

@@ -28,9 +28,9 @@ def official_listing(toolchain: Toolchain) -> Any:
     return json.loads((toolchain.package("pyodide") / _LISTING).read_bytes())
 
 
-def official_setting(toolchain: Toolchain) -> str:
+def official_location(toolchain: Toolchain) -> str:
     version = json.loads((toolchain.package("pyodide") / "package.json").read_bytes())["version"]
-    return f'pyodide_packages = "https://cdn.jsdelivr.net/pyodide/v{version}/full/"'
+    return f"https://cdn.jsdelivr.net/pyodide/v{version}/full/"
 
 
 @dataclass(frozen=True)
@@ -39,13 +39,16 @@ class Distribution:
     project: Project
 
     @property
-    def location(self) -> str | None:
+    def chosen(self) -> str | None:
+        """The copy that the project or the machine names."""
         return os.environ.get("PYWIDGET_PYODIDE_PACKAGES") or self.project.settings.pyodide_packages
+
+    @property
+    def location(self) -> str:
+        return self.chosen or official_location(self.toolchain)
 
     @cached_property
     def packages(self) -> dict[str, Any]:
-        if not self.location:
-            return {}
         try:
             listing = json.loads(self._read(_LISTING))
             abi, packages = listing["info"]["abi_version"], dict(listing["packages"])
@@ -54,7 +57,7 @@ class Distribution:
         if abi != (own := official_listing(self.toolchain)["info"]["abi_version"]):
             raise BuildError(
                 f"`pyodide_packages` is for another Pyodide: its ABI is {abi}, not {own}. "
-                f"Use a copy of {official_setting(self.toolchain)}."
+                f"Use a copy of {official_location(self.toolchain)}."
             )
         return packages
 
@@ -79,11 +82,10 @@ class Distribution:
         cache_wheel(content)
 
     def _read(self, file: str) -> bytes:
-        if not self.location:
-            setting = official_setting(self.toolchain)
-            raise BuildError(f"{file} is from Pyodide's distribution; set {setting}.")
         # No message quotes the location, which can hold a password.
         problem = f"{file} cannot be read from `pyodide_packages`"
+        if not self.chosen:
+            problem += f", which is {self.location} unless you name a copy"
         try:
             if not is_http_url(self.location):
                 return (self.project.folder / Path(self.location).expanduser() / file).read_bytes()

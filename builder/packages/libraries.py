@@ -38,16 +38,20 @@ def standard_library(toolchain: Toolchain) -> Path:
     return cached("stdlib", recipe_key(toolchain), fill) / "library.zip"
 
 
-def own_libraries(toolchain: Toolchain, lock: str) -> Path:
+def own_packages(lock: str) -> list[Package]:
     pins = _LOCK_LINE.findall((BUILDER / "locks" / f"{lock}.txt").read_text(encoding="utf-8"))
+    return [Package(name, version, "index", name, sha) for name, version, sha in pins]
+
+
+def own_libraries(toolchain: Toolchain, lock: str) -> Path:
+    packages = own_packages(lock)
 
     def fill(folder: Path) -> None:
         with step(f"Fetching the libraries for the {lock} (first build only)"):
-            packages = [Package(name, version, "index", name, sha) for name, version, sha in pins]
             fetch_from_index(toolchain, packages)
             _install(toolchain, packages, folder)
 
-    return cached("libraries", digest(recipe_key(toolchain), repr(pins)), fill) / "library.zip"
+    return cached("libraries", digest(recipe_key(toolchain), repr(packages)), fill) / "library.zip"
 
 
 def libraries(toolchain: Toolchain, packages: Sequence[Package]) -> Path:
@@ -55,6 +59,7 @@ def libraries(toolchain: Toolchain, packages: Sequence[Package]) -> Path:
 
     def fill(folder: Path) -> None:
         with step(f"Compiling {', '.join(package.name for package in packages)}"):
+            fetch_from_index(toolchain, [each for each in packages if each.source == "index"])
             _install(toolchain, packages, folder)
 
     key = digest(recipe_key(toolchain), *(package.sha256 for package in packages))

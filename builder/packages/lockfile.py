@@ -15,11 +15,18 @@ _VERSION = 1
 
 
 @dataclass(frozen=True)
+class SandboxLock:
+    requirements: tuple[str, ...]
+    packages: tuple[Package, ...]
+
+
+@dataclass(frozen=True)
 class Lock:
     abi: str
     """The ABI version of the Pyodide that the wheels are for."""
     requirements: tuple[str, ...]
     packages: tuple[Package, ...]
+    sandbox: SandboxLock | None = None
 
 
 def read_lock(folder: Path) -> Lock | None:
@@ -33,14 +40,12 @@ def read_lock(folder: Path) -> Lock | None:
         lock = read(Lock, written := json.loads(path.read_bytes()))
     except ValueError as error:
         raise damaged from error
+    packages = lock.packages + (lock.sandbox.packages if lock.sandbox else ())
     # A hash becomes the name of a folder in the cache, so it must not be a path.
-    hashed = all(re.fullmatch("[0-9a-f]{64}", each.sha256) for each in lock.packages)
+    hashed = all(re.fullmatch("[0-9a-f]{64}", each.sha256) for each in packages)
     # These go into a requirements file, where other text could be an option.
     words = (
-        word
-        for each in lock.packages
-        if each.source == "index"
-        for word in (each.name, each.version)
+        word for each in packages if each.source == "index" for word in (each.name, each.version)
     )
     plain = all(re.fullmatch(r"\w[\w.+!-]*", word) for word in words)
     if written.get("version") != _VERSION or not (hashed and plain):
@@ -50,5 +55,6 @@ def read_lock(folder: Path) -> Lock | None:
 
 def write_lock(folder: Path, lock: Lock) -> None:
     draft = folder / f".{LOCK_FILE}"
-    draft.write_bytes(json.dumps({"version": _VERSION, **asdict(lock)}, indent=2).encode() + b"\n")
+    parts = {key: part for key, part in asdict(lock).items() if part is not None}
+    draft.write_bytes(json.dumps({"version": _VERSION, **parts}, indent=2).encode() + b"\n")
     draft.replace(folder / LOCK_FILE)

@@ -21,6 +21,11 @@ _CPYTHON_ONLY = ("pywidget/hosts/cpython/", "pywidget/hosts/terminal/", "pywidge
 _AGENT_ONLY = tuple(
     f"pywidget/{name}/" for name in ("controller", "conversation", "views", "trace", "tools/page")
 )
+# Only a project with [files] has these, in packs of their own.
+_AGENT_ONLY += tuple(
+    f"pywidget/{name}"
+    for name in ("files/", "sandbox/", "hosts/browser/sandbox", "hosts/browser/built_in/")
+)
 # asyncio imports these for processes, sockets and TLS, which a browser does not have. With what
 # they import in turn, they would be a tenth of the start-up pack.
 _STAND_INS = {

@@ -46,9 +46,12 @@ def build_payload(toolchain: Toolchain, project: Project, built_in: list[BuiltIn
         del packs[kind]
     for each in built_in:
         packs |= each.packs
+        sites += each.libraries
     if not project.has_python:
-        del packs["tools"]
-        return Payload(packs, [], None, sites[:1], built_in)
+        # A sandbox starts from the tools' pack too.
+        if "sandboxes" not in packs:
+            del packs["tools"], sites[1]
+        return Payload(packs, [], None, sites, built_in)
     entry = json.dumps({"tools": project.tools, "script": project.script}).encode()
     files = {f"files/{name}": content for name, content in project.files.items()}
     packs["project"] = as_pack({"entry.json": entry, **files})

@@ -18,6 +18,7 @@ from pywidget.hosts.cpython.settings import (
 from pywidget.limits import Limits
 from pywidget.memory import MemorySettings
 
+from .file_settings import FilesTable, SandboxTable
 from .openapi_table import OpenApiTable
 
 NO_KEYS = (
@@ -108,6 +109,8 @@ class Settings(Table):
     model: ModelTable = field(default_factory=ModelTable)
     memory: MemoryTable = field(default_factory=MemoryTable)
     limits: LimitsTable = field(default_factory=LimitsTable)
+    files: FilesTable | None = None
+    sandbox: SandboxTable | None = None
     server: Server = field(default_factory=Server)
     openapi: OpenApiTable | None = None
 

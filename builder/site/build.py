@@ -13,13 +13,19 @@ from ..packs.wasm import wasm_files
 from ..project import Project, load_project
 from ..project.output_folder import write_output
 from ..project.published import PublicFiles
+from ..sandbox import files_built_in, sandbox_built_in
 from ..toolchain import Toolchain, get_toolchain
 from .bundles import RUNTIME_BUNDLES, open_bundler
 from .licences import licence_notices
 from .page import render_page, with_versions
 
 _SUFFIXES = dict.fromkeys(RUNTIME_BUNDLES, ".js") | {"wasm": ".wasm", "probe": ".wasm"}
-_BUILT_IN: tuple[Callable[[Project, Toolchain], BuiltIn | None], ...] = (openapi_for_pages,)
+_SUFFIXES |= {"sandboxes": ".js", "frame": ".js"}
+_BUILT_IN: tuple[Callable[[Project, Toolchain], BuiltIn | None], ...] = (
+    openapi_for_pages,
+    files_built_in,
+    sandbox_built_in,
+)
 
 
 @dataclass(frozen=True)

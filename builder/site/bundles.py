@@ -49,7 +49,7 @@ class Bundler:
             self._folder, project, payload.tools, payload.script, files, payload.built_in
         )
         classic = ["--format=iife", "--define:BUNDLE_URL=document.currentScript.src"]
-        has = {"HAS_BUILT_IN": payload.built_in}
+        has = {"HAS_BUILT_IN": payload.built_in, "HAS_FILES": "files" in files}
         flags = [f"--define:{name}={'true' if used else 'false'}" for name, used in has.items()]
         module = ["--format=esm", "--define:BUNDLE_URL=import.meta.url", "--out-extension:.js=.mjs"]
         return {

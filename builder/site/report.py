@@ -18,6 +18,8 @@ _LOADED = {
     "tables": "first sorted table",
     "mathml": "first formula",
     **dict.fromkeys(["tools", "project", "requirements"], "first keystroke"),
+    **dict.fromkeys(["files", "catalogue", "sandbox"], "first message"),
+    **dict.fromkeys(["sandboxes", "frame", "isolated", "notebook"], "first use"),
 }
 
 
@@ -47,4 +49,5 @@ def publication(project: Project) -> str:
 
 
 def _when(built: Built, path: str) -> str:
-    return _LOADED.get(built.roles.get(path, ""), "")
+    role = built.roles.get(path, "")
+    return "first use" if role.startswith("package-") else _LOADED.get(role, "")

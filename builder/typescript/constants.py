@@ -10,7 +10,7 @@ from pywidget.controller import BUSY, RUNNING, AgentState
 from pywidget.controller.bookmark import DEFAULT_KEY
 from pywidget.errors import ConfigError
 from pywidget.hosts.browser.dispatch import camel_case
-from pywidget.limits import MAX_TITLE_LENGTH, Limits
+from pywidget.limits import MAX_FILE_BYTES, MAX_FILES, MAX_TITLE_LENGTH, Limits
 from pywidget.memory import MemorySettings
 from pywidget.models import APIS
 from pywidget.protocol.json_codec import dumps
@@ -56,6 +56,8 @@ def constants() -> str:
         "DEFAULT_BOOKMARK_KEY": DEFAULT_KEY,
         "DEFAULT_TRACE_PREFIX": DEFAULT_PREFIX,
         "MAX_TITLE_LENGTH": MAX_TITLE_LENGTH,
+        "MAX_FILES": MAX_FILES,
+        "MAX_FILE_BYTES": MAX_FILE_BYTES,
         "NEW_CHAT": NEW_CHAT,
         "LIMIT_MAXIMA": _maxima(Limits),
         "MEMORY_MAXIMA": _maxima(MemorySettings),

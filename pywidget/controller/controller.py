@@ -8,16 +8,17 @@ except where a method is a coroutine: those raise, and leave the state alone.
 
 import asyncio
 from collections.abc import Callable, Mapping, Sequence
+from typing import Protocol
 
 from ..conversation.branch import Part
-from ..conversation.entries import Answer, Question
+from ..conversation.entries import Answer, AttachedFile, Question
 from ..conversation.pending import PendingSaves
 from ..conversation.rewrites import last_turn, standing_alone, with_new_ids, without_images
 from ..conversation.save_queue import Save
 from ..conversation.tabs import News
 from ..conversation.writer import ConversationWriter, Storage
 from ..errors import AgentError, Code
-from ..limits import MAX_QUESTION_CHARACTERS
+from ..limits import MAX_FILES, MAX_QUESTION_CHARACTERS
 from ..ports import ApprovalExpiredError, OpenStep
 from ..protocol.messages import ImageBlock, TextBlock, new_id
 from ..tasks import ended, spawn
@@ -30,6 +31,14 @@ from .turn import Turn
 from .turn_dependencies import TurnDependencies
 
 _GO_ON = "Continue from where you stopped."
+
+
+class FileToSend(Protocol):
+    @property
+    def data(self) -> bytes: ...
+
+    def among(self, earlier: Sequence[AttachedFile]) -> tuple[AttachedFile, TextBlock]:
+        """As the record has it, and its profile."""
 
 
 class Controller:
@@ -61,6 +70,11 @@ class Controller:
     @property
     def state(self) -> AgentState:
         return self._state.value
+
+    @property
+    def files(self) -> list[AttachedFile]:
+        """Those of the open conversation."""
+        return self._writer.record.files
 
     def subscribe(self, listener: Callable[[AgentState], None]) -> Callable[[], object]:
         return self._state.subscribe(listener)
@@ -141,17 +155,22 @@ class Controller:
     # Turns
 
     def send_message(
-        self, text: str, images: Sequence[ImageBlock] = (), *, queue: bool = False
+        self,
+        text: str,
+        images: Sequence[ImageBlock] = (),
+        files: Sequence[FileToSend] = (),
+        *,
+        queue: bool = False,
     ) -> Done:
         """Does nothing while busy. With `queue`, a question waits for a navigation to succeed:
         that is for a caller who could not yet have seen it begin."""
         text = text.strip()
-        if queue and (text or images) and self.state.status in NAVIGATING:
+        if queue and (text or images or files) and self.state.status in NAVIGATING:
             if self._queued_question:
                 return ended()
-            self._queued_question = spawn(self._send_after_navigation(text, images))
+            self._queued_question = spawn(self._send_after_navigation(text, images, files))
             return ended(self._queued_question)
-        return self._ask(self._writer.record.tip, text, images)
+        return self._ask(self._writer.record.tip, text, images, files)
 
     def edit_message(self, message_id: str, text: str) -> Done:
         """Ask a question in other words. The old one stays, as another version."""
@@ -159,7 +178,7 @@ class Controller:
         if not isinstance(old, Question):
             problem = f"This conversation has no question with the id {message_id!r}."
             raise AgentError(Code.INVALID_ARGUMENT, problem)
-        return self._ask(old.parent, text.strip(), old.message.images)
+        return self._ask(old.parent, text.strip(), old.message.images, edited=old)
 
     def regenerate(self) -> Done:
         """Answer the last question again. The old answer stays, as another version."""
@@ -215,6 +234,11 @@ class Controller:
 
     def revoke_tool(self, name: str) -> None:
         self._state.update(allowed_tools=tuple(n for n in self.state.allowed_tools if n != name))
+
+    def writer_of_run(self, trace_id: str) -> ConversationWriter | None:
+        """For a tool that works on its conversation's files."""
+        turn = self._turn
+        return turn.writer if turn and turn.running and turn.trace_id == trace_id else None
 
     # What the host reports
 
@@ -329,23 +353,43 @@ class Controller:
     def _has_moved_on(self, navigation: asyncio.Task[None] | None) -> bool:
         return bool(self._queued_question) or self._navigator.task is not navigation
 
-    async def _send_after_navigation(self, text: str, images: Sequence[ImageBlock]) -> None:
+    async def _send_after_navigation(
+        self, text: str, images: Sequence[ImageBlock], files: Sequence[FileToSend]
+    ) -> None:
         await ended(self._navigator.task)
         self._queued_question = None
         # After a failure the open conversation is not the one that the question was meant for.
         if self.state.status is not Status.ERROR:
-            await self.send_message(text, images)
+            await self.send_message(text, images, files)
 
-    def _ask(self, parent: str | None, text: str, images: Sequence[ImageBlock]) -> Done:
-        if not (self._is_free and (text or images)):
+    def _ask(
+        self,
+        parent: str | None,
+        text: str,
+        images: Sequence[ImageBlock],
+        new_files: Sequence[FileToSend] = (),
+        edited: Question | None = None,
+    ) -> Done:
+        """An edited question keeps its files."""
+        writer, files = self._writer, edited.files or () if edited else ()
+        if not (self._is_free and (text or images or files or new_files)):
             return ended()
-        if len(text) > MAX_QUESTION_CHARACTERS:
-            problem = f"The message is past the limit of {MAX_QUESTION_CHARACTERS} characters."
+        if len(text) > MAX_QUESTION_CHARACTERS or len(new_files) > MAX_FILES:
+            limit = f"{MAX_FILES} files" if new_files[MAX_FILES:] else ""
+            limit = limit or f"{MAX_QUESTION_CHARACTERS} characters"
+            problem = f"The message is past the limit of {limit}."
             self._state.fail(AgentError(Code.INVALID_ARGUMENT, problem))
             return ended()
-        blocks: tuple[TextBlock | ImageBlock, ...] = (*[TextBlock(text)] * bool(text), *images)
-        question = Question(new_id("message"), parent, self._writer.record.now(), 0, blocks)
-        self._writer.put(question)
+        blocks = edited.blocks[: len(files)] if edited else ()
+        for new in new_files:
+            file, profile = new.among([*writer.record.files, *files])
+            writer.blobs.waiting[file.blob] = new.data
+            files, blocks = (*files, file), (*blocks, profile)
+        blocks = (*blocks, *[TextBlock(text)] * bool(text), *images)
+        at = writer.record.now()
+        writer.put(
+            question := Question(new_id("message"), parent, at, 0, blocks, None, files or None)
+        )
         return self._begin_turn(question.id)
 
     def _begin_turn(

@@ -82,6 +82,10 @@ class Turn:
         self._saves.now()
 
     @property
+    def trace_id(self) -> str:
+        return self._ids.trace_id
+
+    @property
     def was_cut_short(self) -> bool:
         """Whether the screen still shows what it left, which is no finished answer."""
         return self._left_at == self.writer.record.tip

@@ -15,7 +15,8 @@ _MAX_NAMESAKES = 5
 
 def title_for(record: Record, image_title: str) -> str:
     questions = (node for node in record.nodes.values() if isinstance(node, Question))
-    text = next((question.message.text for question in questions), "")
+    texts = (q.text or ", ".join(file.name for file in q.files or ()) for q in questions)
+    text = next(texts, "")
     if utf16.length(text) > _TITLE_LENGTH:
         return utf16.prefix(text, _TITLE_LENGTH) + "…"
     return text or image_title

@@ -54,16 +54,46 @@ class _Entry:
     """Goes up as an answer grows or a call ends. Of two copies, the higher one is kept."""
 
 
+@dataclass(frozen=True, slots=True)
+class AttachedFile:
+    name: Text
+    """No other file of its conversation has it."""
+    size: Count
+    blob: Text
+    """Names its bytes, which are stored apart."""
+    tables: tuple[str, ...] = ()
+    """Their names in the sandbox's database."""
+
+
+class MessageWithFiles(Message):
+    """A question whose first blocks are the profiles of its files. On the wire it is only that."""
+
+    __slots__ = ("files",)
+    files: tuple[AttachedFile, ...]
+
+
 @dataclass(frozen=True)
 class Question(_Entry):
     type: ClassVar = "question"
     blocks: Annotated[tuple[TextBlock | ImageBlock, ...], NOT_EMPTY]
     state_change: JsonObject | None = field(default=None, metadata=OMIT_NONE)
     """Only if another client has stored a model state without any answer."""
+    files: tuple[AttachedFile, ...] | None = field(default=None, metadata=OMIT_NONE)
+    """`blocks` begins with the profile of each."""
 
     @cached_property
     def message(self) -> Message:
-        return Message(self.id, "user", self.blocks)
+        if not self.files:
+            return Message(self.id, "user", self.blocks)
+        message = MessageWithFiles(self.id, "user", self.blocks)
+        object.__setattr__(message, "files", self.files)
+        return message
+
+    @property
+    def text(self) -> str:
+        """The user's own words."""
+        own = self.blocks[len(self.files or ()) :]
+        return "\n\n".join(block.text for block in own if isinstance(block, TextBlock))
 
 
 @dataclass(frozen=True)

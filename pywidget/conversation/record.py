@@ -8,7 +8,7 @@ from dataclasses import replace
 from operator import attrgetter
 from typing import Any, TypeVar
 
-from .entries import Answer, Call, Entry, Node, Question, Summary
+from .entries import Answer, AttachedFile, Call, Entry, Node, Question, Summary
 
 E = TypeVar("E", bound=Entry)
 
@@ -56,9 +56,18 @@ class Record:
         return bool(self._orphans)
 
     @property
+    def outputs(self) -> dict[str, int]:
+        """The size of each, by its blob's id."""
+        return {out.blob: out.size for call in self.calls.values() for out in call.outputs or ()}
+
+    @property
+    def files(self) -> list[AttachedFile]:
+        return _files_of(self.nodes.values())
+
+    @property
     def blobs(self) -> dict[str, int]:
         """The size of each, by id."""
-        return {out.blob: out.size for call in self.calls.values() for out in call.outputs or ()}
+        return self.outputs | {file.blob: file.size for file in self.files}
 
     @property
     def next_at(self) -> int:
@@ -110,6 +119,9 @@ class Record:
             nodes.append(node := self.nodes[node_id])
             node_id = node.parent
         return nodes[::-1]
+
+    def files_up_to(self, node_id: str | None) -> list[AttachedFile]:
+        return _files_of(self.path(node_id))
 
     def calls_of(self, answer: Answer) -> list[Call]:
         """Including those that have no entry yet."""
@@ -164,6 +176,10 @@ class Record:
             self._latest = entry.at
         self.changes.append(parent)
         return True
+
+
+def _files_of(nodes: Iterable[Node]) -> list[AttachedFile]:
+    return [file for node in nodes if isinstance(node, Question) for file in node.files or ()]
 
 
 def _follows(new: Entry, old: Entry) -> bool:

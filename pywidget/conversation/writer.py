@@ -100,7 +100,7 @@ class ConversationWriter:
 
     def add_blobs(self, blobs: dict[str, bytes]) -> None:
         """For outputs that are not in the record yet."""
-        if error := self.blobs.add(blobs, sum(self.record.blobs.values())):
+        if error := self.blobs.add(blobs, sum(self.record.outputs.values())):
             self._listener.on_blobs_written(self, error)
 
     async def blob(self, blob_id: str) -> bytes | None:

@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from .functions.declaring import tool, tool_name, tools_in
     from .functions.tables import Table
     from .functions.toolbox import Toolbox
+    from .functions.upload import Upload
     from .functions.user import LOCAL_USER, User
 else:
 
@@ -38,7 +39,16 @@ else:
         """The agent's worker runs no Python tool, so it starts without these modules."""
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        homes = ("user", "calling_page", "attachments", "tables", "declaring", "toolbox", "charts")
+        homes = (
+            "user",
+            "upload",
+            "calling_page",
+            "attachments",
+            "tables",
+            "declaring",
+            "toolbox",
+            "charts",
+        )
         modules = (import_module(f".functions.{home}", __name__) for home in homes)
         return next(getattr(module, name) for module in modules if hasattr(module, name))
 
@@ -63,6 +73,7 @@ __all__ = [
     "ToolProgress",
     "ToolResult",
     "Toolbox",
+    "Upload",
     "User",
     "called_by",
     "fetch",

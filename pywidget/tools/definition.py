@@ -14,6 +14,7 @@ NO_RESULT = "The tool finished and returned nothing."
 
 PAGE_SOURCE = "PAGE"
 READ_PAGE = "page.read"
+RUN_PYTHON = "run_python"
 
 MAX_SHOWN_ROWS = 200
 MAX_SHOWN_COLUMNS = 20

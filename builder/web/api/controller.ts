@@ -158,7 +158,7 @@ export class Controller {
     return arrival.finally(() => removeEventListener("pagehide", passOn));
   };
 
-  sendMessage = async (text: string, images: readonly Api.ImageAttachment[] = []) => {
+  sendMessage = async (text: string, images: readonly Api.MessageAttachment[] = []) => {
     // If Python has begun a navigation that the caller cannot see yet, the message waits for it.
     const queue = Boolean(this.#link) || !BUSY_STATUSES.includes(this.getState().status);
     const sent = this.#run(["sendMessage", text ?? "", images, queue]);

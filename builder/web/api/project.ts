@@ -16,6 +16,7 @@ const running = new Set<Promise<unknown>>();
 let runningFor: Caller | undefined;
 /** Whether the worker is to be ended as soon as no call is running in it. */
 let mustRestart = false;
+let warmedSandbox: boolean | undefined;
 
 /** Refuses other sites: the transport adds the host's credentials, and a model may pick the URL. */
 function siteOnly(
@@ -70,6 +71,10 @@ async function invoke(
     const page = worker.bridge.lend({
       ...pageFor(caller, context),
       admitNext,
+      ...(HAS_FILES && {
+        findUpload: (name: string) =>
+          agentWorker().bridge.call(ROOT, "findUpload", [context, name]),
+      }),
       outOfMemory: () => {
         mustRestart = true;
       },
@@ -158,6 +163,13 @@ export const scriptedModel: Api.Model = {
 
 /** Call this when the visitor starts to chat, so that the first tool call need not wait. */
 export function warmTools(): void {
+  if (HAS_FILES && "sandbox" in BUILD.builtIn && !warmedSandbox) {
+    warmedSandbox = true;
+    // A failure is shown with the first answer.
+    agentWorker()
+      .bridge.call(ROOT, "listBuiltIn", ["sandbox", null])
+      .catch(() => {});
+  }
   if (!BUILD.tools.length) return;
   // The agent's worker starts first, so that the two do not compete for network and processor.
   agentWorker()

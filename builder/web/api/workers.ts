@@ -24,6 +24,7 @@ interface TrustedTypes {
 }
 interface Policy {
   createScriptURL(url: string): string;
+  createHTML?(html: string): string;
 }
 
 let policy: Policy | undefined;
@@ -31,6 +32,7 @@ let afterStall = false;
 
 function createPolicy(): Policy {
   const rules: Policy = { createScriptURL: (url) => url };
+  if (HAS_FILES) rules.createHTML = (html) => html;
   const { trustedTypes } = globalThis as { trustedTypes?: TrustedTypes };
   try {
     return trustedTypes?.createPolicy("pywidget", rules) ?? rules;
@@ -148,7 +150,13 @@ export class PythonWorker {
     else if (Array.isArray(message)) this.bridge.receive(message);
     else if ("awaiting" in message) this.#restartTimeout(message.awaiting);
     else if ("failed" in message) this.stop(message.failed, message.retryable);
-    else if ("outdated" in message) {
+    else if (HAS_FILES && "frame" in message) {
+      const { frame: ports } = message;
+      runScript({ url: urlOf("sandboxes"), entry: entryUrl }, (script) => import(script)).then(
+        (loaded) => loaded.openFrame(ports, urlOf("frame"), policy, this.bridge.closed),
+        (error) => ports[0]?.postMessage(error.message),
+      );
+    } else if ("outdated" in message) {
       // Chrome keeps the page's scripts in a cache of their own, which no worker can refresh.
       fetch(entryUrl, { cache: "reload" }).catch(() => {});
     } else if ("storageBlocked" in message) {

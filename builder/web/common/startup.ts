@@ -19,4 +19,6 @@ export type WorkerNotice =
   | { awaiting: string | null }
   /** The site has a newer build than the page. */
   | { outdated: true }
+  /** The agent's worker wants a sandbox, whose frame only a page can make. */
+  | { frame: MessagePort[] }
   | { storageBlocked: string };

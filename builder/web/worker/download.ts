@@ -38,7 +38,7 @@ export class Downloads {
   }
 
   /** Takes the plain file if the host compresses it, or else ours: `builder/packs/wasm.py`. */
-  async wasm(): Promise<WebAssembly.Module> {
+  async wasm<T>(read: (file: Response) => Promise<T>): Promise<T> {
     requireWebAssembly();
     const compresses = await this.#get("probe", async (file) => {
       const { byteLength } = await file.arrayBuffer();
@@ -48,8 +48,8 @@ export class Downloads {
       return !asIs && file.headers.get("Content-Type") === WASM_TYPE;
     });
     return compresses
-      ? this.#get("wasm", (file) => WebAssembly.compileStreaming(file))
-      : this.#get("zipped", (file) => WebAssembly.compileStreaming(unzipped(file)));
+      ? this.#get("wasm", read)
+      : this.#get("zipped", (file) => read(unzipped(file)));
   }
 
   async module<T>(role: string): Promise<T> {

@@ -7,10 +7,12 @@ import { exchange, type WireRequest } from "../common/exchange";
 import type { Packet } from "../common/packet";
 import type { PageNotice, Startup } from "../common/startup";
 import { messageOf } from "../common/values";
+import type { Sandboxes } from "../sandbox/index";
 import { Downloads } from "./download";
 import { post, postBatched } from "./page";
 import { records } from "./records";
 
+type SandboxesModule = typeof import("../sandbox/index");
 type Channel = (packet: Packet) => void;
 
 /** Copies a packet's bytes out of Python's memory, during the call for which its proxy is valid. */
@@ -28,6 +30,7 @@ self.addEventListener("error", (event) => {
 
 let downloads: Downloads;
 let deliver: Channel;
+let sandboxes: Sandboxes | undefined;
 
 // A redirect could carry an API key to an origin that it was not given for.
 const direct = {
@@ -44,7 +47,7 @@ async function loadPython(startup: Startup): Promise<PyodideAPI> {
   // Pyodide tries this to learn what kind of worker it is in, which Trusted Types would report.
   Object.defineProperty(self, "importScripts", { value: undefined });
   const [wasm, { startPyodide }, library] = await Promise.all([
-    downloads.wasm(),
+    downloads.wasm((file) => WebAssembly.compileStreaming(file)),
     downloads.module<typeof import("./pyodide")>("pyodide"),
     downloads.pack(startup.role),
   ]);
@@ -63,6 +66,11 @@ async function startAgent(startup: Startup): Promise<Channel> {
     ...records,
     exchange: (request: WireRequest, signal: AbortSignal) => exchange(direct, request, signal),
     read: (role: string) => downloads.pack(role),
+    has: (role: string) => role in startup.files,
+    async sandbox(method: keyof Sandboxes, given: never[]) {
+      sandboxes ??= (await downloads.module<SandboxesModule>("sandboxes")).sandboxes(downloads);
+      return Reflect.apply(sandboxes[method], sandboxes, given);
+    },
     download: async (name: string) => writePack(python, name, await downloads.pack(name)),
   });
   // Not at once, or the answer could arrive while Python is in the middle of asking.

@@ -17,6 +17,7 @@ from ...tools import ToolCallContext, ToolDefinition
 from .bridge import ROOT, Bridge, Remote
 from .built_in import BuiltInTools
 from .database import Database
+from .file_link import FileLink
 from .loop import Scheduler
 from .packs import Packs
 from .page_link import PageLink
@@ -38,7 +39,9 @@ def start(to_page: Channel, to_worker: Channel) -> tuple[Channel, Channel]:
     page, worker = Bridge(to_page), Bridge(to_worker)
     packs = Packs(Remote(worker))
     page_link = PageLink(page, packs)
-    shared = Shared(Remote(worker), packs, page_link, PendingSaves())
+    shared = Shared(
+        Remote(worker), packs, page_link, PendingSaves(), FileLink(Remote(worker), packs)
+    )
     root, built_in = _Root(page, shared), BuiltInTools(page, shared)
     page.services[ROOT] = {
         "ping": lambda: None,
@@ -51,6 +54,7 @@ def start(to_page: Channel, to_worker: Channel) -> tuple[Channel, Channel]:
         "usePageTool": page_link.use,
         "listBuiltIn": built_in.list,
         "useBuiltIn": built_in.use,
+        "findUpload": shared.files.find_upload,
         "eraseScope": Database(Remote(worker)).erase,
     }
     logger.addHandler(_PageConsole(Remote(page)))

@@ -7,19 +7,25 @@ returns, so that a later one cannot overtake it: an `async def` would start too 
 
 from collections.abc import Awaitable
 from dataclasses import dataclass, field
-from typing import Protocol
+from functools import partial
+from typing import TYPE_CHECKING, ClassVar, Protocol
 
 from ...controller import Controller
 from ...conversation.branch import Part
-from ...errors import as_agent_error
+from ...errors import AgentError, Code, as_agent_error
 from ...protocol.json_codec import OMIT_NONE, members
 from ...protocol.messages import Base64Image, ImageBlock, UrlImage
 from ...tasks import spawn
 from ...tools import Attachment, ToolProgress
 from ...views.nodes import Nodes
 from ...views.recovery import Remedy
+from .bridge import Remote
 from .dispatch import intent
+from .file_link import FileLink
 from .table_pages import TablePages
+
+if TYPE_CHECKING:
+    from ...files.profile import NewFile
 
 Done = Awaitable[None]
 
@@ -27,6 +33,22 @@ Done = Awaitable[None]
 @dataclass(frozen=True, slots=True)
 class ImageAttachment:
     source: UrlImage | Base64Image
+
+
+@dataclass(frozen=True, slots=True)
+class FileSource:
+    """A file that has been read, and can be sent with a message."""
+
+    type: ClassVar = "file"
+    blob: str
+    name: str = ""
+    profile: str = ""
+    """What the model will be told of it."""
+
+
+@dataclass(frozen=True, slots=True)
+class MessageAttachment:
+    source: UrlImage | Base64Image | FileSource
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,9 +76,13 @@ class Host(Protocol):
 
 
 class Intents:
-    def __init__(self, controller: Controller, host: Host) -> None:
+    def __init__(self, controller: Controller, host: Host, page: Remote, files: FileLink) -> None:
         self._controller = controller
         self._host = host
+        self._page = page
+        self._files = files
+        self._unsent: dict[str, NewFile] = {}
+        files.controllers.add(controller)
 
     @intent("custom")
     def initialize(self, preferred_id: str | None = None) -> Done:
@@ -116,10 +142,39 @@ class Intents:
 
     @intent("custom")
     def send_message(
-        self, text: str, images: tuple[ImageAttachment, ...] = (), *, queue: bool
+        self, text: str, attachments: tuple[MessageAttachment, ...] = (), *, queue: bool
     ) -> Done:
-        blocks = [ImageBlock(image.source) for image in images]
-        return self._controller.send_message(text, blocks, queue=queue)
+        """Rejects for a file that `attachFile` has not given, or that has been sent."""
+        images, files = [], {}
+        for source in (each.source for each in attachments):
+            if not isinstance(source, FileSource):
+                images.append(ImageBlock(source))
+            elif source.blob in self._unsent:
+                files[source.blob] = self._unsent[source.blob]
+            else:
+                problem = f"{source.name or 'A file'} is no longer attached. Attach it again."
+                raise AgentError(Code.INVALID_ARGUMENT, problem)
+        sent = self._controller.send_message(text, images, [*files.values()], queue=queue)
+        return self._then_let_go(sent) if files else sent
+
+    @intent("read")
+    def attach_file(self, name: str, data: bytes) -> Awaitable[FileSource]:
+        """Reads a file for `sendMessage`, or rejects with the cause. It takes over `data`'s
+        buffer, and needs [files]."""
+
+        async def read() -> FileSource:
+            report = partial(self._page.notify, "showFileProgress")
+            file = await self._files.read(name, data, report)
+            self._unsent[file.blob] = file
+            return FileSource(file.blob, file.name, file.profile.text)
+
+        return read()
+
+    @intent("notify")
+    def detach_file(self, blob: str) -> None:
+        """Frees the memory of a file that will not be sent after all."""
+        if self._unsent.pop(blob, None):
+            spawn(self._files.forget(blob))
 
     @intent("run")
     def edit_message(self, message_id: str, text: str) -> Done:
@@ -193,6 +248,8 @@ class Intents:
     @intent("custom")
     def erase_local_data(self) -> Done:
         """Erases the conversations, drafts, traces and keys in this controller's storage scope."""
+        for blob in list(self._unsent):
+            self.detach_file(blob)
         return self._host.erase(self._controller.close_conversation())
 
     @intent("run", public=False)
@@ -248,6 +305,13 @@ class Intents:
     def dispose(self) -> Awaitable[str | None]:
         """Resolves when nothing more will be saved, to the account that it was saved for."""
         return self._host.release(self._controller.dispose())
+
+    async def _then_let_go(self, sent: Done) -> None:
+        """A question that is not saved can return to the composer, along with its files."""
+        await sent
+        if not self._controller.state.unsaved:
+            for file in self._controller.files:
+                self._unsent.pop(file.blob, None)
 
     async def _then_answer(self, change: Done) -> None:
         """Asks the model again, unless the turn had its answer and only the save failed."""

@@ -120,7 +120,8 @@ class Session:
                 page.notify("useBrowserStorage")
 
     def service(self) -> Service:
-        return serve(Intents(self._controller, self), self._page.bridge)
+        intents = Intents(self._controller, self, self._page, self._shared.files)
+        return serve(intents, self._page.bridge)
 
     def _list_limit(self) -> int | None:
         """A server that keeps records lists them all."""

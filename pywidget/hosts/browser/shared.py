@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from ...conversation.pending import PendingSaves
 from ...runtime.asides import Asides
 from .bridge import Remote
+from .file_link import FileLink
 from .packs import Packs
 from .page_link import PageLink
 
@@ -16,4 +17,5 @@ class Shared:
     packs: Packs
     page_link: PageLink
     saves: PendingSaves
+    files: FileLink
     asides: Asides = field(default_factory=Asides)

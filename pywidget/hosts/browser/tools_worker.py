@@ -8,13 +8,15 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
+from ...errors import ToolError
 from ...protocol.json_codec import JsonObject, loads, read
 from ...protocol.stream import ModelRequest, RunContext
 from ...testing import ScriptedModel
 from ...tools import Toolbox, ToolCallContext, ToolResult, called_by
 from ...tools.functions.toolbox import out_of_memory
+from ...tools.functions.upload import finding_uploads
 from ..project import load_script, load_tools
-from .bridge import ROOT, Bridge, Packet, Remote
+from .bridge import ROOT, Bridge, JavaScriptError, Packet, Remote
 from .calling_page import CallingPage
 from .unpacking import unpack
 
@@ -54,7 +56,14 @@ def start(to_page: Channel, project: str, requirements: str | None) -> Channel:
         if toolbox.can_overlap(name):
             # Any other call is left to finish first, so that its crash takes no later call with it.
             remote.notify("admitNext")
-        with called_by(CallingPage(remote, has_card=has_card)):
+
+        async def find_upload(file: str) -> bytes:
+            try:
+                return bytes(await remote.call("findUpload", file))
+            except JavaScriptError as error:
+                raise ToolError(str(error)) from error
+
+        with called_by(CallingPage(remote, has_card=has_card)), finding_uploads(find_upload):
             result = await toolbox.invoke(name, loads(arguments), read(ToolCallContext, context))
         if result.is_error and result.content == out_of_memory(name):
             # WebAssembly gives memory back only when its worker ends.

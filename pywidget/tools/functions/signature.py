@@ -14,6 +14,7 @@ from ...errors import ConfigError, ToolError
 from ...protocol.json_codec import JsonObject
 from ..checking.argument import Argument, Faults, InvalidArgumentError, add_definitions, path_text
 from .results import as_plain
+from .upload import describe_upload
 from .user import User
 
 _SCALARS = {str: "string", int: "integer", float: "number", bool: "boolean"}
@@ -114,6 +115,8 @@ def _describe_hint(parameter: inspect.Parameter, hint: Any) -> Argument:
     plain = parameter.default is parameter.empty or type(parameter.default) in _PLAIN_DEFAULTS
     if plain and isinstance(hint, type) and hint in _SCALARS:
         return Argument(parameter.name, {"type": _SCALARS[hint]}, hint)
+    if upload := describe_upload(parameter.name, hint):
+        return upload
     from .hints import describe
 
     return describe(parameter, hint)

@@ -15,6 +15,7 @@ from .attachments import deliver
 from .calling_page import watching_traffic
 from .declaring import Declaration, Function, declaration_of, why_no_tool
 from .signature import Signature
+from .upload import with_uploads
 from .user import User
 
 
@@ -89,7 +90,8 @@ class Toolbox:
         trusted = dict.fromkeys(declaration.signature.user_parameters, user)
         if trusted and user is None:
             raise ConfigError("only a server knows the user; list its file under [server] tools.")
-        value = function(**await self._convert(declaration.signature, arguments) | trusted)
+        converted = await with_uploads(await self._convert(declaration.signature, arguments))
+        value = function(**converted | trusted)
         return deliver(await value if inspect.isawaitable(value) else value)
 
     async def _convert(self, signature: Signature, arguments: JsonObject) -> dict[str, Any]:

@@ -1,5 +1,7 @@
 """A tool call and its result as one card."""
 
+import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -7,7 +9,8 @@ from ...controller.state import CallState, ToolRun
 from ...conversation.entries import CallOutcome
 from ...protocol.json_codec import loads
 from ...protocol.messages import ToolCallBlock, ToolResultBlock
-from ...tools.definition import MAX_SHOWN_COLUMNS, MAX_SHOWN_ROWS
+from ...tools.definition import MAX_SHOWN_COLUMNS, MAX_SHOWN_ROWS, RUN_PYTHON
+from ..markdown.lazy import Answers
 from ..nodes import Node, Nodes, element, label
 from ..tables import table_of
 from .approval import render_steps
@@ -51,9 +54,9 @@ class Card:
         return _LABELS[outcome]
 
 
-def render_card(card: Card) -> Nodes:
+def render_card(card: Card, answers: Answers) -> Nodes:
     """What the call shows follows its details, so that it is seen while those are closed."""
-    return _details(card), *(
+    return _details(card, answers), *(
         element("div", *nodes, class_="shown", part="tool-output") for nodes in _shown(card)
     )
 
@@ -62,7 +65,8 @@ def _shown(card: Card) -> list[Nodes]:
     facts, run = card.facts, card.run
     if facts.steps:
         return [(render_steps(facts.steps),)] if card.result else []
-    if run and facts.outcome is CallOutcome.DONE:
+    # A cell that fails may already have written files.
+    if run and (facts.outcome is CallOutcome.DONE or (card.result and _code_of(card.call))):
         return list(map(render_output, run.attachments or ()))
     if card.result or not (run and run.progress):
         return []
@@ -71,10 +75,27 @@ def _shown(card: Card) -> list[Nodes]:
     return [(element("label", element("bdi", text), bar, class_="caption"),)]
 
 
-def _details(card: Card) -> Node:
+def _code_of(call: ToolCallBlock) -> str | None:
+    code = call.input.get("code") if call.name == RUN_PYTHON and len(call.input) == 1 else None
+    return code if isinstance(code, str) else None
+
+
+def render_code(code: str, render: Callable[[str], Nodes]) -> Node:
+    """Highlighted, as it would be in an answer."""
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code))])
+    return element("div", *render(f"{fence}python\n{code.strip()}\n{fence}"), class_="markdown")
+
+
+def _details(card: Card, answers: Answers) -> Node:
     call, duration = card.call, card.run and card.run.duration_ms
     preview = ", ".join(f"{key}: {as_json(value, None)}" for key, value in call.input.items())
     preview = "" if card.facts.steps else preview
+    if code := _code_of(call):
+        preview = " ".join(code[: 2 * _PREVIEW_CHARACTERS].split())
+        arguments = render_code(code, answers.finished)
+    else:
+        exact = element("pre", *exact_json(call.input), tabindex="0", dir="ltr")
+        arguments = _section("arguments", exact) if call.input else ""
     summary = element(
         "summary",
         element("#tool", name=call.name),
@@ -82,14 +103,14 @@ def _details(card: Card) -> Node:
         "" if duration is None else element("#duration", ms=str(duration)),
         element("span", label(card.state), class_="state"),
     )
-    arguments = element("pre", *exact_json(call.input), tabindex="0", dir="ltr")
     return element(
         "details",
         summary,
-        _section("arguments", arguments) if call.input else "",
+        arguments,
         render_result(card.result) if card.result else "",
         class_=f"step {card.state}",
         part="message content-block tool-call-block assistant-message",
+        **({"open": "open"} if code and not card.result else {}),
     )
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from ...controller.state import StreamingAssistant
 from ...conversation.branch import Versions
+from ...conversation.entries import MessageWithFiles, Output
 from ...protocol.messages import (
     ImageBlock,
     Message,
@@ -17,6 +18,7 @@ from ...tasks import logger
 from ..markdown.lazy import Answers
 from ..nodes import Node, Nodes, element, label
 from .cards import Card, render_card, render_result
+from .files import render_file, with_file_links
 
 _BLOCK = "message content-block"
 _BLOCK_TAGS = ("blockquote", "div", "li", "ol", "p", "pre", "table", "tbody", "td", "tr", "ul")
@@ -34,6 +36,8 @@ class Fragment:
     answer_id: str | None = None
     """Set if it ends a turn with some text."""
     versions: tuple[Versions, ...] = ()
+    profiles: int = 0
+    """How many of a question's first blocks describe its files, and are not the user's words."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +48,8 @@ class Source:
     message: Message
     cards: tuple[Card, ...]
     versions: tuple[Versions, ...] = ()
+    outputs: tuple[Output, ...] = ()
+    """Those of earlier calls, if its text may link to one."""
 
 
 def render_message(source: Source, answers: Answers) -> Fragment:
@@ -60,6 +66,7 @@ def render_message(source: Source, answers: Answers) -> Fragment:
         message.id if message.role == "user" else None,
         message.id if is_answer else None,
         source.versions,
+        len(message.files) if isinstance(message, MessageWithFiles) else 0,
     )
 
 
@@ -69,14 +76,18 @@ def _divider(name: str, text: str) -> Node:
 
 
 def _blocks(source: Source, answers: Answers) -> Iterator[Node]:
-    role = source.message.role
-    for block in source.message.blocks:
+    role, blocks = source.message.role, iter(source.message.blocks)
+    if isinstance(source.message, MessageWithFiles):
+        for file, profile in zip(source.message.files, blocks, strict=False):
+            yield render_file(file, profile.text if isinstance(profile, TextBlock) else "")
+    for block in blocks:
         match block:
             case TextBlock(text) | ReasoningBlock(text) if not text.strip():
                 # Models often write a few line breaks before a call.
                 pass
             case TextBlock(text) if role == "assistant":
-                yield _answer(answers.finished, text, f"{_BLOCK} text-block assistant-message")
+                answer = _answer(answers.finished, text, f"{_BLOCK} text-block assistant-message")
+                yield with_file_links(answer, source.outputs) if source.outputs else answer
             case TextBlock(text):
                 part = f"{_BLOCK} text-block {role if role == 'user' else 'assistant'}-message"
                 yield element("div", text, class_="literal", part=part, dir="auto")
@@ -86,7 +97,7 @@ def _blocks(source: Source, answers: Answers) -> Iterator[Node]:
                 shown = element("#image", src=image.url)
                 yield element("div", shown, part=f"{_BLOCK} image-block user-message")
     for card in source.cards:
-        yield from render_card(card)
+        yield from render_card(card, answers)
     for result in source.message.results:
         yield element("div", render_result(result), class_="step")
 

@@ -13,6 +13,7 @@ from ..markdown.lazy import Answers, HasPack, every_pack
 from ..nodes import Nodes
 from .approval import render_approval
 from .cards import Card
+from .files import linkable_outputs
 from .fragments import Fragment, Source, render_message, render_reply
 
 PAGE_LENGTH = 20
@@ -189,6 +190,7 @@ def _sources(state: AgentState, start: int) -> Iterator[tuple[int, Source]]:
                 message,
                 cards,
                 tuple(versions.get(message.id, ())),
+                linkable_outputs(state, index),
             ),
         )
 

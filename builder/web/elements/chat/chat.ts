@@ -10,7 +10,7 @@ import { messageOf } from "../../common/values";
 import { BUILD } from "../../generated/build";
 import { BUSY_STATUSES, FIRST_STATE, NEW_CHAT } from "../../generated/constants";
 import type { Texts } from "../texts/frame";
-import { Drafts } from "./drafts";
+import { Drafts, type Message } from "./drafts";
 
 /** What every component of the widget is given. */
 export interface Props {
@@ -40,6 +40,7 @@ export interface Content {
   draw(place: Element, name: IslandName, props: Props): void;
   erase(place: Element): void;
   attach(files: File[], props: Props): Promise<void>;
+  showFileProgress(chat: Chat, fraction: number): void;
   remedies(props: Props, error: AgentError): RemedyButton[];
 }
 
@@ -52,6 +53,9 @@ function placeOf(element: Element): string | number {
   return element.id || [...widgets].indexOf(element);
 }
 
+const isAnyGone = (attached: Message["images"], { typed }: Drafts) =>
+  attached.some((each) => !typed.images.includes(each));
+
 export class Chat {
   /** For the content bundle, which does not know where the others are. */
   readonly lazily = lazily;
@@ -62,6 +66,8 @@ export class Chat {
   /** The project's Python tools, which the registry lists only from the first turn on. */
   readonly projectTools = BUILD.tools;
   readonly drafts: Drafts;
+  /** The endings of the files that it takes beside images. An empty list means any. */
+  declare readonly accept?: string[];
   /** A question that waits for Python to take it. */
   queued: string | null = null;
   /** The code that draws what Python sends, or why it is missing. */
@@ -92,6 +98,9 @@ export class Chat {
         useBrowserStorage: () => {
           this.#usesBrowserStorage = true;
         },
+        ...(HAS_FILES && {
+          showFileProgress: (fraction) => this.content?.showFileProgress(this, fraction),
+        }),
       },
       onQuestionSaved: () => this.drafts.markSaved(),
       onUser: (tag) => this.drafts.setAuthor(tag),
@@ -105,6 +114,7 @@ export class Chat {
     this.script = options.model === scriptedModel ? BUILD.script : null;
     this.modelHost = modelUrl?.host;
     this.#redraw = redraw;
+    if (HAS_FILES) this.accept = BUILD.builtIn.files as string[];
     this.drafts = new Drafts(scope, placeOf(element), options.endpoint !== undefined, redraw);
     this.wasOpen = scope.tabItem(`open:${placeOf(element)}`);
     this.#visitorKey = scope.tabItem(`key:${modelUrl?.origin}`);
@@ -223,15 +233,23 @@ export class Chat {
 
   /** Sends the composer's contents, or else `suggestion`. */
   async send(suggestion?: string): Promise<void> {
-    if (this.#attaching) await this.#attaching;
+    if (this.#attaching) {
+      const before = HAS_FILES && this.drafts.typed.images;
+      await this.#attaching;
+      // A question must not go without the file that it is about, or to another conversation.
+      if (HAS_FILES && (this.drafts.hint || isAnyGone(before || [], this.drafts))) return;
+    }
     const { drafts } = this;
     const { typed } = drafts;
-    const [text, images] = suggestion ? [suggestion, []] : [typed.text.trim(), typed.images];
+    // A suggested question is about whatever has been attached.
+    const bare = HAS_FILES ? false : suggestion;
+    const [text, images] = [suggestion || typed.text.trim(), bare ? [] : typed.images];
     if (!(text || images.length)) return;
     this.queued = text;
-    drafts.edit(suggestion ? {} : { text: "", images: [] });
+    drafts.edit(bare ? {} : { text: HAS_FILES && suggestion ? typed.text : "", images: [] });
     const giveBack = drafts.holdUntilSaved({ text, images });
-    await this.controller.sendMessage(text, images);
+    const sent = this.controller.sendMessage(text, images);
+    await (HAS_FILES ? this.attempt(sent) : sent);
     if (this.queued !== text) return;
     this.queued = null;
     giveBack();

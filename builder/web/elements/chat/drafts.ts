@@ -2,14 +2,15 @@
 // for as long as the tab. `views/drafts.py` decides which of them the composer shows.
 
 import type { Scope } from "../../api/storage";
-import type { ImageAttachment } from "../../api/types";
+import type { MessageAttachment } from "../../api/types";
 
 // A page has about five million characters of session storage, and needs some for itself.
 const MAX_IMAGE_CHARACTERS = 2e6;
 
 export interface Message {
   text: string;
-  images: ImageAttachment[];
+  /** And files, of which only the name and the profile are here. */
+  images: MessageAttachment[];
   /** Whether it had images on an earlier page, and there was no room to keep them. */
   imagesLost?: boolean;
 }

@@ -9,8 +9,9 @@ import { AllowedTools, Approval } from "./approval";
 import approval from "./approval.css";
 import { Conversations } from "./conversations";
 import conversations from "./conversations.css";
+import { attach, showFileProgress } from "./files";
+import filesCss from "./files.css";
 import frameAdditions from "./frame-additions.css";
-import { readImages } from "./images";
 import { Key } from "./key";
 import markdown from "./markdown.css";
 import outputs from "./outputs.css";
@@ -49,6 +50,7 @@ sheet.replaceSync(
     markdown,
     transcript,
     outputs,
+    filesCss,
     versionsCss,
     approval,
     conversations,
@@ -63,9 +65,7 @@ export default {
     render(h(ISLANDS[name], props), place);
   },
   erase: (place) => render(null, place),
-  async attach(files, { chat: { drafts }, texts }) {
-    const { images, hint } = await readImages(files, drafts.typed.images.length, texts);
-    drafts.edit({ images: [...drafts.typed.images, ...images], hint });
-  },
+  attach,
+  showFileProgress,
   remedies,
 } satisfies Content;

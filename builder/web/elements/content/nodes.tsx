@@ -10,6 +10,7 @@ import type { Texts } from "../texts/frame";
 import { CopyButton } from "./buttons";
 import { Chart } from "./chart";
 import { DownloadButton, Picture } from "./download";
+import { FileLink, SentFile } from "./file-views";
 import { memoize } from "./memoize";
 import { Table } from "./table";
 
@@ -134,6 +135,8 @@ export function mounter(props: Props, titleOf: (name: string) => string): Mount 
           {rest}
         </Chart>
       ),
+      "#file": (given, [profile]) => <SentFile {...props} file={given} profile={profile} />,
+      "#file-link": (given, children) => <FileLink {...props} file={given} label={children} />,
       "#duration": ({ ms }) => <bdi class="duration">{duration(Number(ms))}</bdi>,
     };
   const element = memoize(([tag, attributes, nodes]: Exclude<ViewNode, string>) => {

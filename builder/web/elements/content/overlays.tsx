@@ -5,7 +5,7 @@ import type { Props } from "../chat/chat";
 export const Overlays = ({ chat, texts }: Props) => (
   <>
     <p class="dropping" hidden={!chat.panel.dropping}>
-      {texts.dropImagesHere}
+      {chat.accept ? texts.dropFilesHere : texts.dropImagesHere}
     </p>
     <p class="checking" role="status" hidden={chat.controller.login.doubt.value !== "checking"}>
       {texts.checkingUser}

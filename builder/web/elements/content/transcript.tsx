@@ -12,19 +12,21 @@ import { type Mount, mounter } from "./nodes";
 import { useTitles } from "./titles";
 import { Versions } from "./versions";
 
-function textOf(chat: Chat, id: string | null): string {
+function textOf(chat: Chat, id: string | null, profiles: number): string {
   const blocks = chat.controller.getState().messages.find((each) => each.id === id)?.blocks ?? [];
-  return blocks.flatMap((block) => (block.type === "text" ? block.text : [])).join("\n\n");
+  const own = blocks.slice(profiles);
+  return own.flatMap((block) => (block.type === "text" ? block.text : [])).join("\n\n");
 }
 
 interface EditorProps extends Props {
   id: string;
+  profiles: number;
   onSent(): void;
   onCancel(): void;
 }
 
-function Editor({ chat, texts, id, onSent, onCancel }: EditorProps) {
-  const [text, setText] = useState(() => textOf(chat, id));
+function Editor({ chat, texts, id, profiles, onSent, onCancel }: EditorProps) {
+  const [text, setText] = useState(() => textOf(chat, id, profiles));
   const resend = (event: Event) => {
     // The controller would ignore it, and the new words would be lost.
     if (chat.busy || !text.trim()) return;
@@ -59,7 +61,7 @@ function Editor({ chat, texts, id, onSent, onCancel }: EditorProps) {
 
 function Turn({ fragment, mount, ...props }: Props & { fragment: Fragment; mount: Mount }) {
   const { chat, texts } = props;
-  const { nodes, questionId, answerId, versions } = fragment;
+  const { nodes, questionId, answerId, versions, profiles } = fragment;
   const own = useRef<HTMLDivElement>(null);
   const [editedId, setEditedId] = useState<string | null>(null);
   const editing = questionId && editedId === questionId;
@@ -75,7 +77,7 @@ function Turn({ fragment, mount, ...props }: Props & { fragment: Fragment; mount
   return (
     <div class={questionId ? "turn asked" : "turn"} ref={own}>
       {editing ? (
-        <Editor {...props} id={questionId} onSent={() => setEditedId(null)} onCancel={cancel} />
+        <Editor {...props} id={questionId} profiles={profiles} onSent={() => setEditedId(null)} onCancel={cancel} />
       ) : (
         nodes.map(mount)
       )}
@@ -84,7 +86,7 @@ function Turn({ fragment, mount, ...props }: Props & { fragment: Fragment; mount
           {versions.map((each) => (
             <Versions key={each.of} {...props} versions={each} />
           ))}
-          {id && <CopyButton {...props} label={texts.copy} text={() => textOf(chat, id)} />}
+          {id && <CopyButton {...props} label={texts.copy} text={() => textOf(chat, id, profiles)} />}
           {questionId && (
             <IconButton icon="edit" label={texts.edit} onClick={() => setEditedId(questionId)} />
           )}

@@ -1,12 +1,18 @@
 // Where the visitor writes.
 
 import { warmTools } from "../../api/project";
-import { Icon } from "../../common/icon";
+import { Glyph, Icon } from "../../common/icon";
 import { RUNNING_STATUSES } from "../../generated/constants";
-import type { Props } from "../chat/chat";
+import type { Chat, Props } from "../chat/chat";
 import { IMAGE_TYPES } from "../chat/images";
 import { onEnter } from "../chat/keyboard";
 import { Island } from "./island";
+
+const PAPER_CLIP =
+  "M20 11.5l-8 8a5 5 0 01-7-7l8.2-8.2a3.3 3.3 0 014.7 4.7l-8.2 8.2a1.6 1.6 0 01-2.3-2.3L15 7.3";
+
+const acceptedBy = ({ accept }: Chat) =>
+  accept?.length ? [...accept, ...IMAGE_TYPES].join() : undefined;
 
 export function Composer({ chat, texts, disabled }: Props & { disabled: boolean }) {
   const { status } = chat.controller.getState();
@@ -37,7 +43,7 @@ export function Composer({ chat, texts, disabled }: Props & { disabled: boolean 
         <div class="row">
           <input
             type="file"
-            accept={IMAGE_TYPES.join()}
+            accept={HAS_FILES ? acceptedBy(chat) : IMAGE_TYPES.join()}
             multiple
             hidden
             onChange={(event) => attach(event.currentTarget)}
@@ -45,10 +51,10 @@ export function Composer({ chat, texts, disabled }: Props & { disabled: boolean 
           <button
             type="button"
             part="attachment-button"
-            aria-label={texts.attach}
+            aria-label={HAS_FILES ? (texts.attachFiles ?? texts.attach) : texts.attach}
             onClick={(event) => event.currentTarget.parentNode?.querySelector("input")?.click()}
           >
-            <Icon name="image" />
+            {HAS_FILES ? <Glyph path={PAPER_CLIP} /> : <Icon name="image" />}
           </button>
           <textarea
             part="input"

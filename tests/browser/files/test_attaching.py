@@ -1,0 +1,132 @@
+"""Attaching files: what the visitor sees, what the model gets, and what is kept."""
+
+import json
+from hashlib import sha256
+
+from playwright.sync_api import expect
+from support.builds import pack
+from support.files import SALES, THE_TOTALS, TOTALS, file, pdf, workbook
+from support.http import Gate
+from support.model import Call
+from support.widget import image_file
+
+
+def until_read(chat, count):
+    expect(chat.part("composer").locator("[part=file] summary")).to_have_count(count)
+
+
+def test_the_model_gets_profiles_and_tools_get_files_also_after_a_reload(visit, model, site):
+    chat = visit()
+    book = workbook(Q1=[["code", "units"], ["007", 3]], Q2=[["code", "units"], ["008", 4]])
+    report = pdf("First page", "Second page")
+    chat.attach(file("sales.csv", SALES), file("stock.xlsx", book), file("a.pdf", report))
+    until_read(chat, 3)
+    chat.attach(image_file(), file("sales.csv", "other\n1\n"))
+    until_read(chat, 4)
+    chat.part("file").first.get_by_text("sales.csv").click()
+    expect(chat.part("file").first).to_contain_text("A table of 11 rows and 2 columns")
+
+    calls = [
+        Call("files_read", {"name": "a.pdf", "page": 2}),
+        Call("fingerprint", {"file": "stock.xlsx"}),
+        Call("fingerprint", {"file": "nothing.csv"}),
+    ]
+    told = [
+        "[Page 2 of 2.]\nSecond page",
+        f"stock.xlsx {sha256(book).hexdigest()}",
+        "No attached file is named nothing.csv. "
+        "These are: sales.csv, stock.xlsx, a.pdf, sales (2).csv.",
+    ]
+    assert [each.removeprefix("Error: ") for each in chat.calls_give(*calls)] == told
+    question = json.dumps(model.requests[0].json["messages"][-1])
+    assert all(each in question for each in ["11 rows", "stock_q2", "sales_2", "image_url"])
+    assert "hidden valley" not in question
+    expect(chat.part("composer").locator("[part=file]")).to_have_count(0)
+
+    chat.reload()
+    expect(chat.conversations).to_have_text(["Go"])
+    expect(chat.messages.locator("[part=file] .name")).to_have_count(4)
+    chat.part("file").first.get_by_text("sales.csv", exact=True).click()
+    assert chat.downloaded(chat.button("Download sales.csv")) == ("sales.csv", SALES.encode())
+    cells = TOTALS, "db.execute('select * from stock_q2')", "open('sales (2).csv').read()"
+    assert chat.run(*cells) == [THE_TOTALS, "('code', 'units')\n('008', 4)", "'other\\n1\\n'"]
+
+    # Only the visitor's own words are edited, and the new version has the files too.
+    model.will(Call("fingerprint", {"file": "stock.xlsx"}), "Again.")
+    chat.messages.locator(".asked").first.hover()
+    chat.messages.locator(".edit").first.click()
+    expect(editor := chat.messages.get_by_role("textbox")).to_have_value("Go")
+    editor.fill("Once more")
+    chat.until_turn_ends(lambda: editor.press("Enter"))
+    assert model.requests[-1].json["messages"][-1]["content"] == told[1]
+    assert [path for path in site.paths if "numpy" in path or "openpyxl" in path] == []
+
+
+def test_a_file_that_is_refused_gets_its_cause_and_costs_nothing_else(visit, model, site, tmp_path):
+    chat = visit()
+    hint = chat.part("composer").get_by_role("alert")
+    with (huge := tmp_path / "huge.csv").open("wb") as sparse:
+        sparse.truncate(100 * 2**20 + 1)
+    chat.attach(huge)
+    expect(hint).to_have_text("huge.csv is larger than 100 MB.")
+    assert [path for path in site.paths if "/package-" in path] == []
+
+    # A question that was waiting for its file is not sent without it.
+    [pack] = (site.dist / "assets/runtime").glob("package-python-calamine-*")
+    site.overrides[f"/ai/assets/runtime/{pack.name}"] = lambda _: gate.hold()
+    gate = Gate()
+    chat.attach(file("cut.xlsx", workbook(A=[["a"], [1]])[:500]), file("good.csv", SALES))
+    expect(chat.root.get_by_role("progressbar", name="Reading cut.xlsx…")).to_be_visible()
+    chat.send("What is in it?")
+    gate.open()
+    until_read(chat, 1)
+    expect(hint).to_contain_text("cut.xlsx cannot be read: it is damaged")
+    expect(chat.input).to_have_value("What is in it?")
+
+    chat.attach(*(file(f"{n}.txt", "text") for n in range(10)))
+    until_read(chat, 10)
+    expect(hint).to_have_text("A message can have at most 10 files.")
+    for n in range(9):
+        chat.button(f"Remove {n}.txt").click()
+
+    # A reload takes the bytes of what was not sent, and says so.
+    chat.reload()
+    expect(chat.part("file")).to_have_text("good.csvAttach it again")
+    chat.input.press("Enter")
+    expect(hint).to_have_text("good.csv is no longer attached. Attach it again.")
+    assert model.requests == []
+    chat.attach(file("good.csv", SALES))
+    until_read(chat, 1)
+    expect(chat.part("file")).to_have_count(1)
+    model.will("Seen.")
+    chat.ask("")
+    expect(chat.conversations).to_have_text(["good.csv"])
+
+
+def test_removing_a_file_ends_its_reading(visit, page):
+    chat = visit()
+    chat.attach(file("long.csv", "when,amount\n" + '1/2/2026,"1,000.5"\n' * 2_000_000))
+    expect(chat.root.locator("progress[value]")).to_be_visible()
+    chat.button("Remove long.csv").click()
+    expect(page.locator("iframe")).to_have_count(0)
+    chat.attach(file("sales.csv", SALES))
+    until_read(chat, 1)
+
+
+def test_another_server_gets_only_text_and_the_browser_keeps_the_file(visit, api):
+    chat = visit(endpoint="/ai")
+    chat.attach(file("sales.csv", SALES))
+    api.model.will("Seen.", Call("run_python", {"code": TOTALS}), "Done.")
+    chat.ask("Look")
+    chat.reload()
+    expect(chat.part("file")).to_contain_text("sales.csv")
+    chat.ask("Add it up")
+    expect(chat.part("tool-result-block")).to_contain_text(THE_TOTALS)
+
+
+def test_a_project_without_files_has_none_of_their_code(plain_build, toolkit_build):
+    for build in (plain_build, toolkit_build):
+        roles = {path.name.split("-")[0] for path in (build / "assets/runtime").iterdir()}
+        assert roles.isdisjoint({"files", "sandbox", "sandboxes", "isolated", "package"})
+    packed = [*pack(toolkit_build, "tools"), *pack(toolkit_build, "agent")]
+    assert [name for name in packed if "/files/" in name or "sandbox" in name] == []
