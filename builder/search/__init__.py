@@ -1,0 +1,1 @@
+"""`[search]`: the index of a folder of built HTML."""

@@ -1,0 +1,122 @@
+"""How much each term says about each page and each section: BM25 over several fields.
+
+The words that other pages use in their links count as a field, and a page that many others refer
+to in their prose weighs more.
+"""
+
+import math
+import posixpath
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from itertools import chain
+from statistics import fmean
+from urllib.parse import unquote
+
+from pywidget.tools.search.layout import canonical
+from pywidget.tools.search.words import Terms, words_in
+
+from .pages import Page
+
+_SATURATION = 1.2
+_PAGE_SATURATION = 6.0
+_LENGTH_EFFECT = 0.6
+_HEADING = 3.0
+_UPPER_HEADING = 0.7
+_TITLE = 6.0
+_LINK_TEXT = 1.0
+_REFERENCES = 0.03
+_HISTORY = 0.7
+# These mention everything in passing, and are seldom what a question is about.
+_IS_HISTORY = re.compile(r"(^|/)(releases?|release.?notes|change.?log|changes|whats.?new)\b", re.I)
+
+Weights = dict[str, float]
+"""By term."""
+
+
+@dataclass(slots=True)
+class _Document:
+    body: Counter[str]
+    named: defaultdict[str, float] = field(default_factory=lambda: defaultdict(float))
+    """What headings and links add to each term's count. The body's length does not lessen it."""
+
+    def name(self, terms: list[str], weight: float) -> None:
+        for term in dict.fromkeys(terms):
+            self.named[term] += weight
+
+
+def weigh(pages: list[Page], terms: Mapping[str, Terms]) -> Iterator[tuple[Weights, list[Weights]]]:
+    """For each page, its own weights and its sections'. `terms` is by the page's path."""
+
+    def terms_in(text: str, page: Page) -> list[str]:
+        return list(chain.from_iterable(map(terms[page.path], words_in(text))))
+
+    link_texts, referrers = _links(pages)
+    wholes, parts = [], []
+    for page in pages:
+        whole, sections = _Document(Counter()), []
+        whole.name(terms_in(f"{page.sections[0].headings[0]} {canonical(page.path)}", page), _TITLE)
+        unclaimed = dict(link_texts[page.path])
+        for text, count in sum(unclaimed.values(), Counter[str]()).items():
+            whole.name(terms_in(text, page), _LINK_TEXT * math.log2(1 + count) / 2)
+        for section in page.sections:
+            *upper, own = (terms_in(heading, page) for heading in section.headings)
+            part = _Document(Counter(terms_in(section.text, page)))
+            part.name(own, _HEADING / max(1, math.sqrt(len(own) / 4)))
+            part.name(list(chain(*upper)), _UPPER_HEADING)
+            for text, count in unclaimed.pop(section.anchor, Counter()).items():
+                part.name(terms_in(text, page), _LINK_TEXT * math.log2(1 + count))
+            whole.body.update(part.body)
+            whole.body.update(own * int(_HEADING))
+            sections.append(part)
+        wholes.append(whole)
+        parts.append(sections)
+    page_scorer = _Scorer(wholes, _PAGE_SATURATION)
+    section_scorer = _Scorer(list(chain(*parts)), _SATURATION)
+    for page, whole, sections in zip(pages, wholes, parts, strict=True):
+        standing = 1 + _REFERENCES * math.log1p(len(referrers[page.path]))
+        standing *= _HISTORY if _IS_HISTORY.search(page.path) else 1
+        yield page_scorer(whole, standing), [section_scorer(each, standing) for each in sections]
+
+
+class _Scorer:
+    def __init__(self, documents: list[_Document], saturation: float) -> None:
+        self._saturation = saturation
+        self._usual_length = fmean(each.body.total() for each in documents) or 1
+        holders = Counter(chain.from_iterable(d.body.keys() | d.named.keys() for d in documents))
+        self._rarity = {
+            term: math.log(1 + (len(documents) - count + 0.5) / (count + 0.5))
+            for term, count in holders.items()
+        }
+
+    def __call__(self, document: _Document, standing: float) -> Weights:
+        length = 1 - _LENGTH_EFFECT + _LENGTH_EFFECT * document.body.total() / self._usual_length
+        counts = {term: count / length for term, count in document.body.items()}
+        for term, count in document.named.items():
+            counts[term] = counts.get(term, 0) + count
+        rarity, saturation = self._rarity, self._saturation
+        scale = standing * (saturation + 1)
+        return {term: scale * rarity[term] * n / (n + saturation) for term, n in counts.items()}
+
+
+def _links(pages: list[Page]) -> tuple[dict[str, dict[str, Counter[str]]], dict[str, set[str]]]:
+    """By path: how many pages link to each anchor with each text, and which pages link there."""
+    paths = {canonical(page.path): page.path for page in pages}
+    texts: dict[str, dict[str, Counter[str]]] = {page.path: defaultdict(Counter) for page in pages}
+    referrers: dict[str, set[str]] = {page.path: set() for page in pages}
+    for page in pages:
+        for href, text in dict.fromkeys(page.links):
+            address, _, anchor = href.partition("#")
+            if not (address := unquote(address.partition("?")[0])):
+                continue
+            joined = posixpath.normpath(posixpath.join("/", posixpath.dirname(page.path), address))
+            name = canonical(joined)
+            # A path from the host's root begins with whatever prefix the site is served under.
+            while address.startswith("/") and "/" in name and name not in paths:
+                name = name.partition("/")[2]
+            target = paths.get(name)
+            if target and target != page.path:
+                texts[target][unquote(anchor)][text] += 1
+                referrers[target].add(page.path)
+    return texts, referrers

@@ -1,0 +1,1 @@
+"""Searching a site, with the index that the build makes of its pages."""
