@@ -13,7 +13,7 @@ Fact = Literal["model-url", "model", "endpoint", "gateway"]
 class ModelRule:
     """The first rule that applies is used. The element's attributes replace its values."""
 
-    use: Literal["provider", "endpoint", "gateway", "script"]
+    use: Literal["provider", "endpoint", "gateway", "script", "search"]
     when: tuple[Fact, ...] = ()
     """All of these must hold."""
     url: str | None = field(default=None, metadata=OMIT_NONE)
@@ -21,12 +21,15 @@ class ModelRule:
     api: str | None = field(default=None, metadata=OMIT_NONE)
 
 
-def model_rules(model: dict[str, Any], has_script: bool) -> list[ModelRule]:
+def model_rules(
+    model: dict[str, Any], has_script: bool, has_search: bool = False
+) -> list[ModelRule]:
     """`model` is the project's table of that name."""
     stated = [ModelRule("provider", ("model-url",)), ModelRule("endpoint", ("endpoint",))]
     gateway = ModelRule("gateway", ("gateway",))
     if "url" not in model:
-        return [*stated, gateway, ModelRule("script" if has_script else "endpoint")]
+        last = ModelRule("search" if has_search else "endpoint")
+        return [*stated, gateway, ModelRule("script") if has_script else last]
     own = model["url"], model.get("name"), model.get("api")
     # An element that names a model wants it from the project's provider, even behind a gateway.
     return [

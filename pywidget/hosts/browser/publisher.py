@@ -2,10 +2,11 @@
 
 import asyncio
 import time
-from dataclasses import fields
+from collections.abc import Awaitable, Callable
+from dataclasses import fields, replace
 from operator import attrgetter
 
-from ...controller import AgentState
+from ...controller import RUNNING, AgentState
 from ...tasks import logger, spawn
 from ...views import View, ViewRenderer
 from ...views.markdown.lazy import import_renderer
@@ -26,6 +27,10 @@ _all_but_the_reply = attrgetter(
     *(each.name for each in fields(AgentState) if each.name != "streaming_assistant")
 )
 
+Additions = Callable[[AgentState, View], View]
+OpenAdditions = Callable[[Callable[[], None]], Awaitable[Additions]]
+"""Loads what a feature adds to each view. It is given the function that asks for a new view."""
+
 
 def _stage(state: AgentState) -> tuple[object, ...]:
     """Subscribers see every stage. Of the states that one step makes within it, only the last."""
@@ -38,7 +43,15 @@ def _only_more_text(old: AgentState, new: AgentState) -> bool:
 
 
 class Publisher:
-    def __init__(self, page: Remote, packs: Packs, *, with_view: bool) -> None:
+    def __init__(
+        self,
+        page: Remote,
+        packs: Packs,
+        *,
+        with_view: bool,
+        open_additions: OpenAdditions | None = None,
+        has_model: bool = True,
+    ) -> None:
         self._page = page
         self._packs = packs
         self._asked_for: set[str] = set()
@@ -46,13 +59,20 @@ class Publisher:
         self._sent = self._latest = AgentState()
         self._due: list[AgentState] = []
         self._view = View()
+        self._has_model = has_model
+        self._open_additions = open_additions if with_view else None
+        self._additions: Additions | None = None
+        self._opening: asyncio.Task[None] | None = None
         self._next_frame = 0.0
         self._timer: asyncio.TimerHandle | None = None
         self._slice_timer: asyncio.TimerHandle | None = None
         if with_view:
             asyncio.get_event_loop().call_later(_RENDERER_DELAY_SECONDS, import_renderer)
+        self._load_additions()
 
     def __call__(self, state: AgentState) -> None:
+        if state.status in RUNNING and self._latest.status not in RUNNING:
+            self._load_additions()
         if self._due and _stage(self._due[-1]) == _stage(state):
             self._due[-1] = state
         elif not self._due and _only_more_text(self._latest, state):
@@ -71,6 +91,28 @@ class Publisher:
     def stop_rendering(self) -> None:
         """For a controller that is gone, whose conversation may still have slices to come."""
         self._renderer = None
+
+    def _load_additions(self) -> None:
+        """At the start, and again with each turn for as long as that has failed."""
+
+        async def load(open_additions: OpenAdditions) -> None:
+            try:
+                self._additions = await open_additions(self._send_slice)
+            except Exception:
+                self._opening = None
+                logger.exception("Answers are shown without sources or search results")
+            else:
+                self._send_slice()
+
+        if self._open_additions and not self._opening:
+            self._opening = spawn(load(self._open_additions))
+
+    def _render(self) -> View:
+        if not self._renderer:
+            return self._view
+        view = self._renderer.render(self._latest)
+        view = self._additions(self._latest, view) if self._additions else view
+        return view if self._has_model else replace(view, has_model=False)
 
     def _has_pack(self, name: str) -> bool:
         if not (has := self._packs.has(name)) and name not in self._asked_for:
@@ -104,7 +146,7 @@ class Publisher:
             self._timer.cancel()
             self._timer = None
         started = time.monotonic()
-        view = self._renderer.render(self._latest) if self._renderer else self._view
+        view = self._render()
         patches = diff(self._sent, self._latest), diff(self._view, view)
         if any(patches):
             self._page.notify("publish", *patches)

@@ -32,6 +32,8 @@ class View:
     """So that a change to one message need not pass over all the others."""
     approval: Nodes = ()
     """What the call that waits for approval will do."""
+    has_model: bool = True
+    """If not, a question without an answer is finished, and cannot be continued."""
 
 
 @dataclass(slots=True)
