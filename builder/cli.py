@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from .embed.command import embed
 from .errors import BuildError
 
 if TYPE_CHECKING:
@@ -35,6 +36,9 @@ class _Commands(click.Group):
 @click.version_option(package_name="pywidget")
 def main() -> None:
     """Build an AI agent, written in Python, into static files for any web page."""
+
+
+main.add_command(embed)
 
 
 @main.command()
@@ -177,6 +181,7 @@ def _terminal_options(folder: Path, **given: Any) -> "terminal.Options":
             **given,
         )
     from .project import read_project
+    from .search.terminal import site_tools
 
     try:
         project = read_project(folder)
@@ -195,5 +200,6 @@ def _terminal_options(folder: Path, **given: Any) -> "terminal.Options":
         memory=project.memory,
         tool_files=[*project.server.tools, *project.tools],
         mcp_servers=project.server.mcp,
+        site_tools=site_tools(project),
         **given,
     )

@@ -31,7 +31,7 @@ def write_generated(
 ) -> None:
     build = {
         "instructions": project.instructions,
-        "modelRules": model_rules(project.model, script is not None),
+        "modelRules": model_rules(project.model, script is not None, project.has_search),
         "modelSettings": settings_in(project.model),
         "limits": Limits(**project.limits),
         "memory": project.memory,

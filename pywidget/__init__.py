@@ -29,3 +29,9 @@ __all__ = [
     "progress",
     "tool",
 ]
+
+
+def setup(app: Any) -> dict[str, bool]:
+    """Sphinx calls this for `extensions = ["pywidget"]`."""
+    app.setup_extension("pywidget_builder.embed.sphinx_extension")
+    return {"parallel_read_safe": True, "parallel_write_safe": True}

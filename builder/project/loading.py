@@ -23,6 +23,7 @@ from pywidget.protocol.json_codec import dumps
 
 from ..errors import BuildError
 from .paths import module_path
+from .search_table import SEARCH_INSTRUCTIONS
 from .settings import NO_KEYS, Server, Settings, read_settings
 
 
@@ -47,10 +48,18 @@ class Project:
     """The project's files that may be published, apart from the page and the wheels."""
     left_out: dict[str, str] = field(default_factory=dict, compare=False)
     """For each other file or folder that `include` matches, why it is not published."""
+    out: Path | None = field(default=None, compare=False)
+    """The folder that it is built into."""
 
     @property
     def instructions(self) -> str | None:
-        return self.settings.instructions.strip() or None
+        return self.settings.instructions.strip() or (
+            SEARCH_INSTRUCTIONS if self.has_search else None
+        )
+
+    @property
+    def has_search(self) -> bool:
+        return self.settings.search is not None
 
     @property
     def memory(self) -> MemorySettings:
@@ -96,6 +105,7 @@ def load_project(folder: Path, out: Path) -> Project:
         del files[spec]
         left_out[spec] = "it describes the whole API; to publish it, give its full name"
     contents = {name: (project.folder / name).read_bytes() for name in wheels}
+    project = replace(project, out=out.resolve())
     return replace(project, page=page, wheels=contents, files=files, left_out=left_out)
 
 

@@ -20,6 +20,7 @@ from pywidget.memory import MemorySettings
 
 from .file_settings import FilesTable, SandboxTable
 from .openapi_table import OpenApiTable
+from .search_table import SearchTable
 
 NO_KEYS = (
     "everything built is public, so no key is accepted. "
@@ -111,6 +112,7 @@ class Settings(Table):
     limits: LimitsTable = field(default_factory=LimitsTable)
     files: FilesTable | None = None
     sandbox: SandboxTable | None = None
+    search: SearchTable | None = None
     server: Server = field(default_factory=Server)
     openapi: OpenApiTable | None = None
 

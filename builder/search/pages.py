@@ -19,6 +19,7 @@ from .content import Block, Content, read_content
 MAX_SECTION_CHARACTERS = 2000
 ERROR_PAGES = ("404.html", "404/index.html")
 _MIN_REPEATS = 3
+_LISTING_RATIO = 20
 
 Track = Callable[[list[str]], Iterable[str]]
 """Goes through the paths, and may show how far it is."""
@@ -41,6 +42,8 @@ class Page:
     language: str
     sections: list[Section]
     links: list[tuple[str, str]]
+    is_listing: bool
+    """Whether it is a file of source code, with next to no prose."""
 
 
 def files_in(site: Path) -> list[str]:
@@ -100,7 +103,8 @@ def _page(path: str, content: Content, repeated: set[str], names_index: bool) ->
     is_folder = not names_index and path.rpartition("/")[2] == HOME
     sections = list(_sections(blocks, content.title or path))
     address = path.removesuffix(HOME) if is_folder else path
-    return Page(path, address, content.language, sections, links)
+    code, prose = (sum(len(b.text) for b in blocks if b.kind == kind) for kind in ("code", "text"))
+    return Page(path, address, content.language, sections, links, code > _LISTING_RATIO * prose)
 
 
 def _sections(blocks: list[Block], title: str) -> Iterator[Section]:

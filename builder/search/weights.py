@@ -27,8 +27,8 @@ _UPPER_HEADING = 0.7
 _TITLE = 6.0
 _LINK_TEXT = 1.0
 _REFERENCES = 0.03
-_HISTORY = 0.7
-# These mention everything in passing, and are seldom what a question is about.
+_SECONDARY = 0.7
+# Like listings of source code, these mention everything and explain little.
 _IS_HISTORY = re.compile(r"(^|/)(releases?|release.?notes|change.?log|changes|whats.?new)\b", re.I)
 
 Weights = dict[str, float]
@@ -76,7 +76,7 @@ def weigh(pages: list[Page], terms: Mapping[str, Terms]) -> Iterator[tuple[Weigh
     section_scorer = _Scorer(list(chain(*parts)), _SATURATION)
     for page, whole, sections in zip(pages, wholes, parts, strict=True):
         standing = 1 + _REFERENCES * math.log1p(len(referrers[page.path]))
-        standing *= _HISTORY if _IS_HISTORY.search(page.path) else 1
+        standing *= _SECONDARY if page.is_listing or _IS_HISTORY.search(page.path) else 1
         yield page_scorer(whole, standing), [section_scorer(each, standing) for each in sections]
 
 

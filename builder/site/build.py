@@ -14,6 +14,7 @@ from ..project import Project, load_project
 from ..project.output_folder import write_output
 from ..project.published import PublicFiles
 from ..sandbox import files_built_in, sandbox_built_in
+from ..search.built_in import site_search
 from ..toolchain import Toolchain, get_toolchain
 from .bundles import RUNTIME_BUNDLES, open_bundler
 from .licences import licence_notices
@@ -25,6 +26,7 @@ _BUILT_IN: tuple[Callable[[Project, Toolchain], BuiltIn | None], ...] = (
     openapi_for_pages,
     files_built_in,
     sandbox_built_in,
+    site_search,
 )
 
 
@@ -38,7 +40,10 @@ class Built:
 
 
 def build(folder: Path, out: Path) -> Built:
-    project = load_project(folder, out)
+    return build_loaded(load_project(folder, out), out)
+
+
+def build_loaded(project: Project, out: Path) -> Built:
     PublicFiles(project.folder, project.server).check_output(out)
     page = render_page(project)
     toolchain = get_toolchain()
@@ -56,9 +61,9 @@ def build(folder: Path, out: Path) -> Built:
     paths = {role: f"assets/runtime/{name}" for role, name in names.items()}
     files = {paths[role]: content for role, content in runtime.items()}
     files["assets/LICENSES.txt"] = licence_notices(toolchain, payload.libraries)
-    files |= {f"assets/{name}": content for name, content in entries.items()}
     for each in built_in:
         files |= each.files
+    files |= {f"assets/{name}": content for name, content in entries.items()}
     if page is not None:
         files["index.html"] = with_versions(page, entries)
     write_output(out, files)

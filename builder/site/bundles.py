@@ -49,7 +49,11 @@ class Bundler:
             self._folder, project, payload.tools, payload.script, files, payload.built_in
         )
         classic = ["--format=iife", "--define:BUNDLE_URL=document.currentScript.src"]
-        has = {"HAS_BUILT_IN": payload.built_in, "HAS_FILES": "files" in files}
+        has = {
+            "HAS_BUILT_IN": payload.built_in,
+            "HAS_FILES": "files" in files,
+            "HAS_SEARCH": project.has_search,
+        }
         flags = [f"--define:{name}={'true' if used else 'false'}" for name, used in has.items()]
         module = ["--format=esm", "--define:BUNDLE_URL=import.meta.url", "--out-extension:.js=.mjs"]
         return {

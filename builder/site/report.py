@@ -17,6 +17,8 @@ _LOADED = {
     "charts": "first chart",
     "tables": "first sorted table",
     "mathml": "first formula",
+    "search": "at start",
+    "stemmers": "first search",
     **dict.fromkeys(["tools", "project", "requirements"], "first keystroke"),
     **dict.fromkeys(["files", "catalogue", "sandbox"], "first message"),
     **dict.fromkeys(["sandboxes", "frame", "isolated", "notebook"], "first use"),

@@ -23,6 +23,7 @@ from ..ports import ApprovalExpiredError, OpenStep
 from ..protocol.messages import ImageBlock, TextBlock, new_id
 from ..tasks import ended, spawn
 from ..tools import Attachment, PageStep, ToolProgress
+from ..tools.definition import SourceSection
 from .bookmark import Bookmark
 from .handover import Arrival, read_note, take_over
 from .navigator import Done, Navigator
@@ -248,6 +249,10 @@ class Controller:
         """Like `set_steps`, it does nothing unless that call is under way here."""
         if self._turn:
             self._turn.show_on_card(call_id, progress, attachments)
+
+    def keep_sources(self, call_id: str, sources: tuple[SourceSection, ...]) -> None:
+        if self._turn:
+            self._turn.keep_sources(call_id, sources)
 
     def set_steps(self, call_id: str, steps: tuple[PageStep, ...]) -> Save | None:
         """Gives the save that has them, for an action whose next step may leave the page."""

@@ -96,7 +96,9 @@ class Display:
         if not (known and same_call and (known[2] and known[2].progress) is progress):
             card = CallState(call.call_id, call.outcome, call.steps)
             read_only = call.could_write is False
-            run = ToolRun(call.call_id, read_only, call.duration_ms, progress, call.outputs)
+            run = ToolRun(
+                call.call_id, read_only, call.duration_ms, progress, call.outputs, call.sources
+            )
             known = self._cards[call.id] = call, card, run if call.outcome in RAN else None
         return known
 

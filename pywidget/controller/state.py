@@ -12,6 +12,7 @@ from ..observable import Observable
 from ..protocol.json_codec import OMIT_NONE, JsonObject
 from ..protocol.messages import Conversation, Message, ModelState
 from ..tools import PageStep, ToolDefinition, ToolProgress
+from ..tools.definition import SourceSection
 
 
 class Status(StrEnum):
@@ -70,6 +71,8 @@ class ToolRun:
     progress: ToolProgress | None = field(default=None, metadata=OMIT_NONE)
     """What a running Python tool last reported. `fraction` runs from 0 to 1."""
     attachments: tuple[Output, ...] | None = field(default=None, metadata=OMIT_NONE)
+    sources: tuple[SourceSection, ...] | None = field(default=None, metadata=OMIT_NONE)
+    """What `site.search` or `site.read` gave the model."""
 
 
 @dataclass(frozen=True, slots=True)

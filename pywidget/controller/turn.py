@@ -28,7 +28,7 @@ from ..protocol.messages import Context, TextBlock, new_id
 from ..protocol.stream import RunContext
 from ..tasks import ended, logger, spawn
 from ..tools import Attachment, PageStep, ToolCallContext, ToolProgress
-from ..tools.definition import PAGE_SOURCE
+from ..tools.definition import PAGE_SOURCE, SourceSection
 from .approvals import Approvals
 from .display import Display
 from .handover import Arrival, PageHandover
@@ -114,6 +114,10 @@ class Turn:
             if attachments:
                 self.recorder.add_outputs(call_id, attachments)
             self._show()
+
+    def keep_sources(self, call_id: str, sources: tuple[SourceSection, ...]) -> None:
+        if self.running:
+            self.recorder.update(call_id, sources=sources)
 
     def set_steps(self, call_id: str, steps: tuple[PageStep, ...]) -> Save | None:
         if not self.running:

@@ -25,6 +25,7 @@ from ..protocol.messages import (
 )
 from ..protocol.stream import StopReason, Usage
 from ..tools import PageStep
+from ..tools.definition import SourceSection
 from ..tools.layouts import ChartLayout, TableLayout
 
 UNFINISHED_PREFIX = "unfinished-"
@@ -228,6 +229,7 @@ class Call(_Entry):
     outputs: tuple[Output, ...] | None = field(default=None, metadata=OMIT_NONE)
     steps: tuple[PageStep, ...] | None = field(default=None, metadata=OMIT_NONE)
     """A page action in words for people, with what came of each step."""
+    sources: tuple[SourceSection, ...] | None = field(default=None, metadata=OMIT_NONE)
 
     @cached_property
     def message(self) -> Message:

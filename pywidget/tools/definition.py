@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Annotated, Any, Literal
 
 from ..errors import protocol_error
-from ..protocol.json_codec import OMIT_NONE, JsonObject, Rule, ShapeError, Text, read
+from ..protocol.json_codec import NOT_EMPTY, OMIT_NONE, JsonObject, Rule, ShapeError, Text, read
 from .layouts import ChartLayout, TableLayout
 
 NAME_PATTERN = r"^[A-Za-z0-9_.-]{1,128}$"
@@ -136,6 +136,16 @@ class Attachment:
     """Whether the file has more rows or columns than `cells`."""
     table: TableLayout | None = field(default=None, metadata=OMIT_NONE)
     chart: ChartLayout | None = field(default=None, metadata=OMIT_NONE)
+
+
+@dataclass(frozen=True, slots=True)
+class SourceSection:
+    """A section of the site that a call gave to the model."""
+
+    path: str
+    """Within the site, so that it holds when the site moves."""
+    anchor: str
+    headings: Annotated[tuple[str, ...], NOT_EMPTY]
 
 
 def read_result(value: Any) -> ToolResult:

@@ -38,15 +38,16 @@ def test_numpy_totals_a_csv_file_and_charts_it(page, tmp_path):
     assert (project / "pywidget.lock").read_bytes() == lock
 
 
-def test_a_documentation_site_answers_from_its_own_pages_and_links_to_them(page, tmp_path):
+def test_a_documentation_site_searches_its_own_pages_and_links_to_them(page, tmp_path):
     project = copy_of("docs_site", tmp_path)
     shutil.rmtree(project / "site/assistant", ignore_errors=True)
     build(project, project / "site/assistant")
     with static_host(project / "site") as url:
         page.goto(url)
-        page.get_by_role("button", name="How do I get a deleted file back?").click()
+        page.get_by_role("textbox", name="Type a message").fill("How do I get a deleted file back?")
+        page.get_by_role("button", name="Send").click()
         messages = page.locator("[part=messages]")
-        expect(messages).to_contain_text("never overwrites a file")
+        expect(messages).to_contain_text("Search results from this site")
         messages.get_by_role("link", name="Restore a deleted file").click()
         expect(page).to_have_url(f"{url}/restoring.html#one-file")
         expect(page.get_by_role("heading", name="Restore a deleted file")).to_be_visible()

@@ -161,6 +161,7 @@ export class Session {
       withView: Boolean(link),
       draftOwner: link?.draftOwner() || null,
       imageTitle,
+      ...(HAS_SEARCH && { search: BUILD.builtIn.search as Api.JsonObject }),
     };
   }
 

@@ -58,9 +58,9 @@ export class Downloads {
     return runScript({ url: this.urlOf(role), entry: this.#entry }, (script) => import(script));
   }
 
-  /** A runtime file that has no role is asked for by its name. */
+  /** A name that is no role is a path in the runtime folder. */
   urlOf(role: string): string {
-    return this.#files[role] ?? new URL(role, this.#files.agent).href;
+    return this.#files[role] ?? new URL(role, this.#files.worker).href;
   }
 
   async #get<T>(role: string, read: (file: Response) => Promise<T>): Promise<T> {

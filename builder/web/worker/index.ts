@@ -65,6 +65,7 @@ async function startAgent(startup: Startup): Promise<Channel> {
   const bridge: Bridge = new Bridge((packet) => fromWorker(packet), {
     ...records,
     exchange: (request: WireRequest, signal: AbortSignal) => exchange(direct, request, signal),
+    addresses: () => [self.origin, startup.entry],
     read: (role: string) => downloads.pack(role),
     has: (role: string) => role in startup.files,
     async sandbox(method: keyof Sandboxes, given: never[]) {

@@ -16,7 +16,7 @@ from ...runtime.interceptors import intercepted
 from ...runtime.options import Ask
 from ...tasks import ended
 from ...tools import PageStep, ToolCallContext, ToolDefinition, ToolResult
-from ...tools.definition import PAGE_SOURCE, READ_PAGE
+from ...tools.definition import PAGE_SOURCE, READ_PAGE, SourceSection
 from .bridge import Bridge, Remote
 from .packs import Packs
 
@@ -39,6 +39,10 @@ class PageLink:
 
     def _show(self, call_id: str, steps: tuple[PageStep, ...]) -> Awaitable[None]:
         return ended(*(controller.set_steps(call_id, steps) for controller in self._controllers))
+
+    def keep_sources(self, call_id: str, sources: tuple[SourceSection, ...]) -> None:
+        for controller in self._controllers:
+            controller.keep_sources(call_id, sources)
 
     async def open(self, ref: int) -> tuple[ToolDefinition, ...]:
         await self._packs.require("pagetools")

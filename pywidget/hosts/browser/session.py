@@ -1,7 +1,7 @@
 """One controller of the page, assembled from its options."""
 
 from collections.abc import Awaitable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Literal
 
@@ -11,14 +11,17 @@ from ...controller.bookmark import Bookmark
 from ...memory import MemorySettings
 from ...models import Provider, ProviderModel
 from ...ports import Model
+from ...protocol.json_codec import OMIT_NONE, JsonObject
 from ...protocol.wire import LISTED_CONVERSATIONS, Endpoint, HttpModel
 from ...trace import TraceLog, TraceSnapshot, TraceStorage
 from ...views.drafts import DraftOwner
 from .bridge import Remote, Service
+from .built_in import open_view
 from .database import Database
 from .dispatch import serve
 from .intents import Intents
 from .local_network import LocalNetworkAware
+from .no_model import NoModel
 from .patches import diff
 from .publisher import Publisher
 from .remote import (
@@ -55,6 +58,14 @@ class SessionConfig:
     image_title: str
     draft_owner: str | None
     """The conversation whose draft the widget has restored."""
+    search: JsonObject | None = field(default=None, metadata=OMIT_NONE)
+    """The build's settings for `[search]`."""
+
+    @property
+    def has_model(self) -> bool:
+        return bool(
+            self.own_model or self.provider or self.endpoint is not None or not self.runtime
+        )
 
     @property
     def home(self) -> Home:
@@ -92,13 +103,14 @@ class Session:
         self._options = (
             runtime_options(page, config.runtime, shared, *hooks) if config.runtime else None
         )
+        engine = None if self._options else RemoteEngine(page)
         agent = Agent(
             self._model(),
             model_name=config.provider.model if config.provider else None,
             instructions=config.instructions,
             memory=config.memory,
             options=self._options,
-            engine=None if self._options else RemoteEngine(page),
+            engine=engine if config.has_model else NoModel(),
         )
         traces = self._traces if config.tracing else None
         self._controller: Controller = Controller(
@@ -111,7 +123,15 @@ class Session:
         )
         self.tables = TablePages(self._controller, shared.packs)
         shared.page_link.add(self._controller)
-        self._publisher = Publisher(page, shared.packs, with_view=config.with_view)
+        self._publisher = Publisher(
+            page,
+            shared.packs,
+            with_view=config.with_view,
+            open_additions=partial(open_view, "search", config.search, shared)
+            if config.search
+            else None,
+            has_model=config.has_model,
+        )
         self._controller.subscribe(self._publisher)
         self._traces.subscribe(self._publish_traces)
         if config.with_view:
@@ -142,7 +162,7 @@ class Session:
     async def _prepare(self) -> Preparation:
         prepared = await self._page.call("prepare")
         tools = RemoteTools.of(self._page, prepared)
-        if tools.definitions:
+        if tools.definitions and self._config.has_model:
             self._shared.packs.prefetch("validation")
         failures = tuple(map(self._page.bridge.error_from, prepared["failures"]))
         # A host's own engine may have interceptors too, which cannot be reached from here.

@@ -23,6 +23,7 @@ class Options:
     with_file_tools: bool = True
     open_api: Callable[[Environment], Tools | None] = lambda _: None
     """Gives the tools of [openapi]."""
+    site_tools: Tools | None = None
     instructions: str | None
     model: Mapping[str, Any]
     limits: Mapping[str, int]

@@ -33,7 +33,7 @@ class Sources:
             model,
             screen,
         )
-        self._local: list[Tools] = []
+        self._local: list[Tools] = [options.site_tools] if options.site_tools else []
         if options.with_file_tools:
             self._local.append(ThreadedToolbox(file_tools(options.folder, private)))
         if api := options.open_api(environment):

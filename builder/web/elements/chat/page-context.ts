@@ -1,6 +1,7 @@
 // Tells the model which page of the site the visitor is on, and what they have selected there.
 
 const WIDGET = "patchbridge-agent";
+const PRIVATE = "[data-agent-private]";
 const MAX_SELECTED_CHARACTERS = 2000;
 
 let selected = { path: "", text: "" };
@@ -9,7 +10,7 @@ function selectedText(): string {
   const selection = getSelection();
   // What is selected in a field is collapsed here, and is the visitor's own.
   if (!selection?.rangeCount || selection.getRangeAt(0).collapsed) return "";
-  const hidden = [...document.querySelectorAll("[data-agent-private]")];
+  const hidden = [...document.querySelectorAll(PRIVATE)];
   const range = selection.getRangeAt(0);
   if (hidden.some((each) => range.intersectsNode(each))) return "";
   return selection.toString().trim().slice(0, MAX_SELECTED_CHARACTERS);
@@ -33,8 +34,9 @@ export async function withPage(own: unknown): Promise<object> {
   const named = [...document.querySelectorAll("[id]")].some(
     ({ id }) => hash === `#${id}` || hash === `#${encodeURI(id)}`,
   );
+  const title = document.body.closest(PRIVATE) ? undefined : document.title;
   return {
-    page: { url: pathname + (named ? hash : ""), title: document.title },
+    page: { url: pathname + (named ? hash : ""), title },
     selectedText: (selected.path === pathname && selected.text) || undefined,
     context: (await own) || undefined,
   };

@@ -4,7 +4,7 @@ import { useMemo } from "preact/hooks";
 import type { ViewNode } from "../../generated/internal";
 import type { Props } from "../chat/chat";
 
-const INLINE = /^(#link|code|em|s|span|strong)$/;
+const INLINE = /^(#link|#site-link|code|em|s|span|strong)$/;
 
 function spoken(node: ViewNode): string {
   if (typeof node === "string") return node;

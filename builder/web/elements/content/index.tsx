@@ -18,6 +18,7 @@ import outputs from "./outputs.css";
 import { Overlays } from "./overlays";
 import { Notices, remedies } from "./problems";
 import { Reply } from "./reply";
+import site from "./site.css";
 import { Thumbnails } from "./thumbnails";
 import { Transcript } from "./transcript";
 import transcript from "./transcript.css";
@@ -52,6 +53,7 @@ sheet.replaceSync(
     outputs,
     filesCss,
     versionsCss,
+    site,
     approval,
     conversations,
   ].join("\n"),

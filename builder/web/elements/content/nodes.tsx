@@ -12,6 +12,7 @@ import { Chart } from "./chart";
 import { DownloadButton, Picture } from "./download";
 import { FileLink, SentFile } from "./file-views";
 import { memoize } from "./memoize";
+import { SearchResults, SiteLink } from "./site";
 import { Table } from "./table";
 
 type Attributes = Record<string, string>;
@@ -98,6 +99,8 @@ export function mounter(props: Props, titleOf: (name: string) => string): Mount 
           .split(/\{(\d)\}/)
           .map((piece, at) => (at % 2 ? parts[Number(piece)] : piece)),
       "#link": link,
+      "#site-link": ({ href = "" }, children) => <SiteLink href={href}>{children}</SiteLink>,
+      "#results": (_, children) => <SearchResults>{children}</SearchResults>,
       "#image": ({ src }) => <img src={src} alt={texts.image} referrerpolicy="no-referrer" />,
       "#offer": ({ src = "", alt = "" }) => (
         <ImageOffer key={src} src={src} alt={alt} texts={texts} />

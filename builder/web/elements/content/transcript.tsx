@@ -120,7 +120,7 @@ export function Transcript({ chat, texts }: Props) {
   // A reopened conversation has no outcome, but shows that it was cut off by how it ends.
   const unanswered = (messages.at(-1)?.role ?? "assistant") !== "assistant";
   const cutOff = runOutcome ? runOutcome.type !== "completed" : unanswered;
-  const unfinished = cutOff && !error && !chat.busy && !busyElsewhere;
+  const unfinished = cutOff && !error && !chat.busy && !busyElsewhere && controller.view.hasModel;
   const resume = (event: Event) => {
     focusComposer(event);
     void controller.intents.continueAnswer(texts.continueRequest);

@@ -33,6 +33,8 @@ function modelOptions(element: Element): CreateAgentControllerOptions {
     gateway: gatewayPath,
   };
   const rule = BUILD.modelRules.find(({ when }) => when.every((fact) => facts[fact])) as ModelRule;
+  // With neither an endpoint nor a model, each question gets search results.
+  if (HAS_SEARCH && rule.use === "search") return {};
   switch (rule.use) {
     case "provider": {
       const url = rule.url ?? facts["model-url"];
@@ -45,7 +47,7 @@ function modelOptions(element: Element): CreateAgentControllerOptions {
       const history = (attribute("history") ?? gatewayHistory) as "local" | undefined;
       return { endpoint: new URL(gatewayPath as string, entryUrl).href, history };
     }
-    case "script": {
+    default: {
       // Stored apart, so that a scripted answer never shows up later as that of a real model.
       const storageKey = `${attribute("storage-key") ?? defaultScope}:script`;
       return { model: scriptedModel, storageKey };

@@ -6,6 +6,7 @@ import type * as Api from "../../api/types";
 import { ShellElement, styleSheet } from "../../common/element";
 import { languageOf } from "../../common/language";
 import { Chat } from "../chat/chat";
+import { watchSelection, withPage } from "../chat/page-context";
 import { frameVariables } from "../chat/theme";
 import { TEXTS, type Texts } from "../texts/frame";
 import { CONTROLLER_ATTRIBUTES, modelOrigin, optionsFor } from "./attributes";
@@ -16,6 +17,8 @@ import layout from "./layout.css";
 import modes from "./modes.css";
 
 const sheet = styleSheet(frameVariables(), layout, controls, modes, bare);
+
+if (HAS_SEARCH) watchSelection();
 
 const VIEW_ATTRIBUTES = ["title", "login-url", "mode", "open", "suggestions"];
 const MODES = ["inline", "popup", "sidebar"];
@@ -136,7 +139,7 @@ export class PatchBridgeAgentElement extends ShellElement {
       ...optionsFor(this),
       transport: this.#transport ?? undefined,
       runtime: this.#runtime ?? undefined,
-      context: () => this.context?.(),
+      context: () => (HAS_SEARCH ? withPage(this.context?.()) : this.context?.()),
       onEvent: (event) => this.#dispatch(event.type, event),
     });
     if (this.#floats && chat.wasOpen.get()) this.open = true;

@@ -5,6 +5,7 @@ Each kind is a module here, which arrives in the pack of the same name and has
 """
 
 import importlib
+from collections.abc import Callable
 from typing import Any
 
 from ....ports import Tools
@@ -12,6 +13,12 @@ from ....protocol.json_codec import JsonObject, loads, read
 from ....tools import ToolCallContext, ToolDefinition, ToolResult
 from ..bridge import Bridge, Remote
 from ..shared import Shared
+
+
+async def open_view(kind: str, settings: Any, shared: Shared, redraw: Callable[[], None]) -> Any:
+    """For a kind whose module also has an `open_view`: see `publisher.OpenAdditions`."""
+    await shared.packs.require(kind)
+    return await importlib.import_module(f".{kind}", __name__).open_view(settings, shared, redraw)
 
 
 class BuiltInTools:
