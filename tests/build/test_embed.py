@@ -21,7 +21,8 @@ TAGS += '<script src="s.js" defer=""></script>'
         "<HTML><BODY>設定\r@</BODY ></HTML>",
         "<!doctype html><p>設定@</html>\n",
         "<!DOCTYPE html><title>a</body></title><p>設定\n@",
-        "<body><script>'</body>'</script><!-- </body> --><a title='></body>'>@</body><!--</body>-->",
+        "<body><script>'</body>'</script><!-- </body> --><a title='></body>'>"
+        "@</body><!--</body>-->",
         "<body><pre>&lt;patchbridge-agent&gt;</pre><!-- <patchbridge-agent> -->a < b, it's@</body>",
     ],
 )
@@ -48,7 +49,9 @@ def test_a_part_of_a_page_or_one_with_its_own_widget_is_left_alone(page):
     ],
 )
 def test_the_script_is_found_from_the_pages_base(base, src):
-    assert f'src="{src}"' in with_popup(f"<head>{base}".encode(), "a/b/c.html", "s.js", None).decode()
+    assert (
+        f'src="{src}"' in with_popup(f"<head>{base}".encode(), "a/b/c.html", "s.js", None).decode()
+    )
 
 
 def test_it_needs_no_project_and_a_second_run_follows_the_site(tmp_path):

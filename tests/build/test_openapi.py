@@ -36,7 +36,8 @@ paths:
     get:
       summary: Lampes allumées
       parameters:
-        - &on {name: on, in: query, schema: {type: string, enum: [on, NO, 2024-01-31, 12:30, 007, 5]}}
+        - &on {name: on, in: query,
+               schema: {type: string, enum: [on, NO, 2024-01-31, 12:30, 007, 5]}}
         - {<<: *on, name: watts, schema: {type: number, maximum: 1e3}}
       responses:
         200: {description: Fine, content: {text/csv: {}}}

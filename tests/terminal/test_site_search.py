@@ -12,7 +12,9 @@ def test_the_site_is_searched_and_read_without_a_build(chat, model):
     page = '<div class="document"><h1>Backups</h1><h2 id="keep">Keeping</h2>Thirty days.</div>'
     chat.write("site/guide/index.html", page)
     chat.write("site/blog/index.html", page)
-    model.will([Call("site.search", {"query": "backup"}), Call("site.read", {"url": "guide/"})], "30")
+    model.will(
+        [Call("site.search", {"query": "backup"}), Call("site.read", {"url": "guide/"})], "30"
+    )
     assert chat.run("How long?").stdout.strip() == "30"
     section = {"url": "/guide/#keep", "headings": "Backups > Keeping", "text": "Thirty days."}
     assert list(map(json.loads, tool_results(model))) == [{"sections": [section]}] * 2

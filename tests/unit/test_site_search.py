@@ -62,7 +62,10 @@ async def test_a_section_has_its_address_its_headings_and_its_code_and_tables(tm
 
 
 async def test_an_identifier_is_found_whole_before_its_parts(tmp_path):
-    pages = {"a.html": page("Set MAX_AGE or use JsonResponse."), "b.html": page("Max age, max age.")}
+    pages = {
+        "a.html": page("Set MAX_AGE or use JsonResponse."),
+        "b.html": page("Max age, max age."),
+    }
     site = Indexed(tmp_path, pages)
     assert await site.urls("max_age") == ["/docs/a.html", "/docs/b.html"]
     assert await site.urls("json responses") == ["/docs/a.html"]

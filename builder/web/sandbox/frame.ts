@@ -22,9 +22,9 @@ function start(code: BlobPart): Worker {
 // Held, since a browser may end a worker that nothing refers to.
 let worker: Worker | undefined;
 
-onmessage = ({ source, ports: [watch, forWorker] }) => {
+self.onmessage = ({ source, ports: [watch, forWorker] }) => {
   if (source !== parent || !watch || !forWorker) return;
-  onmessage = null;
+  self.onmessage = null;
   watch.onmessage = ({ data: code }) => {
     watch.onmessage = () => watch.postMessage(null);
     try {

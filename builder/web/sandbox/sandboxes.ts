@@ -100,7 +100,8 @@ class Sandbox {
 
   #receive(data: unknown): void {
     if (isAnswer(data)) this.#onAnswer?.(data);
-    else if (isObject(data) && Number.isFinite(data.progress)) this.#progress = Number(data.progress);
+    else if (isObject(data) && Number.isFinite(data.progress))
+      this.#progress = Number(data.progress);
     else {
       const said = isObject(data) && typeof data.failed === "string" && data.failed.slice(0, 500);
       this.end(new Error(said || "its answer cannot be read."));

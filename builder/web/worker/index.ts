@@ -66,7 +66,7 @@ async function startAgent(startup: Startup): Promise<Channel> {
     ...records,
     exchange: (request: WireRequest, signal: AbortSignal) => exchange(direct, request, signal),
     addresses: () => [self.origin, startup.entry],
-    read: (role: string) => downloads.pack(role),
+    readFile: (role: string) => downloads.pack(role),
     has: (role: string) => role in startup.files,
     async sandbox(method: keyof Sandboxes, given: never[]) {
       sandboxes ??= (await downloads.module<SandboxesModule>("sandboxes")).sandboxes(downloads);

@@ -49,10 +49,10 @@ def describe_upload(name: str, hint: Any) -> Argument | None:
     if origin is Annotated and all(isinstance(note, str) for note in parts[1:]):
         if inner := describe_upload(name, parts[0]):
             return Argument(name, inner.schema | {"description": " ".join(parts[1:])}, inner.read)
-    elif origin in (Union, UnionType) and len(parts) == 2 and NoneType in parts:
-        if some := describe_upload(name, parts[parts[0] is NoneType]):
-            schema = some.schema | {"type": [some.schema["type"], "null"]}
-            return Argument(name, schema, lambda v: None if v is None else some.read(v))
+    is_optional = origin in (Union, UnionType) and len(parts) == 2 and NoneType in parts
+    if is_optional and (some := describe_upload(name, parts[parts[0] is NoneType])):
+        schema = some.schema | {"type": [some.schema["type"], "null"]}
+        return Argument(name, schema, lambda v: None if v is None else some.read(v))
     raise ConfigError("can have a file only as Upload, list[Upload], or one of those | None")
 
 

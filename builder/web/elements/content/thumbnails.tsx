@@ -19,25 +19,28 @@ export function Thumbnails(props: Props) {
   const urls = useMemo(() => images.map(imageUrl), [images]);
   return (
     <>
-    <div class="files" hidden={!images.some(isFile)}>
-      {images.filter(isFile).map((file) => (
-        <DraftFile key={file} {...props} attachment={file} />
-      ))}
-    </div>
-    <div class="thumbnails" hidden={images.every(isFile)}>
-      {images.map((image, at) => urls[at] && (
-        <span key={image}>
-          <img src={urls[at]} alt={texts.image} />
-          <button
-            type="button"
-            aria-label={texts.removeImage}
-            onClick={() => drafts.edit({ images: images.filter((each) => each !== image) })}
-          >
-            <Icon name="close" />
-          </button>
-        </span>
-      ))}
-    </div>
+      <div class="files" hidden={!images.some(isFile)}>
+        {images.filter(isFile).map((file) => (
+          <DraftFile key={file} {...props} attachment={file} />
+        ))}
+      </div>
+      <div class="thumbnails" hidden={images.every(isFile)}>
+        {images.map(
+          (image, at) =>
+            urls[at] && (
+              <span key={image}>
+                <img src={urls[at]} alt={texts.image} />
+                <button
+                  type="button"
+                  aria-label={texts.removeImage}
+                  onClick={() => drafts.edit({ images: images.filter((each) => each !== image) })}
+                >
+                  <Icon name="close" />
+                </button>
+              </span>
+            ),
+        )}
+      </div>
     </>
   );
 }

@@ -77,7 +77,13 @@ function Turn({ fragment, mount, ...props }: Props & { fragment: Fragment; mount
   return (
     <div class={questionId ? "turn asked" : "turn"} ref={own}>
       {editing ? (
-        <Editor {...props} id={questionId} profiles={profiles} onSent={() => setEditedId(null)} onCancel={cancel} />
+        <Editor
+          {...props}
+          id={questionId}
+          profiles={profiles}
+          onSent={() => setEditedId(null)}
+          onCancel={cancel}
+        />
       ) : (
         nodes.map(mount)
       )}
@@ -86,7 +92,9 @@ function Turn({ fragment, mount, ...props }: Props & { fragment: Fragment; mount
           {versions.map((each) => (
             <Versions key={each.of} {...props} versions={each} />
           ))}
-          {id && <CopyButton {...props} label={texts.copy} text={() => textOf(chat, id, profiles)} />}
+          {id && (
+            <CopyButton {...props} label={texts.copy} text={() => textOf(chat, id, profiles)} />
+          )}
           {questionId && (
             <IconButton icon="edit" label={texts.edit} onClick={() => setEditedId(questionId)} />
           )}

@@ -13,7 +13,7 @@ from ..shared import Shared
 
 async def open_tools(first_file: str, shared: Shared) -> Tools:
     async def read_file(name: str) -> bytes:
-        return bytes(await shared.worker.call("read", name))
+        return bytes(await shared.worker.call("readFile", name))
 
     listing = read(Listing, json.loads(await read_file(first_file)))
     return ApiTools(listing, read_file, partial(check_when_loaded, shared.packs))

@@ -43,7 +43,7 @@ async def _open_index(settings: JsonObject, shared: Shared) -> SiteIndex:
 
     async def read_file(name: str) -> bytes:
         try:
-            return bytes(await shared.worker.call("read", f"{manifest.folder}/{name}.pack"))
+            return bytes(await shared.worker.call("readFile", f"{manifest.folder}/{name}.pack"))
         except AgentError as error:
             raise ToolError(f"The site's index cannot be read. {error}") from error
 

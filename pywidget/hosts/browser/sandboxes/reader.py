@@ -30,7 +30,7 @@ class Reader:
 
     async def catalogue(self) -> Catalogue:
         if not self._catalogue:
-            pack = await self._worker.call("read", "catalogue")
+            pack = await self._worker.call("readFile", "catalogue")
             self._catalogue = read(Catalogue, loads(pack.decode()))
         return self._catalogue
 

@@ -41,7 +41,7 @@ class Sandbox:
     async def install(self, roles: Sequence[str]) -> None:
         wanted = [role for role in roles if role not in self.installed]
         try:
-            packs = await asyncio.gather(*(self._worker.call("read", role) for role in wanted))
+            packs = await asyncio.gather(*(self._worker.call("readFile", role) for role in wanted))
         except AgentError as error:
             raise ToolError(f"A package could not be fetched: {error}") from error
         for role, pack in zip(wanted, packs, strict=True):
