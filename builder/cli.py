@@ -163,6 +163,61 @@ def doctor(project: Path, origin: str | None) -> None:
     sys.exit(doctor.examine(_terminal_options(project), origin))
 
 
+@main.command("eval")
+@click.argument("cases", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.option(
+    "--project",
+    default=".",
+    show_default=True,
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="The folder with pywidget.toml.",
+)
+@click.option("--script", is_flag=True, help="Play the project's script in place of its model.")
+@click.option(
+    "--repeat", default=1, show_default=True, type=click.IntRange(1), help="Runs of each case."
+)
+@click.option(
+    "--concurrency", default=4, show_default=True, type=click.IntRange(1), help="Runs at a time."
+)
+@click.option(
+    "--threshold",
+    default=1.0,
+    show_default=True,
+    type=click.FloatRange(0, 1),
+    help="The share of runs that must pass.",
+)
+@click.option(
+    "--json",
+    "json_file",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="A file to write each run to, with its calls and answers.",
+)
+def evaluate(cases: Path, project: Path, script: bool, **given: Any) -> None:
+    """Run the conversations in CASES, a YAML or JSON file, and check what the agent does.
+
+    Writes are declined unless a case allows them or has a stub for them.
+
+    \b
+    Exit codes: 0 enough runs passed, 1 too few did, 2 bad settings or cases.
+    """
+    from pywidget.errors import ConfigError
+    from pywidget.hosts.terminal import Exit, evaluation
+
+    from .eval_file import load_cases
+
+    options = _terminal_options(project, with_file_tools=False)
+    try:
+        if script and not options.script:
+            raise ConfigError("--script needs `script` in pywidget.toml.")
+        if given["json_file"] and given["json_file"].resolve() == cases.resolve():
+            raise ConfigError("--json names the file of the cases, which would be overwritten.")
+        wanted = evaluation.EvalOptions(cases=load_cases(cases), plays_script=script, **given)
+    except ConfigError as error:
+        click.ClickException(str(error)).show()
+        sys.exit(Exit.BAD_SETTINGS)
+    sys.exit(evaluation.evaluate(options, wanted))
+
+
 def _terminal_options(folder: Path, **given: Any) -> "terminal.Options":
     from pywidget.hosts import terminal
     from pywidget.hosts.cpython.settings import SETTINGS_FILE
@@ -198,6 +253,8 @@ def _terminal_options(folder: Path, **given: Any) -> "terminal.Options":
         model=project.model,
         limits=project.limits,
         memory=project.memory,
+        agent_file=project.agent,
+        script=project.script,
         tool_files=[*project.server.tools, *project.tools],
         mcp_servers=project.server.mcp,
         site_tools=site_tools(project),

@@ -5,13 +5,13 @@ Run this module to write it beside the sources, where the type checker looks for
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
 
 from pywidget.hosts.cpython.provider import settings_in
 from pywidget.limits import Limits
 from pywidget.protocol.json_codec import dumps
 
 from .built_in import BuiltIn
+from .packs.payload import Described
 from .project import Project
 from .toolchain import WEB
 from .typescript.constants import constants
@@ -24,18 +24,19 @@ _NOTICE = "// Generated from Python. Do not edit it.\n\n"
 def write_generated(
     web: Path,
     project: Project,
-    tools: Sequence[Any] = (),
-    script: Sequence[str] | None = None,
+    described: Described = Described(),  # noqa: B008 (it is frozen)
     files: Mapping[str, str] | None = None,
     built_in: Sequence[BuiltIn] = (),
 ) -> None:
+    script, instructions = described.script, [described.instructions, project.instructions]
     build = {
-        "instructions": project.instructions,
+        "instructions": "\n\n".join(filter(None, instructions)) or None,
         "modelRules": model_rules(project.model, script is not None, project.has_search),
         "modelSettings": settings_in(project.model),
         "limits": Limits(**project.limits),
         "memory": project.memory,
-        "tools": tools,
+        "tools": described.tools,
+        "code": described.code,
         "builtIn": {each.kind: each.settings for each in built_in},
         "script": script,
         "files": files or {},

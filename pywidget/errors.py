@@ -3,6 +3,8 @@
 AgentError    a turn or a request failed; the visitor sees its code and message
 ToolError     a tool declined; the model reads the message and can try something else
 ConfigError   the site's developer set something up wrongly
+
+An agent's hooks raise Refuse and Retry.
 """
 
 from enum import StrEnum
@@ -90,6 +92,14 @@ class AgentError(Exception):
 
 class ToolError(Exception):
     """Raise this in a tool to give the model an error result with exactly this message."""
+
+
+class Refuse(Exception):  # noqa: N818 (it is a decision, and no error)
+    """Raise this in `before_question` or `after_answer`. The message is shown as the answer."""
+
+
+class Retry(Exception):  # noqa: N818
+    """Raise this in `after_answer`. The model reads the message, and answers again."""
 
 
 class ConfigError(Exception):

@@ -47,6 +47,32 @@ class Interrupt:
     tool: ToolDefinition
     arguments: JsonObject
     steps: tuple[PageStep, ...] | None = field(default=None, metadata=OMIT_NONE)
+    words: str | None = field(default=None, metadata=OMIT_NONE)
+    """The question to put to the user, from the tool's `confirm=`."""
+
+
+@dataclass(frozen=True, slots=True)
+class InquiryField:
+    name: str
+    label: str
+    """Empty if it is the only field, and the question says what it is for."""
+    kind: Literal["text", "integer", "number", "date", "boolean", "choice"]
+    required: bool
+    value: str = ""
+    """What it holds at first. A boolean's is "true" or "false"."""
+    choices: tuple[str, ...] = ()
+    help: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Inquiry:
+    """What a tool asks the user with `ask`."""
+
+    id: Text
+    question: str
+    fields: tuple[InquiryField, ...]
+    problem: str | None = None
+    """Why their last answer to it was not accepted."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,6 +109,14 @@ class MessagesAdded:
     model_state: ModelState | None
     usage: Usage | None = field(default=None, metadata=OMIT_NONE)
     """Of the last message, if that is a reply."""
+
+
+@dataclass(frozen=True, slots=True)
+class MessageUnrecorded:
+    """A sub-agent's message, or an answer that a hook did not accept. It is only for the trace."""
+
+    type: ClassVar = "message-unrecorded"
+    message: Message
 
 
 @dataclass(frozen=True, slots=True)
@@ -126,6 +160,7 @@ Progress = (
     | ReasoningStreamed
     | ReplyDiscarded
     | MessagesAdded
+    | MessageUnrecorded
     | ToolFound
     | ToolStarted
     | ToolFinished
@@ -149,6 +184,8 @@ class ModelCallStarted:
     type: ClassVar = "model-call-started"
     call_index: int
     response_message_id: str
+    within: str | None = field(default=None, metadata=OMIT_NONE)
+    """The name of the tool or the hook that makes the call, unless the conversation does."""
 
 
 @dataclass(frozen=True, slots=True)

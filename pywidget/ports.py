@@ -8,13 +8,13 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from .errors import AgentError, Code
-from .events import Interrupt, LifecycleEvent, Progress, RunResult
+from .events import Inquiry, Interrupt, LifecycleEvent, Progress, RunResult
 from .limits import Spent
 from .memory import MemorySettings
 from .protocol.json_codec import JsonObject
 from .protocol.messages import Context, Message
 from .protocol.stream import ModelEvent, ModelRequest, RunContext
-from .tools import ToolCallContext, ToolDefinition, ToolResult
+from .tools import ToolCallContext, ToolDefinition, ToolResult, Verdict
 
 ModelStream = AsyncGenerator[ModelEvent, None]
 
@@ -35,6 +35,14 @@ class Tools(Protocol):
     async def invoke(
         self, name: str, arguments: JsonObject, context: ToolCallContext
     ) -> ToolResult: ...
+
+
+async def words_for(
+    tools: Tools, name: str, arguments: JsonObject, context: ToolCallContext
+) -> Verdict:
+    """What a tool's `confirm=` says of a call. Tools of which any has one have this method."""
+    method = getattr(tools, "words_for", None)
+    return await method(name, arguments, context) if method else Verdict()
 
 
 class Hook(Protocol):
@@ -86,6 +94,9 @@ class Supervisor(Protocol):
     def notify(self, event: Progress) -> None: ...
 
     async def confirm(self, interrupt: Interrupt) -> bool: ...
+
+    async def ask(self, inquiry: Inquiry) -> dict[str, str] | None:
+        """What the user put in each field, or None if they would not say."""
 
     async def before_write(self) -> None:
         """Awaited before a call that is not read-only. Raising keeps the call from running."""

@@ -3,6 +3,7 @@
 import gzip
 import json
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -29,11 +30,21 @@ _IGNORED = re.compile(r"^pydantic(_core)?/|(^|/)tests?/")
 
 
 @dataclass(frozen=True)
+class Described:
+    """What importing the project's Python has shown."""
+
+    tools: Sequence[Any] = ()
+    script: Sequence[str] | None = None
+    instructions: str | None = None
+    code: Any = None
+    """An `AgentCode`."""
+
+
+@dataclass(frozen=True)
 class Payload:
     packs: Files
     """By role: those of AGENT_PACKS, tools, project, requirements."""
-    tools: list[Any]
-    script: list[str] | None
+    described: Described
     libraries: list[Path]
     """Zips of the third-party packages inside, for their licences."""
     built_in: list[BuiltIn]
@@ -51,10 +62,10 @@ def build_payload(toolchain: Toolchain, project: Project, built_in: list[BuiltIn
         # A sandbox starts from the tools' pack too.
         if "sandboxes" not in packs:
             del packs["tools"], sites[1]
-        return Payload(packs, [], None, sites, built_in)
-    entry = json.dumps({"tools": project.tools, "script": project.script}).encode()
+        return Payload(packs, Described(), sites, built_in)
+    entry = json.dumps({"agent": project.agent, "tools": project.tools, "script": project.script})
     files = {f"files/{name}": content for name, content in project.files.items()}
-    packs["project"] = as_pack({"entry.json": entry, **files})
+    packs["project"] = as_pack({"entry.json": entry.encode(), **files})
     required = []
     if project.requirements or project.wheels:
         required.append(libraries(toolchain, locked_packages(toolchain, project)))
@@ -63,7 +74,7 @@ def build_payload(toolchain: Toolchain, project: Project, built_in: list[BuiltIn
     if required:
         packs["requirements"] = _packed(required)
     described = _describe(toolchain, project, packs)
-    return Payload(packs, described["tools"], described["script"], sites + required, built_in)
+    return Payload(packs, Described(**described), sites + required, built_in)
 
 
 def _lacks_time_zones(project_files: Files, requirements: Files) -> bool:

@@ -32,6 +32,7 @@ class Project:
     folder: Path
     settings: Settings = field(default_factory=Settings)
     """As written. The fields below hold those that need more than a check of their type."""
+    agent: str | None = None
     tools: list[str] = field(default_factory=list)
     script: str | None = None
     requirements: list[str] = field(default_factory=list)
@@ -67,7 +68,7 @@ class Project:
 
     @property
     def has_python(self) -> bool:
-        return bool(self.tools or self.script)
+        return bool(self.agent or self.tools or self.script)
 
 
 def read_project(folder: Path) -> Project:
@@ -80,6 +81,7 @@ def read_project(folder: Path) -> Project:
         return Project(
             folder,
             settings,
+            agent=None if settings.agent is None else module_path(folder, settings.agent),
             tools=_modules(folder, settings.tools),
             script=None if settings.script is None else module_path(folder, settings.script),
             requirements=[each for each in requirements if not each.endswith(".whl")],
@@ -96,7 +98,8 @@ def load_project(folder: Path, out: Path) -> Project:
     project = read_project(folder)
     settings, public = project.settings, PublicFiles(project.folder, project.server)
     with _naming_the_file():
-        modules = [public.named(name) for name in (*project.tools, project.script) if name]
+        names = project.agent, *project.tools, project.script
+        modules = [public.named(name) for name in dict.fromkeys(names) if name]
         requirements = map(str.strip, settings.requirements)
         wheels = [public.named(each) for each in requirements if each.endswith(".whl")]
         page = public.named(settings.page) if isinstance(settings.page, str) else settings.page

@@ -100,6 +100,7 @@ class Server(Table):
 
 @dataclass(frozen=True)
 class Settings(Table):
+    agent: str | None = None
     instructions: str = ""
     tools: list[str] = field(default_factory=list)
     include: list[str] = field(default_factory=list)

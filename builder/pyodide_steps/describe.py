@@ -1,10 +1,9 @@
-"""Loads a project exactly as the tools' worker will, and describes its tools and its script."""
+"""Loads a project exactly as the tools' worker will, and describes its tools, agent and script."""
 
 import ast
 import json
 import shutil
 import sys
-import traceback
 from collections.abc import Iterator
 from importlib.machinery import PathFinder
 from importlib.util import find_spec, resolve_name
@@ -13,6 +12,8 @@ from typing import Any
 
 from pywidget.errors import ConfigError
 from pywidget.hosts.browser.tools_worker import open_project
+from pywidget.hosts.browser.turn_link import code_of
+from pywidget.hosts.project import explain
 from pywidget.protocol.json_codec import dumps
 from pywidget.tools import Toolbox
 from pywidget.tools.functions.declaring import declaration_of
@@ -23,14 +24,19 @@ _PROJECT = Path("/tmp/project/files")
 async def main(job: dict[str, Any]) -> dict[str, Any]:
     archives = {name: str(shutil.copy(f"/job/{name}.zip", "/tmp")) for name in job["packs"]}
     try:
-        toolbox, script = open_project(archives["project"], archives.get("requirements"))
-        _refuse_server_tools(toolbox)
+        opened = open_project(archives["project"], archives.get("requirements"))
+        _refuse_server_tools(opened.toolbox)
         if problem := _find_missing_import():
             return problem
     except (Exception, SystemExit) as error:
         missing = error.name if isinstance(error, ModuleNotFoundError) else None
-        return {"problem": _explain(error), "missing": missing}
-    return {"tools": json.loads(dumps(toolbox.definitions)), "script": script and script.questions}
+        return {"problem": explain(error, _PROJECT), "missing": missing}
+    return {
+        "tools": json.loads(dumps(opened.toolbox.definitions)),
+        "script": getattr(opened.script, "questions", None),
+        "instructions": opened.instructions,
+        "code": code_of(opened.toolbox, opened.rules),
+    }
 
 
 def _refuse_server_tools(toolbox: Toolbox) -> None:
@@ -82,16 +88,3 @@ def _locate(name: str) -> list[Path] | None:
         files += [Path(spec.origin)] if spec.origin else []
         folder /= part
     return files
-
-
-def _explain(error: BaseException) -> str:
-    places = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)]
-    text = str(error)
-    if isinstance(error, SyntaxError):
-        places, text = [*places, (error.filename or "", error.lineno)], error.msg
-    if not isinstance(error, ConfigError):
-        text = f"{type(error).__name__}: {text}"
-    for file, line in reversed(places):
-        if Path(file).is_relative_to(_PROJECT):
-            return f"{Path(file).relative_to(_PROJECT)}, line {line}: {text}"
-    return text

@@ -15,7 +15,7 @@ from pywidget.gateway import Gateway, GatewayLimits, Provider, User, create_app
 from pywidget.gateway.assets import Backend, assets_route
 from pywidget.hosts.cpython.environment import Environment
 from pywidget.hosts.cpython.provider import NoModelError, find_provider
-from pywidget.hosts.project import load_function, load_tools
+from pywidget.hosts.project import load_agent, load_function, load_tools
 from pywidget.tools import LOCAL_USER
 
 from ..project import Project, Server
@@ -73,7 +73,7 @@ def _gateway(
         public=server.public,
         origins=server.origins,
         # Outside public mode the page sends them, so that an element's attribute can change them.
-        instructions=project.instructions if server.public else None,
+        instructions=_instructions(project) if server.public else None,
         provider=provider,
         models=[*server.models, *([summary_model] if summary_model else [])],
         tools=load_tools(project.folder, server.tools),
@@ -83,6 +83,12 @@ def _gateway(
         folder=project.folder,
         debug=address.is_local and not (server.public or server.user),
     )
+
+
+def _instructions(project: Project) -> str | None:
+    if not project.agent:
+        return project.instructions
+    return load_agent(project.folder, project.agent).instructions_with(project.instructions)
 
 
 async def _local_user(request: Request) -> User | None:

@@ -45,13 +45,12 @@ class Bundler:
 
     def entry_scripts(self, project: Project, payload: Payload, files: Mapping[str, str]) -> Files:
         """The scripts that a page loads itself, by file name."""
-        write_generated(
-            self._folder, project, payload.tools, payload.script, files, payload.built_in
-        )
+        write_generated(self._folder, project, payload.described, files, payload.built_in)
         classic = ["--format=iife", "--define:BUNDLE_URL=document.currentScript.src"]
         has = {
             "HAS_BUILT_IN": payload.built_in,
             "HAS_FILES": "files" in files,
+            "HAS_PYTHON": project.has_python,
             "HAS_SEARCH": project.has_search,
         }
         flags = [f"--define:{name}={'true' if used else 'false'}" for name, used in has.items()]

@@ -1,9 +1,9 @@
-"""Puts a turn's calls to the user."""
+"""Puts a turn's calls to the user, and the questions of its tools."""
 
 import asyncio
 from collections.abc import Callable
 
-from ..events import Interrupt
+from ..events import Inquiry, Interrupt
 from ..tools import ToolDefinition
 from ..tools.definition import PAGE_SOURCE
 from .state import PendingConfirmation, StateStore, Status
@@ -14,6 +14,7 @@ class Approvals:
         self._state = state
         self._on_decline = on_decline
         self._answer: asyncio.Future[bool] | None = None
+        self._values: asyncio.Future[dict[str, str] | None] | None = None
 
     async def ask(self, interrupt: Interrupt) -> bool:
         can_allow = _can_allow(interrupt.tool)
@@ -22,10 +23,36 @@ class Approvals:
         answer: asyncio.Future[bool] = asyncio.get_running_loop().create_future()
         self._answer = answer
         pending = PendingConfirmation(
-            interrupt.id, interrupt.tool, interrupt.arguments, can_allow, interrupt.steps
+            interrupt.id,
+            interrupt.tool,
+            interrupt.arguments,
+            can_allow,
+            interrupt.steps,
+            interrupt.words,
         )
         self._state.update(status=Status.WAITING_CONFIRMATION, pending_confirmation=pending)
         return await answer
+
+    def withdraw(self) -> None:
+        """A tool has ended. It may have stopped waiting for a sub-agent that was asking."""
+        if self._answer and self._state.value.pending_confirmation:
+            self._answer.cancel()
+            self._state.update(status=Status.CALLING_TOOL, pending_confirmation=None)
+
+    async def inquire(self, inquiry: Inquiry) -> dict[str, str] | None:
+        self._values = values = asyncio.get_running_loop().create_future()
+        self._state.update(pending_question=inquiry)
+        try:
+            answer: dict[str, str] | None = await values
+        finally:
+            if self._state.value.pending_question is inquiry:
+                self._state.update(pending_question=None)
+        return answer
+
+    def fill_in(self, inquiry_id: str, values: dict[str, str] | None) -> None:
+        pending = self._state.value.pending_question
+        if pending and pending.id == inquiry_id and self._values and not self._values.done():
+            self._values.set_result(values)
 
     def answer(self, interrupt_id: str, approved: bool, *, from_now_on: bool = False) -> None:
         pending = self._state.value.pending_confirmation

@@ -233,6 +233,11 @@ class Controller:
         if self._turn:
             self._turn.approvals.answer(interrupt_id, False)
 
+    def answer_question(self, question_id: str, values: dict[str, str] | None) -> None:
+        """None declines to answer. The id keeps a second click from answering the next one."""
+        if self._turn:
+            self._turn.approvals.fill_in(question_id, values)
+
     def revoke_tool(self, name: str) -> None:
         self._state.update(allowed_tools=tuple(n for n in self.state.allowed_tools if n != name))
 

@@ -24,7 +24,14 @@ from ..conversation.reminders import reminder_after
 from ..conversation.state_changes import change_between
 from ..conversation.writer import ConversationWriter
 from ..events import MessagesAdded
-from ..protocol.messages import Message, ModelState, ReasoningBlock, TextBlock, new_id
+from ..protocol.messages import (
+    Message,
+    ModelState,
+    ReasoningBlock,
+    RefusalMessage,
+    TextBlock,
+    new_id,
+)
 from ..protocol.stream import StopReason
 from ..tools import Attachment, ToolDefinition
 
@@ -216,6 +223,7 @@ class Recorder:
         blocks: Any = message.blocks
         begun = self.unfinished or Answer(*self._new_node(new_id("answer")), blocks)
         self.unfinished = None
+        refusal = isinstance(message, RefusalMessage)
         change = change_between(self._model_state, event.model_state)
         self._state_before_answer, self._model_state = self._model_state, event.model_state
         self._add(
@@ -224,7 +232,8 @@ class Recorder:
                 blocks=blocks,
                 ending="tool-use" if message.calls else "end-turn",
                 message_id=message.id,
-                model=self._model,
+                model=None if refusal else self._model,
+                refusal=refusal or None,
                 usage=event.usage,
                 state_change=change,
             )

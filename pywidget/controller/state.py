@@ -7,7 +7,7 @@ from typing import Any, Literal
 from ..conversation.branch import Versions
 from ..conversation.entries import CallOutcome, Output
 from ..errors import AgentError, as_agent_error
-from ..events import Outcome
+from ..events import Inquiry, Outcome
 from ..observable import Observable
 from ..protocol.json_codec import OMIT_NONE, JsonObject
 from ..protocol.messages import Conversation, Message, ModelState
@@ -48,6 +48,8 @@ class PendingConfirmation:
     can_allow: bool = False
     """Whether the tool may be allowed for the rest of the conversation."""
     steps: tuple[PageStep, ...] | None = field(default=None, metadata=OMIT_NONE)
+    words: str | None = field(default=None, metadata=OMIT_NONE)
+    """The question to put to the user, from the tool's `confirm=`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -116,9 +118,13 @@ class AgentState:
     """Whether the last save of this conversation failed. It is tried again by itself."""
     unclaimed_conversations: int = 0
     """How many the browser has from before the site had logins. See `claimConversations`."""
+    pending_question: Inquiry | None = None
+    """What a running tool asks the user. See `answerQuestion`."""
 
 
-NO_TRANSIENTS: dict[str, Any] = {"streaming_assistant": None, "pending_confirmation": None}
+NO_TRANSIENTS: dict[str, Any] = dict.fromkeys(
+    ("streaming_assistant", "pending_confirmation", "pending_question")
+)
 FRESH_START: dict[str, Any] = {**NO_TRANSIENTS, "error": None, "run_outcome": None}
 
 

@@ -9,9 +9,11 @@ from ..errors import AgentError, Code, as_agent_error
 from ..events import (
     Cancelled,
     Completed,
+    Inquiry,
     Interrupt,
     MemoryStrained,
     MessagesAdded,
+    MessageUnrecorded,
     Outcome,
     PhaseChanged,
     Progress,
@@ -66,7 +68,7 @@ class Turn:
             self.writer, start, arrival, lambda note: self._emit(HandoverChanged(note))
         )
         self._ids = RunContext(new_id("web"), self.writer.id)
-        self.recorder = Recorder(self.writer, start, given.agent.model_name)
+        self.recorder = Recorder(self.writer, start, given.responder.model_name)
         if open_step:
             self.recorder.resume(open_step.messages)
         self.approvals = Approvals(self._state, self.recorder.decline_next)
@@ -150,6 +152,8 @@ class Turn:
                 if self._given.traces and messages:
                     self._given.traces.note_messages(self._ids.trace_id, messages)
                 self._after_step()
+            case MessageUnrecorded(message) if self._given.traces:
+                self._given.traces.note_messages(self._ids.trace_id, (message,))
             case Summary(message, before_message_id):
                 self.recorder.add_summary(message, before_message_id)
                 self._after_step()
@@ -164,6 +168,7 @@ class Turn:
                 self._after_step()
             case ToolFinished(call_id, _, content, is_error):
                 self._display.progress.pop(call_id, None)
+                self.approvals.withdraw()
                 # Unless an earlier call is still running, its message has already come.
                 if self.recorder.finish(call_id, (TextBlock(content),), is_error):
                     self._after_step()
@@ -172,6 +177,10 @@ class Turn:
     async def confirm(self, interrupt: Interrupt) -> bool:
         self._require_running()
         return await self.approvals.ask(interrupt)
+
+    async def ask(self, inquiry: Inquiry) -> dict[str, str] | None:
+        self._require_running()
+        return await self.approvals.inquire(inquiry)
 
     async def before_write(self) -> None:
         self._require_running()
@@ -190,7 +199,7 @@ class Turn:
     async def _run(self) -> None:
         try:
             prepared = await self._prepare()
-            result = await self._given.agent.respond(
+            result = await self._given.responder.respond(
                 await self._history(),
                 prepared.tools,
                 self._ids,

@@ -4,10 +4,10 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import ClassVar
 
-from ..agent import Agent
 from ..errors import AgentError
 from ..events import Outcome, ToolFinished
 from ..ports import Tools
+from ..responder import Responder
 from ..tools import ToolCallContext
 from ..trace import TraceLog
 from .handover import Handover
@@ -53,7 +53,7 @@ TurnEvent = QuestionSaved | ToolFinished | HandoverChanged | TurnEnded
 
 @dataclass(frozen=True, slots=True)
 class TurnDependencies:
-    agent: Agent
+    responder: Responder
     prepare: Callable[[], Awaitable[Preparation]]
     traces: TraceLog | None = None
     on_event: Callable[[TurnEvent], None] = lambda _: None

@@ -16,6 +16,7 @@ from ..protocol.messages import (
     ImageBlock,
     Message,
     ReasoningBlock,
+    RefusalMessage,
     ReminderMessage,
     Role,
     SummaryMessage,
@@ -113,11 +114,13 @@ class Answer(_Entry):
     """How it changed the model state: see `state_changes`."""
     withdrawn: bool | None = field(default=None, metadata=OMIT_NONE)
     """It was shown and then found not to stand. It is a version, but never the one that opens."""
+    refusal: bool | None = field(default=None, metadata=OMIT_NONE)
+    """The words are those of the owner's hook, and not the model's."""
 
     @cached_property
     def message(self) -> Message:
         name = (self.message_id or self.id) if self.ending else UNFINISHED_PREFIX + self.id
-        return Message(name, "assistant", self.blocks)
+        return (RefusalMessage if self.refusal else Message)(name, "assistant", self.blocks)
 
     @cached_property
     def calls(self) -> dict[str, ToolCallBlock]:

@@ -14,6 +14,7 @@ from ..protocol.messages import (
     Context,
     Message,
     ModelState,
+    RefusalMessage,
     ReminderMessage,
     SummaryMessage,
     ToolResultBlock,
@@ -132,6 +133,7 @@ class _Importer:
             *self._new(name),
             blocks,
             None if unfinished else "tool-use" if message.calls else "end-turn",
+            refusal=isinstance(message, RefusalMessage) or None,
         )
         if not unfinished:
             self._first_new_answer = self._first_new_answer or answer

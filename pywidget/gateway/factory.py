@@ -17,7 +17,7 @@ from .call_records import CallRecords
 from .database import Database, default_url
 from .limits import GatewayLimits
 from .origins import Origins
-from .policy import Policy
+from .policy import Instructions, Policy
 from .quota import Quota
 from .relay import Relay
 from .sealing import Sealer
@@ -31,7 +31,7 @@ def create_app(
     user: FindUser | None = None,
     public: bool = False,
     origins: Iterable[str] = (),
-    instructions: str | None = None,
+    instructions: Instructions | None = None,
     provider: Provider | None = None,
     models: Iterable[str] = (),
     image_urls: bool = False,
@@ -50,7 +50,8 @@ def create_app(
         user: The host's function from a request to its user. Required unless `public`.
         public: Serve only the model, to anyone on a page of `origins`, under `instructions`.
         origins: Other origins whose pages may call it.
-        instructions: The system prompt. With one here, no client can set its own.
+        instructions: The system prompt, or a function from the user to it. With one here, no
+            client can set its own.
         provider: The model. By default that of the variables, or of [model] in pywidget.toml.
         models: Other names that a request may ask the provider for. SUMMARY_MODEL is one.
         image_urls: Pass on images that are URLs, which the model's server then fetches.
@@ -64,7 +65,8 @@ def create_app(
         debug: Show visitors the provider's own words about a failure.
     """
     origins, models = _as_list("origins", origins), _as_list("models", models)
-    tools, instructions = list(tools), (instructions or "").strip() or None
+    tools = list(tools)
+    instructions = instructions.strip() if isinstance(instructions, str) else instructions
     if public == bool(user):
         raise ConfigError(
             "Pass either `user`, a function from a request to its user, "

@@ -53,8 +53,9 @@ class Relay:
         """Send the response inside this context: leaving it ends the call and settles its cost."""
         with audited("model_call", user, body) as line:
             line["model"] = body.request.model or self._provider.model
-            request = self._policy.apply(body.request)
-            input_tokens += text_tokens(self._policy.instructions or "")
+            instructions = await self._policy.instructions_for(user)
+            request = self._policy.apply(body.request, instructions)
+            input_tokens += text_tokens(instructions)
             wanted = request.max_tokens or self._limits.max_output_tokens
             async with self._quota.reserve(user.id, input_tokens, wanted) as reservation:
                 request = replace(request, max_tokens=reservation.output_tokens)

@@ -10,7 +10,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from ..errors import Code
-from ..protocol.wire import ATTACHMENTS, RESULTS_HEADER
+from ..protocol.wire import ATTACHMENTS, RESULTS_HEADER, WORDS
 from ..tasks import spawn
 from ..tools import User
 from .bodies import CallBody, parse, parse_stream
@@ -62,10 +62,11 @@ def model_routes(relay: Relay | str) -> Routes:
 
 def tool_routes(tools: ServerTools) -> Routes:
     parse_call = partial(parse, CallBody)
+    extensions = ["kept", ATTACHMENTS, *[WORDS] * any(each.has_words for each in tools.sources)]
 
     async def listing(visit: Visit) -> Response:
         listed = {"tools": await tools.listing(visit.user)}
-        return json_response(listed, headers={RESULTS_HEADER: f"kept, {ATTACHMENTS}"})
+        return json_response(listed, headers={RESULTS_HEADER: ", ".join(extensions)})
 
     async def call(visit: Visit) -> Response:
         body = await visit.body(parse_call, _MAX_CALL_BYTES)
@@ -79,10 +80,15 @@ def tool_routes(tools: ServerTools) -> Routes:
         found = await tools.result(visit.user, body)
         return result_response(body, found, visit.limits) if found else json_response({}, 202)
 
+    async def words(visit: Visit) -> Response:
+        body = await visit.body(parse_call, _MAX_CALL_BYTES)
+        return json_response(await tools.words(visit.user, body))
+
     return {
         "/tools": {"GET": listing},
         "/tools/call": {"POST": call},
         "/tools/result": {"POST": result},
+        "/tools/words": {"POST": words},
     }
 
 

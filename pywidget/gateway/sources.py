@@ -28,11 +28,15 @@ _LISTING_SECONDS = 10
 class Source(Protocol):
     prefix: str
     """What the names of its tools start with."""
+    has_words: bool
 
     async def definitions(self) -> Sequence[ToolDefinition]: ...
 
     async def call(self, tool: ToolDefinition, arguments: JsonObject, user: User) -> str:
         """Raises ToolError with a text that the model may read."""
+
+    async def words(self, tool: ToolDefinition, arguments: JsonObject, user: User) -> str:
+        """The question for the call's approval, if it has one. Raises as `call` does."""
 
     async def aclose(self) -> None: ...
 
@@ -50,22 +54,32 @@ class Functions:
     def __init__(self, functions: Iterable[Callable[..., Any]], prefix: str = "local.") -> None:
         self.prefix = prefix
         self._toolbox = ThreadedToolbox(functions)
+        self.has_words = bool(self._toolbox.worded)
 
     async def definitions(self) -> Sequence[ToolDefinition]:
         tools = self._toolbox.definitions
         return [replace(tool, name=self.prefix + tool.name, source="LOCAL") for tool in tools]
 
     async def call(self, tool: ToolDefinition, arguments: JsonObject, user: User) -> str:
-        if fault := await awaitable(find_fault)(tool.name, tool.input_schema, arguments):
-            raise ToolError(fault)
-        return await self._toolbox.call(tool.name.removeprefix(self.prefix), arguments, user)
+        return await self._toolbox.call(await self._checked(tool, arguments), arguments, user)
+
+    async def words(self, tool: ToolDefinition, arguments: JsonObject, user: User) -> str:
+        return await self._toolbox.words(await self._checked(tool, arguments), arguments, user)
 
     async def aclose(self) -> None:
         pass
 
+    async def _checked(self, tool: ToolDefinition, arguments: JsonObject) -> str:
+        """Its name in the toolbox."""
+        if fault := await awaitable(find_fault)(tool.name, tool.input_schema, arguments):
+            raise ToolError(fault)
+        return tool.name.removeprefix(self.prefix)
+
 
 class Mcp:
     """All users share one connection, and for a few seconds one listing."""
+
+    has_words = False
 
     def __init__(self, name: str, server: McpServer) -> None:
         from ..hosts.cpython.mcp import McpClient  # noqa: PLC0415 (slow, and most sites have no server)
@@ -90,6 +104,9 @@ class Mcp:
         if result.is_error:
             raise ToolError(result.content)
         return result.content
+
+    async def words(self, tool: ToolDefinition, arguments: JsonObject, user: User) -> str:
+        return ""
 
     async def aclose(self) -> None:
         if self._listing:

@@ -7,7 +7,6 @@ from typing import cast
 
 from ..errors import Code, ToolError
 from ..hosts.cpython.threads import awaitable
-from ..protocol.json_codec import JsonObject
 from ..tasks import spawn
 from ..tools import (
     Annotations,
@@ -17,6 +16,7 @@ from ..tools import (
     ToolDefinition,
     ToolProgress,
     User,
+    Verdict,
     called_by,
 )
 from .audit import audited, logger
@@ -77,6 +77,15 @@ class ServerTools:
             if task not in self._writes:
                 task.cancel()
 
+    async def words(self, user: User, body: CallBody) -> Verdict:
+        """The question for a call's approval. Finding it changes nothing."""
+        with audited("tool_words", user, body) as line:
+            line.update(tool=body.name, tool_call_id=body.tool_call_id)
+            source, tool = await self._permitted(user, body.name)
+            work = source.words(tool, body.arguments, user)
+            line["outcome"], text = await self._run(tool.name, work, may_write=False)
+            return Verdict(text, None if line["outcome"] == "ok" else "refuse")
+
     async def result(self, user: User, body: CallBody) -> CallResult | None:
         """The result of an earlier call, or None while it is running."""
         return await self._records.result(user, body)
@@ -89,15 +98,16 @@ class ServerTools:
     async def _call(self, user: User, body: CallBody, client: Client) -> CallResult:
         with audited("tool_call", user, body) as line:
             line.update(tool=body.name, tool_call_id=body.tool_call_id)
-            source, tool = await self._find(body.name)
-            if not await self._permits(user, tool):
-                raise RefusedError(403, Code.TOOL_FORBIDDEN, f"You may not use {tool.name}.")
+            source, tool = await self._permitted(user, body.name)
             outcome = "repeated"
 
             async def run() -> CallResult:
                 nonlocal outcome
                 with called_by(client):
-                    outcome, content = await self._run(source, tool, body.arguments, user)
+                    work = source.call(tool, body.arguments, user)
+                    outcome, content = await self._run(
+                        tool.name, work, may_write=not tool.read_only
+                    )
                 return CallResult(content, outcome != "ok", client.shown)
 
             if tool.read_only:
@@ -108,14 +118,12 @@ class ServerTools:
             line["outcome"] = outcome
             return result
 
-    async def _run(
-        self, source: Source, tool: ToolDefinition, arguments: JsonObject, user: User
-    ) -> tuple[str, str]:
+    async def _run(self, name: str, work: Awaitable[str], *, may_write: bool) -> tuple[str, str]:
         """The outcome, and the text for the model. With the statuses 502 and 504, any client can
         tell that the call may have taken effect."""
         try:
             async with asyncio.timeout(seconds := self._limits.max_call_seconds) as limit:
-                return "ok", await source.call(tool, arguments, user)
+                return "ok", await work
         except ToolError as error:
             return "declined", str(error)
         except RefusedError:
@@ -125,14 +133,20 @@ class ServerTools:
             if isinstance(error, asyncio.CancelledError) and _this_task().cancelling():
                 raise
             if limit.expired():
-                message = f"{tool.name} took more than {seconds} seconds."
+                message = f"{name} took more than {seconds} seconds."
                 raise RefusedError(504, Code.TOOL_FAILED, message) from None
             # Its text can hold a query, a path or a password.
-            logger.exception("The tool %s raised an exception", tool.name)
-            message = f"{tool.name} failed with an error on the server."
-            if tool.read_only:
+            logger.exception("The tool %s raised an exception", name)
+            message = f"{name} failed with an error on the server."
+            if not may_write:
                 return Code.TOOL_FAILED, message
             raise RefusedError(502, Code.TOOL_OUTCOME_UNKNOWN, message) from None
+
+    async def _permitted(self, user: User, name: str) -> tuple[Source, ToolDefinition]:
+        source, tool = await self._find(name)
+        if not await self._permits(user, tool):
+            raise RefusedError(403, Code.TOOL_FORBIDDEN, f"You may not use {tool.name}.")
+        return source, tool
 
     async def _find(self, name: str) -> tuple[Source, ToolDefinition]:
         for source in self.sources:

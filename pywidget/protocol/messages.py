@@ -138,12 +138,28 @@ class ReminderMessage(Message):
         return next(block.text for block in reversed(self.blocks) if isinstance(block, TextBlock))
 
 
+class FeedbackMessage(ReminderMessage):
+    """Why an answer was sent back. It is never stored."""
+
+    __slots__ = ()
+    ID_KIND = "feedback"
+
+
+class RefusalMessage(Message):
+    """A hook's words in place of an answer. The question that it follows is kept from the model."""
+
+    __slots__ = ()
+    ID_KIND = "refusal"
+
+
+_KINDS = {"system": (SummaryMessage, ReminderMessage), "assistant": (RefusalMessage,)}
+
+
 def classified(message: Message) -> Message:
     """For a message from outside. The wire has no room for a kind, so it is written in the id."""
-    if message.role == "system":
-        for kind in (SummaryMessage, ReminderMessage):
-            if message.id.startswith(f"{kind.ID_KIND}-"):
-                return kind(message.id, message.role, message.blocks)
+    for kind in _KINDS.get(message.role, ()):
+        if message.id.startswith(f"{kind.ID_KIND}-"):
+            return kind(message.id, message.role, message.blocks)
     return message
 
 

@@ -47,7 +47,12 @@ class ModelCall:
 
 class ModelCalls:
     def __init__(
-        self, run: Run, model: Model, window: ContextWindow, unanswered: Unanswered
+        self,
+        run: Run,
+        model: Model,
+        window: ContextWindow,
+        unanswered: Unanswered,
+        more_instructions: str,
     ) -> None:
         unanswered.begin(run)
         self._unanswered = unanswered
@@ -60,13 +65,20 @@ class ModelCalls:
             for tool in run.input.tools.definitions
         )
         given, asides = run.input, run.options.asides
+        # Apart, so that a gateway which has the same standing instructions sends them only once.
+        texts = {"instructions": given.instructions, "turn-instructions": more_instructions}
+        self._instructions = tuple(
+            Message(name, "system", (TextBlock(text),)) for name, text in texts.items() if text
+        )
+        # An answer that a hook may yet send back is not shown while it is written.
+        self._streams = not run.has_hook("after_answer")
         for question in run.messages[last_question_index(run.messages) :][:1]:
             asides.set_context(question.id, given.host_context)
         self._memory = given.memory and Compactor(
             given.memory,
             run,
             self._summarise,
-            estimate(given.instructions or "") + estimate_tools(self._tools),
+            sum(estimate(each.text) for each in self._instructions) + estimate_tools(self._tools),
             asides,
             window.tokens,
         )
@@ -78,7 +90,7 @@ class ModelCalls:
         if self._memory:
             await self._memory.compact_if_due()
         message_id = await run.new_id("message")
-        started_ms = await run.announce(ModelCallStarted(index, message_id))
+        started_ms = await run.announce(ModelCallStarted(index, message_id, run.within))
         self._first_token_ms = None
         reply, ended_ms = await self._answer(message_id, used_call_ids)
         self._unanswered.note_reply(run)
@@ -135,15 +147,14 @@ class ModelCalls:
             messages = self._memory.messages()
         else:
             messages = tuple(message for message in run.messages if not is_summary(message))
-        if text := run.input.instructions:
-            messages = (Message("instructions", "system", (TextBlock(text),)), *messages)
+        messages = self._instructions + messages
         tools = self._tools
         if is_stuck(run.added, run.tools.known.values()):
             # Words alone do not stop a small model.
             messages, tools = asked_to_answer(messages), tools if self._always_offers_tools else ()
         sent = tuple(
             # It quotes results, which must not gain the system role's trust.
-            Message(each.id, "user", each.blocks) if type(each) is ReminderMessage else each
+            Message(each.id, "user", each.blocks) if isinstance(each, ReminderMessage) else each
             for each in run.options.asides.added_to(messages)
         )
         return ModelRequest(message_id, run.tools.to_model(sent), run.model_state, tools)
@@ -151,6 +162,8 @@ class ModelCalls:
     def _show(self, delta: Delta, now_ms: float) -> None:
         if self._first_token_ms is None:
             self._first_token_ms = now_ms
+        if not self._streams:
+            return
         if isinstance(delta, TextBlock):
             self._run.notify(TextStreamed(delta.text))
         elif isinstance(delta, ReasoningBlock):

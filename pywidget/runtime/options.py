@@ -8,6 +8,8 @@ from ..limits import Limits
 from ..ports import Hook
 from ..protocol.json_codec import JsonObject
 from ..protocol.messages import new_id
+from ..rules import Rules
+from ..scope import Lend, lend_here
 from ..tools import PageStep, ToolCallContext, ToolDefinition
 from .asides import Asides
 from .hooks import HookFailure
@@ -40,6 +42,9 @@ class RuntimeOptions:
     check_arguments: Callable[[ToolDefinition, JsonObject], Awaitable[str | None]] = check_arguments
     review: Review = lambda _tool, _arguments, _context, ask: ask(())
     """Asks about a call, perhaps with what it will do. A ToolError refuses it unasked."""
+    rules: Rules | None = None
+    """The hooks of the owner's `Agent`."""
+    lend: Lend = lend_here
     asides: Asides = field(default_factory=Asides)
     hooks: Sequence[Hook] = ()
     on_hook_error: Callable[[HookFailure], Awaitable[None]] | None = None

@@ -1,42 +1,85 @@
-"""What the steps of one run share: its messages, its clock and its way of reporting."""
+"""What the steps of one run share: its messages, its limits and its way of reporting."""
 
 import asyncio
-import math
-import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager
 
 from ..errors import AgentError, Code
 from ..events import LifecycleEvent, MemoryStrained, MessagesAdded, Progress
 from ..memory import Summary
-from ..ports import ApprovalExpiredError, OpenStep, RunInput, Supervisor
+from ..ports import ApprovalExpiredError, Model, OpenStep, RunInput, Supervisor
 from ..protocol.messages import Message
 from ..protocol.stream import Usage
+from ..rules import HookKind
+from ..tools import ToolCallContext
+from .budget import Budget, Clock
 from .options import RuntimeOptions
 from .run_tools import RunTools
 
-MIN_WRITE_SECONDS = 60
+Lending = Callable[[Model, "Run", ToolCallContext, str, bool], AbstractContextManager[None]]
+"""Passed in, because what it lends can begin another run."""
 
 
 class Run:
-    def __init__(self, run: RunInput, supervisor: Supervisor, options: RuntimeOptions) -> None:
+    def __init__(
+        self,
+        run: RunInput,
+        supervisor: Supervisor,
+        options: RuntimeOptions,
+        model: Model,
+        lending: Lending,
+        outer: "Run | None" = None,
+        within: str | None = None,
+    ) -> None:
+        """If a tool or a hook began it, `within` is its name and `outer` its run."""
         self.input = run
         self.supervisor = supervisor
         self.options = options
+        self.within = within
+        self.budget: Budget = outer.budget if outer else Budget(options, run.spent)
+        self.clock: Clock = outer.clock if outer else Clock(options, run.spent)
         self.tools = RunTools(run.tools)
         self.added = run.open_step.messages if run.open_step else ()
         self.messages = run.conversation.messages + self.added
         """The history for the model, with any new summary in its place."""
         self.model_state = run.conversation.model_state
+        self.retries = 0
         self.over = False
         self.awaiting_approval: OpenStep | None = None
-        self._allowed_ms = options.limits.max_duration_ms - run.spent.duration_ms
-        self._started = time.monotonic()
-        self._write_started: float | None = None
+        self._model, self._lending, self._outer = model, lending, outer
+        self._failure: AgentError | None = None
         self._caller = asyncio.current_task()
         self._earlier_cancels = self._cancels()
-        self._deadline_ms: float | None = None
-        self._last_ms = -math.inf
+
+    @property
+    def root(self) -> "Run":
+        return self._outer.root if self._outer else self
+
+    def and_outer(self) -> Iterator["Run"]:
+        yield self
+        if self._outer:
+            yield from self._outer.and_outer()
+
+    def has_hook(self, kind: HookKind) -> bool:
+        return bool(self.options.rules and kind in self.options.rules.kinds)
+
+    def context_of(self, call_id: str) -> ToolCallContext:
+        ids = self.input.context
+        return ToolCallContext(ids.trace_id, ids.conversation_id, call_id)
+
+    def lending(
+        self, context: ToolCallContext, name: str, *, may_write: bool
+    ) -> AbstractContextManager[None]:
+        """Lets the owner's code that runs inside it ask the user and the model."""
+        return self._lending(self._model, self, context, name, may_write)
+
+    def fail_later(self, error: AgentError) -> None:
+        """Once the result of the call that is under way has been added."""
+        self._failure = self._failure or error
+
+    def raise_failure(self) -> None:
+        if self._failure:
+            raise self._failure
 
     def notify(self, event: Progress) -> None:
         self._stop_if_over()
@@ -63,34 +106,12 @@ class Run:
             await hook.on_event(event, self.input.context)
         return await self.now()
 
-    @property
-    def seconds_left(self) -> float:
-        """Until the run is to be cut off, wherever it stands."""
-        end = self._started + self._allowed_ms / 1000
-        if self._write_started is not None:
-            end = max(end, self._write_started + MIN_WRITE_SECONDS)
-        return end - time.monotonic()
-
-    @contextmanager
-    def writing(self) -> Iterator[None]:
-        """A write that is cut off may be left half done, so it has time of its own."""
-        self._write_started = time.monotonic()
-        try:
-            yield
-        finally:
-            self._write_started = None
-
     async def now(self) -> float:
         """Read the clock and enforce the deadline, which a timer alone cannot: it never fires
         while a model keeps the event loop busy."""
-        now_ms = await self.options.now()
+        now_ms = await self.clock.now()
         self._stop_if_over()
-        if type(now_ms) not in (int, float) or not math.isfinite(now_ms) or now_ms < self._last_ms:
-            raise ValueError(f"now() returned {now_ms!r}; it must be finite and never go back.")
-        self._last_ms = now_ms
-        if self._deadline_ms is None:
-            self._deadline_ms = now_ms + self._allowed_ms
-        elif now_ms >= self._deadline_ms and self._write_started is None:
+        if self.clock.is_up:
             raise self.timeout()
         return now_ms
 
@@ -103,7 +124,7 @@ class Run:
     def timeout(self) -> AgentError:
         seconds = self.options.limits.max_duration_ms / 1000
         problem = f"The turn passed its time limit of {seconds:g} seconds"
-        if self.awaiting_approval:
+        if self.awaiting_approval and not self._outer:
             problem += " while a call waited for approval. That call did not run."
             return ApprovalExpiredError(problem, self.awaiting_approval)
         return AgentError(Code.AGENT_EXECUTION_TIMEOUT, f"{problem}.")
@@ -116,3 +137,5 @@ class Run:
         # And a cancelled caller sets `over` only when it next runs, which may be a step too late.
         if self.over or self._cancels() > self._earlier_cancels:
             raise asyncio.CancelledError
+        if self._outer:
+            self._outer._stop_if_over()

@@ -24,11 +24,12 @@ from ..events import (
     ToolFound,
     ToolStarted,
 )
-from ..ports import OpenStep
+from ..ports import OpenStep, words_for
 from ..protocol.messages import DECLINED, Message, ToolCallBlock, ToolResultBlock
 from ..tasks import spawn
-from ..tools import PageStep, ToolCallContext, ToolDefinition, ToolResult
+from ..tools import PageStep, ToolDefinition, ToolResult
 from ..tools.definition import PAGE_SOURCE
+from . import owner_hooks
 from .asides import ResultWithImages
 from .interceptors import Invocation, intercepted
 from .run import Run
@@ -47,10 +48,11 @@ async def call_tools(run: Run, step: OpenStep) -> None:
     calls = [(call, await _tool_for(run, call)) for call in reply.calls[len(results) :]]
     for batch in _batches(calls):
         results += await _call_together(run, batch, replace(step, messages=(reply, *results)))
+        run.raise_failure()
 
 
 async def _tool_for(run: Run, call: ToolCallBlock) -> ToolDefinition | str:
-    tool = await run.tools.find(call.name, _context(run, call))
+    tool = await run.tools.find(call.name, run.context_of(call.call_id))
     if isinstance(tool, ToolDefinition) and run.tools.is_operation(tool.name):
         run.notify(ToolFound(tool))
     return tool
@@ -109,9 +111,11 @@ async def _result_of(
         return _refusal(call, f"The arguments for {call.name} cannot be read: {unreadable.reason}.")
     if fault := await run.options.check_arguments(tool, call.input):
         return _refusal(call, fault)
+    if objection := await owner_hooks.before_tool(run, call):
+        return _refusal(call, objection)
     if tool.needs_confirmation and (objection := await _objection(run, tool, call, step)):
         return _refusal(call, objection)
-    with nullcontext() if tool.read_only else run.writing():
+    with nullcontext() if tool.read_only else run.clock.writing():
         return await _execute(run, tool, call)
 
 
@@ -119,16 +123,17 @@ def _refusal(call: ToolCallBlock, reason: str) -> ToolResult:
     return ToolResult(call.call_id, reason, is_error=True)
 
 
-def _context(run: Run, call: ToolCallBlock) -> ToolCallContext:
-    ids = run.input.context
-    return ToolCallContext(ids.trace_id, ids.conversation_id, call.call_id)
-
-
 async def _objection(
     run: Run, tool: ToolDefinition, call: ToolCallBlock, step: OpenStep
 ) -> str | None:
+    context = run.context_of(call.call_id)
+    words = await words_for(run.input.tools, call.name, call.input, context)
+    if words.objection:
+        return words.text
+
     async def ask(steps: tuple[PageStep, ...]) -> bool:
-        interrupt = Interrupt(await run.new_id("interrupt"), tool, call.input, steps or None)
+        name = await run.new_id("interrupt")
+        interrupt = Interrupt(name, tool, call.input, steps or None, words.text or None)
         await run.announce(InterruptRequested(replace(interrupt, arguments=deepcopy(call.input))))
         run.awaiting_approval = step
         approved = await run.supervisor.confirm(interrupt)
@@ -137,7 +142,7 @@ async def _objection(
         return approved
 
     try:
-        approved = await run.options.review(tool, call.input, _context(run, call), ask)
+        approved = await run.options.review(tool, call.input, context, ask)
     except ToolError as error:
         return str(error)
     return None if approved else DECLINED.format(call.name)
@@ -157,9 +162,10 @@ async def _execute(run: Run, tool: ToolDefinition, call: ToolCallBlock) -> ToolR
         await run.supervisor.before_write()
     await run.now()
     chain = intercepted(run.options.tool_interceptors, invoke)
-    result = await chain(Invocation(tool, deepcopy(call.input), _context(run, call)))
+    result = await chain(Invocation(tool, deepcopy(call.input), run.context_of(call.call_id)))
     if result.tool_call_id != call.call_id:
         raise protocol_error(f"{call.name} answered {result.tool_call_id}, not {call.call_id}.")
+    result = await owner_hooks.after_tool(run, call, result)
     if utf16.length(result.content) > (limit := run.options.limits.max_tool_result_characters):
         raise AgentError(
             Code.TOOL_RESULT_LIMIT_EXCEEDED,
@@ -169,9 +175,10 @@ async def _execute(run: Run, tool: ToolDefinition, call: ToolCallBlock) -> ToolR
 
 
 async def _invoke(run: Run, invocation: Invocation) -> ToolResult:
-    tool = invocation.tool
+    tool, context = invocation.tool, invocation.context
     try:
-        return await run.tools.invoke(tool.name, invocation.arguments, invocation.context)
+        with run.lending(context, tool.name, may_write=not tool.read_only):
+            return await run.tools.invoke(tool.name, invocation.arguments, context)
     except Exception as error:
         if isinstance(error, AgentError):
             if error.locks_out or error.code in _FATAL_CODES:
@@ -184,4 +191,4 @@ async def _invoke(run: Run, invocation: Invocation) -> ToolResult:
                     f"Check whether it took effect before you ask again. ({error})",
                 ) from error
         problem = f"{tool.name} failed: {error}"
-        return ToolResult(invocation.context.tool_call_id, problem, is_error=True)
+        return ToolResult(context.tool_call_id, problem, is_error=True)

@@ -2,10 +2,11 @@
 
 from ..protocol.stream import ModelRequest
 from ..tools import Request, Response
-from .conversation import Transcript, run_agent
+from .conversation import Conversation, Transcript, run_agent
 from .model import Reply, ScriptedModel, Step, calls, last_result, says, thinks
 
 __all__ = [
+    "Conversation",
     "ModelRequest",
     "Reply",
     "Request",

@@ -13,6 +13,7 @@ from .definition import (
     ToolDefinition,
     ToolProgress,
     ToolResult,
+    Verdict,
     read_result,
 )
 
@@ -75,6 +76,7 @@ __all__ = [
     "Toolbox",
     "Upload",
     "User",
+    "Verdict",
     "called_by",
     "fetch",
     "progress",

@@ -80,6 +80,15 @@ class ToolResult:
     is_error: bool
 
 
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    """What a hook, or a tool's `confirm=`, has decided."""
+
+    text: str = ""
+    """The instructions, result or words to use, or else the reason for the objection."""
+    objection: Literal["refuse", "retry"] | None = None
+
+
 PageAction = Literal[
     "click", "fill", "check", "uncheck", "select", "press", "scroll", "reveal", "navigate"
 ]

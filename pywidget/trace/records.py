@@ -2,11 +2,11 @@
 
 import json
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Annotated, Any, ClassVar
 
 from .. import events, utf16
-from ..protocol.json_codec import Amount, Count, Rule, Text
+from ..protocol.json_codec import OMIT_NONE, Amount, Count, Rule, Text
 from ..protocol.messages import Message, ToolResultBlock
 from ..protocol.stream import StopReason, Usage
 
@@ -39,6 +39,8 @@ class ModelCall:
     usage: Usage | None
     first_token_latency_ms: Amount | None
     output_duration_ms: Amount | None
+    within: str | None = field(default=None, metadata=OMIT_NONE)
+    """The name of the tool or the hook that made the call, unless the conversation did."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,13 +92,13 @@ def begin(trace_id: str, conversation_id: str | None, question: Message, now: fl
 
 def with_event(trace: Trace, event: events.LifecycleEvent, now: float) -> Trace:
     match event:
-        case events.ModelCallStarted(index, message_id):
+        case events.ModelCallStarted(index, message_id, within):
             unknown = None, None, None, None, None
-            return _append(trace, ModelCall(index, message_id, now, "", "", (), *unknown))
+            return _append(trace, ModelCall(index, message_id, now, "", "", (), *unknown, within))
         case events.ModelCallCompleted():
             return _amend(
                 trace,
-                lambda record: isinstance(record, ModelCall),
+                _is_reply(event.response_message_id),
                 ended_at=now,
                 stop_reason=event.stop_reason,
                 usage=event.usage,
@@ -108,7 +110,7 @@ def with_event(trace: Trace, event: events.LifecycleEvent, now: float) -> Trace:
             return _append(trace, ToolCall(call_id, name, now, text, "", None, None))
         case events.ToolCallCompleted(call_id, _, is_error):
             return _amend(trace, _is_call(call_id), ended_at=now, is_error=is_error)
-        case events.InterruptRequested() if isinstance(call := trace.records[-1], ToolCall):
+        case events.InterruptRequested(interrupt) if call := _open_call(trace, interrupt.tool.name):
             return _append(trace, Confirmation(call.call_id, call.tool_name, now, None, None))
         case events.InterruptResolved(_, approved):
             return _amend(
@@ -129,7 +131,7 @@ def with_message(trace: Trace, message: Message) -> Trace:
         return trace
     return _amend(
         trace,
-        lambda record: isinstance(record, ModelCall) and record.response_message_id == message.id,
+        _is_reply(message.id),
         text=clip(message.text),
         reasoning=clip(message.reasoning),
         tool_call_ids=tuple(call.call_id for call in message.calls),
@@ -168,6 +170,15 @@ def clip(text: str) -> str:
 
 def _is_call(call_id: str) -> Callable[[Record], bool]:
     return lambda record: isinstance(record, ToolCall) and record.call_id == call_id
+
+
+def _is_reply(message_id: str) -> Callable[[Record], bool]:
+    return lambda record: isinstance(record, ModelCall) and record.response_message_id == message_id
+
+
+def _open_call(trace: Trace, name: str) -> ToolCall | None:
+    calls = (each for each in reversed(trace.records) if isinstance(each, ToolCall))
+    return next((call for call in calls if call.tool_name == name and call.ended_at is None), None)
 
 
 def _append(trace: Trace, record: Record) -> Trace:

@@ -87,10 +87,12 @@ def _call_faults(records: tuple[Record, ...], outcome: Outcome | None) -> Iterat
     if not set(confirmed) <= set(called) <= set(announced):
         yield "a tool call has no model call that asked for it"
     if isinstance(outcome, Completed | Truncated):
-        if set(announced) != set(called):
+        # A tool may give up on its sub-agent, and a hook may refuse without asking the model.
+        replies = [reply for reply in replies if not reply.within]
+        if {call_id for reply in replies for call_id in reply.tool_call_ids} - set(called):
             yield "a finished run lacks one of its tool calls"
         expected = outcome.stop_reason if isinstance(outcome, Completed) else outcome.type
-        if not replies or replies[-1].stop_reason != expected:
+        if replies and replies[-1].stop_reason not in (expected, "max-tokens"):
             yield "an outcome disagrees with the model's last stop reason"
 
 

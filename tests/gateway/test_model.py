@@ -176,3 +176,13 @@ def test_each_call_logs_one_line_of_json_with_no_text(client, model, caplog):
         "charged_tokens": 40,
     }
     assert "Secret" not in caplog.text
+
+
+def test_the_instructions_can_depend_on_the_user_and_fail_closed(start, model):
+    client = start(instructions=lambda user: {"a": "You help Sales.", "b": ""}[user.id])
+    model.will("Hello.")
+    assert events(client.ask())[-1]["type"] == "message-stop"
+    assert model.requests[0].json["messages"][0] == {"role": "system", "content": "You help Sales."}
+    for name in ("b", "c"):
+        assert refused(client.as_user(name).ask()) == (500, "SERVER_FAILED")
+    assert len(model.requests) == 1

@@ -154,3 +154,32 @@ def test_an_mcp_server_over_http_gets_its_token_from_the_environment(start, tmp_
     with mcp_server.over_http() as url:
         client = start(mcp={"stock": HttpServer(url, {"Authorization": "Bearer ${TOKEN}"})})
         assert client.call("mcp.stock.ship", order=7).json()["content"] == "Shipped 7."
+
+
+def shipping_words(user, order):
+    if order == 0:
+        raise ToolError("There is no order 0.")
+    return f"Ship {user.id}'s order {100 // order}?" if order > 0 else str(1 / 0)
+
+
+@tool(permissions=["orders:write"], confirm=shipping_words)
+def send(user: User, order: int) -> str:
+    """Ship an order."""
+    raise AssertionError("Asking for its words must not run it.")
+
+
+def test_a_tools_words_are_for_those_who_may_call_it_and_hide_its_exceptions(start):
+    client = start(tools=[send])
+    shipper = client.as_user("b", **{"X-May": "orders:write"})
+
+    def words(client, order):
+        return client.post(
+            "/tools/words", json={"name": "local.send", "arguments": {"order": order}}
+        )
+
+    assert "words" in shipper.get("/tools").headers["X-Agent-Tool-Results"]
+    assert refused(words(client, 1)) == (403, "TOOL_FORBIDDEN")
+    assert words(shipper, 4).json() == {"text": "Ship b's order 25?", "objection": None}
+    assert words(shipper, 0).json() == {"text": "There is no order 0.", "objection": "refuse"}
+    assert words(shipper, -1).json()["text"] == "local.send failed with an error on the server."
+    assert "Invalid arguments" in words(shipper, "x").json()["text"]

@@ -8,7 +8,6 @@ from contextlib import asynccontextmanager
 from dataclasses import replace
 
 from pywidget import AgentError
-from pywidget.agent import Agent as Description
 from pywidget.controller import Controller, Preparation, TurnDependencies
 from pywidget.controller.bookmark import Bookmark
 from pywidget.conversation.stores.local import LocalStore
@@ -40,6 +39,7 @@ from pywidget.protocol.stream import (
     TextStart,
     ToolCallStart,
 )
+from pywidget.responder import Responder
 from pywidget.runtime import RuntimeOptions
 from pywidget.testing import Reply, ScriptedModel
 from pywidget.tools import Annotations, ToolDefinition, ToolResult
@@ -321,7 +321,7 @@ class Agent(Controller):
         hooks = [*tracing, *options.get("hooks", ()), self.hook]
         described = {key: parts.pop(key) for key in DESCRIBED if key in parts}
         turns = TurnDependencies(
-            Description(
+            Responder(
                 self.model, options=RuntimeOptions(**options | {"hooks": hooks}), **described
             ),
             parts.pop("prepare", lambda: perform(self.preparation)),

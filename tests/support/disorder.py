@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import count
 
-from pywidget.agent import Agent
 from pywidget.controller import Controller, Preparation, TurnDependencies
 from pywidget.controller.bookmark import Bookmark
 from pywidget.conversation.pending import PendingSaves
@@ -18,6 +17,7 @@ from pywidget.conversation.writer import Storage
 from pywidget.protocol.json_codec import dumps
 from pywidget.protocol.messages import TextBlock
 from pywidget.protocol.stream import BlockDelta, BlockStop
+from pywidget.responder import Responder
 from pywidget.runtime import RuntimeOptions
 from pywidget.tools import ToolDefinition, ToolResult
 from pywidget.tools.definition import PAGE_SOURCE
@@ -111,9 +111,9 @@ class Tab:
         self.closed = False
         self.stops = 0
         self.pending_saves = pending_saves or PendingSaves()
-        agent = Agent(self, options=RuntimeOptions(check_arguments=self._check))
+        responder = Responder(self, options=RuntimeOptions(check_arguments=self._check))
         self.controller = Controller(
-            TurnDependencies(agent, self._prepare, on_event=witness.heard),
+            TurnDependencies(responder, self._prepare, on_event=witness.heard),
             self._storage(),
             bookmark=Bookmark(_Delayed(self, world.keys), "last"),
             pending_saves=self.pending_saves,

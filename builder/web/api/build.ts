@@ -1,6 +1,6 @@
 // What the build knows about the project, and where the files that it wrote are served.
 
-import type { ModelRule, ModelSettings } from "../generated/internal";
+import type { AgentCode, ModelRule, ModelSettings } from "../generated/internal";
 import type { AgentExecutionLimits, MemorySettings, ToolDefinition } from "./types";
 
 export interface Build {
@@ -11,6 +11,8 @@ export interface Build {
   limits: AgentExecutionLimits;
   memory: MemorySettings;
   tools: ToolDefinition[];
+  /** Null unless the project has Python. */
+  code: AgentCode;
   /** The settings of each kind of built-in tools that the project uses. */
   builtIn: Record<string, unknown>;
   /** The questions of the project's scripted model. */

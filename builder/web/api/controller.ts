@@ -37,7 +37,7 @@ export function createAgentController(
 function defaultRegistry({ endpoint, transport, toolClient }: Api.CreateAgentControllerOptions) {
   const client = toolClient ?? (endpoint !== undefined && new HttpToolClient(endpoint, transport));
   return new DefaultToolRegistry([
-    ...(BUILD.tools.length ? [pythonTools({ endpoint, transport })] : []),
+    ...(HAS_PYTHON && BUILD.tools.length ? [pythonTools({ endpoint, transport })] : []),
     ...(HAS_BUILT_IN ? builtInTools({ endpoint, transport }) : []),
     ...(client ? [new BackendToolProvider(client)] : []),
   ]);
@@ -312,7 +312,12 @@ export class Controller {
 
   #recover(error: Api.AgentError, wasUp: boolean): void {
     const last = this.getState();
-    const stopped = { streamingAssistant: null, pendingConfirmation: null, runOutcome: null };
+    const stopped = {
+      streamingAssistant: null,
+      pendingConfirmation: null,
+      pendingQuestion: null,
+      runOutcome: null,
+    };
     this.#publish(Object.freeze({ ...last, ...stopped, status: "error", error }), this.view);
     // If the worker died while it was recovering, a new one would die the same way.
     if (!wasUp || this.#recovering) return;

@@ -82,6 +82,9 @@ export function readOptions(given: Options | undefined): Options {
   for (const name of ["endpoint", "instructions", "storageKey"] as const) {
     if (typeof (options[name] ?? "") !== "string") throw new Error(`${name} must be a string.`);
   }
+  if (HAS_PYTHON && options.engine && BUILD.code.hooks?.length) {
+    throw new Error("This build's agent has hooks, which an engine would skip; give `runtime`.");
+  }
   const { provider, callTrace } = options;
   if (provider && !(typeof provider.model === "string" && provider.url?.trim())) {
     throw new Error("provider needs a url and a model.");

@@ -1,6 +1,6 @@
 // The project's tools: its own Python, which runs in the tools' worker, and those built in.
 
-import { ROOT } from "../common/bridge";
+import { type Bridge, ROOT } from "../common/bridge";
 import { exchange, type WireRequest } from "../common/exchange";
 import { BUILD } from "../generated/build";
 import { argumentsText, checking } from "./arguments";
@@ -9,6 +9,13 @@ import { asSiteScript } from "./csrf";
 import { FetchHttpTransport } from "./http";
 import type * as Api from "./types";
 import { agentWorker, toolsWorker } from "./workers";
+
+export type ProjectCall = [
+  method: "invoke" | "words" | "hook",
+  name: string,
+  json: string,
+  context: Api.ToolCallContext,
+];
 
 /** Resolves when the newest call has ended, or has said that others may run beside it. */
 let queue: Promise<void> | undefined;
@@ -45,31 +52,50 @@ const pageFor = (caller: Caller, context: Api.ToolCallContext) => ({
   show: (...shown: Shown) => caller.show?.(context.toolCallId, ...shown),
 });
 
+/** Passes `ask`, `llm` and sub-agents on to the turn, and a sub-agent's calls back. */
+const scopeService = (tools: Bridge) => ({
+  useScope(context: unknown, method: string, text: string, ref: number, signal: AbortSignal) {
+    const { bridge } = agentWorker();
+    const back = bridge.lend({
+      callProject: (...given: [...ProjectCall, AbortSignal]) =>
+        tools.call(ref, "callProject", given.slice(0, -1), given[4]),
+    });
+    const given = [context, method, text, back.ref];
+    return bridge.call(ROOT, "useScope", given, signal).finally(back.release);
+  },
+});
+
 /**
  * Only ending the worker stops Python in a loop, and that ends every call in it. So calls overlap
  * only if they are read-only and have the same caller: stopping one widget never affects another.
  */
-async function invoke(
+export async function callProject<T>(
   caller: Caller,
-  tool: Api.ToolDefinition,
-  args: Api.JsonObject,
-  context: Api.ToolCallContext,
+  readOnly: boolean | undefined,
+  given: ProjectCall,
   signal?: AbortSignal,
-): Promise<Api.ToolCallResult> {
-  const previous = queue;
-  let admitNext!: () => void;
-  queue = new Promise<void>((resolve) => {
-    admitNext = resolve;
-  });
+): Promise<T> {
+  const [method, , , context] = given;
+  let admitNext = () => {};
+  // A call that is running may be waiting for this hook, through its sub-agent.
+  const mayWait = method === "invoke" || caller !== runningFor || !running.size;
   try {
-    await previous;
-    const readOnly = tool.annotations?.readOnlyHint;
-    if (!readOnly || mustRestart || caller !== runningFor) await Promise.allSettled(running);
+    if (mayWait) {
+      const previous = queue;
+      queue = new Promise<void>((resolve) => {
+        admitNext = resolve;
+      });
+      await previous;
+      while (running.size && (!readOnly || mustRestart || caller !== runningFor)) {
+        await Promise.allSettled(running);
+      }
+    }
     signal?.throwIfAborted();
     runningFor = caller;
     const worker = toolsWorker();
     const page = worker.bridge.lend({
       ...pageFor(caller, context),
+      ...scopeService(worker.bridge),
       admitNext,
       ...(HAS_FILES && {
         findUpload: (name: string) =>
@@ -79,9 +105,8 @@ async function invoke(
         mustRestart = true;
       },
     });
-    const given = [tool.name, argumentsText(args), context, page.ref, Boolean(caller.show)];
     const call = worker.bridge
-      .call<Api.ToolCallResult>(ROOT, "invoke", given, signal)
+      .call<T>(ROOT, "callProject", [...given, page.ref, Boolean(caller.show)], signal)
       .finally(() => {
         page.release();
         running.delete(call);
@@ -107,7 +132,7 @@ async function invoke(
  * known not to have run. A read-only call does not wait for those that it may overlap.
  */
 export async function untilReady(name: string): Promise<void> {
-  const tool = BUILD.tools.find((each) => each.name === name);
+  const tool = HAS_PYTHON && BUILD.tools.find((each) => each.name === name);
   if (!tool) return;
   await queue;
   if (!tool.annotations?.readOnlyHint) await Promise.allSettled(running);
@@ -122,7 +147,12 @@ export const pythonTools = (owner: Caller): Api.BrowserToolProvider => ({
       checking({
         definition,
         invoke: (args, context, signal) =>
-          invoke(callers.get(context) ?? owner, definition, args, context, signal),
+          callProject(
+            callers.get(context) ?? owner,
+            definition.annotations?.readOnlyHint,
+            ["invoke", definition.name, argumentsText(args), context],
+            signal,
+          ),
       }),
     ),
 });
@@ -170,7 +200,7 @@ export function warmTools(): void {
       .bridge.call(ROOT, "listBuiltIn", ["sandbox", null])
       .catch(() => {});
   }
-  if (!BUILD.tools.length) return;
+  if (!(HAS_PYTHON && (BUILD.tools.length || BUILD.code.hooks?.length))) return;
   // The agent's worker starts first, so that the two do not compete for network and processor.
   agentWorker()
     .ping()

@@ -2,17 +2,18 @@
 
 import type { Bridge, Service, WireError } from "../common/bridge";
 import { deepFreeze, onAbort } from "../common/values";
+import { BUILD } from "../generated/build";
 import type { RuntimeConfig } from "../generated/internal";
 import { argumentsText, checked, parseArguments } from "./arguments";
 import { type Caller, calledBy } from "./caller";
-import { untilReady } from "./project";
+import { callProject, type ProjectCall, untilReady } from "./project";
 import type * as Api from "./types";
 
 export interface Run {
   readonly tools: Api.ToolRegistrySnapshot;
   /** Fires when the run is cancelled or fails. */
   readonly signal: AbortSignal;
-  readonly caller?: Caller;
+  readonly caller: Caller;
 }
 
 /** Not a spread: a host's own snapshot may keep these behind getters. */
@@ -31,6 +32,7 @@ export function runtimeConfig(
     now: Boolean(options.now),
     createId: Boolean(options.createId),
     onHookError: Boolean(options.onHookError),
+    ...(HAS_PYTHON && { code: BUILD.code }),
   };
 }
 
@@ -73,6 +75,13 @@ export function runService(
 
   return {
     untilReady,
+    ...(HAS_PYTHON && {
+      callProject(...[method, name, json, context]: ProjectCall) {
+        const run = currentRun();
+        const given: ProjectCall = [method, name, json, context];
+        return unlessStopped(run, () => callProject(run.caller, true, given, run.signal));
+      },
+    }),
     now: () => parts.now?.(),
     createId: (kind: Api.RuntimeIdKind) => parts.createId?.(kind),
     hook(index: number, event: Api.AgentLifecycleEvent, context: Api.AgentHookContext) {

@@ -26,7 +26,7 @@ export class DefaultAgentRuntime implements Api.AgentEngine {
     const worker = agentWorker();
     const { bridge } = worker;
     const stop = new AbortController();
-    const run = { tools: input.toolSnapshot, signal: stop.signal };
+    const run = { tools: input.toolSnapshot, signal: stop.signal, caller: {} };
     let pending: { id: string; answer(value: boolean): void } | undefined;
     const emit = contained((event: Api.AgentExecutionEvent) => {
       if (!stop.signal.aborted) listener(deepFreeze(event));

@@ -21,6 +21,7 @@ from .file_link import FileLink
 from .loop import Scheduler
 from .packs import Packs
 from .page_link import PageLink
+from .project_link import Scopes
 from .remote import RemoteTransport
 from .runs import PageExecution, RuntimeConfig, check_when_loaded
 from .session import Session, SessionConfig
@@ -39,9 +40,8 @@ def start(to_page: Channel, to_worker: Channel) -> tuple[Channel, Channel]:
     page, worker = Bridge(to_page), Bridge(to_worker)
     packs = Packs(Remote(worker))
     page_link = PageLink(page, packs)
-    shared = Shared(
-        Remote(worker), packs, page_link, PendingSaves(), FileLink(Remote(worker), packs)
-    )
+    files = FileLink(Remote(worker), packs)
+    shared = Shared(Remote(worker), packs, page_link, PendingSaves(), files, Scopes(page))
     root, built_in = _Root(page, shared), BuiltInTools(page, shared)
     page.services[ROOT] = {
         "ping": lambda: None,
@@ -55,6 +55,7 @@ def start(to_page: Channel, to_worker: Channel) -> tuple[Channel, Channel]:
         "listBuiltIn": built_in.list,
         "useBuiltIn": built_in.use,
         "findUpload": shared.files.find_upload,
+        "useScope": shared.scopes.use,
         "eraseScope": Database(Remote(worker)).erase,
     }
     logger.addHandler(_PageConsole(Remote(page)))

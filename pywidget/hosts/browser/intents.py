@@ -13,9 +13,9 @@ from typing import TYPE_CHECKING, ClassVar, Protocol
 from ...controller import Controller
 from ...conversation.branch import Part
 from ...errors import AgentError, Code, as_agent_error
-from ...protocol.json_codec import OMIT_NONE, members
+from ...protocol.json_codec import OMIT_NONE, JsonObject, members
 from ...protocol.messages import Base64Image, ImageBlock, UrlImage
-from ...tasks import spawn
+from ...tasks import ended, spawn
 from ...tools import Attachment, ToolProgress
 from ...views.nodes import Nodes
 from ...views.recovery import Remedy
@@ -219,6 +219,15 @@ class Intents:
         """Approves the call, and later ones to its tool in this conversation. Throws unless
         `canAllow`."""
         self._controller.allow_tool(interrupt_id)
+
+    @intent("run")
+    def answer_question(self, id: str, values: JsonObject | None = None) -> Done:
+        """Answers `state.pendingQuestion` with text for each field, by name. Without `values` it
+        is skipped."""
+        if values and not all(isinstance(value, str) for value in values.values()):
+            raise AgentError(Code.INVALID_ARGUMENT, "Each of the values must be a string.")
+        self._controller.answer_question(id, values)
+        return ended()
 
     @intent("notify")
     def revoke_tool(self, name: str) -> None:

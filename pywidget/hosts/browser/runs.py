@@ -1,23 +1,33 @@
 """The options of a run, from the parts that the page supplies."""
 
 import asyncio
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 
-from ...agent import Agent
-from ...events import Cancelled, Interrupt, MessagesAdded, Progress, RunResult
+from ...errors import AgentError, Code
+from ...events import (
+    Cancelled,
+    Inquiry,
+    Interrupt,
+    MessagesAdded,
+    MessageUnrecorded,
+    Progress,
+    RunResult,
+)
 from ...limits import Limits, Spent
 from ...memory import MemorySettings
 from ...ports import Hook
-from ...protocol.json_codec import JsonObject, read, reader
+from ...protocol.json_codec import OMIT_NONE, JsonObject, read, reader
 from ...protocol.messages import Context, classified
 from ...protocol.stream import RunContext
+from ...responder import Responder
 from ...runtime import RuntimeOptions
 from ...runtime.options import Ask, check_arguments
 from ...tasks import spawn
 from ...tools import ToolCallContext, ToolDefinition
 from .bridge import Remote
 from .packs import Packs
+from .project_link import AgentCode, ProjectCode, WordedTools
 from .remote import (
     RemoteHook,
     RemoteModel,
@@ -39,6 +49,10 @@ class RuntimeConfig:
     now: bool
     create_id: bool
     on_hook_error: bool
+    code: AgentCode | None = field(default=None, metadata=OMIT_NONE)
+
+    def project(self, page: Remote) -> ProjectCode:
+        return ProjectCode(page, self.code or AgentCode())
 
 
 async def check_when_loaded(packs: Packs, tool: ToolDefinition, given: JsonObject) -> str | None:
@@ -75,6 +89,8 @@ def runtime_options(
         create_id=partial(page.call, "createId") if config.create_id else default.create_id,
         check_arguments=check,
         review=review,
+        rules=config.project(page),
+        lend=shared.scopes.lend,
         asides=shared.asides,
         hooks=[*first_hooks, *(RemoteHook(page, index) for index in range(config.hooks))],
         on_hook_error=partial(page.call, "hookError") if config.on_hook_error else None,
@@ -96,7 +112,7 @@ class PageExecution:
         self._page = page
         given_history = read(Context, given["conversation"])
         history = replace(given_history, messages=tuple(map(classified, given_history.messages)))
-        agent = Agent(
+        responder = Responder(
             RemoteModel(page),
             instructions=given.get("instructions"),
             memory=reader(MemorySettings | None)(given.get("memory")),
@@ -104,9 +120,9 @@ class PageExecution:
         )
         self._added = MessagesAdded((), history.model_state)
         self._task = spawn(
-            agent.respond(
+            responder.respond(
                 history,
-                RemoteTools.of(page, given["toolSnapshot"]),
+                WordedTools(RemoteTools.of(page, given["toolSnapshot"]), config.project(page)),
                 RunContext(given["traceId"], given.get("conversationId")),
                 self,
                 host_context=given.get("context"),
@@ -127,10 +143,14 @@ class PageExecution:
     def notify(self, event: Progress) -> None:
         if isinstance(event, MessagesAdded):
             self._added = event
-        self._page.notify("emit", event)
+        if not isinstance(event, MessageUnrecorded):
+            self._page.notify("emit", event)
 
     async def confirm(self, interrupt: Interrupt) -> bool:
         return await self._page.call("confirm", interrupt) is True
+
+    async def ask(self, inquiry: Inquiry) -> dict[str, str] | None:
+        raise AgentError(Code.INVALID_STATE, "A page's own engine has no way to ask the user.")
 
     async def before_write(self) -> None:
         """Saving is a controller's business, and a page's own controller does its own."""

@@ -5,14 +5,15 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Literal
 
-from ...agent import Agent
 from ...controller import Controller, HandoverChanged, Preparation, TurnDependencies, TurnEvent
 from ...controller.bookmark import Bookmark
 from ...memory import MemorySettings
 from ...models import Provider, ProviderModel
-from ...ports import Model
+from ...ports import Model, Tools
 from ...protocol.json_codec import OMIT_NONE, JsonObject
-from ...protocol.wire import LISTED_CONVERSATIONS, Endpoint, HttpModel
+from ...protocol.wire import LISTED_CONVERSATIONS, Endpoint, HttpModel, HttpTools
+from ...responder import Responder
+from ...rules import Turn, turn_of
 from ...trace import TraceLog, TraceSnapshot, TraceStorage
 from ...views.drafts import DraftOwner
 from .bridge import Remote, Service
@@ -23,6 +24,7 @@ from .intents import Intents
 from .local_network import LocalNetworkAware
 from .no_model import NoModel
 from .patches import diff
+from .project_link import WordedTools
 from .publisher import Publisher
 from .remote import (
     RemoteEngine,
@@ -104,7 +106,7 @@ class Session:
             runtime_options(page, config.runtime, shared, *hooks) if config.runtime else None
         )
         engine = None if self._options else RemoteEngine(page)
-        agent = Agent(
+        responder = Responder(
             self._model(),
             model_name=config.provider.model if config.provider else None,
             instructions=config.instructions,
@@ -114,7 +116,7 @@ class Session:
         )
         traces = self._traces if config.tracing else None
         self._controller: Controller = Controller(
-            TurnDependencies(agent, self._prepare, traces, self._on_event),
+            TurnDependencies(responder, self._prepare, traces, self._on_event),
             self._storage.storage,
             bookmark=Bookmark(storage, config.bookmark_key),
             pending_saves=shared.saves,
@@ -161,13 +163,21 @@ class Session:
 
     async def _prepare(self) -> Preparation:
         prepared = await self._page.call("prepare")
-        tools = RemoteTools.of(self._page, prepared)
+        tools: Tools = RemoteTools.of(self._page, prepared)
+        if runtime := self._config.runtime:
+            tools = WordedTools(tools, runtime.project(self._page), HttpTools(self._endpoint))
         if tools.definitions and self._config.has_model:
             self._shared.packs.prefetch("validation")
         failures = tuple(map(self._page.bridge.error_from, prepared["failures"]))
         # A host's own engine may have interceptors too, which cannot be reached from here.
-        read_page = self._shared.page_link.reader(tools, self._options) if self._options else None
+        link, turn = self._shared.page_link, partial(self._turn_so_far, prepared["context"])
+        read_page = link.reader(tools, self._options, turn) if self._options else None
         return Preparation(tools, failures, prepared["context"], read_page)
+
+    def _turn_so_far(self, context: str | None) -> Turn:
+        state = self._controller.state
+        conversation_id = state.conversation.conversation_id if state.conversation else None
+        return turn_of(state.messages, conversation_id, context)
 
     def _on_event(self, event: TurnEvent) -> None:
         if isinstance(event, HandoverChanged):

@@ -8,6 +8,7 @@ from .bridge import Remote
 from .file_link import FileLink
 from .packs import Packs
 from .page_link import PageLink
+from .project_link import Scopes
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,4 +19,5 @@ class Shared:
     page_link: PageLink
     saves: PendingSaves
     files: FileLink
+    scopes: Scopes
     asides: Asides = field(default_factory=Asides)

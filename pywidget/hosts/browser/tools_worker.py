@@ -7,17 +7,20 @@ import site
 import sys
 from collections.abc import Callable
 from pathlib import Path
+from typing import NamedTuple
 
 from ...errors import ToolError
-from ...protocol.json_codec import JsonObject, loads, read
+from ...ports import Model, ModelStream
+from ...protocol.json_codec import JsonObject, read
 from ...protocol.stream import ModelRequest, RunContext
-from ...testing import ScriptedModel
-from ...tools import Toolbox, ToolCallContext, ToolResult, called_by
+from ...rules import Rules
+from ...tools import Toolbox, ToolResult, Verdict, called_by
 from ...tools.functions.toolbox import out_of_memory
 from ...tools.functions.upload import finding_uploads
-from ..project import load_script, load_tools
+from ..project import load_agent, load_script, load_tools
 from .bridge import ROOT, Bridge, JavaScriptError, Packet, Remote
 from .calling_page import CallingPage
+from .turn_link import serve
 from .unpacking import unpack
 
 Channel = Callable[[Packet], object]
@@ -28,7 +31,14 @@ SHARED_LIBRARIES = "shared-libraries"
 """The folder of the requirements' pack that has what extension modules link to."""
 
 
-def open_project(project: str, requirements: str | None) -> tuple[Toolbox, ScriptedModel | None]:
+class OpenProject(NamedTuple):
+    toolbox: Toolbox
+    script: Model | None
+    rules: Rules | None = None
+    instructions: str | None = None
+
+
+def open_project(project: str, requirements: str | None) -> OpenProject:
     """Takes the paths of the two packs."""
     if requirements:
         site.addsitedir(str(packages := unpack(requirements)))
@@ -40,20 +50,26 @@ def open_project(project: str, requirements: str | None) -> tuple[Toolbox, Scrip
     entry = json.loads((folder / "entry.json").read_text())
     os.chdir(files := folder / "files")
     script = load_script(files, entry["script"]) if entry["script"] else None
-    return load_tools(files, entry["tools"]), script
+    toolbox = load_tools(files, entry["tools"])
+    if not entry["agent"]:
+        return OpenProject(toolbox, script)
+    from ...agent.hooks import Hooks  # noqa: PLC0415 (most projects have only tools)
+
+    agent = load_agent(files, entry["agent"])
+    toolbox = Toolbox([*agent.tools, *toolbox])
+    return OpenProject(toolbox, script, Hooks(agent.hooks, toolbox), agent.instructions_with(None))
 
 
 def start(to_page: Channel, project: str, requirements: str | None) -> Channel:
     """Returns the function that takes the page's messages."""
-    toolbox, script = open_project(project, requirements)
-    model = script or ScriptedModel([])
+    toolbox, script, rules, _ = open_project(project, requirements)
     bridge = Bridge(to_page)
 
-    async def invoke(
-        name: str, arguments: str, context: JsonObject, page: int, has_card: bool
-    ) -> ToolResult:
+    async def call_project(
+        method: str, name: str, given: str, context: JsonObject, page: int, has_card: bool
+    ) -> ToolResult | Verdict:
         remote = Remote(bridge, page)
-        if toolbox.can_overlap(name):
+        if method == "invoke" and toolbox.can_overlap(name):
             # Any other call is left to finish first, so that its crash takes no later call with it.
             remote.notify("admitNext")
 
@@ -64,17 +80,16 @@ def start(to_page: Channel, project: str, requirements: str | None) -> Channel:
                 raise ToolError(str(error)) from error
 
         with called_by(CallingPage(remote, has_card=has_card)), finding_uploads(find_upload):
-            result = await toolbox.invoke(name, loads(arguments), read(ToolCallContext, context))
-        if result.is_error and result.content == out_of_memory(name):
+            result = await serve(remote, toolbox, rules, method, name, given, context)
+        failed = isinstance(result, ToolResult) and result.is_error and result.content
+        if failed == out_of_memory(name):
             # WebAssembly gives memory back only when its worker ends.
             remote.notify("outOfMemory")
         return result
 
-    bridge.services[ROOT] = {
-        "ping": lambda: None,
-        "invoke": invoke,
-        "play": lambda request, context: model.stream(
-            read(ModelRequest, request), read(RunContext, context)
-        ),
-    }
+    def play(request: JsonObject, context: JsonObject) -> ModelStream:
+        assert script
+        return script.stream(read(ModelRequest, request), read(RunContext, context))
+
+    bridge.services[ROOT] = {"ping": lambda: None, "callProject": call_project, "play": play}
     return bridge.receive

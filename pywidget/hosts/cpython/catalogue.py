@@ -5,9 +5,9 @@ from collections.abc import Awaitable, Callable, Iterable
 from typing import TypeVar
 
 from ...errors import ConfigError
-from ...ports import Tools
+from ...ports import Tools, words_for
 from ...protocol.json_codec import JsonObject
-from ...tools import ToolCallContext, ToolDefinition, ToolResult
+from ...tools import ToolCallContext, ToolDefinition, ToolResult, Verdict
 
 S = TypeVar("S")
 
@@ -45,3 +45,10 @@ class Catalogue:
         self, name: str, arguments: JsonObject, context: ToolCallContext
     ) -> ToolResult:
         return await self._tools[name][1].invoke(name, arguments, context)
+
+    async def words_for(
+        self, name: str, arguments: JsonObject, context: ToolCallContext
+    ) -> Verdict:
+        # An API's operation may be called without being listed.
+        found = self._tools.get(name)
+        return await words_for(found[1], name, arguments, context) if found else Verdict()

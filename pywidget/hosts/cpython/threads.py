@@ -4,7 +4,7 @@ import asyncio
 import contextvars
 import inspect
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from concurrent.futures import Future
 from functools import partial, wraps
 from typing import Any, TypeVar
@@ -40,8 +40,8 @@ class ThreadedToolbox(Toolbox):
 
     user = LOCAL_USER
 
-    def __init__(self, functions: Iterable[Callable[..., Any]]) -> None:
-        super().__init__(map(awaitable, Toolbox(functions)))
+    def _runnable(self, function: Callable[..., Any]) -> Callable[..., Any]:
+        return awaitable(function)
 
     async def _convert(self, signature: Signature, arguments: JsonObject) -> dict[str, Any]:
         # A validator is the project's code too, and may block.

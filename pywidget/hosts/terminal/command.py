@@ -7,12 +7,12 @@ from dataclasses import replace
 from functools import partial
 from urllib.parse import urlsplit
 
-from ...agent import Agent
 from ...controller import RUNNING, Controller, TurnDependencies
 from ...conversation.writer import Storage
 from ...errors import ConfigError
 from ...models import ProviderModel
 from ...protocol.messages import last_question_index
+from ...responder import Responder
 from ...runtime import RuntimeOptions
 from ...tasks import ended, spawn
 from ..cpython.environment import Environment
@@ -87,19 +87,21 @@ def _assemble(options: Options, screen: Screen, resources: AsyncExitStack) -> Co
     model = ProviderModel(provider, transport)
     sources = Sources(options, environment, model, screen)
     resources.push_async_callback(sources.aclose)
+    for file in sources.left_out:
+        screen.warn(f"Going on without the tools of {file}")
     clipper = Clipper(memory.max_tool_result_tokens, limits.max_tool_result_characters)
 
     def question() -> str:
         messages = controller.state.messages
         return messages[last_question_index(messages)].text
 
-    agent = Agent(
+    responder = Responder(
         model,
         model_name=provider.model,
-        instructions=options.instructions or _INSTRUCTIONS,
+        instructions=sources.instructions or _INSTRUCTIONS,
         memory=memory,
-        options=RuntimeOptions(limits=limits, tool_interceptors=[clipper]),
+        options=RuntimeOptions(limits=limits, rules=sources.rules, tool_interceptors=[clipper]),
     )
-    turns = TurnDependencies(agent, lambda: sources.prepare(question()))
+    turns = TurnDependencies(responder, lambda: sources.prepare(question()))
     controller: Controller = Controller(turns, Storage(NoStore()))
     return controller

@@ -32,18 +32,25 @@ class Keyboard:
 
     async def approval(self) -> bool | None:
         """None when the user wants to stop the turn."""
-        # Keys that were pressed before the call was on screen are not an answer to it.
-        clear_typeahead(self._input)
-        with self._input.raw_mode():
-            while self._input.read_keys():
-                pass
+        self.forget_earlier_keys()
         try:
-            typed = await self._new_session().prompt_async("Run it? [y/N] ", handle_sigint=False)
+            typed = await self.line("Run it? [y/N] ")
         except EOFError:
             return False
         except CtrlCError:
             return None
         return typed.strip().lower() in ("y", "yes")
+
+    async def line(self, prompt: str, default: str = "") -> str:
+        """Raises EOFError for Ctrl-D, and CtrlCError."""
+        return await self._new_session().prompt_async(prompt, default=default, handle_sigint=False)
+
+    def forget_earlier_keys(self) -> None:
+        """Keys that were pressed before a question was on screen are not an answer to it."""
+        clear_typeahead(self._input)
+        with self._input.raw_mode():
+            while self._input.read_keys():
+                pass
 
     def _new_session(self) -> PromptSession[str]:
         return PromptSession(input=self._input, output=self._output, interrupt_exception=CtrlCError)

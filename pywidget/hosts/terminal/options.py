@@ -28,5 +28,7 @@ class Options:
     model: Mapping[str, Any]
     limits: Mapping[str, int]
     memory: MemorySettings
+    agent_file: str | None = None
+    script: str | None = None
     tool_files: Sequence[str]
     mcp_servers: Mapping[str, McpServer]

@@ -9,12 +9,13 @@ from typing import TYPE_CHECKING
 from ...controller import AgentState, Controller, Status
 from ...controller.state import PendingConfirmation
 from ...errors import AgentError, Code
-from ...events import Cancelled, Truncated
+from ...events import Cancelled, Inquiry, Truncated
 from ...memory import is_summary
 from ...protocol.messages import Message
 from ...tasks import ended, spawn
 from .escapes import exact_json
 from .exits import CHROME_REMEDY, KEY_REMEDY, Exit
+from .inquiry import fill_in
 from .options import Options
 from .screen import Screen
 
@@ -91,11 +92,14 @@ class Session:
             self._screen.preview(partial.content if partial else "")
         else:
             self._screen.clear_preview()
-        if state.pending_confirmation is not before.pending_confirmation:
+        pending = state.pending_confirmation or state.pending_question
+        if pending is not (before.pending_confirmation or before.pending_question):
             if self._approval:
                 self._approval.cancel()
-            if state.pending_confirmation:
-                self._approval = spawn(self._decide(state.pending_confirmation))
+            if isinstance(pending, Inquiry):
+                self._approval = spawn(self._answer(pending))
+            elif pending:
+                self._approval = spawn(self._decide(pending))
 
     def _show_message(self, message: Message) -> None:
         if is_summary(message):
@@ -121,6 +125,24 @@ class Session:
             else:
                 self._controller.reject_tool(pending.interrupt_id)
 
+    async def _answer(self, inquiry: Inquiry) -> None:
+        from .keyboard import CtrlCError  # noqa: PLC0415 (slow)
+
+        entered = None
+        try:
+            if sys.stderr.isatty():
+                self._keyboard.forget_earlier_keys()
+                entered = await fill_in(inquiry, self._keyboard, self._screen)
+            else:
+                self._nobody_to_ask = True
+                self._screen.warn(f"There is no terminal on which to ask: {inquiry.question}")
+        except EOFError:
+            pass
+        except CtrlCError:
+            self._controller.abort()
+        finally:
+            self._controller.answer_question(inquiry.id, entered)
+
     async def _ask_user(self, pending: PendingConfirmation) -> bool | None:
         name = pending.tool.name
         if not sys.stderr.isatty():
@@ -130,9 +152,10 @@ class Session:
                 "To allow every tool, run again with --yes."
             )
             return False
-        self._screen.emphasise(
-            f"The model wants to run {name} with {exact_json(pending.arguments)}"
-        )
+        call = f"The model wants to run {name} with {exact_json(pending.arguments)}"
+        if pending.words:
+            self._screen.progress(call)
+        self._screen.emphasise(pending.words or call)
         return await self._keyboard.approval()
 
     def _report(self, state: AgentState) -> Exit:

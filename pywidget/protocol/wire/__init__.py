@@ -1,7 +1,15 @@
 """Clients for an /ai endpoint: its model stream, its tools and its conversations."""
 
 from .conversations import LISTED_CONVERSATIONS, HttpConversations
-from .endpoint import ACCOUNT_HEADER, ATTACHMENTS, RESULTS_HEADER, USER_HEADER, USER_ROUTE, Endpoint
+from .endpoint import (
+    ACCOUNT_HEADER,
+    ATTACHMENTS,
+    RESULTS_HEADER,
+    USER_HEADER,
+    USER_ROUTE,
+    WORDS,
+    Endpoint,
+)
 from .model import HttpModel
 from .tools import HttpTools
 
@@ -16,6 +24,7 @@ __all__ = [
     "RESULTS_HEADER",
     "USER_HEADER",
     "USER_ROUTE",
+    "WORDS",
     "Endpoint",
     "HttpConversations",
     "HttpModel",

@@ -22,6 +22,8 @@ RESULTS_HEADER = "X-Agent-Tool-Results"
 """Sent with the list of tools by a server from which a call's lost answer can be fetched."""
 ATTACHMENTS = "attachments"
 """In that header, it says that a call may have this key, to be answered with a tool stream."""
+WORDS = "words"
+"""In that header, it says that `/tools/words` has the question for some tools' approval."""
 RECORD_HEADER = "X-Agent-Record"
 """Sent as `1` with `/conversations` by a server that stores whole records, under `/records`."""
 MORE_HEADER = "X-Agent-More"
@@ -75,6 +77,10 @@ class Endpoint:
     @property
     def carries_attachments(self) -> bool:
         return ATTACHMENTS in _results_headers.get(self.url, "")
+
+    @property
+    def has_words(self) -> bool:
+        return WORDS in _results_headers.get(self.url, "")
 
     @property
     def keeps_records(self) -> bool | None:

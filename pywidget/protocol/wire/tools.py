@@ -7,7 +7,7 @@ from typing import Annotated
 
 from ...errors import AgentError, Code, protocol_error
 from ...limits import FEW_ENOUGH_TOOLS
-from ...tools import ToolCallContext, ToolDefinition, ToolResult, read_result
+from ...tools import ToolCallContext, ToolDefinition, ToolResult, Verdict, read_result
 from ..json_codec import JsonObject, members
 from .endpoint import ATTACHMENTS, Endpoint, expect
 from .tool_stream import Show, read_tool_stream
@@ -54,6 +54,20 @@ class HttpTools:
                 return result
             status = error.status if isinstance(error, AgentError) else None
             raise AgentError(Code.TOOL_OUTCOME_UNKNOWN, str(error), status=status) from error
+
+    async def words_for(
+        self, name: str, arguments: JsonObject, context: ToolCallContext
+    ) -> Verdict:
+        if not self._endpoint.has_words:
+            return Verdict()
+        body = {"name": name, "arguments": arguments, **members(context)}
+        try:
+            answer = await self._endpoint.json("POST", "/tools/words", body)
+        except AgentError as error:
+            if error.locks_out:
+                raise
+            return Verdict(f"{name} did not run: its approval could not be put. {error}", "refuse")
+        return expect(Verdict, answer, "The approval's question")
 
     async def _post(self, route: str, body: JsonObject, show: Show | None) -> ToolResult | None:
         """None means that the tool is still running."""

@@ -4,6 +4,7 @@ Import this module only when it is needed: in the browser it arrives in a pack o
 """
 
 import json
+from collections.abc import Sequence
 from functools import cache, lru_cache
 from itertools import islice
 from typing import Any
@@ -32,9 +33,7 @@ _MAX_FAULTS = 100
 def find_fault(name: str, schema: JsonObject, arguments: JsonObject) -> str | None:
     """What to tell the model instead of running the tool, or None if the call is valid."""
     try:
-        validator = _validator(json.dumps(schema))
-        with within(MAX_CHECK_SECONDS):
-            fault = best_match(islice(validator.iter_errors(arguments), _MAX_FAULTS))
+        fault = first_fault(schema, arguments)
     except TimeoutError:
         return (
             f"{name} did not run: its arguments could not be checked in {MAX_CHECK_SECONDS} "
@@ -43,10 +42,15 @@ def find_fault(name: str, schema: JsonObject, arguments: JsonObject) -> str | No
     except Exception as error:  # The schema is foreign, and can break the library in many ways.
         reason = error.message if isinstance(error, SchemaError) else str(error)
         return f"{name} cannot be used because its input schema is invalid: {_shorten(reason)}"
-    if fault is None:
-        return None
-    place = path_text(fault.absolute_path)
-    return f"Invalid arguments for {name}. {place}: {_shorten(fault.message)}"
+    return fault and f"Invalid arguments for {name}. {path_text(fault[0])}: {fault[1]}"
+
+
+def first_fault(schema: JsonObject, value: Any) -> tuple[Sequence[str | int], str] | None:
+    """The place and the reason."""
+    validator = _validator(json.dumps(schema))
+    with within(MAX_CHECK_SECONDS):
+        fault = best_match(islice(validator.iter_errors(value), _MAX_FAULTS))
+    return (fault.absolute_path, _shorten(fault.message)) if fault else None
 
 
 @lru_cache(maxsize=256)

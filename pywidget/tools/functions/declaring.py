@@ -5,13 +5,14 @@ import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import wraps
 from types import FrameType, ModuleType
-from typing import Any, TypeVar, overload
+from typing import Any, TypedDict, TypeVar, Unpack, overload
 
 from ...errors import ConfigError
 from ..definition import NAME_PATTERN, Annotations, ToolDefinition
+from .confirming import Confirm, Wording
 from .signature import Signature
 
 Function = Callable[..., Any]
@@ -21,25 +22,31 @@ _MARK = "__pywidget_tool__"
 _DECLARED = "__pywidget_declared__"
 """The global in which a module lists the tools that its top level and its classes have made."""
 
+declared_names: set[str] = set()
+"""Of all the tools that have been made. Those of a sub-agent cannot be found in any other way."""
+
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Declaration:
     definition: ToolDefinition
     signature: Signature
     function_name: str
+    wording: Wording | None
+
+
+class ToolOptions(TypedDict, total=False):
+    name: str | None
+    read_only: bool
+    destructive: bool
+    title: str | None
+    permissions: Iterable[str]
+    confirm: Confirm | None
 
 
 @overload
 def tool(function: F, /) -> F: ...
 @overload
-def tool(
-    *,
-    name: str | None = None,
-    read_only: bool = False,
-    destructive: bool = False,
-    title: str | None = None,
-    permissions: Iterable[str] = (),
-) -> Callable[[F], F]: ...
+def tool(**options: Unpack[ToolOptions]) -> Callable[[F], F]: ...
 def tool(
     function: F | None = None,
     /,
@@ -49,12 +56,14 @@ def tool(
     destructive: bool = False,
     title: str | None = None,
     permissions: Iterable[str] = (),
+    confirm: Confirm | None = None,
 ) -> F | Callable[[F], F]:
     """Offer a function to the model. It stays an ordinary function for everyone else.
 
     The model sees `name` or the function's own, its docstring, and a schema made from its type
-    hints. Unless the tool is `read_only`, the user is asked before each call. The gateway offers it
-    only to a user who has all of its `permissions`.
+    hints. Unless the tool is `read_only`, the user is asked before each call. `confirm` is the
+    question: text, or a function of any of the tool's parameters, which may raise ToolError. The
+    gateway offers the tool only to a user who has all of its `permissions`.
     """
     needed = (permissions,) if isinstance(permissions, str) else tuple(permissions)
     annotations = Annotations(
@@ -62,13 +71,15 @@ def tool(
         destructive_hint=destructive,
         idempotent_hint=read_only,
         untrusted_content_hint=False,
+        require_confirmation=None if confirm is None else True,
     )
 
     def mark(function: Any, caller: FrameType | None = None) -> Any:
         caller = caller or sys._getframe(1)
         if isinstance(function, staticmethod):
             return staticmethod(mark(function.__func__, caller))
-        declaration = _declare(function, name, title, annotations, needed)
+        declaration = _declare(function, name, title, annotations, needed, confirm)
+        declared_names.add(declaration.definition.name)
         if not caller.f_code.co_flags & inspect.CO_OPTIMIZED:
             caller.f_globals.setdefault(_DECLARED, []).append(declaration)
         # Wrapped, because a method takes no attribute, and an existing tool must keep its mark.
@@ -79,6 +90,15 @@ def tool(
 
     marked: F | Callable[[F], F] = mark if function is None else mark(function, sys._getframe(1))
     return marked
+
+
+def unasked(function: F) -> F:
+    """Makes a tool that writes run without approval."""
+    declaration = getattr(function, _MARK)
+    hints = replace(declaration.definition.annotations, require_confirmation=False)
+    definition = replace(declaration.definition, annotations=hints)
+    setattr(function, _MARK, replace(declaration, definition=definition))
+    return function
 
 
 def _forwarding(function: Function) -> Function:
@@ -97,6 +117,7 @@ def _declare(
     title: str | None,
     annotations: Annotations,
     permissions: tuple[str, ...],
+    confirm: Confirm | None,
 ) -> Declaration:
     if not (callable(function) and hasattr(function, "__name__")):
         raise ConfigError(
@@ -115,6 +136,7 @@ def _declare(
         problems.append("it must return its result, not yield it")
     try:
         signature = Signature(function, name)
+        wording = None if confirm is None else Wording(confirm, function)
     except ConfigError as error:
         problems.append(str(error))
     if problems:
@@ -123,7 +145,7 @@ def _declare(
     definition = ToolDefinition(
         name, signature.description, signature.schema, title, annotations, "PYTHON", permissions
     )
-    return Declaration(definition.with_approval_stated(), signature, function.__name__)
+    return Declaration(definition.with_approval_stated(), signature, function.__name__, wording)
 
 
 def declaration_of(value: Any) -> Declaration | None:

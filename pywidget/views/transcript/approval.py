@@ -27,7 +27,14 @@ _NOUNS = {
 def render_approval(pending: PendingConfirmation) -> Nodes:
     if pending.steps:
         return (render_steps(pending.steps),)
-    return (element("pre", *exact_json(pending.arguments), tabindex="0", dir="ltr"),)
+    arguments = element("pre", *exact_json(pending.arguments), tabindex="0", dir="ltr")
+    if not pending.words:
+        return (arguments,)
+    # They quote the model's arguments and the site's records, which may hide characters.
+    lines = (part for line in pending.words.split("\n") for part in ("\n", exact_line(line)))
+    words = element("bdi", *list(lines)[1:], class_="words")
+    summary = element("summary", label("arguments"), " ", element("code", pending.tool.name))
+    return words, element("details", summary, arguments)
 
 
 def render_steps(steps: tuple[PageStep, ...]) -> Node:

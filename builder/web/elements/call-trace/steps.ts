@@ -25,6 +25,7 @@ export function duration(ms: number): string {
 function figures(call: ModelCallTraceRecord, texts: Texts): string[] {
   const { usage, firstTokenLatencyMs: latency, outputDurationMs: writing } = call;
   return [
+    call.within && texts.within(call.within),
     usage && texts.tokens(usage.inputTokens, usage.outputTokens),
     usage?.cachedInputTokens && texts.cached(usage.cachedInputTokens),
     latency !== null && texts.firstToken(duration(latency)),

@@ -1,4 +1,4 @@
-// The card that asks for approval, and the tools that no longer ask.
+// The card that asks for approval or for an answer, and the tools that no longer ask.
 
 import { useMemo } from "preact/hooks";
 import { Icon } from "../../common/icon";
@@ -6,18 +6,21 @@ import { fill } from "../../common/language";
 import type { Props } from "../chat/chat";
 import { focusComposer } from "../chat/keyboard";
 import { mounter } from "./nodes";
+import { Question } from "./question";
 import { WithinReach } from "./reach";
 import { useTitles } from "./titles";
 
 export function Approval({ chat, texts }: Props) {
   const { controller } = chat;
-  const pending = controller.getState().pendingConfirmation;
+  const { pendingConfirmation: pending, pendingQuestion: inquiry } = controller.getState();
   const mount = useMemo(() => mounter({ chat, texts }, String), [texts]);
+  if (inquiry) return <Question key={inquiry.id} chat={chat} texts={texts} inquiry={inquiry} />;
   if (!pending) return null;
   const { name, title, annotations } = pending.tool;
   const onPage = Boolean(pending.steps);
   const question = onPage ? texts.confirmOnPage : texts.confirm;
   const details = controller.view.approval.map(mount);
+  const words = pending.words && details.shift();
   const answer = (intent: "approveTool" | "allowTool" | "rejectTool") => (event: MouseEvent) => {
     // The second click of a double click could land on the card of the next call.
     if (event.detail > 1) return;
@@ -36,6 +39,8 @@ export function Approval({ chat, texts }: Props) {
         </p>
         {onPage ? (
           details
+        ) : words ? (
+          <p>{words}</p>
         ) : (
           <p>
             <bdi class="tool">{title || name}</bdi> {title && title !== name && <code>{name}</code>}

@@ -59,7 +59,8 @@ function PanelAndLauncher({ element, chat, floats, texts }: Props) {
     element.open = open;
   };
   const { getState, login } = chat.controller;
-  const asking = chat.content && !login.doubt.value && getState().pendingConfirmation;
+  const pending = getState().pendingConfirmation ?? getState().pendingQuestion;
+  const asking = chat.content && !login.doubt.value && pending;
   return (
     <>
       <Panel

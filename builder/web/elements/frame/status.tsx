@@ -5,12 +5,13 @@ import { Island } from "./island";
 
 export function Status(props: Props) {
   const { chat, texts } = props;
-  const { status } = chat.controller.getState();
+  const { status, pendingQuestion } = chat.controller.getState();
   const ready = status === "idle" || status === "done" || status === "error";
   const early = chat.starting && chat.queued !== null;
   const label = early
     ? texts.queued
-    : (!ready && texts[status]) || (chat.starting && texts.starting);
+    : (!ready && texts[pendingQuestion ? "waitingForAnswer" : status]) ||
+      (chat.starting && texts.starting);
   return (
     <div part="status" hidden={!label}>
       <Island name="Approval" {...props} />

@@ -116,7 +116,7 @@ class Chrome:
         if settings.ignored:
             names = ", ".join(settings.ignored)
             self._screen.warn(f"Connecting to a running browser, so these have no effect: {names}.")
-        if settings.undecided:
+        if settings.undecided and question:
             try:
                 settings = settings.deciding(await choose_launch(self._model, question))
             except (AgentError, TimeoutError):

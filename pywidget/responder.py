@@ -1,4 +1,4 @@
-"""One description of an agent, from which the browser, the terminal and tests all run it."""
+"""A model and its settings, from which the browser, the terminal and tests all make a run."""
 
 from .events import RunResult
 from .limits import Spent
@@ -9,7 +9,7 @@ from .protocol.stream import RunContext
 from .runtime import Runtime, RuntimeOptions
 
 
-class Agent:
+class Responder:
     def __init__(
         self,
         model: Model,
