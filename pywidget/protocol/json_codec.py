@@ -66,16 +66,16 @@ def dumps(value: Any, default: Callable[[Any], Any] = members) -> str:
     return _encoder(default).encode(value)
 
 
-def loads(text: str, max_depth: int = MAX_JSON_DEPTH) -> Any:
+def loads(text: str, max_depth: int = MAX_JSON_DEPTH, max_values: int = MAX_JSON_VALUES) -> Any:
     """Parse JSON from outside. Every fault is a ValueError."""
     # Checked beforehand: in the browser, deep recursion in the parser kills the whole worker.
-    if len(text) > MAX_JSON_VALUES or text.count("[") + text.count("{") > max_depth:
+    if len(text) > max_values or text.count("[") + text.count("{") > max_depth:
         # What is in a string does not count. A value brings at most two: itself and its key.
-        bare, strings = _STRING.subn("", text, 2 * MAX_JSON_VALUES)
+        bare, strings = _STRING.subn("", text, 2 * max_values)
         marks = 2 * bare.count(",") + sum(map(bare.count, "[]{}"))
         # Parsed, a tiny value takes twenty times the memory of its text.
-        if max(strings, marks) >= 2 * MAX_JSON_VALUES:
-            raise ValueError(f"the JSON has more than {MAX_JSON_VALUES} values")
+        if max(strings, marks) >= 2 * max_values:
+            raise ValueError(f"the JSON has more than {max_values} values")
         steps = (1 if bracket in "[{" else -1 for bracket in _BRACKET.findall(bare))
         if max(accumulate(steps), default=0) > max_depth:
             raise ValueError(f"the JSON is nested more than {max_depth} levels deep")

@@ -4,9 +4,10 @@ import asyncio
 from contextlib import aclosing
 
 import pytest
-from support.gateway import refused
+from support.gateway import entry, refused
 from support.http import Response, serving
 
+from pywidget.conversation.record import Record
 from pywidget.errors import AgentError
 from pywidget.gateway.database import now
 from pywidget.gateway.schema import conversations
@@ -15,7 +16,7 @@ from pywidget.protocol.wire import Endpoint, HttpConversations
 from pywidget.protocol.wire.records import HttpRecords
 
 
-def list_all(url, on_request=lambda request: None):
+def list_all(url, on_request=lambda request: None, work=HttpRecords.list):
     class AsUser(HttpTransport):
         def send(self, request):
             on_request(request)
@@ -25,7 +26,7 @@ def list_all(url, on_request=lambda request: None):
     async def run():
         async with aclosing(AsUser(https=False)) as transport:
             endpoint = Endpoint(url, transport)
-            return await HttpRecords(endpoint, HttpConversations(endpoint)).list()
+            return await work(HttpRecords(endpoint, HttpConversations(endpoint)))
 
     return asyncio.run(run())
 
@@ -88,3 +89,13 @@ def test_a_list_that_never_ends_is_given_up():
     endless = Response(200, body, {"X-Agent-More": "1", "X-Agent-Record": "1"})
     with serving(lambda _: endless) as url, pytest.raises(AgentError, match="over 1000 pages"):
         list_all(url)
+
+
+def test_a_conversation_opens_however_many_values_its_saves_add_up_to(client):
+    call = {"type": "tool-call", "callId": "c", "name": "sum", "input": {"of": [0] * 600_000}}
+    route, record = client.create(), Record()
+    for name, parent in [("a", None), ("b", "a")]:
+        assert client.change(route, entry(name, parent, kind="answer", blocks=[call])).is_success
+    name = route.rpartition("/")[2]
+    list_all(client.url, work=lambda store: store.read(name, record, has_unsaved=False))
+    assert list(record.nodes) == ["a", "b"]

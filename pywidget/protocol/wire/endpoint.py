@@ -2,13 +2,14 @@
 
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
+from functools import partial
 from json import JSONDecodeError
 from typing import Any, TypeVar
 
 from ...errors import AgentError, Code
 from ...limits import MAX_ERROR_CHARACTERS, MAX_MESSAGE_CHARACTERS
 from ..http import HttpRequest, HttpResponse, Transport
-from ..json_codec import ShapeError, dumps, loads, read
+from ..json_codec import MAX_JSON_VALUES, ShapeError, dumps, loads, read
 
 T = TypeVar("T")
 
@@ -107,8 +108,10 @@ class Endpoint:
         body: Any = None,
         *,
         max_characters: int = MAX_MESSAGE_CHARACTERS,
+        max_values: int = MAX_JSON_VALUES,
     ) -> Any:
-        return await _retrying_get(method, lambda: self._json(method, route, body, max_characters))
+        request = partial(self._json, method, route, body, max_characters, max_values)
+        return await _retrying_get(method, request)
 
     async def upload(self, route: str, data: bytes) -> None:
         async with self.open("PUT", route, data) as response:
@@ -160,7 +163,9 @@ class Endpoint:
             raise later_revision() from error
         raise error
 
-    async def _json(self, method: str, route: str, body: Any, max_characters: int) -> Any:
+    async def _json(
+        self, method: str, route: str, body: Any, max_characters: int, max_values: int
+    ) -> Any:
         async with self.open(method, route, body) as response:
             text = await response.text(max_characters)
         if method == "DELETE":
@@ -168,7 +173,7 @@ class Endpoint:
         try:
             if len(text) > max_characters:
                 raise ValueError(f"it passed the limit of {max_characters} characters")
-            return loads(text)
+            return loads(text, max_values=max_values)
         except ValueError as error:
             problem = (
                 "did not answer with JSON. Is that an /ai endpoint?"

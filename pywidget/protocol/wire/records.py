@@ -61,7 +61,8 @@ class HttpRecords:
         if not await self._keeps_records():
             return await self._revision_a.read(conversation_id, record, has_unsaved=has_unsaved)
         route, most = route_of(conversation_id, "/records"), MAX_CONVERSATION_CHARACTERS
-        answer = await self._endpoint.json("GET", route, max_characters=most)
+        # The gateway bounds only its bytes, and whatever it has taken must open again.
+        answer = await self._endpoint.json("GET", route, max_characters=most, max_values=most)
         stored = expect(_Stored, answer, "The conversation")
         record.merge(stored.entries)
         if not stored.context:
