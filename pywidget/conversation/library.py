@@ -105,6 +105,8 @@ class Library:
             await self._outbox.remove_all_of({name, writer.key if writer else name})
         if listed:
             self._storage.announce(News(listed, Change(()), deleted=True))
+        if writer:
+            self.give_up(writer)
         self._forget(name)
 
     def give_up(self, writer: ConversationWriter) -> None:
@@ -265,8 +267,9 @@ class Library:
                 self._watcher.on_change(writer)
 
     def _forget(self, name: str) -> None:
-        for writer in [*self._writers(), *self._pending.writers, self._hidden]:
-            if writer and writer.is_named(name):
+        for writer in [*self._writers(), *self._pending.writers, self._hidden, *self._unsaved.own]:
+            # Another tab may delete its stale copy of what has since been stored, and has grown.
+            if writer and (writer.id or writer.key) == name:
                 self.give_up(writer)
         self._listing.remove(name)
         self._watcher.on_change(self.current)

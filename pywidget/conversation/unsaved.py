@@ -44,6 +44,11 @@ class UnsavedConversations:
         return iter([each for each in self._listed_as if each not in self._withheld])
 
     @property
+    def own(self) -> list[ConversationWriter]:
+        """With those that are withheld, if the store would refuse any other user's request."""
+        return list(self._listed_as if self._knows_user() else self)
+
+    @property
     def listed(self) -> list[Conversation]:
         """Those that the store does not list, newest first."""
         mine = [self._listed_as[each] for each in self][::-1]

@@ -85,6 +85,8 @@ class World:
         self.keys = FakeKeys()
         self.numbers = count(1)
         self.calls = []
+        self.renamed = []
+        """Pairs of the name under which an unsaved conversation was listed, and its later id."""
 
     def open_calls(self):
         """Of a closed tab, only a request that is on its way to the store can still do anything."""
@@ -128,7 +130,10 @@ class Tab:
             store = _Delayed(self, LocalStore(world.server))
         else:
             store = SplitStore(_Delayed(self, world.messages), rows, "server")
-        return Storage(store, Outbox(rows, "server", lambda: True), self._announce)
+        return Storage(store, Outbox(rows, "server", lambda: True), self._announce, self._renamed)
+
+    def _renamed(self, old, new):
+        self.world.renamed.append((old, new))
 
     def _announce(self, news):
         for tab in self.world.tabs:

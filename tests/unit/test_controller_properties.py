@@ -201,6 +201,7 @@ class Machine(RuleBasedStateMachine):
             self.holds()
             for tab in self.world.tabs:
                 tab.closed = True
+            self.doomed |= {new for old, new in self.world.renamed if new and old in self.doomed}
             # One that had no id yet may be any of those that were deleted.
             excused = self.doomed | {None} if self.doomed - {"a", "b"} else self.doomed
             expected = {words for words, names in self.shown.items() if not names & excused}

@@ -71,7 +71,7 @@ class Outbox:
     async def remove_all_of(self, names: set[str]) -> None:
         with suppress(AgentError):
             for each in await self.all():
-                if names & {each.name, each.key}:
+                if each.name in names:
                     await self.remove(each.row_id)
 
     async def remove_if_unchanged(self, unsaved: Unsaved) -> None:
