@@ -157,9 +157,10 @@ class Navigator:
         if writer and writer.id and self._traces:
             self._traces.attach(writer, writer.id)
         state = self._state.value
-        if self._state.logged_out:
+        # The list can be back before the error has been cleared.
+        if self._state.logged_out and not state.conversations:
             return
-        if writer is not self.library.current:
+        if self._state.logged_out or writer is not self.library.current:
             self._state.update(conversations=self.display.listed())
         elif writer.deleted and state.status in NAVIGATING:
             self.display.open(self.library.new(), state.status)
