@@ -2,6 +2,7 @@
 
 from ..harness import Case
 from . import (
+    agent,
     caching,
     library_tasks,
     opening,
@@ -29,6 +30,8 @@ CASES = [
     Case("open", opening.measure, runs=7),
     Case("tool-rounds", tool_rounds.measure, runs=21),
     Case("reads-together", reads_together.measure, runs=7),
+    Case("agent-run", agent.in_a_program, runs=7),
+    Case("hooks", agent.hooks, runs=7),
     Case("page-read", page_read.measure, runs=3),
     Case("library-tasks", library_tasks.measure, runs=1, patience_seconds=600),
     Case("caching", caching.measure, runs=1),

@@ -47,6 +47,7 @@ class Library:
         )
         self._has_read_outbox = False
         self._ids_by_key: dict[str, str] = {}
+        self._deleted: set[str] = set()
         self._loading: list[ConversationWriter] = []
         self._hidden: ConversationWriter | None = None
         self.current = self.new()
@@ -172,6 +173,9 @@ class Library:
         taken = {each.id for each in (*self._pending.writers, *self._unsaved)}
         store, title = self._storage.store, title_for(writer.record, self._image_title)
         created = await create_once(store, writer.record, title, listed, taken)
+        if created.conversation_id in self._deleted:
+            # It was found in the store a moment before its deletion.
+            created = await store.create(title)
         self._unsaved.created_here.add(created.conversation_id)
         if self._unsaved.listed_as(writer):
             self._ids_by_key[writer.key] = created.conversation_id
@@ -272,6 +276,7 @@ class Library:
             if writer and (writer.id or writer.key) == name:
                 self.give_up(writer)
         self._listing.remove(name)
+        self._deleted.add(name)
         self._watcher.on_change(self.current)
         self._storage.on_renamed(name, None)
 
