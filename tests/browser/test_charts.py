@@ -12,7 +12,7 @@ from support.site import Site
 from support.widget import Widget
 
 POLICY = (
-    "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; connect-src 'self' %s/; "
+    "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; connect-src 'self' %s; "
     "require-trusted-types-for 'script'; trusted-types pywidget; report-uri /violation"
 )
 PAGE = """<script src="/ai/assets/patchbridge-agent.js"></script>
@@ -48,7 +48,7 @@ def gallery(build_once):
 
 @pytest.fixture
 def widget(page, gallery, model):
-    gallery.headers = {"Content-Security-Policy": POLICY % model.url}
+    gallery.headers = {"Content-Security-Policy": POLICY % model.url.removesuffix("/v1")}
     page.add_init_script(f"({WATCH_TEXTS})()")
     page.goto(gallery.page(PAGE % model.url, headers=gallery.headers))
     page.evaluate("document.querySelector('patchbridge-agent').style.height = '640px'")

@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 from support.agent import Agent, FakeTools
 from support.manual import example
 
-from pywidget import Chart, ToolError, tool
+from pywidget import Chart, Table, ToolError, tool
 from pywidget.protocol.json_codec import dumps
 from pywidget.testing import ScriptedModel, calls, run_agent, says
 from pywidget.tools import Toolbox, called_by
@@ -267,6 +267,16 @@ async def test_without_a_card_the_model_gets_the_values():
         {"region": "North", "revenue": 5},
         {"region": "South", "revenue": "0.30"},
     ]
+
+
+async def test_without_a_card_a_table_keeps_every_digit_of_a_decimal():
+    @tool(read_only=True)
+    def report() -> Table:
+        """Report."""
+        return Table("Rates", [{"rate": Decimal("0.10000000000000000001")}])
+
+    told = json.loads(await Toolbox([report]).call("report", {}, None))
+    assert told == [{"rate": "0.10000000000000000001"}]
 
 
 @pytest.mark.parametrize("local", [True, False])

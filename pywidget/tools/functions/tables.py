@@ -10,7 +10,7 @@ from ..definition import MAX_SHOWN_COLUMNS, MAX_SHOWN_ROWS, Attachment
 from ..layouts import MAX_CELL_CHARACTERS, TableLayout, without_noise
 from .attachments import MAX_UNSHOWN_BYTES, Output, check_size
 from .number_formats import number_format
-from .results import as_json
+from .results import as_json, as_plain
 from .table_csv import CsvFile, as_cell
 from .table_rows import MAX_ROWS, Row, plain_names, plain_value, read_rows
 
@@ -101,7 +101,7 @@ class Table(Output):
         return tuple(lines[: _count_fitting((len(dumps(line)) + 1 for line in lines), room)])
 
     def _without_card(self, room: int) -> Any:
-        rows, total = self._first_rows, self._row_count
+        rows, total = as_plain(self._first_rows), self._row_count
         if (kept := _count_fitting(map(_json_size, rows), room)) == total:
             return rows
         # The size comes first, so that it is still there if the text is clipped.
