@@ -121,10 +121,12 @@ function marks(layout: ChartLayout, { x, y }: ChartSeries, at: number, color: st
   const dotted = x.length <= MAX_DOTTED_POINTS && layout.kind === "line";
   // Without a dot, a value between two gaps would not show at all.
   const alone = (n: number) => (y[n - 1] ?? null) === null && (y[n + 1] ?? null) === null;
+  const radii = x.map((_, n) => (dotted || alone(n) ? 2.5 : 0));
   return {
     borderWidth: points > 300 ? 1.25 : 2,
     borderJoinStyle: "round",
-    pointRadius: x.map((_, n) => (dotted || alone(n) ? 2.5 : 0)),
+    // For a list, the library works out every option of each point anew.
+    pointRadius: new Set(radii).size > 1 ? radii : radii[0],
     pointHoverRadius: 4,
     pointBackgroundColor: color,
     clip: 6,
