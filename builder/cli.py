@@ -43,12 +43,23 @@ main.add_command(embed)
 
 @main.command()
 @click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
-def init(folder: Path) -> None:
+@click.option(
+    "--gateway",
+    "sites",
+    multiple=True,
+    metavar="URL",
+    help="In its place, write a public gateway for the site at URL, with a Dockerfile.",
+)
+def init(folder: Path, sites: tuple[str, ...]) -> None:
     """Write a small project, with one tool and one test, into DIR. No file is replaced."""
-    from .project.starter import write_starter
+    from .project.starter import write_gateway, write_starter
 
-    write_starter(folder)
     quoted = shlex.quote(str(folder))
+    if sites:
+        write_gateway(folder, sites)
+        click.echo(f"Wrote a gateway in {folder}. Build it with: docker build -t gateway {quoted}")
+        return
+    write_starter(folder)
     click.echo(f"Wrote a project in {folder}. Try it with: pywidget serve {quoted}")
     click.echo(f"Its test needs pytest: python -m pytest {quoted}")
 
