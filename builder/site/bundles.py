@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from .. import device
 from ..archives import Files, read_folder
 from ..generated import write_generated
 from ..packs.payload import Payload
@@ -35,20 +36,21 @@ class Bundler:
         self._toolchain = toolchain
         self._folder = folder
 
-    def runtime_scripts(self) -> Files:
+    def runtime_scripts(self, project: Project) -> Files:
         """The scripts that load later, by role."""
+        entries = RUNTIME_BUNDLES | (device.SCRIPTS if project.settings.model.gguf else {})
         # Pyodide imports these only when it finds itself under Node.
         options = ["--format=esm", "--external:node:*", "--external:ws"]
-        return {
-            Path(name).stem: code for name, code in self._bundle(RUNTIME_BUNDLES, options).items()
-        }
+        return {Path(name).stem: code for name, code in self._bundle(entries, options).items()}
 
     def entry_scripts(self, project: Project, payload: Payload, files: Mapping[str, str]) -> Files:
         """The scripts that a page loads itself, by file name."""
-        write_generated(self._folder, project, payload.described, files, payload.built_in)
+        kinds_of_tools = [each for each in payload.built_in if each.kind != device.KIND]
+        write_generated(self._folder, project, payload.described, files, kinds_of_tools)
         classic = ["--format=iife", "--define:BUNDLE_URL=document.currentScript.src"]
         has = {
-            "HAS_BUILT_IN": payload.built_in,
+            "HAS_BUILT_IN": kinds_of_tools,
+            "HAS_DEVICE": project.settings.model.gguf,
             "HAS_FILES": "files" in files,
             "HAS_PYTHON": project.has_python,
             "HAS_SEARCH": project.has_search,

@@ -18,6 +18,8 @@ _LOADED = {
     "tables": "first sorted table",
     "mathml": "first formula",
     "search": "at start",
+    **dict.fromkeys(["device", "engine", "model", "offer"], "at start"),
+    "wllama": "first answer",
     "stemmers": "first search",
     **dict.fromkeys(["tools", "project", "requirements"], "first keystroke"),
     **dict.fromkeys(["files", "catalogue", "sandbox"], "first message"),

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from pywidget.hosts.browser.device_link import DEVICE_URL
 from pywidget.protocol.json_codec import OMIT_NONE
 
 Fact = Literal["model-url", "model", "endpoint", "gateway"]
@@ -27,6 +28,9 @@ def model_rules(
     """`model` is the project's table of that name."""
     stated = [ModelRule("provider", ("model-url",)), ModelRule("endpoint", ("endpoint",))]
     gateway = ModelRule("gateway", ("gateway",))
+    if model.get("gguf"):
+        name = model.get("name") or "gguf"
+        return [*stated, gateway, ModelRule("provider", (), DEVICE_URL, name)]
     if "url" not in model:
         last = ModelRule("search" if has_search else "endpoint")
         return [*stated, gateway, ModelRule("script") if has_script else last]

@@ -1,8 +1,16 @@
 import os
 
 import pytest
+from support import chrome
 
 from pywidget.models import APIS
+
+
+@pytest.fixture(scope="session")
+def browser_type_launch_args(browser_type_launch_args):
+    """Unlike all other tests, these may reach a host of the user's choice."""
+    arguments = [flag for flag in chrome.QUIET if not flag.startswith("--host-resolver-rules")]
+    return browser_type_launch_args | {"args": arguments}
 
 
 @pytest.fixture(params=[os.environ["MODEL_API"]] if os.environ.get("MODEL_API") else APIS)

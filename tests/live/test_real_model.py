@@ -2,9 +2,7 @@
 
 import json
 
-import pytest
 from playwright.sync_api import expect
-from support import chrome
 from support.builds import build
 from support.static import ask, hosted
 
@@ -16,13 +14,6 @@ def get_weather(city: str) -> str:
     """Get the current weather for a city"""
     return f"Sunny, {18 + len(city)} degrees Celsius"
 '''
-
-
-@pytest.fixture(scope="session")
-def browser_type_launch_args(browser_type_launch_args):
-    """Unlike every other test, this one may reach a host of the user's choice."""
-    arguments = [flag for flag in chrome.QUIET if not flag.startswith("--host-resolver-rules")]
-    return browser_type_launch_args | {"args": arguments}
 
 
 def test_a_real_model_calls_a_python_tool_and_answers_from_its_result(live, page, tmp_path):
