@@ -30,7 +30,7 @@ def write_starter(folder: Path) -> None:
 
 def write_gateway(folder: Path, sites: Sequence[str]) -> None:
     origins = list(dict.fromkeys(map(_origin, sites)))
-    values = {"origins": origins, "instructions": wrap(SEARCH_INSTRUCTIONS, 90)}
+    values = {"origins": origins, "instructions": wrap(SEARCH_INSTRUCTIONS, 76)}
     files = {name: render(f"gateway/{name}", **values).encode() for name in _GATEWAY}
     _write(folder, files | _own_wheel(), ".env\n__pycache__/\n")
 

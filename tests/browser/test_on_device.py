@@ -20,6 +20,12 @@ STRICT = (
     "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; "
     "require-trusted-types-for 'script'; trusted-types pywidget; "
 )
+PRIVATE_WEBKIT = """delete WebAssembly.Suspending;
+const {put} = IDBObjectStore.prototype;
+IDBObjectStore.prototype.put = function (value, key) {
+  if (value instanceof Blob) throw new DOMException("No blobs.", "UnknownError");
+  return put.call(this, value, key);
+}"""
 PAGE = """<script src="/ai/assets/patchbridge-agent.js"></script>
 <main><h1>Docs</h1><patchbridge-agent></patchbridge-agent></main>"""
 
@@ -216,9 +222,9 @@ def test_stop_ends_the_engine_and_the_next_question_is_answered(remote, page):
     expect(answers(widget)).to_have_text([PLAIN])
 
 
-def test_a_browser_without_jspi_gets_the_other_engine_from_the_site(remote, context):
+def test_a_browser_like_safari_gets_the_other_engine_from_the_site(remote, context):
     requests = record_requests(context)
-    widget = remote.visit("delete WebAssembly.Suspending")
+    widget = remote.visit(PRIVATE_WEBKIT)
     widget.ask("Hi")
     download(widget)
     expect(answers(widget)).to_have_text([PLAIN])

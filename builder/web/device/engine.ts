@@ -10,8 +10,8 @@ import { hardware } from "./hardware";
 import { Llama, type WllamaModule } from "./llama";
 import { pieceStore } from "./store";
 
-const unzipped = (file: Blob, type: string) =>
-  new Response(file.stream().pipeThrough(new DecompressionStream("gzip")), {
+const unzipped = (file: BlobPart, type: string) =>
+  new Response(new Blob([file]).stream().pipeThrough(new DecompressionStream("gzip")), {
     headers: { "Content-Type": type },
   });
 
@@ -52,8 +52,8 @@ export function service(downloads: Downloads): Service {
           read(pieces),
         ]);
         const files = {
-          wasm: await unzipped(wasm as Blob, "application/wasm").blob(),
-          script: await (script && unzipped(script, "text/javascript").text()),
+          wasm: await unzipped(wasm as BlobPart, "application/wasm").blob(),
+          script: script ? await unzipped(script, "text/javascript").text() : undefined,
           weights: new Blob(weights),
         };
         signal.throwIfAborted();

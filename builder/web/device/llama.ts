@@ -25,8 +25,6 @@ export interface Files {
   weights: Blob;
 }
 
-const KEPT_LOG_LINES = 3;
-
 const encoder = new TextEncoder();
 
 let newest: AbortController | undefined;
@@ -58,7 +56,8 @@ self.Worker = class extends Worker {
 
 export class Llama {
   readonly #lifetime = new AbortController();
-  readonly #errors: string[] = [];
+  /** llama.cpp gives its reasons only in its log, where the first error is the cause. */
+  #logged: string | undefined;
   #wllama: Wllama | undefined;
 
   get stopped(): boolean {
@@ -73,7 +72,9 @@ export class Llama {
   async load({ Wllama }: WllamaModule, files: Files, contextTokens: number, onGpu: boolean) {
     const wasm = URL.createObjectURL(files.wasm);
     const ignore = () => {};
-    const error = (line: unknown) => this.#errors.push(messageOf(line));
+    const error = (line: unknown) => {
+      this.#logged ??= messageOf(line).split("\n")[0];
+    };
     // Its own managers would download and store, and refuse to exist on plain HTTP.
     const managers = { cacheManager: {}, modelManager: {} };
     const logger = { debug: ignore, log: ignore, warn: ignore, error };
@@ -98,7 +99,7 @@ export class Llama {
   respond(body: string): Response {
     let finished = false;
     let open = true;
-    this.#errors.length = 0;
+    this.#logged = undefined;
     const events = new ReadableStream<Uint8Array>({
       start: async (stream) => {
         const send = (data: string) => open && stream.enqueue(encoder.encode(`data: ${data}\n\n`));
@@ -135,9 +136,7 @@ export class Llama {
     });
   }
 
-  /** llama.cpp gives its reasons only in its log. */
   #explained(cause: unknown): string {
-    const lines = this.#errors.slice(0, KEPT_LOG_LINES).map((line) => line.split("\n")[0]);
-    return [messageOf(cause), ...lines].join(" ");
+    return `${messageOf(cause)} ${this.#logged ?? ""}`.trim();
   }
 }

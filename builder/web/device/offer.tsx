@@ -152,11 +152,12 @@ function Offer({ chat, bridge, waiting, hasSearch, words }: OfferProps & { words
     );
   }
 
-  const state = phase === "ready" ? fill(words.deviceReady, values) : words.deviceAbsent;
+  const state = fill(phase === "ready" ? words.deviceReady : words.deviceAbsent, values);
   return (
     <p part="device-model" class="caption">
       {trouble || state}
       {download()}
+      {waiting && phase === "ready" && button(words.retry, retry)}
       {remove()}
     </p>
   );

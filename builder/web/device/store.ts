@@ -30,13 +30,16 @@ export function pieceStore(site: string) {
     kept: async () =>
       (await using("readonly", (store) => store.getAllKeys(all()))).map((key) => (key as Key)[1]),
     async keep(checksum: string, content: Bytes) {
-      await using("readwrite", (store) => store.put(new Blob([content]), [site, checksum]));
+      const put = (value: BlobPart) =>
+        using("readwrite", (store) => store.put(value, [site, checksum]));
+      // In a private window, WebKit stores bytes but no blobs.
+      await put(new Blob([content])).catch(() => put(content));
     },
     async remove(checksums: string[]) {
       const keys = checksums.map((checksum) => [site, checksum]);
       await using("readwrite", (store) => Promise.all(keys.map((key) => store.delete(key))));
     },
-    read: (checksums: string[]): Promise<Blob[]> =>
+    read: (checksums: string[]): Promise<BlobPart[]> =>
       using("readonly", (store) => Promise.all(checksums.map((each) => store.get([site, each])))),
   };
 }

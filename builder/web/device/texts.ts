@@ -7,7 +7,7 @@ const en = {
   deviceTerms:
     "It is a download of {size} from {host}, which stays in this browser until you delete it. " +
     "The model is small and can be slow or wrong.",
-  deviceAbsent: "Answers need a model on this device.",
+  deviceAbsent: "Answers need a model from {host} on this device.",
   deviceDownload: "Download {size}",
   deviceResume: "Download the last {size}",
   deviceDecline: "Not now",
@@ -29,7 +29,7 @@ const zh: typeof en = {
   deviceOffer: "用本设备上的模型来回答吗？",
   deviceTerms:
     "需要从 {host} 下载 {size}，它会保存在此浏览器中，直到你删除。模型较小，可能很慢或出错。",
-  deviceAbsent: "生成回答需要本设备上的模型。",
+  deviceAbsent: "生成回答需要从 {host} 下载模型到本设备。",
   deviceDownload: "下载 {size}",
   deviceResume: "下载剩余的 {size}",
   deviceDecline: "暂不下载",
