@@ -81,6 +81,13 @@ async def test_other_tools_and_what_they_did_stay():
     assert (sent.messages[:-1], sent.tools) == (earlier, (own,))
 
 
+async def test_an_answer_that_a_hook_sends_back_is_not_searched_for_again():
+    feedback = Message("feedback-1", "user", (TextBlock("Shorter"),))
+    sent, _ = await sent_for(said("user", "How?"), *searched(), said("assistant", "So"), feedback)
+    question, *rest = (message.text for message in sent.messages)
+    assert ("Text 0" in question, rest) == (True, ["So", "Shorter"])
+
+
 async def test_without_a_search_nothing_changes():
     sent, [stop] = await sent_for(question := said("user", "How?"), tools=[])
     assert (sent.messages, stop.usage) == ((question,), Usage(1, 1, 2))
