@@ -42,7 +42,7 @@ test-browsers: build
 		'ip link set lo up && xvfb-run --auto-servernum $(BIN)/pytest tests/browsers'
 
 # Needs BASE_URL and MODEL, and API_KEY if that server wants one. It must serve all three APIs,
-# as llama.cpp does.
+# as llama.cpp does. GGUF is the file or URL of a small model for the browser itself.
 test-live: browser
 	$(BIN)/pytest tests/live -s
 

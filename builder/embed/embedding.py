@@ -38,7 +38,7 @@ def embed_in(site: Path, folder: Path, endpoint: str | None = None) -> list[str]
         added = sum(_add_popup(site, path, script, endpoint) for path in paths)
     report = [*(each.report for each in built.built_in), publication(project)]
     report.append(f"Wrote {out}, and put the assistant on {added} of {len(paths)} pages.")
-    if not (endpoint or project.script or "url" in project.model):
+    if not (endpoint or project.script or project.model.keys() & {"url", "gguf"}):
         report.append("Questions get search results. For answers, set [model] in pywidget.toml.")
     return [line for line in report if line]
 

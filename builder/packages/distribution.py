@@ -90,7 +90,7 @@ class Distribution:
             if not is_http_url(self.location):
                 return (self.project.folder / Path(self.location).expanduser() / file).read_bytes()
             url = f"{self.location.rstrip('/')}/{file}"
-            response = _get(url)
+            response = httpx2.get(url, **connection(url))
         except OSError as error:
             raise BuildError(f"{problem}: {error.strerror}.") from error
         except (httpx2.InvalidURL, ValueError) as error:
@@ -102,12 +102,15 @@ class Distribution:
         return response.content
 
 
-def _get(url: str) -> httpx2.Response:
-    """With pip's certificates and proxy."""
+def connection(url: str) -> dict[str, Any]:
+    """The arguments of a request with pip's certificates and proxy."""
     trusted: ssl.SSLContext | bool = True
     if (certificates := downloads.certificates()) and Path(certificates).is_file():
         (trusted := ssl.create_default_context()).load_verify_locations(certificates)
     proxy = None if proxy_bypass(httpx2.URL(url).host) else downloads.proxy()
-    return httpx2.get(
-        url, follow_redirects=True, timeout=_TIMEOUT_SECONDS, verify=trusted, proxy=proxy
-    )
+    return {
+        "follow_redirects": True,
+        "timeout": _TIMEOUT_SECONDS,
+        "verify": trusted,
+        "proxy": proxy,
+    }

@@ -149,12 +149,28 @@ def _check_public_model(model: ModelTable) -> None:
     """[model] goes into the bundle, so it must have no key, and a URL that a page can call."""
     if secret := re.search(r'"(api.?key|authorization)":', dumps(model.extra), re.I):
         raise BuildError(f"remove `{secret[1]}` from `model.extra`: {NO_KEYS}")
+    if model.gguf is not None:
+        _check_gguf(model)
+        return
     if all(getattr(model, key) is None for key in MODEL_NAMING_KEYS):
         return
     if not (model.url and model.name):
         raise BuildError(f"[model] needs `{'name' if model.url else 'url'}`.")
     if not (is_http_url(model.url) or re.match("/(?!/)", model.url)):
         raise BuildError("`model.url` must start with https://, http:// or /, and be a valid URL.")
-    url = urlsplit(model.url)
+    _check_no_credential("url", model.url)
+
+
+def _check_gguf(model: ModelTable) -> None:
+    if model.url or model.api:
+        raise BuildError("[model] takes `gguf`, or `url` and `api`, not both.")
+    if not model.gguf or ("://" in model.gguf and not is_http_url(model.gguf)):
+        raise BuildError("`model.gguf` must be a file's path, or a URL with https:// or http://.")
+    if is_http_url(model.gguf):
+        _check_no_credential("gguf", model.gguf)
+
+
+def _check_no_credential(key: str, address: str) -> None:
+    url = urlsplit(address)
     if "@" in url.netloc or any("key" in k.lower() or "token" in k for k in parse_qs(url.query)):
-        raise BuildError(f"`model.url` has a credential in it: {NO_KEYS}")
+        raise BuildError(f"`model.{key}` has a credential in it: {NO_KEYS}")

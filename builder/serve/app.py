@@ -36,7 +36,7 @@ def create_site(project: Project, dist: Path, address: Address) -> Starlette:
         environment.export()
         gateway = _gateway(project, environment, provider, address)
         # Until there is a model, a project's script plays.
-        if provider or not project.script:
+        if provider or not (project.script or "gguf" in project.model):
             backend = Backend("/ai", project.server.public)
     routes = [assets_route(assets, backend)]
     routes.append(Mount("/ai", Router(routes.copy(), redirect_slashes=False, default=gateway)))
@@ -57,7 +57,8 @@ def create_site(project: Project, dist: Path, address: Address) -> Starlette:
 def _calls_its_own_model(project: Project, environment: Environment) -> bool:
     """A project with nothing for a server to do is shown as a static host would show it."""
     overridden = any(map(environment.text, _MODEL_VARIABLES))
-    return "url" in project.model and project.server == Server() and not overridden
+    has_model = "url" in project.model or "gguf" in project.model
+    return has_model and project.server == Server() and not overridden
 
 
 def _gateway(

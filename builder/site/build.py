@@ -7,6 +7,7 @@ from pathlib import Path
 from ..archives import Files
 from ..built_in import BuiltIn
 from ..cache import digest
+from ..device import SCRIPTS, device_model
 from ..openapi import openapi_for_pages
 from ..packs.payload import build_payload
 from ..packs.wasm import wasm_files
@@ -22,11 +23,13 @@ from .page import render_page, with_versions
 
 _SUFFIXES = dict.fromkeys(RUNTIME_BUNDLES, ".js") | {"wasm": ".wasm", "probe": ".wasm"}
 _SUFFIXES |= {"sandboxes": ".js", "frame": ".js"}
+_SUFFIXES |= dict.fromkeys([*SCRIPTS, "wllama"], ".js")
 _BUILT_IN: tuple[Callable[[Project, Toolchain], BuiltIn | None], ...] = (
     openapi_for_pages,
     files_built_in,
     sandbox_built_in,
     site_search,
+    device_model,
 )
 
 
@@ -50,7 +53,7 @@ def build_loaded(project: Project, out: Path) -> Built:
     built_in = [found for make in _BUILT_IN if (found := make(project, toolchain))]
     payload = build_payload(toolchain, project, built_in)
     with open_bundler(toolchain) as bundler:
-        runtime = bundler.runtime_scripts() | wasm_files(toolchain) | payload.packs
+        runtime = bundler.runtime_scripts(project) | wasm_files(toolchain) | payload.packs
         # Named by their contents, so a host can cache them for ever and a browser never mixes two
         # builds. Not ".gz", which some hosts would serve as already unzipped.
         names = {

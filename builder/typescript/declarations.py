@@ -7,6 +7,7 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from pywidget.errors import AgentError
+from pywidget.hosts.browser.built_in.device.facts import DeviceStatus
 from pywidget.hosts.browser.dispatch import camel_case, intents_of, parameters_of
 from pywidget.hosts.browser.intents import Intents
 from pywidget.hosts.browser.session import SessionConfig
@@ -66,7 +67,7 @@ def declarations() -> Declarations:
     translator.provide(nodes.Node, "ViewNode")
     translator.provide(nodes.Nodes, "ViewNodes")
     translator.provide(Exception, "WireError")
-    for kind in (View, ModelRule, *_INTERNAL_NAMES):
+    for kind in (View, ModelRule, DeviceStatus, *_INTERNAL_NAMES):
         translator.type_of(kind)
     translator.type_of(SessionConfig, to_python=True)
     generated = {name: method for name, method in intents.items() if method.stub != "custom"}

@@ -13,5 +13,6 @@ declare module "pyodide/pyodide.asm.mjs" {
 // The build sets these in the entry scripts, so that they leave out what a project does not use.
 declare const HAS_BUILT_IN: boolean;
 declare const HAS_PYTHON: boolean;
+declare const HAS_DEVICE: boolean;
 declare const HAS_FILES: boolean;
 declare const HAS_SEARCH: boolean;

@@ -13,6 +13,7 @@ import { post, postBatched } from "./page";
 import { records } from "./records";
 
 type SandboxesModule = typeof import("../sandbox/index");
+type EngineModule = typeof import("../device/engine");
 type Channel = (packet: Packet) => void;
 
 /** Copies a packet's bytes out of Python's memory, during the call for which its proxy is valid. */
@@ -72,6 +73,8 @@ async function startAgent(startup: Startup): Promise<Channel> {
       sandboxes ??= (await downloads.module<SandboxesModule>("sandboxes")).sandboxes(downloads);
       return Reflect.apply(sandboxes[method], sandboxes, given);
     },
+    openService: async (role: string) =>
+      bridge.lend((await downloads.module<EngineModule>(role)).service(downloads)).ref,
     download: async (name: string) => writePack(python, name, await downloads.pack(name)),
   });
   // Not at once, or the answer could arrive while Python is in the middle of asking.

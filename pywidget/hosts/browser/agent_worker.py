@@ -17,6 +17,7 @@ from ...tools import ToolCallContext, ToolDefinition
 from .bridge import ROOT, Bridge, Remote
 from .built_in import BuiltInTools
 from .database import Database
+from .device_link import use_device, watch_device
 from .file_link import FileLink
 from .loop import Scheduler
 from .packs import Packs
@@ -56,6 +57,8 @@ def start(to_page: Channel, to_worker: Channel) -> tuple[Channel, Channel]:
         "useBuiltIn": built_in.use,
         "findUpload": shared.files.find_upload,
         "useScope": shared.scopes.use,
+        "watchDevice": partial(watch_device, shared),
+        "useDevice": partial(use_device, shared),
         "eraseScope": Database(Remote(worker)).erase,
     }
     logger.addHandler(_PageConsole(Remote(page)))

@@ -9,7 +9,7 @@ from ...views.markdown.lazy import RENDERER
 from .bridge import Remote
 from .unpacking import unpack
 
-BUILT_IN: tuple[str, ...] = ("openapi", "files", "sandbox", "search")
+BUILT_IN: tuple[str, ...] = ("openapi", "files", "sandbox", "search", "device")
 """The kinds of tools in `built_in/`. A build has the pack of one only if its project uses it."""
 
 AGENT_PACKS: dict[str, tuple[str, ...]] = {

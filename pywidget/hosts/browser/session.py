@@ -19,6 +19,7 @@ from ...views.drafts import DraftOwner
 from .bridge import Remote, Service
 from .built_in import open_view
 from .database import Database
+from .device_link import DEVICE_URL, DeviceModel
 from .dispatch import serve
 from .intents import Intents
 from .local_network import LocalNetworkAware
@@ -155,6 +156,8 @@ class Session:
             return RemoteModel(self._page)
         if self._provider is None:
             return HttpModel(self._endpoint)
+        if self._provider.url == DEVICE_URL:
+            return DeviceModel(self._provider, self._shared)
         # The worker's own fetch spares the page every chunk of the stream.
         fetcher = self._page if self._config.own_transport else self._shared.worker
         return ProviderModel(

@@ -49,6 +49,7 @@ class ModelTable(ModelSettings, Table):
     url: str | None = None
     name: str | None = None
     api: str | None = None
+    gguf: str | None = None
 
     def __post_init__(self) -> None:
         super().__post_init__()

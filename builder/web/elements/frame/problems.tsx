@@ -3,6 +3,7 @@
 import type { AgentError } from "../../api/types";
 import type { Props, RemedyButton } from "../chat/chat";
 import { ErrorText, isOutdated } from "../chat/error-text";
+import { DeviceOffer, waitingForDevice } from "./device";
 import { Island } from "./island";
 
 /** Until the content has loaded, the only errors are those of a download that failed. */
@@ -21,7 +22,9 @@ export function Problems(props: Props) {
   const { chat, texts } = props;
   const { error } = chat.controller.getState();
   const shown =
-    chat.wantsKey || error?.code === "AUTH_REQUIRED" ? null : (error ?? chat.contentError);
+    chat.wantsKey || (HAS_DEVICE && waitingForDevice(chat)) || error?.code === "AUTH_REQUIRED"
+      ? null
+      : (error ?? chat.contentError);
   return (
     <div class="problems">
       <Island name="Notices" {...props} />
@@ -42,6 +45,7 @@ export function Problems(props: Props) {
         )}
       </div>
       <Island name="Key" {...props} />
+      {HAS_DEVICE && <DeviceOffer {...props} />}
     </div>
   );
 }
