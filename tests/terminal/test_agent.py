@@ -13,7 +13,7 @@ from support.terminal import tool_results
 
 @pytest.fixture
 def sales(chat):
-    chat.write("pywidget.toml", example("agent", 'agent = "agent.py"'))
+    chat.write("pywidget.toml", example("agent", "The file below"))
     chat.write("agent.py", example("agent", "# agent.py"))
     return chat
 
