@@ -284,7 +284,7 @@ class Library:
 
     async def _take_over(self, outbox: Outbox, left: list[Unsaved]) -> None:
         mine = [each for each in left if self._unsaved.is_the_users(each.witnesses)]
-        for name in dict.fromkeys(each.name for each in mine):
+        for name in dict.fromkeys(each.name for each in mine if each.name not in self._deleted):
             rows = [each for each in left if each.name == name]
             in_use = [*self._writers(), *self._pending.writers, self._hidden]
             if any(w and (w.is_named(name) or w.key == rows[0].key) for w in in_use):
