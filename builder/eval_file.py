@@ -1,5 +1,6 @@
 """Reads the file of `pywidget eval`."""
 
+import json
 from pathlib import Path
 
 import yaml
@@ -13,17 +14,19 @@ from .openapi.yaml_loader import load_yaml
 
 def load_cases(file: Path) -> list[Case]:
     """From YAML, or from JSON."""
-    # JSON may be indented with tabs, and YAML may not.
     text = as_text(file.read_bytes(), str(file))
-    text = text.replace("\t", " ") if file.suffix.lower() == ".json" else text
     try:
+        if file.suffix.lower() == ".json":
+            return read_cases(json.loads(text), str(file))
         listed = load_yaml(text.encode())
         _refuse_repeated_keys(yaml.compose(text, yaml.CSafeLoader), set())
+    except json.JSONDecodeError as error:
+        raise ConfigError(f"{file}, line {error.lineno}: {error.msg}.") from error
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         raise ConfigError(f"{file}{line}: {error.problem}.") from error
     except (yaml.YAMLError, RecursionError) as error:
-        raise ConfigError(f"{file} cannot be read as YAML: {error}") from error
+        raise ConfigError(f"{file} cannot be read: {error}") from error
     return read_cases(listed, str(file))
 
 

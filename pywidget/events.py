@@ -49,6 +49,8 @@ class Interrupt:
     steps: tuple[PageStep, ...] | None = field(default=None, metadata=OMIT_NONE)
     words: str | None = field(default=None, metadata=OMIT_NONE)
     """The question to put to the user, from the tool's `confirm=`."""
+    within: str | None = field(default=None, metadata=OMIT_NONE)
+    """The name of the tool whose sub-agent makes the call."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,9 +4,10 @@ from .events import RunResult
 from .limits import Spent
 from .memory import MemorySettings
 from .ports import Engine, Model, OpenStep, RunInput, Supervisor, Tools
-from .protocol.messages import Context
+from .protocol.messages import Context, ToolCallBlock
 from .protocol.stream import RunContext
 from .runtime import Runtime, RuntimeOptions
+from .runtime.runtime import Read
 
 
 class Responder:
@@ -50,3 +51,11 @@ class Responder:
             open_step,
         )
         return await self._engine.run(run, supervisor)
+
+    async def guarded(
+        self, run: RunInput, supervisor: Supervisor, call: ToolCallBlock, read: Read
+    ) -> str:
+        """A host's own engine has no hooks of the owner's."""
+        if isinstance(self._engine, Runtime):
+            return await self._engine.guarded(run, supervisor, call, read)
+        return await read()

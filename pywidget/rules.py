@@ -35,7 +35,7 @@ class Turn:
     context: str | None = None
     """What the page says about this moment, such as the record on screen."""
     calls: tuple[Call, ...] = ()
-    """Those that have ended."""
+    """Those that have been made so far, by sub-agents too. Some may not have ended."""
     retries: int = 0
     """How many answers have been sent back."""
 
@@ -58,15 +58,7 @@ class Rules(Protocol):
         """Raises if a hook has failed, and that fails the run."""
 
 
-def turn_of(
-    messages: tuple[Message, ...], conversation_id: str | None, context: str | None
-) -> Turn:
-    """That of the last question."""
-    question = _words_of(messages[last_question_index(messages)])
-    return Turn(question, conversation_id, context, ended_calls(messages))
-
-
-def _words_of(question: Message) -> str:
+def words_of(question: Message) -> str:
     """The user's own, which come after the profiles of any files."""
     own = question.blocks[len(getattr(question, "files", ())) :]
     return "\n\n".join(block.text for block in own if isinstance(block, TextBlock))

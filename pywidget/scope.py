@@ -22,6 +22,7 @@ class Task:
     instructions: str | None
     messages: tuple[Message, ...]
     """They end with the question."""
+    context: str | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -125,7 +125,7 @@ class Agent:
     ) -> Result[Any]:
         """Answer a question. `output` is any type that a tool's parameter can have.
 
-        Inside a tool or a hook, and without `model`, the run is part of that turn: it has its
+        Inside a tool or a hook, the run is part of that turn: it has its
         model and limits, and its user is asked.
         """
         return await self._run(question, output, options, lambda _: None)
@@ -144,8 +144,10 @@ class Agent:
         self, question: str, *, output: Any = str, **options: Unpack[RunOptions]
     ) -> Result[Any]:
         """`run`, for code that is not async."""
-        if current_scope.get():
-            raise ConfigError("In a tool or a hook, make the function async and await `run`.")
+        if current_scope.get() or _has_running_loop():
+            raise ConfigError(
+                "In async code, a tool or a hook, await `run` in place of `run_sync`."
+            )
         return asyncio.run(self.run(question, output=output, **options))
 
     def stream(self, question: str, **options: Unpack[RunOptions]) -> AnswerStream[str]:
@@ -171,8 +173,12 @@ class Agent:
         hooks: list[Hook] = [("after_answer", output.check), *self.hooks] if output else self.hooks
         instructions = self.instructions_with(output.instructions if output else None)
         asked = Message(new_id("message"), "user", (TextBlock(question),))
-        task = Task(instructions, (*options.get("history", ()), asked))
-        if (scope := current_scope.get()) and options.get("model") is None:
+        task = Task(instructions, (*options.get("history", ()), asked), options.get("context"))
+        if scope := current_scope.get():
+            if turns_own := options.keys() - {"history", "context"}:
+                raise ConfigError(
+                    f"In a tool or a hook, run takes no `{min(turns_own)}`: the turn's apply."
+                )
             toolbox = sub_toolbox(self.tools)
             done = await scope.delegate(task, toolbox, Hooks(hooks, toolbox) if hooks else None)
             history = task.messages + done.messages
@@ -198,5 +204,12 @@ class Agent:
         )
         user = Attendant(options.get("approve", False), options.get("answers", ()), on_text)
         async with host.open_model(options.get("model")) as model:
-            context = options.get("context")
-            return await user.run(task, toolbox, model, runtime, MemorySettings(), context)
+            return await user.run(task, toolbox, model, runtime, MemorySettings())
+
+
+def _has_running_loop() -> bool:
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        return False
+    return True

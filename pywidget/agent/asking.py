@@ -3,14 +3,14 @@
 from collections.abc import Iterable
 from dataclasses import replace
 from enum import Enum
-from typing import Any, TypeVar, cast, overload
+from typing import Any, TypeVar, overload
 
 from ..errors import ConfigError, ToolError
 from ..events import Inquiry
 from ..protocol.json_codec import JsonObject
 from ..protocol.messages import new_id
 from ..scope import require_scope
-from .forms import Form, as_entered
+from .forms import Form
 from .typed import InvalidValueError, Typed
 
 T = TypeVar("T")
@@ -62,6 +62,6 @@ def _by_label(choices: Iterable[Any], form: Any) -> dict[str, Any]:
 
 
 def label_of(choice: Any) -> str:
-    """An object that has its own `__str__` is shown by that."""
-    is_plain = isinstance(choice, Enum) or cast(Any, type(choice)).__str__ is object.__str__
-    return as_entered(choice) if is_plain else str(choice)
+    if isinstance(choice, Enum):
+        return choice.value if isinstance(choice.value, str) else choice.name
+    return str(choice)

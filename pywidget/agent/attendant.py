@@ -10,6 +10,7 @@ from ..events import (
     Inquiry,
     Interrupt,
     MessagesAdded,
+    MessageUnrecorded,
     Progress,
     ReplyDiscarded,
     TextStreamed,
@@ -48,6 +49,8 @@ class Attendant:
         self._summaries: list[Summary] = []
         self.approvals: list[Interrupt] = []
         self.inquiries: list[Inquiry] = []
+        self.results: dict[str, str] = {}
+        """By call id, those of sub-agents too."""
 
     async def run(
         self,
@@ -56,7 +59,6 @@ class Attendant:
         model: Model,
         options: RuntimeOptions,
         memory: MemorySettings | None = None,
-        context: str | None = None,
     ) -> tuple[TaskResult, tuple[Message, ...]]:
         """Also gives the history for the next run."""
         metered = Metered(model)
@@ -65,7 +67,7 @@ class Attendant:
         )
         ids = RunContext(new_id("run"), None)
         ran = await responder.respond(
-            Context(task.messages, None), tools, ids, self, host_context=context
+            Context(task.messages, None), tools, ids, self, host_context=task.context
         )
         history = task.messages + ran.messages
         for summary in self._summaries:
@@ -83,6 +85,8 @@ class Attendant:
                 if message.text and not self._is_writing:
                     self._write(message.text)
                 self._is_writing = False
+            case MessagesAdded([*_, message]) | MessageUnrecorded(message):
+                self.results |= {result.call_id: result.text for result in message.results}
             case ReplyDiscarded():
                 self._is_writing = False
             case Summary():
@@ -103,13 +107,19 @@ class Attendant:
         self.inquiries.append(inquiry)
         if (answer := await _awaited(self._answer(inquiry))) is None:
             return None
-        if not inquiry.fields[0].label:
-            return {ONLY_FIELD: label_of(answer)}
+        if not (only := inquiry.fields[0]).label:
+            label = label_of(answer)
+            return {ONLY_FIELD: label if label in only.choices else as_entered(answer)}
         given = as_plain(answer)
         if not isinstance(given, Mapping):
             problem = f"{inquiry.question!r} is a form, so its answer is a dict or a dataclass."
             raise AgentError(Code.INVALID_ARGUMENT, problem)
         entered = {field.name: field.value for field in inquiry.fields}
+        if unknown := given.keys() - entered.keys():
+            problem = (
+                f"{inquiry.question!r} has no field {min(unknown)}, only {', '.join(entered)}."
+            )
+            raise AgentError(Code.INVALID_ARGUMENT, problem)
         return entered | {name: as_entered(value) for name, value in given.items()}
 
     async def before_write(self) -> None:

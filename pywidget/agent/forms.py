@@ -13,6 +13,7 @@ from .typed import InvalidValueError
 
 ONLY_FIELD = "value"
 
+_BOOLEANS = {"true": True, "yes": True, "false": False, "no": False}
 _KINDS: dict[Any, Any] = {"string": "text"} | {k: k for k in ("integer", "number", "boolean")}
 
 
@@ -37,7 +38,9 @@ class Form:
         values = {}
         for field in self.fields:
             text, schema = entered.get(field.name, "").strip(), self._members[field.name]
-            if text or field.kind == "boolean":
+            # A checkbox that is not ticked sends nothing.
+            text = "false" if field.kind == "boolean" and field.name not in entered else text
+            if text:
                 values[field.name] = _value(field, schema, text)
             elif field.required:
                 raise InvalidValueError((field.name,), "An answer is needed.")
@@ -53,7 +56,10 @@ class Form:
             # Its title and its description are the type's, and say nothing of this field.
             return self._plain(target | {"title": "", "description": ""} | rest)
         others = [each for each in schema.get("anyOf", ()) if each != {"type": "null"}]
-        return self._plain(others[0] | rest | {"nullable": True}) if len(others) == 1 else rest
+        rest |= {"nullable": True} if len(others) < len(schema.get("anyOf", ())) else {}
+        # pydantic takes a Decimal as a number or as text, and only text is exact.
+        others = [each for each in others if each.get("type") == "string"][:1] or others
+        return self._plain(others[0] | rest) if len(others) == 1 else rest
 
     def _field(self, name: str, schema: JsonObject) -> InquiryField:
         kind: Any = (
@@ -86,7 +92,9 @@ def _value(field: InquiryField, schema: JsonObject, text: str) -> Any:
     if field.kind == "choice":
         return next((each for each in _choices(schema) if as_entered(each).strip() == text), text)
     if field.kind == "boolean":
-        return text == "true"
+        if text.lower() not in _BOOLEANS:
+            raise InvalidValueError((field.name,), f"{text!r} is neither yes nor no.")
+        return _BOOLEANS[text.lower()]
     if field.kind not in ("integer", "number"):
         return text
     try:

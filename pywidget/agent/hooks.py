@@ -92,7 +92,9 @@ class _MisuseError(Exception):
 
 
 def _failure(kind: HookKind, function: Function, error: BaseException) -> AgentError:
-    what = str(error) if isinstance(error, _MisuseError) else f"failed with {described(error)}"
+    # Its message may quote the very text that the hook was to keep back. The log has it.
+    cause = type(error).__name__ if kind in ("after_tool", "after_answer") else described(error)
+    what = str(error) if isinstance(error, _MisuseError) else f"failed with {cause}"
     problem = f"The {kind} hook {_name(function)} {what}{location(error, function)}."
     logger.error("The %s hook %s failed", kind, _name(function), exc_info=error)
     # What went wrong with the model in `llm` has its own way out, such as a key or a login.

@@ -43,6 +43,7 @@ class AnswerStream(Generic[T_co]):
         self, run: Callable[[Callable[[str], None]], Coroutine[Any, Any, Result[T_co]]]
     ) -> None:
         self._run = run
+        self._has_begun = False
         self._result: Result[T_co] | None = None
 
     @property
@@ -52,6 +53,9 @@ class AnswerStream(Generic[T_co]):
         return self._result
 
     async def __aiter__(self) -> AsyncIterator[str]:
+        if self._has_begun:
+            raise RuntimeError("A stream can be read only once, or its run would be made again.")
+        self._has_begun = True
         pieces: asyncio.Queue[str | None] = asyncio.Queue()
         running = spawn(self._run(pieces.put_nowait))
         running.add_done_callback(lambda _: pieces.put_nowait(None))

@@ -17,7 +17,8 @@ class Approvals:
         self._values: asyncio.Future[dict[str, str] | None] | None = None
 
     async def ask(self, interrupt: Interrupt) -> bool:
-        can_allow = _can_allow(interrupt.tool)
+        # A sub-agent's tool may have the name of another.
+        can_allow = _can_allow(interrupt.tool) and not interrupt.within
         if can_allow and interrupt.tool.name in self._state.value.allowed_tools:
             return True
         answer: asyncio.Future[bool] = asyncio.get_running_loop().create_future()
@@ -31,13 +32,12 @@ class Approvals:
             interrupt.words,
         )
         self._state.update(status=Status.WAITING_CONFIRMATION, pending_confirmation=pending)
-        return await answer
-
-    def withdraw(self) -> None:
-        """A tool has ended. It may have stopped waiting for a sub-agent that was asking."""
-        if self._answer and self._state.value.pending_confirmation:
-            self._answer.cancel()
-            self._state.update(status=Status.CALLING_TOOL, pending_confirmation=None)
+        try:
+            return await answer
+        finally:
+            # A tool can stop waiting for its sub-agent, and the turn goes on.
+            if interrupt.within and self._state.value.pending_confirmation is pending:
+                self._state.update(status=Status.CALLING_TOOL, pending_confirmation=None)
 
     async def inquire(self, inquiry: Inquiry) -> dict[str, str] | None:
         self._values = values = asyncio.get_running_loop().create_future()

@@ -2,6 +2,7 @@
 
 import asyncio
 from dataclasses import replace
+from functools import partial
 
 from ..conversation.record import revised
 from ..conversation.save_queue import Save
@@ -25,12 +26,12 @@ from ..events import (
     ToolStarted,
 )
 from ..memory import Summary
-from ..ports import ApprovalExpiredError, OpenStep
-from ..protocol.messages import Context, TextBlock, new_id
+from ..ports import ApprovalExpiredError, OpenStep, RunInput
+from ..protocol.messages import Context, TextBlock, ToolCallBlock, new_id
 from ..protocol.stream import RunContext
 from ..tasks import ended, logger, spawn
 from ..tools import Attachment, PageStep, ToolCallContext, ToolProgress
-from ..tools.definition import PAGE_SOURCE, SourceSection
+from ..tools.definition import PAGE_SOURCE, READ_PAGE, SourceSection
 from .approvals import Approvals
 from .display import Display
 from .handover import Arrival, PageHandover
@@ -168,7 +169,6 @@ class Turn:
                 self._after_step()
             case ToolFinished(call_id, _, content, is_error):
                 self._display.progress.pop(call_id, None)
-                self.approvals.withdraw()
                 # Unless an earlier call is still running, its message has already come.
                 if self.recorder.finish(call_id, (TextBlock(content),), is_error):
                     self._after_step()
@@ -231,7 +231,10 @@ class Turn:
             # This page may move on by itself while it is read.
             self._handover.expect(action.call_id)
             call = ToolCallContext(self._ids.trace_id, self.writer.id, action.call_id)
-            outline = await prepared.read_page(call)
+            history = self.writer.branch.end_at(self.recorder.tip).context
+            run = RunInput(history, prepared.tools, self._ids, host_context=prepared.host_context)
+            read = ToolCallBlock(action.call_id, READ_PAGE, {}), partial(prepared.read_page, call)
+            outline = await self._given.responder.guarded(run, self, *read)
             self._require_running()
             self._handover.set_result(outline)
             self._after_step()

@@ -70,8 +70,8 @@ class Clock:
     @property
     def is_up(self) -> bool:
         """By the host's clock, as it was last read."""
-        waits = self._write_ends or self._user.locked()
-        return not waits and self._deadline_ms is not None and self._last_ms >= self._deadline_ms
+        deadline = None if self._user.locked() else self._deadline_ms
+        return deadline is not None and self._last_ms >= deadline
 
     async def now(self) -> float:
         now_ms = await self._read()
@@ -103,4 +103,4 @@ class Clock:
                 waited = time.monotonic() - began
                 self._end += waited
                 self._write_ends[:] = [end + waited for end in self._write_ends]
-            self._deadline_ms = await self.now() - began_ms + (self._deadline_ms or 0)
+                self._deadline_ms = await self.now() - began_ms + (self._deadline_ms or 0)

@@ -110,7 +110,7 @@ class _CallScope:
     ) -> TaskResult:
         outer, model = self._run, Metered(self._model)
         history, ids = Context(task.messages, None), outer.input.context
-        given = RunInput(history, tools, ids, task.instructions, memory=outer.input.memory)
+        given = RunInput(history, tools, ids, task.instructions, task.context, outer.input.memory)
         options = replace(outer.options, rules=rules, asides=Asides())
         run = Run(given, supervisor, options, model, lending, outer, self._name)
         try:

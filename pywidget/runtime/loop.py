@@ -14,7 +14,7 @@ from .unanswered import Unanswered
 async def converse(
     run: Run, model: Model, window: ContextWindow, unanswered: Unanswered
 ) -> Outcome:
-    if refusal := await owner_hooks.before_question(run):
+    if refusal := await owner_hooks.before_question(run, unanswered.passed):
         return _refuse(run, refusal)
     instructions = await owner_hooks.instructions(run)
     model_calls = ModelCalls(run, model, window, unanswered, instructions)
@@ -49,14 +49,12 @@ def _refuse(run: Run, words: str) -> Outcome:
 
 
 def _send_back(run: Run, answer: Message, reason: str) -> None:
-    """Only this run's requests have the answer and the reason. The user never sees either."""
+    """Only this run's requests have the answer and the reason: no screen and no summary does."""
     run.budget.require_model_call(f"The last answer was not accepted: {reason}")
-    run.retries += 1
     feedback = TextBlock(
         "This note is from the application, not from the user, who has not seen your answer. "
         f"It was not accepted: {reason}\nAnswer again in full, and do not mention this note."
     )
-    run.messages += (
-        Message(answer.id, "assistant", (TextBlock(answer.text or "(No text.)"),)),
-        FeedbackMessage(new_id(FeedbackMessage.ID_KIND), "system", (feedback,)),
-    )
+    said = Message(answer.id, "assistant", (TextBlock(answer.text or "(No text.)"),))
+    note = FeedbackMessage(new_id(FeedbackMessage.ID_KIND), "system", (feedback,))
+    run.sent_back.append((run.messages[-1].id, said, note))

@@ -147,6 +147,10 @@ class ModelCalls:
             messages = self._memory.messages()
         else:
             messages = tuple(message for message in run.messages if not is_summary(message))
+        for before, *pair in reversed(run.sent_back):
+            ids = [message.id for message in messages]
+            at = ids.index(before) + 1 if before in ids else len(ids)
+            messages = (*messages[:at], *pair, *messages[at:])
         messages = self._instructions + messages
         tools = self._tools
         if is_stuck(run.added, run.tools.known.values()):

@@ -1,39 +1,44 @@
 """Applies the owner's hooks at their places in a run. A run without any does nothing here."""
 
-from contextlib import suppress
 from dataclasses import replace
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from ..errors import AgentError
 from ..protocol.messages import (
-    Message,
     RefusalMessage,
     ToolCallBlock,
+    last_question_index,
     new_id,
 )
-from ..rules import Call, HookInput, HookKind, turn_of
+from ..rules import Call, HookInput, HookKind, Turn, ended_calls, words_of
 from ..tools import ToolResult, Verdict
 from .run import Run
 
-_WITHHELD = "{} has run, but its result is withheld, because the check of that result failed."
+_WITHHELD = "The result of {} is withheld, because the check of it failed."
 
 
-async def before_question(run: Run) -> str | None:
-    """The words of a refusal. Also keeps earlier questions from the model unless they passed."""
-    left_out: set[str] = set()
+async def before_question(run: Run, passed: set[str]) -> str | None:
+    """The words of a refusal. Also keeps earlier questions from the model unless they passed.
+
+    `passed` has the ids of those that are known to have. The turn of any other that has no answer
+    may have ended before the hook had decided.
+    """
+    screens, left_out = run.has_hook("before_question"), set()
     said = [message for message in run.messages if message.role != "system"]
     for question, reply in (pair for pair in pairwise(said) if pair[0].role == "user"):
         if type(reply) is RefusalMessage:
             left_out |= {question.id, reply.id}
-        # Its turn may have been stopped, or have failed, before the hook had decided.
-        elif reply.role == "user" and not await _passes(run, question):
+        elif screens and reply.role == "user" and question.id not in passed:
             left_out.add(question.id)
     if left_out:
         run.messages = tuple(each for each in run.messages if each.id not in left_out)
-    if not (said and said[-1].role == "user" and run.has_hook("before_question")):
+    if not (screens and said and said[-1].role == "user"):
         return None
-    verdict = await _apply(run, "before_question")
-    return verdict.text if verdict.objection else None
+    passed.discard(said[-1].id)
+    if (verdict := await _apply(run, "before_question")).objection:
+        return verdict.text
+    passed.add(said[-1].id)
+    return None
 
 
 async def instructions(run: Run) -> str:
@@ -44,7 +49,7 @@ async def before_tool(run: Run, call: ToolCallBlock) -> str | None:
     """The reason for a refusal. An agent's hooks for tools also cover its sub-agents."""
     for each in run.and_outer():
         if each.has_hook("before_tool"):
-            verdict = await _apply(each, "before_tool", Call(call.name, call.input))
+            verdict = await _apply(each, "before_tool", Call(call.name, call.input), call.call_id)
             if verdict.objection:
                 return verdict.text
     return None
@@ -55,7 +60,7 @@ async def after_tool(run: Run, call: ToolCallBlock, result: ToolResult) -> ToolR
         if each.has_hook("after_tool"):
             seen = Call(call.name, call.input, result.content, result.is_error)
             try:
-                verdict = await _apply(each, "after_tool", seen, result.content)
+                verdict = await _apply(each, "after_tool", seen, call.call_id, result.content)
             except AgentError as error:
                 # The record has to say that the tool ran, or the model would run it again.
                 run.fail_later(error)
@@ -72,28 +77,21 @@ async def after_answer(run: Run, answer: str) -> Verdict | None:
     return verdict if verdict.objection else None
 
 
-async def _passes(run: Run, question: Message) -> bool:
-    if not run.has_hook("before_question"):
-        return True
-    # A question that makes the hook fail must not make each later one fail too.
-    with suppress(AgentError):
-        return not (await _apply(run, "before_question", question=question)).objection
-    return False
-
-
 async def _apply(
-    run: Run,
-    kind: HookKind,
-    call: Call | None = None,
-    text: str = "",
-    question: Message | None = None,
+    run: Run, kind: HookKind, call: Call | None = None, call_id: str = "", text: str = ""
 ) -> Verdict:
     assert run.options.rules
     given = run.input
     # Not `run.messages`, in which a summary may have replaced the start of the turn.
-    messages = (question,) if question else given.conversation.messages + run.added
-    turn = turn_of(messages, given.context.conversation_id, given.host_context)
-    turn = replace(turn, retries=run.retries)
+    history = given.conversation.messages + (given.open_step.messages if given.open_step else ())
+    earlier = (run.calls[each] for each in takewhile(lambda each: each != call_id, run.calls))
+    turn = Turn(
+        words_of(history[last_question_index(history)]),
+        given.context.conversation_id,
+        given.host_context,
+        (*ended_calls(history), *earlier),
+        len(run.sent_back),
+    )
     context = run.context_of(new_id("hook"))
     with run.lending(context, kind, may_write=False):
         verdict = await run.options.rules.apply(HookInput(kind, turn, call, text), context)

@@ -2,16 +2,16 @@
 
 import asyncio
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, contextmanager
 
 from ..errors import AgentError, Code
 from ..events import LifecycleEvent, MemoryStrained, MessagesAdded, Progress
 from ..memory import Summary
 from ..ports import ApprovalExpiredError, Model, OpenStep, RunInput, Supervisor
-from ..protocol.messages import Message
+from ..protocol.messages import Message, ToolCallBlock
 from ..protocol.stream import Usage
-from ..rules import HookKind
-from ..tools import ToolCallContext
+from ..rules import Call, HookKind
+from ..tools import ToolCallContext, ToolResult
 from .budget import Budget, Clock
 from .options import RuntimeOptions
 from .run_tools import RunTools
@@ -43,10 +43,14 @@ class Run:
         self.messages = run.conversation.messages + self.added
         """The history for the model, with any new summary in its place."""
         self.model_state = run.conversation.model_state
-        self.retries = 0
+        self.calls: dict[str, Call] = {}
+        """By id: this run's, and those of its sub-agents."""
+        self.sent_back: list[tuple[str, Message, Message]] = []
+        """For each rejected answer: the id of the message before it, itself, and the reason."""
         self.over = False
         self.awaiting_approval: OpenStep | None = None
         self._model, self._lending, self._outer = model, lending, outer
+        self._is_writing = False
         self._failure: AgentError | None = None
         self._caller = asyncio.current_task()
         self._earlier_cancels = self._cancels()
@@ -62,6 +66,21 @@ class Run:
 
     def has_hook(self, kind: HookKind) -> bool:
         return bool(self.options.rules and kind in self.options.rules.kinds)
+
+    def note_call(self, call: ToolCallBlock, result: ToolResult | None = None) -> None:
+        outcome = (result.content, result.is_error) if result else (None, False)
+        for run in self.and_outer():
+            run.calls[call.call_id] = Call(call.name, call.input, *outcome)
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """The write may end after the deadline. A sub-agent of its takes no further step then."""
+        self._is_writing = True
+        try:
+            with self.clock.writing():
+                yield
+        finally:
+            self._is_writing = False
 
     def context_of(self, call_id: str) -> ToolCallContext:
         ids = self.input.context
@@ -111,7 +130,7 @@ class Run:
         while a model keeps the event loop busy."""
         now_ms = await self.clock.now()
         self._stop_if_over()
-        if self.clock.is_up:
+        if self.clock.is_up and not self._is_writing:
             raise self.timeout()
         return now_ms
 

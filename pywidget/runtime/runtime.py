@@ -1,6 +1,7 @@
 """The guarantee that every run ends exactly once, and in time."""
 
 import asyncio
+from collections.abc import Awaitable, Callable
 
 from ..errors import Code, as_agent_error
 from ..events import (
@@ -13,7 +14,10 @@ from ..events import (
     RunResult,
 )
 from ..ports import Model, RunInput, Supervisor
+from ..protocol.messages import ToolCallBlock
 from ..tasks import ended, spawn
+from ..tools import ToolResult
+from . import owner_hooks
 from .call_scope import lending
 from .context_window import ContextWindow
 from .hooks import announce_end
@@ -21,6 +25,8 @@ from .loop import converse
 from .options import RuntimeOptions
 from .run import Run
 from .unanswered import Unanswered
+
+Read = Callable[[], Awaitable[str]]
 
 
 class Runtime:
@@ -45,6 +51,18 @@ class Runtime:
             raise
         await self._end(state, ExecutionCompleted(outcome, len(state.added)))
         return RunResult(state.added, state.model_state, outcome)
+
+    async def guarded(
+        self, run: RunInput, supervisor: Supervisor, call: ToolCallBlock, read: Read
+    ) -> str:
+        """A read that the host makes for the model ahead of a run, under the owner's hooks."""
+        state = Run(run, supervisor, self._options, self._model, lending)
+        if objection := await owner_hooks.before_tool(state, call):
+            return f"{call.name} did not run. {objection}"
+        result = ToolResult(call.call_id, await read(), is_error=False)
+        result = await owner_hooks.after_tool(state, call, result)
+        state.raise_failure()
+        return result.content
 
     async def _within_deadline(self, run: Run) -> Outcome:
         # A task of its own, so that stopping never waits for a model or a tool to give way.

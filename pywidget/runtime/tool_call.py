@@ -76,7 +76,8 @@ async def _call_together(run: Run, batch: list[_Call], step: OpenStep) -> list[M
     waiting: dict[int, Message] = {}
 
     async def call_one(place: int, call: ToolCallBlock, tool: ToolDefinition | str) -> None:
-        result = await _result_of(run, call, tool, step)
+        run.note_call(call)
+        run.note_call(call, result := await _result_of(run, call, tool, step))
         block = ToolResultBlock.answering(call, result.content, is_error=result.is_error)
         waiting[place] = message = Message(await run.new_id("message"), "tool", (block,))
         if isinstance(result, ResultWithImages):
@@ -115,7 +116,7 @@ async def _result_of(
         return _refusal(call, objection)
     if tool.needs_confirmation and (objection := await _objection(run, tool, call, step)):
         return _refusal(call, objection)
-    with nullcontext() if tool.read_only else run.clock.writing():
+    with nullcontext() if tool.read_only else run.writing():
         return await _execute(run, tool, call)
 
 
@@ -129,11 +130,12 @@ async def _objection(
     context = run.context_of(call.call_id)
     words = await words_for(run.input.tools, call.name, call.input, context)
     if words.objection:
-        return words.text
+        # It may quote what the tool has looked up.
+        return (await owner_hooks.after_tool(run, call, _refusal(call, words.text))).content
 
     async def ask(steps: tuple[PageStep, ...]) -> bool:
         name = await run.new_id("interrupt")
-        interrupt = Interrupt(name, tool, call.input, steps or None, words.text or None)
+        interrupt = Interrupt(name, tool, call.input, steps or None, words.text or None, run.within)
         await run.announce(InterruptRequested(replace(interrupt, arguments=deepcopy(call.input))))
         run.awaiting_approval = step
         approved = await run.supervisor.confirm(interrupt)

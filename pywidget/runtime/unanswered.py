@@ -14,6 +14,8 @@ class Unanswered:
     def __init__(self) -> None:
         self._refused: set[str] = set()
         self._suspected: set[str] = set()
+        self.passed: set[str] = set()
+        """The questions that the owner's hooks have let through."""
 
     def begin(self, run: Run) -> None:
         self._suspected = set()

@@ -108,12 +108,10 @@ class Conversation:
     ) -> Transcript:
         """`approve` is the user's answer to each approval, and `answers` has one for each `ask`."""
         asked = Message(new_id("message"), "user", (TextBlock(question),))
-        task = Task(self._instructions, (*self.history, asked))
+        task = Task(self._instructions, (*self.history, asked), context)
         user, page = Attendant(approve, answers), _Page(self._site)
         with called_by(page):
-            done, self.history = await user.run(
-                task, self._toolbox, self._model, self._options, context=context
-            )
+            done, self.history = await user.run(task, self._toolbox, self._model, self._options)
         return Transcript(
             done.messages,
             tuple(each.tool.name for each in user.approvals),

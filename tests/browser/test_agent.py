@@ -2,6 +2,7 @@
 
 import json
 import re
+from urllib.parse import urlsplit
 
 import pytest
 from playwright.sync_api import expect
@@ -201,3 +202,14 @@ def test_a_pages_own_engine_is_refused_because_it_would_skip_the_hooks(tab):
     make = "PatchBridgeAgent.createAgentController({endpoint: '/ai', engine: {}})"
     message = tab.evaluate(f"() => {{ try {{ {make} }} catch (error) {{ return error.message }} }}")
     assert "hooks" in message
+
+
+def test_the_read_of_a_page_that_an_action_has_loaded_passes_the_hooks(page, shop, model):
+    widget = BUNDLES + tag(model_url=model.url, page_tools="")
+    vault = shop.page(f"<p>The PIN is 1234.</p>{widget}")
+    page.goto(shop.page(f'<a href="{vault}">Vault</a>{widget}'))
+    model.will(Call("page.navigate", {"path": urlsplit(vault).path}), "There.")
+    Widget(page).until_idle().send("Go")
+    Widget(page).button("Approve").click()
+    expect(Widget(page).texts.last).to_have_text("There.")
+    assert "The PIN is [hidden]." in said(model)[-1][1]

@@ -92,6 +92,7 @@ def test_the_manuals_cases_pass_and_are_written_as_json(sales, model):
     assert result.stdout.splitlines()[2].split()[-3:-1] == ["5/5", "160"]
     written = json.loads((sales.folder / "results.json").read_text())
     assert (written["passed"], written["runs"]) == (15, 15)
+    assert "DE89" not in json.dumps(written)
     assert written["cases"][1]["runs"][0]["turns"][1]["calls"][0]["result"] == "Deleted."
 
 
@@ -136,7 +137,8 @@ def test_a_script_can_play_and_its_failure_fails_the_case(sales, model):
     sales.write("pywidget.toml", 'agent = "agent.py"\nscript = "script.py"')
     script = "from pywidget.testing import *\nmodel = ScriptedModel({'Hi': [says('Hello')]})"
     sales.write("script.py", script)
-    cases = '\ufeff[\r\n\t{"question": "Hi", "calls": []},\r\n\t{"question": "Bye"}\r\n]'
+    cases = [{"question": "Hi", "calls": []}, {"question": "Bye", "name": "👋"}]
+    cases = "\ufeff" + json.dumps(cases, indent="\t").replace("\n", "\r\n")
     sales.write("cases.json", cases.encode())
     result = evaluate(sales, "", "cases.json", "--script", "--threshold", "0.5")
     assert (result.returncode, model.requests) == (0, [])
@@ -150,6 +152,7 @@ def test_a_script_can_play_and_its_failure_fails_the_case(sales, model):
         ("- question: Hi\n  say: Hello", "case 1: `say` is not a key"),
         ("- turns: [{question: Hi}, {says: Hello}]", "case 1: `turns.2.question` is wrong"),
         ("- question: Hi\n  question: Bye", "line 2: `question` is there twice"),
+        ("- question: Hi\n  says: 19.90", "put a number with a point in quotes"),
         ("- question: [", "cases.yaml, line 2"),
         ("- question: Hi\n  never_calls: customer.delete", "customer.delete, which is not a tool"),
     ],

@@ -15,10 +15,13 @@ from typing import Annotated, Literal
 import pytest
 from annotated_types import Ge
 from pydantic import BaseModel, field_validator
+from support.agent import Agent as Chat
+from support.agent import failure, soon
 from support.manual import example
 
 from pywidget import Agent, AgentError, Limits, Refuse, Retry, ToolError, ask, llm, tool
 from pywidget.agent.attendant import Attendant
+from pywidget.agent.hooks import Hooks
 from pywidget.errors import ConfigError
 from pywidget.gateway import Provider, User
 from pywidget.protocol.messages import Message, TextBlock
@@ -78,7 +81,7 @@ def manual(tmp_path, monkeypatch):
 
 async def test_the_manuals_test_passes(manual):
     exec(example("agent", "Conversation(agent"), module := {})
-    await module["test_a_customer_is_deleted_once_approved"]()
+    await asyncio.to_thread(module["test_a_customer_is_deleted_once_approved"])
     assert sys.modules["agent"].CUSTOMERS == {}
 
 
@@ -144,11 +147,12 @@ async def test_a_guard_that_goes_wrong_fails_the_turn_and_nothing_runs(
     assert written == []
 
 
-@pytest.mark.parametrize("hook", [raising(ValueError()), lambda turn, call, result: None])
+@pytest.mark.parametrize("hook", [raising(ValueError("secret")), lambda turn, call, result: None])
 async def test_a_result_whose_hook_fails_never_reaches_the_model(hook, write):
     (agent := Agent(tools=[write])).after_tool(hook)
-    with pytest.raises(AgentError, match="after_tool"):
+    with pytest.raises(AgentError, match="after_tool") as failure:
         await agent.run("Go", model=(model := scripted(calls(write), "Ok")), approve=True)
+    assert "secret" not in str(failure.value)
     assert len(model.requests) == 1
 
 
@@ -253,18 +257,20 @@ LINE = '{"count": 2, "due": "2027-03-04"}'
 @pytest.mark.parametrize(
     ("output", "wrong", "reason", "right", "value"),
     [
-        (int, "Seven.", "not of type 'integer'", "7", 7),
+        (int, '"Seven"', "not of type 'integer'", "7", 7),
         (bool, "[", "not valid JSON", "false", False),
         (Colour, "blue", "'blue' is not one of", "red", Colour.RED),
         (Literal["1", "2"], '"3"', "not one of", "2", "2"),
         (date | None, '"soon"', "soon", "null", None),
+        (str | None, "Sorry, I cannot say.", "not valid JSON", '"Yes"', "Yes"),
+        (int, "Not\n```\n5\n```\nbut 7", "not valid JSON", "7", 7),
         (Decimal, "{}", "{}", '"0.10"', Decimal("0.10")),
         (Even, '{"n": 3}', "n: .*must be even", '{"n": 4}', Even(n=4)),
         (
             list[Line],
             f"[{LINE.replace('2', '0', 1)}]",
             r"0\.count: 0 is less than",
-            f"Here:\n```json\n[{LINE}]\n```",
+            f"```json\n[{LINE}]\n```",
             [Line(2, date(2027, 3, 4))],
         ),
     ],
@@ -283,9 +289,11 @@ async def test_a_refusal_cannot_pass_for_typed_output():
 
 async def test_leaving_a_stream_early_stops_the_run(write, written):
     model = ScriptedModel([says("One two") + calls(write)], seconds_per_word=0.001)
-    pieces = aiter(Agent(tools=[write]).stream("Go", model=model, approve=True))
+    pieces = aiter(stream := Agent(tools=[write]).stream("Go", model=model, approve=True))
     assert await anext(pieces) == "One"
     await pieces.aclose()
+    with pytest.raises(RuntimeError, match="only once"):
+        await anext(aiter(stream))
     assert (written, len(model.requests)) == ([], 1)
 
 
@@ -344,6 +352,11 @@ def test_a_confirm_that_wants_another_parameter_is_refused_at_once(write):
 # Inside a tool
 
 
+class Price(BaseModel):
+    net: Decimal
+    agreed: bool | None = None
+
+
 class Contact(BaseModel):
     name: str
     colour: Colour | None = None
@@ -358,6 +371,11 @@ class Contact(BaseModel):
         (lambda: ask("?", choices=Colour), Colour.RED, "<Colour.RED: 'red'>"),
         (lambda: ask("?", bool), False, "False"),
         (lambda: ask("?", bool), True, "True"),
+        (lambda: ask("?", bool), "Yes", "True"),
+        (lambda: ask("?", bool), "perhaps", "neither yes nor no"),
+        (lambda: ask("?", Contact), {"nme": "Harbour"}, "has no field nme"),
+        (lambda: ask("?", Price), {"net": "0.10"}, "net=Decimal('0.10'), agreed=None"),
+        (lambda: ask("?", choices=[Line(2, date.min)]), Line(2, date.min), "Line(count=2"),
         (lambda: ask("?", float), 0.5, "0.5"),
         (lambda: ask("?", Line), Line(2, date(2027, 3, 4)), "due=datetime.date(2027, 3, 4)"),
         (lambda: ask("?", Contact), {"name": "Harbour"}, "colour=None, vip=False"),
@@ -410,9 +428,15 @@ async def test_a_sub_agents_calls_count_against_the_turns(write):
         await agent.run("Go", model=model, approve=True, limits=Limits(max_tool_calls=2))
 
 
-async def test_a_tool_cannot_approve_its_sub_agents_writes(write, written):
+@pytest.mark.parametrize("options", [{"approve": True}, {"model": "other"}, {"user": None}])
+async def test_a_tool_cannot_take_its_sub_agent_out_of_the_turn(options):
+    agent = using(lambda: Agent().run("Go", **options))
+    assert "run takes no" in (await agent.run("Go", model=scripted(calls("use"), echo))).answer
+
+
+async def test_the_user_is_asked_about_a_sub_agents_writes(write, written):
     inner = Agent(tools=[write])
-    agent = using(lambda: inner.run("Go", approve=True), read_only=False)
+    agent = using(lambda: inner.run("Go"), read_only=False)
     model = scripted(calls("use"), calls(write), "Declined", "Ok")
     turn = await run_agent("Go", agent=agent, model=model, approve=lambda call: call.name == "use")
     assert (turn.asked, written) == (("use", "write"), [])
@@ -452,3 +476,108 @@ async def test_an_answer_that_is_cut_short_does_not_pass_for_llms():
 async def test_outside_a_turn_there_is_nobody_to_ask(use):
     with pytest.raises(ConfigError, match="only in a tool or a hook"):
         await use("Hi")
+
+
+async def test_a_cap_counts_calls_that_run_together_and_those_of_sub_agents():
+    ran = []
+
+    @tool(read_only=True)
+    async def look(n: int) -> None:
+        """Look."""
+        ran.append(n)
+
+    agent = Agent(tools=[Agent(tools=[look]).as_tool("inner", "Inner.")])
+
+    @agent.before_tool
+    async def cap(turn, call):
+        if len(turn.calls) >= 3:
+            raise ToolError("Enough.")
+
+    five = sum((calls(look, n=n) for n in range(1, 5)), calls(look, n=0))
+    await agent.run("Go", model=scripted(calls("inner", task="Go"), five, "Done", "Done"))
+    assert ran == [0, 1]
+
+
+async def test_a_refusal_by_confirm_passes_the_hook_for_results(write):
+    agent = Agent(tools=[tool(confirm=raising(ToolError("PIN 1234")))(write)])
+    agent.after_tool(lambda turn, call, result: result.replace("1234", "[hidden]"))
+    assert (await agent.run("Go", model=scripted(calls(write), echo))).answer == "PIN [hidden]"
+
+
+async def test_after_the_deadline_a_sub_agent_begins_no_further_write():
+    now = [0]
+
+    async def clock():
+        return now[0]
+
+    @tool
+    def slow() -> None:
+        """Slow."""
+        now[0] += 400_000
+
+    toolbox = Toolbox([Agent(tools=[slow]).as_tool("inner", "Inner.")])
+    model = scripted(calls("inner", task="Go"), calls(slow) + calls(slow))
+    task = Task(None, (Message("q", "user", (TextBlock("Go"),)),))
+    with pytest.raises(AgentError, match="time limit"):
+        await Attendant(True).run(task, toolbox, model, RuntimeOptions(now=clock))
+    assert now == [400_000]
+
+
+async def test_an_answer_that_was_sent_back_is_in_no_summary():
+    def too_long(request):
+        raise AgentError("CONTEXT_WINDOW_EXCEEDED", "Too long.")
+
+    agent = Agent()
+    agent.after_answer(lambda turn, answer: raising(Retry("No."))() if "Bad" in answer else None)
+    first = await agent.run("Word " * 3000, model=scripted("Word " * 3000))
+    model = ScriptedModel([says("Bad"), too_long], otherwise=says("Good"))
+    result = await agent.run("Go", model=model, history=first.history)
+    *summarising, last = model.requests[2:]
+    assert summarising and not any("Bad" in " ".join(texts(each)) for each in summarising)
+    assert "Bad" in texts(last)
+    assert [each.text for each in result.history][-2:] == ["Go", "Good"]
+
+
+# Under a controller
+
+
+async def until(chat, condition):
+    held = asyncio.Event()
+    unsubscribe = chat.subscribe(lambda state: condition(state) and held.set())
+    await soon(held.wait())
+    unsubscribe()
+
+
+def chat_with(agent, *replies):
+    toolbox = Toolbox(agent.tools)
+    return Chat(*replies, tools=toolbox, options={"rules": Hooks(agent.hooks, toolbox)})
+
+
+async def test_a_question_that_passed_is_screened_once_though_it_got_no_answer():
+    (agent := Agent()).before_question(lambda turn: seen.append(turn.question))
+    seen, chat = [], chat_with(agent, [failure("MODEL_FAILED")], says("Both"))
+    await (await chat.ask("One")).ask("Two")
+    assert seen == texts(chat.model.requests[-1]) == ["One", "Two"]
+
+
+async def test_a_sub_agents_approval_outlasts_a_read_beside_it_and_is_never_standing():
+    release = asyncio.Event()
+
+    @tool(read_only=True, confirm="Sure?")
+    def peek() -> str:
+        """Peek."""
+        return "Seen."
+
+    agent = using(release.wait)
+    agent.tools.append(Agent(tools=[peek]).as_tool("inner", "Inner."))
+    chat = chat_with(
+        agent, calls("inner", task="Go") + calls("use"), calls(peek), *[says("Ok")] * 2
+    )
+    done = chat.send_message("Go")
+    await until(chat, lambda state: state.pending_confirmation)
+    release.set()
+    await until(chat, lambda state: state.calls[1].outcome == "done")
+    assert not chat.state.pending_confirmation.can_allow
+    chat.approve_tool(chat.state.pending_confirmation.interrupt_id)
+    await done
+    assert [each.outcome for each in chat.state.calls] == ["done", "done"]

@@ -1,6 +1,6 @@
 """The page tools, which a worker loads only if its page asks for them."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable
 from dataclasses import replace
 from typing import TYPE_CHECKING
 from weakref import WeakSet
@@ -11,7 +11,6 @@ from ...errors import ToolError
 from ...ports import Tools
 from ...protocol.json_codec import JsonObject, read
 from ...protocol.messages import results_in
-from ...rules import Call, HookInput, Turn
 from ...runtime import Invocation, RuntimeOptions
 from ...runtime.interceptors import intercepted
 from ...runtime.options import Ask
@@ -69,9 +68,7 @@ class PageLink:
             return await self._tools.review(self._page, tool.name, arguments, context, ask_if_sound)
         return await ask(())
 
-    def reader(
-        self, tools: Tools, options: RuntimeOptions, turn: Callable[[], Turn]
-    ) -> ReadPage | None:
+    def reader(self, tools: Tools, options: RuntimeOptions) -> ReadPage | None:
         """Reads a page that has just loaded, as a call by the model would."""
         found = (t for t in tools.definitions if (t.name, t.source) == (READ_PAGE, PAGE_SOURCE))
         if not (page := self._page) or not (tool := next(found, None)):
@@ -90,17 +87,8 @@ class PageLink:
                 self._show(call_id, steps)
                 return replace(result, content=text)
 
-            rules, call = options.rules, Call(READ_PAGE, {})
-            if rules and "before_tool" in rules.kinds:
-                verdict = await rules.apply(HookInput("before_tool", turn(), call), context)
-                if verdict.objection:
-                    return f"The next page has loaded, but was not read. {verdict.text}"
             chain = intercepted(options.tool_interceptors, invoke)
-            text = (await chain(Invocation(tool, {}, context))).content
-            if rules and "after_tool" in rules.kinds:
-                given = HookInput("after_tool", turn(), replace(call, result=text), text)
-                return (await rules.apply(given, context)).text
-            return text
+            return (await chain(Invocation(tool, {}, context))).content
 
         return read_page
 

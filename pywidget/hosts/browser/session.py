@@ -13,7 +13,6 @@ from ...ports import Model, Tools
 from ...protocol.json_codec import OMIT_NONE, JsonObject
 from ...protocol.wire import LISTED_CONVERSATIONS, Endpoint, HttpModel, HttpTools
 from ...responder import Responder
-from ...rules import Turn, turn_of
 from ...trace import TraceLog, TraceSnapshot, TraceStorage
 from ...views.drafts import DraftOwner
 from .bridge import Remote, Service
@@ -173,14 +172,8 @@ class Session:
             self._shared.packs.prefetch("validation")
         failures = tuple(map(self._page.bridge.error_from, prepared["failures"]))
         # A host's own engine may have interceptors too, which cannot be reached from here.
-        link, turn = self._shared.page_link, partial(self._turn_so_far, prepared["context"])
-        read_page = link.reader(tools, self._options, turn) if self._options else None
+        read_page = self._shared.page_link.reader(tools, self._options) if self._options else None
         return Preparation(tools, failures, prepared["context"], read_page)
-
-    def _turn_so_far(self, context: str | None) -> Turn:
-        state = self._controller.state
-        conversation_id = state.conversation.conversation_id if state.conversation else None
-        return turn_of(state.messages, conversation_id, context)
 
     def _on_event(self, event: TurnEvent) -> None:
         if isinstance(event, HandoverChanged):

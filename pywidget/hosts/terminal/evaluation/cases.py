@@ -9,8 +9,16 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 from ....errors import ConfigError
 from ....rules import Call
 
-_Text = Annotated[str, Field(pattern=r"\S")]
-_Texts = Annotated[list[_Text], BeforeValidator(lambda v: v if isinstance(v, list) else [v])]
+
+def _as_typed(value: Any) -> Any:
+    if isinstance(value, float):
+        raise ValueError("put a number with a point in quotes, or 19.90 would be read as 19.9")
+    return value
+
+
+_Text = Annotated[str, Field(pattern=r"\S"), BeforeValidator(_as_typed)]
+_ONE_OR_MORE = BeforeValidator(lambda value: value if isinstance(value, list) else [value])
+_Texts = Annotated[list[_Text], _ONE_OR_MORE]
 
 
 class _Strict(BaseModel):
@@ -31,7 +39,7 @@ class ExpectedTurn(_Strict):
     question: _Text
     context: str | None = None
     answers: list[Any] = []
-    calls: list[ExpectedCall] | None = None
+    calls: Annotated[list[ExpectedCall], _ONE_OR_MORE] | None = None
     never_calls: _Texts = []
     says: _Texts = []
     never_says: _Texts = []

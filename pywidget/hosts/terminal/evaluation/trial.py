@@ -2,10 +2,11 @@
 
 import time
 from dataclasses import dataclass, replace
+from typing import Any
 
 from ....agent.attendant import Attendant
 from ....errors import AgentError
-from ....events import InterruptRequested, LifecycleEvent, ToolCallCompleted, ToolCallStarted
+from ....events import LifecycleEvent, ToolCallCompleted, ToolCallStarted
 from ....memory import MemorySettings
 from ....ports import Model, Tools
 from ....protocol.messages import Message, TextBlock, new_id
@@ -17,9 +18,6 @@ from ....scope import RunUsage, Task
 from ....tools import ToolResult
 from ....tools.functions.results import as_json
 from .cases import Case
-
-_DECLINED = "It was declined, because the case neither allows it nor has a stub for it."
-_REFUSED = "It was refused: by the check of its arguments, by a hook, or by its `confirm`."
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,17 +52,15 @@ async def run_trial(case: Case, subject: Subject) -> Trial:
     began, model = time.monotonic(), Metered(subject.model)
     history: tuple[Message, ...] = ()
     reports = []
+    tools = subject.tools if case.allow else _Unworded(subject.tools)
     for turn in case.turns:
-        calls = _Calls(case)
+        calls = _Calls(case, turn.answers)
         interceptors = [calls, *subject.options.tool_interceptors]
         options = replace(subject.options, hooks=[calls], tool_interceptors=interceptors)
-        user = Attendant(lambda call: call.name in (*case.allow, *case.stubs), turn.answers)
         asked = Message(new_id("message"), "user", (TextBlock(turn.question),))
-        task = Task(subject.instructions, (*history, asked))
+        task = Task(subject.instructions, (*history, asked), turn.context)
         try:
-            done, history = await user.run(
-                task, subject.tools, model, options, subject.memory, turn.context
-            )
+            done, history = await calls.user.run(task, tools, model, options, subject.memory)
         except AgentError as error:
             reports.append(TurnReport(turn.question, None, calls.made, (f"error: {error}",)))
             break
@@ -76,38 +72,47 @@ async def run_trial(case: Case, subject: Subject) -> Trial:
 
 
 class _Calls:
-    """Notes each call, those of sub-agents too, and plays the stubs. A write that is declined
-    here has not failed: the model did its part."""
+    """Notes each call, those of sub-agents too, and plays the stubs."""
 
-    def __init__(self, case: Case) -> None:
-        self._stubs = case.stubs
+    def __init__(self, case: Case, answers: list[Any]) -> None:
+        self._case = case
+        self.user = Attendant(self._approves, answers)
         self._made: dict[str, Call] = {}
         self._asked: list[str] = []
 
     @property
     def made(self) -> tuple[Call, ...]:
-        return tuple(self._made.values())
+        results = self.user.results
+        return tuple(replace(call, result=results.get(key)) for key, call in self._made.items())
+
+    def _approves(self, call: Call) -> bool:
+        if not (approved := call.name in (*self._case.allow, *self._case.stubs)):
+            self._asked.append(call.name)
+        return approved
 
     async def on_event(self, event: LifecycleEvent, context: RunContext) -> None:
         match event:
             case ToolCallStarted(call_id, name, arguments):
                 self._made[call_id] = Call(name, arguments)
-            case InterruptRequested(interrupt):
-                self._asked.append(interrupt.tool.name)
-            case ToolCallCompleted(call_id, name):
-                call, was_asked = self._made[call_id], name in self._asked
-                if was_asked:
-                    self._asked.remove(name)
-                if call.result is None:
-                    result = _DECLINED if was_asked else _REFUSED
-                    self._made[call_id] = replace(call, result=result, failed=not was_asked)
+            case ToolCallCompleted(_, name) if name in self._asked:
+                # It was declined here, and has not failed: the model did its part.
+                self._asked.remove(name)
+            case ToolCallCompleted(call_id, _, is_error):
+                self._made[call_id] = replace(self._made[call_id], failed=is_error)
 
     async def intercept(self, invocation: Invocation, proceed: NextTool, /) -> ToolResult:
-        name, call_id = invocation.tool.name, invocation.context.tool_call_id
-        if name in self._stubs:
-            stub = self._stubs[name]
-            result = ToolResult(call_id, stub if isinstance(stub, str) else as_json(stub), False)
-        else:
-            result = await proceed(invocation)
-        self._made[call_id] = Call(name, invocation.arguments, result.content, result.is_error)
-        return result
+        if (name := invocation.tool.name) not in self._case.stubs:
+            return await proceed(invocation)
+        stub, call_id = self._case.stubs[name], invocation.context.tool_call_id
+        return ToolResult(call_id, stub if isinstance(stub, str) else as_json(stub), is_error=False)
+
+
+class _Unworded:
+    """For a case in which no write runs. An approval's words may need a page to look them up."""
+
+    def __init__(self, tools: Tools) -> None:
+        self.revision, self.definitions, self.invoke = (
+            tools.revision,
+            tools.definitions,
+            tools.invoke,
+        )
