@@ -208,7 +208,7 @@ def test_the_read_of_a_page_that_an_action_has_loaded_passes_the_hooks(page, sho
     widget = BUNDLES + tag(model_url=model.url, page_tools="")
     vault = shop.page(f"<p>The PIN is 1234.</p>{widget}")
     page.goto(shop.page(f'<a href="{vault}">Vault</a>{widget}'))
-    model.will(Call("page.navigate", {"path": urlsplit(vault).path}), "There.")
+    model.will(Call("page.navigate", {"url": urlsplit(vault).path}), "There.")
     Widget(page).until_idle().send("Go")
     Widget(page).button("Approve").click()
     expect(Widget(page).texts.last).to_have_text("There.")

@@ -541,13 +541,6 @@ async def test_an_answer_that_was_sent_back_is_in_no_summary():
 # Under a controller
 
 
-async def until(chat, condition):
-    held = asyncio.Event()
-    unsubscribe = chat.subscribe(lambda state: condition(state) and held.set())
-    await soon(held.wait())
-    unsubscribe()
-
-
 def chat_with(agent, *replies):
     toolbox = Toolbox(agent.tools)
     return Chat(*replies, tools=toolbox, options={"rules": Hooks(agent.hooks, toolbox)})
@@ -574,9 +567,9 @@ async def test_a_sub_agents_approval_outlasts_a_read_beside_it_and_is_never_stan
         agent, calls("inner", task="Go") + calls("use"), calls(peek), *[says("Ok")] * 2
     )
     done = chat.send_message("Go")
-    await until(chat, lambda state: state.pending_confirmation)
+    await chat.until(lambda state: state.pending_confirmation)
     release.set()
-    await until(chat, lambda state: state.calls[1].outcome == "done")
+    await chat.until(lambda state: state.calls[1].outcome == "done")
     assert not chat.state.pending_confirmation.can_allow
     chat.approve_tool(chat.state.pending_confirmation.interrupt_id)
     await done
