@@ -2,32 +2,41 @@
 
 import json
 import time
+from pathlib import Path
 from typing import Any
 
 import yaml
 
 from tests.support.builds import pywidget
+from tests.support.sites import SITES
 
 from ..harness import Figure, Lab, Readings, require
 
 BUILD = Figure("A build with [openapi]", "s")
 _FIELDS = 25
+_GITHUB = SITES / "node_modules/@octokit/openapi/generated/api.github.com.json"
 
 
 def measure(lab: Lab) -> Readings:
-    _build(lab, 5, "json")
+    _build_made_up(lab, 5, "json")
     for _ in lab.runs:
         for operations, suffix in ((5, "json"), (1_000, "json"), (1_000, "yaml")):
             side = f"{operations:,} operations in {suffix.upper()}"
-            yield BUILD.of(side, _build(lab, operations, suffix))
+            yield BUILD.of(side, _build_made_up(lab, operations, suffix))
+        yield BUILD.of("GitHub's 1,233 operations", _build(lab, _GITHUB, 1_233))
 
 
-def _build(lab: Lab, operations: int, suffix: str) -> float:
-    folder, text = lab.new_folder(), json.dumps(_specification(operations // 5))
+def _build_made_up(lab: Lab, operations: int, suffix: str) -> float:
+    path, text = lab.new_folder() / f"api.{suffix}", json.dumps(_specification(operations // 5))
     # Through JSON, so that the YAML has no aliases to spare its reader work.
     text = text if suffix == "json" else yaml.dump(json.loads(text), Dumper=yaml.CSafeDumper)
-    (folder / f"api.{suffix}").write_text(text, encoding="utf-8")
-    (folder / "pywidget.toml").write_text(f'[openapi]\nspec = "api.{suffix}"', encoding="utf-8")
+    path.write_text(text, encoding="utf-8")
+    return _build(lab, path, operations)
+
+
+def _build(lab: Lab, spec: Path, operations: int) -> float:
+    folder, settings = lab.new_folder(), f'[openapi]\nspec = "{spec.as_posix()}"'
+    (folder / "pywidget.toml").write_text(settings, encoding="utf-8")
     started = time.perf_counter()
     process = pywidget("build", cwd=folder)
     seconds = time.perf_counter() - started

@@ -18,6 +18,7 @@ from ..project.openapi_table import OpenApiTable
 from ..toolchain import Toolchain
 from .document import Document, UnsupportedError
 from .files import Published, lay_out
+from .neighbours import LeftOut, with_record_paths
 from .operations import OperationReader
 from .routes import check_version, chosen, list_routes
 
@@ -36,16 +37,19 @@ class Api:
     published: Published
 
 
-def read_api(project: Project, table: OpenApiTable) -> Api:
+def read_api(project: Project, table: OpenApiTable, *, can_attach: bool = False) -> Api:
     root = Document(project.folder, table.path).root
     check_version(root)
     not_offered: dict[str, str] = {}
     routes = list(list_routes(root, not_offered))
-    reader, wanted = OperationReader(root, routes, table.base_url), chosen(routes, table)
+    reader = OperationReader(root, routes, table.base_url, can_attach=can_attach)
+    wanted = chosen(routes, table)
+    names = {route.name for route in wanted}
+    left_out = LeftOut(route for route in routes if route.name not in names)
     operations, tags = [], {}
     for route in wanted:
         try:
-            operations.append(reader.read(route))
+            operations.append(reader.read(route, left_out.reached_by(route)))
         except UnsupportedError as error:
             not_offered[f"{route.name} ({route})"] = str(error)
         except BuildError as error:
@@ -62,6 +66,7 @@ def read_api(project: Project, table: OpenApiTable) -> Api:
         project.settings.limits.max_tool_result_characters,
         int(project.memory.max_tool_result_tokens * _RESULT_BYTES_PER_TOKEN),
     )
+    operations = with_record_paths(operations)
     published = lay_out(operations, tags, max_result_bytes)
     return Api(operations, not_offered, len(routes) - len(wanted), published)
 
@@ -69,7 +74,8 @@ def read_api(project: Project, table: OpenApiTable) -> Api:
 def openapi_for_pages(project: Project, toolchain: Toolchain) -> BuiltIn | None:
     if not (table := project.settings.openapi):
         return None
-    api = read_api(project, table)
+    can_attach = bool(project.settings.files or project.settings.sandbox)
+    api = read_api(project, table, can_attach=can_attach)
     files = {f"assets/runtime/{name}": content for name, content in api.published.files.items()}
     return BuiltIn("openapi", api.published.first, files=files, report=_report(api, table))
 

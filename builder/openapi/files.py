@@ -1,6 +1,8 @@
 """Decides which operations the model is offered outright, and lays out the published files."""
 
 import json
+import re
+from bisect import bisect_right
 from collections import Counter
 from dataclasses import dataclass, replace
 from typing import Any
@@ -16,9 +18,10 @@ from ..archives import Files, gzipped
 from ..cache import digest
 
 MAX_OFFERED_OPERATIONS = 40
-_MAX_OFFERED_BYTES = 8_700
-"""Of a request's definitions. With three bytes or more to a token, that is under 3,000 tokens."""
-_MAX_OVERVIEW_BYTES = 2_500
+_MAX_OFFERED_TOKENS = 2_700
+"""With a tenth to spare for the error of `_most_tokens`, that is under 3,000."""
+_MAX_OVERVIEW_TOKENS = 900
+_TOKEN = re.compile(r" ?[A-Z]?[a-z]{1,6}| ?[A-Z]|[!-/:-@\[-`{-~]{1,3}|.", re.DOTALL)
 _MAX_SUMMARY_CHARACTERS = 160
 _FILE_CHARACTERS = 100_000
 """A call downloads one file of operations, of about this size before compression."""
@@ -62,12 +65,12 @@ def _offered(operations: list[Operation], tags: dict[str, tuple[str, ...]]) -> l
     if len(operations) > MAX_OFFERED_OPERATIONS:
         return []
     inlined = list(map(_inlined, operations))
-    sizes = {each.tool.name: _request_bytes(each.tool) for each in inlined}
+    sizes = {each.tool.name: _request_tokens(each.tool) for each in inlined}
     kept, others = sorted(inlined, key=lambda each: sizes[each.tool.name]), []
     finder = 0
-    while kept and finder + sum(sizes[each.tool.name] for each in kept) > _MAX_OFFERED_BYTES:
+    while kept and finder + sum(sizes[each.tool.name] for each in kept) > _MAX_OFFERED_TOKENS:
         others.append(kept.pop())
-        finder = sum(map(_request_bytes, finder_tools(_overview(others, tags))))
+        finder = sum(map(_request_tokens, finder_tools(_overview(others, tags))))
     return [each for each in inlined if each in kept]
 
 
@@ -78,27 +81,34 @@ def _inlined(operation: Operation) -> Operation:
     return replace(operation, tool=replace(tool, input_schema=sent.input_schema))
 
 
-def _request_bytes(tool: ToolDefinition) -> int:
+def _request_tokens(tool: ToolDefinition) -> int:
     function = {"name": tool.name, "description": tool.description, "parameters": tool.input_schema}
-    text = dumps({"type": "function", "function": function})
-    # Numbers, codes and ids take far more tokens than words do.
-    return len(text.encode()) + 2 * sum(map(str.isdigit, text))
+    return _most_tokens(dumps({"type": "function", "function": function}))
+
+
+def _most_tokens(text: str) -> int:
+    """Errs high. The memory's estimate is an average, and a third of the truth for Greek text."""
+    return len(_TOKEN.findall(text)) + sum(character > "\u07ff" for character in text) // 2
 
 
 def _overview(operations: list[Operation], tags: dict[str, tuple[str, ...]]) -> str:
     """Tells the model what there is to search for: the names if they fit, or else the subjects."""
     names = ", ".join(sorted(each.tool.name for each in operations))
-    if len(names.encode()) <= _MAX_OVERVIEW_BYTES:
+    if _most_tokens(names) <= _MAX_OVERVIEW_TOKENS:
         return f"They are: {names}."
     subjects = Counter(
         subject
         for each in operations
         for subject in tags[each.tool.name] or each.path.strip("/").split("/")[:1]
     )
-    common = ", ".join(subject for subject, _ in subjects.most_common())
-    if len(common.encode()) > _MAX_OVERVIEW_BYTES:
-        common = common.encode()[:_MAX_OVERVIEW_BYTES].decode(errors="ignore") + "…"
-    return f"There are {len(operations)}, about: {common}."
+    common = [subject for subject, _ in subjects.most_common(_MAX_OVERVIEW_TOKENS)]
+    fitting = bisect_right(
+        range(len(common)),
+        _MAX_OVERVIEW_TOKENS,
+        key=lambda last: _most_tokens(", ".join(common[: last + 1])),
+    )
+    shown = common[:fitting] + ["…"] * (fitting < len(subjects))
+    return f"There are {len(operations)}, about: {', '.join(shown)}."
 
 
 def _groups(operations: list[Operation]) -> list[list[Operation]]:

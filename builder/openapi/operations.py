@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any, cast
 from urllib.parse import urlsplit
 
@@ -15,18 +16,19 @@ from pywidget.tools.openapi.operation import (
     BODY,
     FORM,
     MULTIPART,
+    SECRET_NAME,
     Body,
     Operation,
     Parameter,
     Style,
     is_json,
 )
-from pywidget.tools.openapi.uploads import FILE_SCHEMA, TEXT
+from pywidget.tools.openapi.uploads import TEXT, file_schema
 
 from ..errors import BuildError
 from .document import Node, UnsupportedError
 from .routes import Route
-from .schemas import SECRET_NAME, Schemas, is_file
+from .schemas import Schemas, is_file
 
 _MAX_DESCRIPTION_CHARACTERS = 1_500
 _MAX_TITLE_CHARACTERS = 80
@@ -44,7 +46,9 @@ _NOT_THE_MODELS_HEADERS = re.compile(
 
 
 class OperationReader:
-    def __init__(self, root: Node, routes: list[Route], base_url: str | None) -> None:
+    def __init__(
+        self, root: Node, routes: list[Route], base_url: str | None, *, can_attach: bool
+    ) -> None:
         self._servers = list(map(_server_url, root["servers"]))
         self._base_url = base_url or ""
         others = (_server_url(server) for route in routes for server in route.own_servers)
@@ -53,7 +57,8 @@ class OperationReader:
             "|".join(rf"(\w+://)?(?<![\w.@-]){re.escape(host)}\b" for host in sorted(hosts)[::-1])
             or "(?!)"
         )
-        self._schemas = Schemas(self.words)
+        self._file_schema = file_schema(can_attach=can_attach)
+        self._schemas = Schemas(self.words, self._file_schema)
         self._credentials = set(_credentials(root))
 
     def words(self, text: Any, limit: int = _MAX_DESCRIPTION_CHARACTERS) -> str:
@@ -64,7 +69,8 @@ class OperationReader:
         text = self._hosts.sub("", text) if "." in text or ":" in text else text
         return text if len(text) <= limit else f"{text[: limit - 1]}…"
 
-    def read(self, route: Route) -> Operation:
+    def read(self, route: Route, refused: dict[str, list[str]]) -> Operation:
+        """`refused` has the values that a parameter of the path must not have."""
         if route.method == "TRACE":
             raise UnsupportedError("a browser cannot send TRACE")
         schemas: JsonObject = {}
@@ -74,6 +80,8 @@ class OperationReader:
             taken = {*schemas, *([BODY] if body else [])}
             parameters.append(parameter := _parameter(given, node, taken))
             schemas[parameter.key] = self._parameter_schema(given, node)
+            if parameter.place == "path" and parameter.name in refused:
+                _refuse(schemas[parameter.key], refused[parameter.name])
             required += [parameter.key] if given.required or parameter.place == "path" else []
         if body:
             _, schemas[BODY], is_required = body
@@ -111,7 +119,7 @@ class OperationReader:
         hints = Annotations(
             read_only_hint=route.method == "GET", destructive_hint=route.method == "DELETE"
         )
-        title = self.words(summary, _MAX_TITLE_CHARACTERS) or None
+        title = self.words(summary or _in_words(route), _MAX_TITLE_CHARACTERS) or None
         return ToolDefinition(route.name, description, schema, title, hints, SOURCE)
 
     def _base_path(self, route: Route) -> str:
@@ -170,6 +178,9 @@ class OperationReader:
         if not (usable := [each for each in options if each]):
             raise UnsupportedError(f"its body is {' or '.join(content)}, which cannot be written")
         _, body, schema = min(usable, key=lambda option: option[0])
+        if body.kind == "multipart":
+            json_types = (each.media_type for _, each, _ in usable if each.kind == "json")
+            body = replace(body, json_type=next(json_types, ""))
         if description := self.words(node["description"].value):
             schema["description"] = description
         return body, schema, is_required
@@ -194,8 +205,19 @@ class OperationReader:
         if given.get("type") == "string" and not is_file(given):
             return 4, Body("text", declared), self._schemas.convert(media["schema"])
         if not given or is_file(given):
-            return 5, Body("file", "" if is_any else declared), dict(FILE_SCHEMA)
+            return 5, Body("file", "" if is_any else declared), dict(self._file_schema)
         return None
+
+
+def _in_words(route: Route) -> str:
+    """Django REST framework gives no summary, but "tickets_destroy" says as much."""
+    words = re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", " ", route.about.operationId or "")
+    return words.strip().capitalize()
+
+
+def _refuse(schema: JsonObject, values: list[str]) -> None:
+    if schema.get("type") not in ("integer", "number"):
+        schema["allOf"] = [*schema.get("allOf", ()), {"not": {"enum": values}}]
 
 
 def _parameter(given: openapi.Parameter, node: Node, taken: set[str]) -> Parameter:

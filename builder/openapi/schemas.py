@@ -8,6 +8,7 @@ import math
 import re
 from collections import deque
 from collections.abc import Callable, Iterator
+from copy import deepcopy
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -17,12 +18,9 @@ from jsonschema import Draft202012Validator
 from jsonschema.exceptions import best_match
 
 from pywidget.protocol.json_codec import JsonObject
-from pywidget.tools.openapi.uploads import FILE_SCHEMA
+from pywidget.tools.openapi.operation import SECRET_NAME
 
 from .document import Node, UnsupportedError
-
-SECRET_NAME = re.compile("key$|token|secret|passw", re.IGNORECASE)
-"""A value with such a name is published without its default."""
 
 _MAX_DEPTH = 25
 _MAX_REFERENCED_CHARACTERS = 50_000
@@ -49,8 +47,9 @@ class _Definition:
 
 
 class Schemas:
-    def __init__(self, words: Callable[[Any], str]) -> None:
+    def __init__(self, words: Callable[[Any], str], file_schema: JsonObject) -> None:
         """`words` gives what is published of a description."""
+        self._file_schema = file_schema
         self._words = words
         self._names: dict[tuple[Path, tuple[str | int, ...], bool], str] = {}
         self._targets: dict[str, tuple[Node, bool]] = {}
@@ -106,7 +105,8 @@ class Schemas:
         def inner(child: Node, left_out: frozenset[str] = frozenset()) -> Any:
             return self._convert(child, with_files, depth + 1, left_out)
 
-        schema = dict(FILE_SCHEMA) if with_files and is_file(given) else _own_rules(node)
+        is_upload = with_files and is_file(given)
+        schema = deepcopy(self._file_schema) if is_upload else _own_rules(node)
         if "$ref" in given:
             schema["$ref"] = self._reference(node, with_files)
         for key in ("properties", "patternProperties"):
@@ -128,6 +128,11 @@ class Schemas:
                 schema.setdefault("allOf", []).append({"anyOf": parts})
             else:
                 schema["anyOf" if key == "oneOf" else key] = parts
+        match schema.get("anyOf"):
+            # Pydantic's way to write `X | None`. The shorter way leaves room for more operations.
+            case [{"type": str()} as only, {"type": "null"}] if not only.keys() & schema.keys():
+                del schema["anyOf"]
+                schema |= _or_null(only)
         if given.get("nullable") is True:
             schema = _or_null(schema)
         if description := self._words(given.get("description")):

@@ -25,6 +25,8 @@ settings.configure(
         "DEFAULT_AUTHENTICATION_CLASSES": ["rest_framework.authentication.SessionAuthentication"],
         "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
     },
+    SPECTACULAR_SETTINGS={"COMPONENT_SPLIT_REQUEST": True, "SCHEMA_PATH_PREFIX": "/api"},
+    MEDIA_ROOT="media",
 )
 django.setup()
 
@@ -43,6 +45,7 @@ class Ticket(models.Model):
     owner = models.ForeignKey(User, models.CASCADE)
     title = models.CharField(max_length=30)
     level = models.CharField(max_length=4, choices=[("low", "Low"), ("high", "High")], null=True)
+    log = models.FileField(blank=True)
 
     class Meta:
         app_label = "desk"
@@ -53,7 +56,8 @@ class TicketSerializer(serializers.ModelSerializer):
 
     class Meta:
         model = Ticket
-        fields = ["id", "owner", "title", "level"]
+        fields = ["id", "owner", "title", "level", "log"]
+        extra_kwargs = {"log": {"write_only": True}}
 
 
 class Tickets(viewsets.ModelViewSet):

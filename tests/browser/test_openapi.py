@@ -89,7 +89,7 @@ def test_the_model_finds_an_operation_and_reads_as_the_visitor(admin, model, pag
     shortened, note = long.split("\n")
     assert json.loads(shortened)["rows"][-1].endswith("more, of 5000]")
     assert (json.loads(shortened)["for"], note[:5]) == ("first", "[Cut:")
-    assert refused.startswith("There is no operation named api.shelf_13.")
+    assert refused.startswith("Error: There is no operation named api.shelf_13.")
     assert len({json.dumps(request.json["tools"]) for request in model.requests}) == 1
     assert sorted(offered(model)) == ["openapi_call", "openapi_describe", "openapi_search"]
     published = {path.name for path in admin_build.glob("assets/runtime/operations-*")}
@@ -98,12 +98,12 @@ def test_the_model_finds_an_operation_and_reads_as_the_visitor(admin, model, pag
 
 def test_approval_is_of_the_operation_itself_and_lasts_through_a_reload(admin, model):
     [invalid] = results(admin, model, operation("create_customer", {"body": {"credit": -1}}))
-    assert invalid.startswith("Invalid arguments for api.create_customer.")
+    assert invalid.startswith("Error: Invalid arguments for api.create_customer.")
     create = [operation("create_customer", NEW_CUSTOMER) for _ in range(2)]
     results(admin, model, *create, press=["Allow for this conversation"])
     model.will(operation("delete_customer", {"key": "a b?#"}), "Deleted.")
     admin.send("Delete it")
-    expect(admin.part("confirmation")).to_contain_text("api.delete_customer")
+    expect(admin.part("approval")).to_contain_text("api.delete_customer")
     expect(admin.button("Allow for this conversation")).to_have_count(0)
     admin.until_turn_ends(admin.button("Approve").click)
     assert admin.changes == [("create", "Acme"), ("create", "Acme"), ("delete", "a b?#")]
@@ -194,7 +194,7 @@ def test_django_rest_framework_with_its_session_and_its_csrf_check(tmp_path, pag
     shutil.copy(REPOSITORY / "tests/apis/django_desk.py", tmp_path)
     subprocess.run([sys.executable, "django_desk.py"], cwd=tmp_path, check=True)
     (project := tmp_path / "agent").mkdir()
-    (project / "pywidget.toml").write_text('[openapi]\nspec = "../openapi.yaml"')
+    (project / "pywidget.toml").write_text('[openapi]\nspec = "../openapi.yaml"\n[files]')
     build(project, tmp_path / "dist")
     with uvicorn_process("django_desk:app", tmp_path, "--lifespan", "off") as server:
         page.goto(f"{server.url}/as/first?model={model.url}")
@@ -213,7 +213,22 @@ def test_django_rest_framework_with_its_session_and_its_csrf_check(tmp_path, pag
         assert created.endswith('"level":"low"}\n[Status 201.]')
         assert (json.loads(changed), json.loads(listed)) == (ticket, [ticket])
         assert "arguments.body.title" in too_long
-        assert len(offered(model)) == 6
+        assert sum(name.startswith("api_") for name in offered(model)) == 6
+
+        content = "pr\u00fcfen\r\n--\r\n".encode("utf-16") * 1000
+        widget.attach({"name": "spool log.txt", "mimeType": "text/plain", "buffer": content})
+        expect(widget.part("file").locator("summary")).to_be_visible()
+        missing, _ = results(
+            widget,
+            model,
+            *(
+                Call("api.tickets_partial_update", {"id": 1, "body": {"log": {"attached_file": n}}})
+                for n in ("other.txt", "spool log.txt")
+            ),
+            press=["Approve", "Approve"],
+        )
+        assert missing == "Error: No attached file is named other.txt. These are: spool log.txt."
+        assert (tmp_path / "media/spool_log.txt").read_bytes() == content
 
         def delete():
             call = Call("api.tickets_destroy", {"id": 1})
@@ -221,6 +236,6 @@ def test_django_rest_framework_with_its_session_and_its_csrf_check(tmp_path, pag
 
         # A login in another tab changes the user and the token under this page.
         page.request.get(f"{server.url}/as/second?model=")
-        assert delete().startswith("DELETE /api/tickets/1/ answered 404.")
+        assert delete().startswith("Error: DELETE /api/tickets/1/ answered 404.")
         page.request.get(f"{server.url}/as/first?model=")
         assert delete() == "[Status 204.]"

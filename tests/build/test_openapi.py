@@ -3,6 +3,9 @@
 import gzip
 import json
 import re
+import subprocess
+from itertools import product
+from string import ascii_uppercase
 
 import pytest
 import yaml
@@ -15,6 +18,7 @@ from support.openapi import admin_app, api_of, json_body, specification, write_p
 
 from builder.errors import BuildError
 from builder.project import load_project
+from builder.toolchain import NODE
 from pywidget.models.schemas import with_inlined_schemas
 from pywidget.protocol.json_codec import dumps
 from pywidget.protocol.stream import ModelTool
@@ -22,6 +26,7 @@ from pywidget.tools.checking.validation import find_fault
 from pywidget.tools.openapi.finder import finder_tools
 
 PACKAGES = REPOSITORY / "tests/sites/node_modules"
+METHODS = ("get", "put", "post", "patch", "delete")
 SHOP = specification(
     {
         "/orders": {"get": {"operationId": "orders/list", "tags": ["Sales"]}, "post": {}},
@@ -61,14 +66,35 @@ def ref(name):
     return {"$ref": f"#/components/schemas/{name}"}
 
 
-def offered_bytes(api):
-    listing = api.published.listing
-    tools = [each.tool for each in listing.operations]
-    tools += finder_tools(listing.overview) if listing.index else ()
-    sent = with_inlined_schemas(
-        tuple(ModelTool(t.name, t.description, t.input_schema) for t in tools)
-    )
-    return len(dumps(sent).encode())
+COUNT_TOKENS = """
+const encoding = require("js-tiktoken").getEncoding("cl100k_base");
+require("readline").createInterface(process.stdin).on("line", (line) => {
+    process.stdout.write(`${encoding.encode(line).length}\\n`);
+});"""
+
+
+@pytest.fixture(scope="module")
+def offered_tokens():
+    """Of an API's definitions in a request, by GPT-4's tokenizer, which counts high."""
+
+    def offered_tokens(api):
+        listing = api.published.listing
+        tools = [each.tool for each in listing.operations]
+        tools += finder_tools(listing.overview) if listing.index else ()
+        sent = with_inlined_schemas(
+            tuple(ModelTool(t.name, t.description, t.input_schema) for t in tools)
+        )
+        functions = [
+            {"name": t.name, "description": t.description, "parameters": t.input_schema}
+            for t in sent
+        ]
+        line = dumps([{"type": "function", "function": each} for each in functions])
+        print(line, file=node.stdin, flush=True)
+        return int(node.stdout.readline())
+
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "encoding": "utf-8"}
+    with subprocess.Popen([NODE, "-e", COUNT_TOKENS], cwd=PACKAGES.parent, **pipes) as node:
+        yield offered_tokens
 
 
 def test_the_build_lists_the_operations_and_names_those_that_it_cannot_offer(tmp_path, out):
@@ -173,6 +199,7 @@ TREE = {"properties": {"size": {"maximum": 3}, "parts": {"items": ref("Tree")}}}
         ({"allOf": [ref("Tree")], "type": "object", "nullable": True}, None, {"size": 4}),
         ({"minimum": 0, "exclusiveMinimum": True}, 0.1, 0),
         ({"exclusiveMaximum": 5}, 4, 5),
+        ({"anyOf": [{"type": "string", "enum": ["a"]}, {"type": "null"}]}, None, "b"),
         ({"allOf": [ref("Base"), {"required": ["id", "name"]}]}, {"name": "a"}, {}),
         ({"oneOf": [{"type": "integer"}, {"type": "number"}]}, 1, "a"),
         (ref("Tree"), {"parts": [{"size": 3}]}, {"parts": [{"parts": [{"size": 4}]}]}),
@@ -253,18 +280,35 @@ def test_a_wrong_setting_is_explained(project, settings, said):
         api_of(project(f"[openapi]\n{settings}", {"api.json": json.dumps(SHOP)}))
 
 
+def with_fields(count):
+    return {"properties": {f"field_{n}": {"type": "string"} for n in range(count)}}
+
+
+CODES = {"enum": list(map("".join, product("QXZJ", ascii_uppercase, "KVW")))[::4]}
+GREEK = {"description": "Ο πελάτης στον οποίο θα σταλεί το τιμολόγιο. " * 5}
+
+
 @pytest.mark.parametrize(
-    ("count", "fields", "outright"),
-    [(40, 0, 40), (41, 0, 0), (40, 30, 5), (1, 500, 0), (3000, 0, 0)],
+    ("count", "thing", "outright"),
+    [
+        (40, None, [40]),
+        (41, None, [0]),
+        (40, with_fields(30), range(1, 40)),
+        (40, CODES, range(1, 40)),
+        (40, GREEK, range(1, 40)),
+        (1, with_fields(500), [0]),
+        (3000, None, [0]),
+    ],
 )
-def test_a_request_has_under_3000_tokens_of_definitions(tmp_path, count, fields, outright):
-    thing = {"properties": {f"field_{n}": {"type": "string"} for n in range(fields)}}
-    body = {"requestBody": json_body(ref("Thing"))} if fields else {}
+def test_a_request_has_under_3000_tokens_of_definitions(
+    tmp_path, offered_tokens, count, thing, outright
+):
+    body = {"requestBody": json_body(ref("Thing"))} if thing else {}
     paths = {f"/t{n}": {"post": {"tags": [f"主题{n}"], **body}} for n in range(count)}
     spec = specification(paths, components={"schemas": {"Thing": thing}})
     api = api_of(write_project(tmp_path, spec))
-    assert len(api.published.listing.operations) == outright
-    assert offered_bytes(api) < 9_000
+    assert len(api.published.listing.operations) in outright
+    assert offered_tokens(api) < 3_000
 
 
 def test_schemas_that_all_lead_to_each_other_make_no_large_download(tmp_path):
@@ -282,23 +326,37 @@ def test_schemas_that_all_lead_to_each_other_make_no_large_download(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "path",
+    ("path", "offered", "on_another_host"),
     [
-        "@directus/specs/dist/openapi.json",
-        "@blockfrost/openapi/openapi.yaml",
-        "@readme/oas-examples/3.0/yaml/star-trek.yaml",
-        "@readme/oas-examples/3.1/json/readme.json",
-        "@readme/oas-examples/3.0/json/schema-circular.json",
+        ("@octokit/openapi/generated/api.github.com.json", 1233, 1),
+        ("@directus/specs/dist/openapi.json", 136, 0),
+        ("@blockfrost/openapi/openapi.yaml", 123, 6),
+        ("@readme/oas-examples/3.0/yaml/star-trek.yaml", 120, 0),
+        ("@readme/oas-examples/3.1/json/readme.json", 54, 0),
+        ("@readme/oas-examples/3.0/json/schema-circular.json", 3, 0),
     ],
 )
-def test_every_operation_of_a_public_specification_is_offered(project, path):
+def test_each_operation_of_a_public_specification_is_offered_or_named(
+    project, offered_tokens, path, offered, on_another_host
+):
     api = api_of(project(f'[openapi]\nspec = "{(PACKAGES / path).as_posix()}"'))
-    items = yaml.load((PACKAGES / path).read_bytes(), yaml.CBaseLoader)["paths"].values()
-    methods = [key for item in items for key in item if re.match("get|p[uoa][ts]|delete", key)]
-    assert (len(api.operations), api.not_offered) == (len(methods), {})
-    assert offered_bytes(api) < 9_000
+    text = (PACKAGES / path).read_bytes()
+    spec = json.loads(text) if path.endswith(".json") else yaml.load(text, yaml.CBaseLoader)
+    keys = [key for item in spec["paths"].values() for key in item]
+    assert sum(key in METHODS for key in keys) == offered + on_another_host
+    assert len(api.operations) == offered
+    assert ["another host" in why for why in api.not_offered.values()] == [True] * on_another_host
+    assert offered_tokens(api) < 3_000
     for each in api.operations:
         Draft202012Validator.check_schema(each.tool.input_schema, format_checker=None)
+
+
+def test_a_value_cannot_lead_to_an_operation_that_is_left_out(tmp_path):
+    paths = {path: {"get": {}} for path in ("/users/{id}", "/users/me", "/users/purge")}
+    api = api_of(write_project(tmp_path, specification(paths), 'exclude = ["/users/purge"]'))
+    schema = api.operations[0].tool.input_schema
+    assert find_fault("it", schema, {"id": "me"}) is None
+    assert "'purge' should not be valid" in find_fault("it", schema, {"id": "purge"})
 
 
 def test_serve_rebuilds_when_a_file_of_the_specification_changes(tmp_path):

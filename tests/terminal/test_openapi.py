@@ -21,7 +21,7 @@ def test_the_manuals_project_reaches_base_url_with_the_login_of_the_env_file(cha
         model.will(Call("api.list_customers"), "Not logged in.")
         chat.run("Who?")
         assert tool_results(model) == [
-            'GET /api/customers answered 401. {"detail":"Log in first."}'
+            'Error: GET /api/customers answered 401. {"detail":"Log in first."}'
         ]
         chat.write(".env", example("openapi", "OPENAPI_HEADER"))
         model.will(CREATE, "Declined.")

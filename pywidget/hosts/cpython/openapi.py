@@ -117,7 +117,10 @@ class ServerTools(ApiTools):
         async def read_file(name: str) -> bytes:
             return gzip.decompress(files[name])
 
-        super().__init__(listing, read_file, check_arguments)
+        async def find_attached(context: ToolCallContext, name: str) -> bytes:
+            raise ToolError(f"{name} cannot be sent: no file is attached here.")
+
+        super().__init__(listing, read_file, check_arguments, find_attached)
         self._server = server
 
     async def invoke(

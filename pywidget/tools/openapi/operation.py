@@ -10,6 +10,8 @@ BODY = "body"
 """The argument that holds a request's body."""
 FORM = "application/x-www-form-urlencoded"
 MULTIPART = "multipart/form-data"
+SECRET_NAME = re.compile("key$|token|secret|passw", re.IGNORECASE)
+"""A value with such a name is published without its default, and is not shown in an approval."""
 
 Style = Literal[
     "simple", "label", "matrix", "form", "spaceDelimited", "pipeDelimited", "deepObject", "json"
@@ -34,6 +36,9 @@ class Body:
     """Empty if it is that of the file."""
     fields: tuple[Parameter, ...] = ()
     """Those of a form that have a style of their own."""
+    json_type: str = ""
+    """Of a multipart body that can also be JSON, which it is when it has no file. A form has no
+    way to say null or an empty list."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +50,8 @@ class Operation:
     parameters: tuple[Parameter, ...]
     body: Body | None
     accept: str
+    record_path: str = ""
+    """Of the GET that gives the record which a write acts on."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,13 +10,13 @@ from ...errors import ToolError
 from ...protocol.json_codec import JsonObject, dumps
 from ..functions.calling_page import Request
 from .operation import BODY, Body, Operation, Parameter
-from .uploads import file_in
+from .uploads import FindFile, file_from, is_file_value
 
 _Pairs = Iterator[tuple[str, str]]
 _DELIMITERS = {"spaceDelimited": " ", "pipeDelimited": "|"}
 
 
-async def request_for(operation: Operation, arguments: JsonObject) -> Request:
+async def request_for(operation: Operation, arguments: JsonObject, find_file: FindFile) -> Request:
     given = [
         (p, arguments[p.key]) for p in operation.parameters if arguments.get(p.key) is not None
     ]
@@ -29,7 +29,7 @@ async def request_for(operation: Operation, arguments: JsonObject) -> Request:
     headers["accept"] = operation.accept
     content = None
     if operation.body and BODY in arguments:
-        headers["content-type"], content = await _body(operation.body, arguments[BODY])
+        headers["content-type"], content = await _body(operation.body, arguments[BODY], find_file)
     url = f"{path}?{query}" if query else path
     return Request(operation.method, url, headers, content, wants_bytes=True)
 
@@ -113,16 +113,21 @@ def _check_names(names: Container[str]) -> None:
         raise ToolError("Nothing was sent: `_method` is not allowed.")
 
 
-async def _body(body: Body, value: Any) -> tuple[str, str | bytes]:
+async def _body(body: Body, value: Any, find_file: FindFile) -> tuple[str, str | bytes]:
     """With its content type."""
     _check_names(value if isinstance(value, dict) else ())
     if body.kind == "json":
         return body.media_type, dumps(value)
-    if body.kind == "text" or body.kind == "file":
-        file = await file_in(value)
-        return (body.media_type or file.media_type, file.data) if file else (body.media_type, value)
+    if body.kind == "text":
+        return body.media_type, value
+    if body.kind == "file":
+        file = await file_from(value, find_file)
+        return body.media_type or file.media_type, file.data
     if body.kind == "multipart":
-        return await _multipart(body, value)
+        has_file = any(is_file_value(each) for item in value.values() for each in _items(item))
+        if body.json_type and not has_file:
+            return body.json_type, dumps(value)
+        return await _multipart(body, value, find_file)
     pairs = [pair for name, item in value.items() for pair in _field(body, name, item)]
     _check_names([name for name, _ in pairs])
     return body.media_type, urlencode(pairs)
@@ -135,7 +140,7 @@ def _field(body: Body, name: str, value: Any) -> _Pairs:
     return ((name, _text(each)) for each in _items(value))
 
 
-async def _multipart(body: Body, fields: JsonObject) -> tuple[str, bytes]:
+async def _multipart(body: Body, fields: JsonObject, find_file: FindFile) -> tuple[str, bytes]:
     boundary = uuid4().hex
 
     def part(name: str, data: bytes, rest_of_head: str = "") -> bytes:
@@ -144,8 +149,9 @@ async def _multipart(body: Body, fields: JsonObject) -> tuple[str, bytes]:
 
     parts = []
     for name, value in fields.items():
-        if files := [file for each in _items(value) if (file := await file_in(each))]:
-            for file in files:
+        if files := list(filter(is_file_value, _items(value))):
+            for each in files:
+                file = await file_from(each, find_file)
                 head = f"; filename={_quoted(file.name)}\r\nContent-Type: {file.media_type}"
                 parts.append(part(name, file.data, head))
         else:

@@ -1,5 +1,6 @@
 """From an API's response to what the model reads and the user sees."""
 
+import mimetypes
 import re
 from contextlib import suppress
 from pathlib import PurePosixPath
@@ -18,18 +19,6 @@ _MAX_ERROR_BYTES = 3_000
 _MAX_PAGE_CHARACTERS = 400
 _MAX_HEADER_CHARACTERS = 500
 _TOLD_HEADERS = ("location", "link", "x-total-count", "content-range", "etag", "retry-after")
-_SUFFIXES = {
-    "image/png": ".png",
-    "image/jpeg": ".jpg",
-    "image/gif": ".gif",
-    "image/webp": ".webp",
-    "image/svg+xml": ".svg",
-    "application/pdf": ".pdf",
-    "application/zip": ".zip",
-    "text/csv": ".csv",
-    "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet": ".xlsx",
-    "application/vnd.openxmlformats-officedocument.wordprocessingml.document": ".docx",
-}
 
 
 class WebPageError(ToolError):
@@ -83,10 +72,12 @@ def _as_text(response: Response) -> str | None:
     if not (is_text or (not kind and b"\0" not in response.content)):
         return None
     charset = re.search(r'charset="?([\w-]+)', response.headers.get("content-type", ""), re.I)
-    # A browser's Python has few codecs.
-    with suppress(LookupError):
-        return response.content.decode(charset[1] if charset else "", "replace").lstrip("\ufeff")
-    return response.content.decode("utf-8-sig", "replace")
+    # A browser's Python has few codecs. Text in any other goes to the user, as a file.
+    try:
+        text = response.content.decode(charset[1] if charset else "utf-8", "replace")
+    except LookupError:
+        return None
+    return text.removeprefix("\ufeff")
 
 
 def _page_words(response: Response) -> str:
@@ -104,7 +95,7 @@ def _as_file(request: Request, response: Response) -> File:
     name = PurePosixPath(path.replace("\\", "/")).name.strip()[-100:] or "download"
     media_type = _media_type(response)
     if not PurePosixPath(name).suffix:
-        name += _SUFFIXES.get(media_type, "")
+        name += mimetypes.guess_extension(media_type) or ""
     if media_type.startswith("image/"):
         # A format that the card cannot show is still a file.
         with suppress(ValueError):

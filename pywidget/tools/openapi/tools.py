@@ -2,12 +2,14 @@
 
 import json
 from collections.abc import Awaitable, Callable
+from functools import partial
 from typing import Any
 
 from ...errors import ToolError
 from ...protocol.json_codec import JsonObject, dumps, reader
 from ..definition import ToolCallContext, ToolDefinition, ToolResult
-from ..functions.calling_page import SiteError, send, watching_traffic
+from ..functions.calling_page import Request, SiteError, send, watching_traffic
+from .approval import approval_words
 from .cutting import cut
 from .finder import Index, finder_tools
 from .names import AS_DEFINITION, CALL, DESCRIBE, PREFIX, SEARCH
@@ -15,10 +17,12 @@ from .operation import Entry, Listing, Operation
 from .outline import outline
 from .request import request_for
 from .response import WebPageError, refusal_of, result_of
+from .uploads import FindFile
 
 ReadFile = Callable[[str], Awaitable[bytes]]
 """Gives a published file by its name, unzipped."""
 CheckArguments = Callable[[ToolDefinition, JsonObject], Awaitable[str | None]]
+FindAttached = Callable[[ToolCallContext, str], Awaitable[bytes]]
 
 _MAX_HITS = 10
 _HITS_WITH_ARGUMENTS = 3
@@ -28,10 +32,17 @@ _HIT_ARGUMENTS_BYTES = 2_000
 class ApiTools:
     revision = 0
 
-    def __init__(self, listing: Listing, read_file: ReadFile, check: CheckArguments) -> None:
+    def __init__(
+        self,
+        listing: Listing,
+        read_file: ReadFile,
+        check: CheckArguments,
+        find_attached: FindAttached,
+    ) -> None:
         self._listing = listing
         self._read_file = read_file
         self._check = check
+        self._find_attached = find_attached
         self._operations = {each.tool.name: each for each in listing.operations}
         self._files: dict[str, Any] = {}
         self._entries: dict[str, Entry] = {}
@@ -44,12 +55,17 @@ class ApiTools:
         self, name: str, arguments: JsonObject, context: ToolCallContext
     ) -> ToolResult:
         try:
-            content = await self._use(name, arguments)
+            content = await self._use(name, arguments, partial(self._find_attached, context))
         except ToolError as error:
             return ToolResult(context.tool_call_id, str(error), is_error=True)
         return ToolResult(context.tool_call_id, content, is_error=False)
 
-    async def _use(self, name: str, arguments: JsonObject) -> str:
+    async def words_for(self, name: str, arguments: JsonObject, context: ToolCallContext) -> str:
+        """For the approval of an operation. Raises ToolError if the call cannot be made."""
+        find_file = partial(self._find_attached, context)
+        return await approval_words(await self._operation(name), arguments, find_file)
+
+    async def _use(self, name: str, arguments: JsonObject, find_file: FindFile) -> str:
         if name == SEARCH:
             return await self._search(arguments["query"])
         operation = await self._operation(
@@ -63,14 +79,14 @@ class ApiTools:
             # A host's own engine, or WebMCP, has checked only the schema of CALL.
             if fault := await self._check(operation.tool, arguments):
                 raise ToolError(fault)
-        return await self._run(operation, arguments)
+        return await self._run(operation, await request_for(operation, arguments, find_file))
 
-    async def _run(self, operation: Operation, arguments: JsonObject) -> str:
-        request, limit = await request_for(operation, arguments), self._listing.max_result_bytes
+    async def _run(self, operation: Operation, request: Request) -> str:
+        limit = self._listing.max_result_bytes
         with watching_traffic() as traffic:
             try:
                 return result_of(request, await send(request), limit)
-            except ToolError as error:
+            except Exception as error:
                 if isinstance(error, WebPageError):
                     traffic.unanswered.append((request, str(error)))
                 if not operation.tool.read_only:

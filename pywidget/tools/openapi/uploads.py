@@ -1,27 +1,26 @@
 """A file in a request: how the model gives one, and where its bytes come from."""
 
+import mimetypes
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from pathlib import PurePosixPath
 from typing import Any
 
 from ...protocol.json_codec import JsonObject
 
-NAME, TEXT = "file_name", "file_text"
-FILE_SCHEMA: JsonObject = {
-    "type": "object",
-    "properties": {NAME: {"type": "string", "minLength": 1}, TEXT: {"type": "string"}},
-    "required": [NAME, TEXT],
-    "additionalProperties": False,
-}
+NAME, TEXT, ATTACHED = "file_name", "file_text", "attached_file"
 
-_MEDIA_TYPES = {
-    ".csv": "text/csv",
-    ".html": "text/html",
-    ".json": "application/json",
-    ".md": "text/markdown",
-    ".svg": "image/svg+xml",
-    ".xml": "application/xml",
-}
+FindFile = Callable[[str], Awaitable[bytes]]
+"""Gives the bytes of an attached file by its name, or raises ToolError."""
+
+
+def file_schema(*, can_attach: bool) -> JsonObject:
+    def closed(properties: JsonObject) -> JsonObject:
+        rules = {"required": list(properties), "additionalProperties": False}
+        return {"type": "object", "properties": properties, **rules}
+
+    written = closed({NAME: {"type": "string", "minLength": 1}, TEXT: {"type": "string"}})
+    attached = closed({ATTACHED: {"type": "string", "description": "Its name."}})
+    return {"anyOf": [attached, written]} if can_attach else written
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,10 +30,17 @@ class FilePart:
     data: bytes
 
 
-async def file_in(value: Any) -> FilePart | None:
-    """None unless the value follows FILE_SCHEMA. Nothing else makes the bytes of an upload."""
-    if not (isinstance(value, dict) and value.keys() == {NAME, TEXT}):
-        return None
-    name = str(value[NAME])
-    media_type = _MEDIA_TYPES.get(PurePosixPath(name).suffix.lower(), "text/plain")
-    return FilePart(name, media_type, str(value[TEXT]).encode())
+def is_file_value(value: Any) -> bool:
+    """Whether it follows `file_schema`."""
+    return isinstance(value, dict) and value.keys() in ({NAME, TEXT}, {ATTACHED})
+
+
+async def file_from(value: JsonObject, find_file: FindFile) -> FilePart:
+    if ATTACHED in value:
+        name, unknown = str(value[ATTACHED]), "application/octet-stream"
+        data = await find_file(name)
+    else:
+        name, unknown, data = str(value[NAME]), "text/plain", str(value[TEXT]).encode()
+    # Only the suffix: the name "data:text/html,x" would be read as a URL that states its type.
+    media_type, _ = mimetypes.guess_type(f"file.{name.rpartition('.')[2]}")
+    return FilePart(name, media_type or unknown, data)

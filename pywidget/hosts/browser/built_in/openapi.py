@@ -16,4 +16,5 @@ async def open_tools(first_file: str, shared: Shared) -> Tools:
         return bytes(await shared.worker.call("readFile", name))
 
     listing = read(Listing, json.loads(await read_file(first_file)))
-    return ApiTools(listing, read_file, partial(check_when_loaded, shared.packs))
+    check = partial(check_when_loaded, shared.packs)
+    return ApiTools(listing, read_file, check, shared.files.find)
