@@ -12,18 +12,21 @@ from tests.support.sites import SITES
 
 from ..harness import Figure, Lab, Readings, require
 
-BUILD = Figure("A build with [openapi]", "s")
+MADE_UP = {kind: Figure(f"A build from {kind.upper()}", "s") for kind in ("json", "yaml")}
+PUBLIC = Figure("A build from a public file", "s")
 _FIELDS = 25
+_DIRECTUS = SITES / "node_modules/@directus/specs/dist/openapi.json"
 _GITHUB = SITES / "node_modules/@octokit/openapi/generated/api.github.com.json"
 
 
 def measure(lab: Lab) -> Readings:
     _build_made_up(lab, 5, "json")
     for _ in lab.runs:
-        for operations, suffix in ((5, "json"), (1_000, "json"), (1_000, "yaml")):
-            side = f"{operations:,} operations in {suffix.upper()}"
-            yield BUILD.of(side, _build_made_up(lab, operations, suffix))
-        yield BUILD.of("GitHub's 1,233 operations", _build(lab, _GITHUB, 1_233))
+        for suffix, figure in MADE_UP.items():
+            for count in (5, 1_000):
+                yield figure.of(f"{count:,} operations", _build_made_up(lab, count, suffix))
+        yield PUBLIC.of("Directus, 136 operations", _build(lab, _DIRECTUS, 136))
+        yield PUBLIC.of("GitHub, 1,233 operations", _build(lab, _GITHUB, 1_233))
 
 
 def _build_made_up(lab: Lab, operations: int, suffix: str) -> float:
