@@ -103,7 +103,7 @@ def test_approval_is_of_the_operation_itself_and_lasts_through_a_reload(admin, m
     results(admin, model, *create, press=["Allow for this conversation"])
     model.will(operation("delete_customer", {"key": "a b?#"}), "Deleted.")
     admin.send("Delete it")
-    expect(admin.part("approval")).to_contain_text("api.delete_customer")
+    expect(admin.part("approval")).to_contain_text('Delete Customer: "Customer a b?#"')
     expect(admin.button("Allow for this conversation")).to_have_count(0)
     admin.until_turn_ends(admin.button("Approve").click)
     assert admin.changes == [("create", "Acme"), ("create", "Acme"), ("delete", "a b?#")]
@@ -225,7 +225,7 @@ def test_django_rest_framework_with_its_session_and_its_csrf_check(tmp_path, pag
                 Call("api.tickets_partial_update", {"id": 1, "body": {"log": {"attached_file": n}}})
                 for n in ("other.txt", "spool log.txt")
             ),
-            press=["Approve", "Approve"],
+            press=["Approve"],
         )
         assert missing == "Error: No attached file is named other.txt. These are: spool log.txt."
         assert (tmp_path / "media/spool_log.txt").read_bytes() == content

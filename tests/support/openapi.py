@@ -69,7 +69,7 @@ def admin_app(filler=0):
 
     @api.get("/customers/{key}")
     def get_customer(key: str):
-        return {"key": key}
+        return {"key": key, "name": f"Customer {key}"}
 
     @api.delete("/customers/{key}", status_code=204)
     def delete_customer(key: str):

@@ -111,6 +111,16 @@ async def test_a_body_is_written_as_its_media_type(api, kind, media, body, sent)
     assert (request.headers["content-type"], unquote(request.body.decode())) == (kind, sent)
 
 
+async def test_a_body_with_no_file_in_it_goes_as_json_if_it_can_so_that_null_arrives(api):
+    schema = {"properties": {"log": {"type": "string", "format": "binary"}, "level": {}}}
+    content = {kind: {"schema": schema} for kind in ("application/json", "multipart/form-data")}
+    for body in ({"level": None}, {"log": {"file_name": "a.csv", "file_text": "1"}}):
+        await api.use({"body": body}, method="put", requestBody={"content": content})
+    plain, with_file = api.requests
+    assert plain.json == {"level": None}
+    assert b'filename="a.csv"\r\nContent-Type: text/csv\r\n\r\n1\r\n' in with_file.body
+
+
 @pytest.mark.parametrize(
     "value",
     [
@@ -145,6 +155,57 @@ async def test_long_json_is_cut_to_valid_json_that_says_so(api, value):
 async def test_what_the_model_reads_of_a_response(api, body, headers, told):
     api.answer = Response(200, body, headers)
     assert told in (await api.use()).content
+
+
+ONE = {"id": 17, "plan": "free", "apiKey": "hush", "tags": [], "Name": 'Acme"\nLtd', "credit": 5}
+FACTS = '(id: "17", plan: "free", credit: 5)'
+NAMED = '"Acme\\" Ltd"'
+
+
+@pytest.mark.parametrize(
+    ("name", "body", "answer", "words"),
+    [
+        ("dropUser", None, ONE, f"Drop user: {NAMED}\n{FACTS}"),
+        ("ban", None, {"data": {"title": "Acme"}}, 'Ban a user: "Acme"\n(id: "17")'),
+        (
+            "edit",
+            {"plan": "free", "credit": 9, "address": {"city": "Tartu"}},
+            ONE,
+            f'Edit: {NAMED}\n{FACTS}\ncredit: 5 → 9\naddress.city: "Tartu"',
+        ),
+        ("dropUser", None, Response(404, b'{"title": "Not found"}'), 'Drop user\n(id: "17")'),
+        ("dropUser", None, Response(200, b"<!doctype html>"), 'Drop user\n(id: "17")'),
+        ("dropNote", None, ONE, 'Drop note\n(id: "17", note: "3")'),
+    ],
+    ids=["delete", "action", "edit", "missing", "page", "not the parent"],
+)
+async def test_an_approval_names_the_record_and_the_model_does_not_see_it(
+    api, name, body, answer, words
+):
+    edit = {"operationId": "edit", "requestBody": json_body({})}
+    paths = {
+        "/users/{id}": {"get": {}, "delete": {"operationId": "dropUser"}, "put": edit},
+        "/users/{id}/ban": {"post": {"operationId": "ban", "summary": "Ban a user"}},
+        "/users/{id}/notes/{note}": {"delete": {"operationId": "dropNote"}},
+    }
+    api.answer = answer if isinstance(answer, Response) else json_response(answer)
+    given = (
+        {"id": "17"} | ({"body": body} if body else {}) | ({"note": "3"} if "Note" in name else {})
+    )
+    agent = Agent(calls(f"api.{name}", **given), says("Left."), tools=api.tools(paths))
+    turn = agent.send_message("Go")
+    interrupt = await agent.asked_to_approve()
+    assert agent.state.pending_confirmation.words == words
+    agent.reject_tool(interrupt)
+    await soon(turn)
+    assert {request.method for request in api.requests} <= {"GET"}
+    assert "Acme" not in repr(agent.model.requests)
+
+
+async def test_nobody_is_asked_about_a_request_that_cannot_be_made(api):
+    tools = api.tools({"/users/{id}": {"get": {}, "delete": {"operationId": "drop"}}})
+    agent = await Agent(calls("api.drop", id=".."), says("Sorry."), tools=tools).ask()
+    assert (agent.state.messages[2].results[0].text[:16], api.requests) == ("Nothing was sent", [])
 
 
 def large_api():

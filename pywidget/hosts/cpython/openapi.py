@@ -13,7 +13,7 @@ from ...errors import AgentError, ConfigError, ToolError
 from ...protocol.http import HttpRequest
 from ...protocol.json_codec import JsonObject
 from ...runtime.options import check_arguments
-from ...tools import Attachment, ToolCallContext, ToolProgress, ToolResult
+from ...tools import Attachment, ToolCallContext, ToolProgress, ToolResult, Verdict
 from ...tools.functions.calling_page import (
     NoAnswerError,
     Request,
@@ -128,3 +128,9 @@ class ServerTools(ApiTools):
     ) -> ToolResult:
         with called_by(self._server):
             return await super().invoke(name, arguments, context)
+
+    async def words_for(
+        self, name: str, arguments: JsonObject, context: ToolCallContext
+    ) -> Verdict:
+        with called_by(self._server):
+            return await super().words_for(name, arguments, context)

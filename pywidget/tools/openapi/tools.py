@@ -7,7 +7,7 @@ from typing import Any
 
 from ...errors import ToolError
 from ...protocol.json_codec import JsonObject, dumps, reader
-from ..definition import ToolCallContext, ToolDefinition, ToolResult
+from ..definition import ToolCallContext, ToolDefinition, ToolResult, Verdict
 from ..functions.calling_page import Request, SiteError, send, watching_traffic
 from .approval import approval_words
 from .cutting import cut
@@ -60,10 +60,16 @@ class ApiTools:
             return ToolResult(context.tool_call_id, str(error), is_error=True)
         return ToolResult(context.tool_call_id, content, is_error=False)
 
-    async def words_for(self, name: str, arguments: JsonObject, context: ToolCallContext) -> str:
-        """For the approval of an operation. Raises ToolError if the call cannot be made."""
+    async def words_for(
+        self, name: str, arguments: JsonObject, context: ToolCallContext
+    ) -> Verdict:
+        if name == CALL:
+            name, arguments = arguments["operation"], arguments.get("arguments", {})
         find_file = partial(self._find_attached, context)
-        return await approval_words(await self._operation(name), arguments, find_file)
+        try:
+            return Verdict(await approval_words(await self._operation(name), arguments, find_file))
+        except ToolError as error:
+            return Verdict(str(error), "refuse")
 
     async def _use(self, name: str, arguments: JsonObject, find_file: FindFile) -> str:
         if name == SEARCH:
