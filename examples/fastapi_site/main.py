@@ -1,76 +1,58 @@
-"""A FastAPI site whose own login decides who uses the assistant."""
+"""The site: its login, its page, its API, and the gateway that holds the model's key."""
 
 import os
 import secrets
-from html import escape
 from typing import Annotated
 
-from fastapi import FastAPI, Form, Request
-from fastapi.responses import HTMLResponse, RedirectResponse
+import records
+from admin_script import model as script
+from api import router
+from fastapi import FastAPI, Form, Request, Response
+from fastapi.responses import RedirectResponse
+from fastapi.templating import Jinja2Templates
 from starlette.middleware.sessions import SessionMiddleware
 
-from pywidget import ToolError, tool
-from pywidget.gateway import User, create_app
+from pywidget.gateway import create_app
 
-# These stand in for the site's database. Both accounts have the password in PASSWORD.
-PERMISSIONS = {"clerk": set[str](), "manager": {"orders:cancel"}}
-ORDERS = {"clerk": {1: "open"}, "manager": {2: "open", 3: "shipped"}}
-
-LOGIN = """<!doctype html><title>Log in</title><form method="post" action="/login">
-<label>Name <input name="name"></label>
-<label>Password <input name="password" type="password"></label>
-<button>Log in</button></form>"""
-HOME = """<!doctype html><title>Orders</title><h1>Orders of {name}</h1>
-<patchbridge-agent login-url="/login"></patchbridge-agent>
-<script src="/ai/assets/patchbridge-agent.js"></script>"""
-
-
-@tool(read_only=True)
-def my_orders(user: User) -> dict[int, str]:
-    """The user's orders by number, with their status."""
-    return ORDERS[user.id]
-
-
-@tool(permissions=["orders:cancel"])
-def cancel_order(user: User, number: int) -> str:
-    """Cancel one of the user's open orders."""
-    if ORDERS[user.id].get(number) != "open":
-        raise ToolError(f"You have no open order {number}.")
-    ORDERS[user.id][number] = "cancelled"
-    return f"Order {number} is cancelled."
-
-
-async def current_user(request: Request) -> User | None:
-    name = request.session.get("name")
-    return User(name, PERMISSIONS[name]) if name in PERMISSIONS else None
-
+# Both accounts have the password in PASSWORD.
+ACCOUNTS = ("clerk", "manager")
+PASSWORD = os.environ["PASSWORD"]
 
 gateway = create_app(
-    user=current_user,
-    instructions="You help people with their orders.",
-    tools=[my_orders, cancel_order],
-    assets="dist/assets",
+    user=lambda request: request.session.get("name"), script=script, assets="dist/assets"
 )
 app = FastAPI(lifespan=gateway.lifespan)
+# Its cookie is SameSite=Lax, so another site's forms cannot use the login.
 app.add_middleware(SessionMiddleware, secret_key=os.environ["SECRET_KEY"])
+app.include_router(router)
 app.mount("/ai", gateway)
+templates = Jinja2Templates("templates")
 
 
-@app.get("/", response_class=HTMLResponse)
-async def home(request: Request) -> str:
-    user = await current_user(request)
-    return HOME.format(name=escape(user.id)) if user else LOGIN
+@app.get("/")
+async def home(request: Request) -> Response:
+    if "name" not in request.session:
+        return RedirectResponse("/login")
+    shown = {"records": records, "questions": script.questions}
+    return templates.TemplateResponse(request, "home.html", shown)
 
 
-@app.get("/login", response_class=HTMLResponse)
-def login_form() -> str:
-    return LOGIN
+@app.get("/login")
+def login_form(request: Request) -> Response:
+    return templates.TemplateResponse(request, "login.html")
 
 
 @app.post("/login")
 def log_in(
     request: Request, name: Annotated[str, Form()], password: Annotated[str, Form()]
-) -> RedirectResponse:
-    if secrets.compare_digest(password.encode(), os.environ["PASSWORD"].encode()):
-        request.session["name"] = name
-    return RedirectResponse("/", status_code=303)
+) -> Response:
+    if name not in ACCOUNTS or not secrets.compare_digest(password.encode(), PASSWORD.encode()):
+        return templates.TemplateResponse(request, "login.html", {"failed": True}, 401)
+    request.session["name"] = name
+    return RedirectResponse("/", 303)
+
+
+@app.post("/logout")
+def log_out(request: Request) -> Response:
+    request.session.clear()
+    return RedirectResponse("/login", 303)

@@ -4,6 +4,7 @@ import os
 
 import pytest
 from playwright.sync_api import expect
+from support.example_sites import log_in
 from support.gateway import KEY, uvicorn_process, variables
 from support.hosting import SCRIPT
 from support.http import Response, serving
@@ -12,6 +13,7 @@ from support.outline import click, fill, follow
 from support.provider import capture
 from support.site import Site
 from support.sites import copy_example, seed_django
+from support.terminal import tool_results
 from support.widget import Widget, tag
 
 SEED = """
@@ -85,48 +87,24 @@ def example(model, plain_build, tmp_path):
     return example
 
 
-def log_in(page, url, name):
-    page.goto(url)
-    page.get_by_label("name").fill(name)
-    page.get_by_label("Password").fill("pw")
-    page.get_by_role("button", name="Log in").click()
-    return Widget(page).until_idle()
-
-
-def use_as_two_people(page, model, login_url, cancel):
-    """Gives the results of the clerk's `my_orders` and of the manager's `cancel_order`."""
-    model.will(Call("local.my_orders"), "Listed.", cancel, "Cancelled.")
-    widget = log_in(page, login_url, "clerk")
-    widget.ask("My orders?")
-    widget.reload()
-    expect(widget.texts).to_have_text(["My orders?", "Listed."])
-    widget = log_in(page, login_url, "manager")
-    expect(widget.conversations).to_have_count(0)
-    widget.send("Cancel it")
-    widget.until_turn_ends(widget.button("Approve").click)
-    expect(widget.texts).to_have_text(["Cancel it", "Cancelled."])
-    sent = [request.json for request in model.requests]
-    assert [len(each["tools"]) for each in sent] == [1, 1, 2, 2]
-    return [each["messages"][-1]["content"] for each in sent[1::2]]
-
-
-def test_the_fastapi_example_serves_whoever_its_login_names(example, model, page):
-    folder, given = example("fastapi_site", PASSWORD="pw")
-    with uvicorn_process("main:app", folder, **given) as server:
-        assert page.request.get(f"{server.url}/ai/tools").status == 401
-        cancel = Call("local.cancel_order", {"number": 2})
-        results = use_as_two_people(page, model, f"{server.url}/login", cancel)
-    assert results == ['{"1":"open"}', "Order 2 is cancelled."]
-
-
 def test_the_django_example_serves_whoever_its_login_names(example, model, page):
     folder, given = example("django_site", DJANGO_SETTINGS_MODULE="shop.settings")
     seed_django(folder, variables(**given), SEED)
+    others, own = (Call("local.cancel_order", {"order_id": number}) for number in (1, 2))
+    model.will(Call("local.my_orders"), "Listed.", [others, own], "Cancelled.")
     with uvicorn_process("shop.asgi:application", folder, **given) as server:
         assert page.request.get(f"{server.url}/ai/tools").status == 401
-        cancel = Call("local.cancel_order", {"order_id": 2})
-        results = use_as_two_people(page, model, f"{server.url}/accounts/login/", cancel)
-    assert results == ['[{"id":1,"item":"Pump","cancelled":false}]', "Order 2 is cancelled."]
+        widget = log_in(page, f"{server.url}/accounts/login/", "clerk")
+        widget.ask("My orders?")
+        assert tool_results(model) == ['[{"id":1,"item":"Pump","status":"open"}]']
+        widget.reload()
+        expect(widget.texts).to_have_text(["My orders?", "Listed."])
+        widget = log_in(page, f"{server.url}/accounts/login/", "manager")
+        expect(widget.conversations).to_have_count(0)
+        widget.send("Cancel both")
+        widget.until_turn_ends(widget.button("Approve").click)
+        expect(widget.texts).to_have_text(["Cancel both", "Cancelled."])
+    assert tool_results(model) == ["Error: You have no open order 1.", "Order 2 is cancelled."]
 
 
 def test_page_tools_finish_a_task_across_the_pages_of_djangos_admin(example, model, page):
@@ -165,17 +143,18 @@ def test_page_tools_finish_a_task_across_the_pages_of_djangos_admin(example, mod
 
 @pytest.mark.parametrize("moment", ["before a question", "before an approval"])
 def test_a_tab_left_open_clears_itself_when_someone_else_logs_in(example, model, page, moment):
-    folder, given = example("fastapi_site", PASSWORD="pw")
-    with uvicorn_process("main:app", folder, **given) as server:
+    folder, given = example("django_site", DJANGO_SETTINGS_MODULE="shop.settings")
+    seed_django(folder, variables(**given), SEED)
+    with uvicorn_process("shop.asgi:application", folder, **given) as server:
         model.will("Noted.")
-        widget = log_in(page, f"{server.url}/login", "manager")
+        widget = log_in(page, f"{server.url}/accounts/login/", "manager")
         widget.ask("My secret")
         if approving := moment == "before an approval":
-            model.will(Call("local.cancel_order", {"number": 2}))
+            model.will(Call("local.cancel_order", {"order_id": 2}))
             widget.send("Cancel it")
             expect(widget.button("Approve")).to_be_visible()
         asked = len(model.requests)
-        other = log_in(page.context.new_page(), f"{server.url}/login", "clerk")
+        other = log_in(page.context.new_page(), f"{server.url}/accounts/login/", "clerk")
         widget.button("Approve").click() if approving else widget.send("Another secret")
 
         expect(widget.part("composer")).to_contain_text("Someone else has logged in")

@@ -10,6 +10,8 @@ from starlette.staticfiles import StaticFiles
 from pywidget.gateway import create_app
 from pywidget.gateway.django import session_user
 
+from .script import model as script
+
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "shop.settings")
 django_app = get_asgi_application()
 
@@ -19,6 +21,7 @@ gateway = create_app(
     user=session_user,
     instructions="You help people with their orders.",
     tools=[my_orders, cancel_order],
+    script=script,
     assets="dist/assets",
 )
 admin_files = StaticFiles(packages=[("django.contrib.admin", "static")])

@@ -1,11 +1,12 @@
 from django.contrib import admin
-from django.contrib.auth.decorators import login_required
-from django.contrib.auth.views import LoginView
+from django.contrib.auth.views import LoginView, LogoutView
 from django.urls import path
-from django.views.generic import TemplateView
+
+from .views import Home
 
 urlpatterns = [
-    path("", login_required(TemplateView.as_view(template_name="home.html"))),
+    path("", Home.as_view()),
     path("accounts/login/", LoginView.as_view()),
+    path("accounts/logout/", LogoutView.as_view()),
     path("admin/", admin.site.urls),
 ]
