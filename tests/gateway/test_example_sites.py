@@ -62,7 +62,7 @@ def test_the_admin_app_plays_its_script_against_its_own_api(admin, admin_folder,
         expect(last).to_contain_text("The assistant may refund at most 500 euros")
         widget.attach(admin_folder / "customers.csv")
         expect(widget.part("file").locator("summary")).to_be_visible()
-        answer(widget, "Import the attached customers.csv", "customers.csv")
+        answer(widget, "Import the attached customers.csv", 'file: "customers.csv"')
         expect(customers).to_contain_text("Café du Parc")
 
 

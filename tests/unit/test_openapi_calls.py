@@ -171,7 +171,7 @@ NAMED = '"Acme\\" Ltd"'
             "edit",
             {"plan": "free", "credit": 9, "address": {"city": "Tartu"}},
             ONE,
-            f'Edit: {NAMED}\n{FACTS}\ncredit: 5 → 9\naddress.city: "Tartu"',
+            f'Edit: {NAMED}\n(id: "17")\ncredit: 5 → 9\naddress.city: "Tartu"',
         ),
         ("dropUser", None, Response(404, b'{"title": "Not found"}'), 'Drop user\n(id: "17")'),
         ("dropUser", None, Response(200, b"<!doctype html>"), 'Drop user\n(id: "17")'),

@@ -18,7 +18,7 @@ from .request import request_for
 from .uploads import ATTACHED, FindFile, is_file_value
 
 _LOOK_UP_SECONDS = 5
-_MAX_FACTS = 3
+_MAX_FACTS = 2
 _MAX_LINES = 20
 _MAX_VALUE_CHARACTERS = 200
 _NAMING_KEYS = ("displayname", "fullname", "name", "title", "subject", "label", "username", "login")
@@ -41,14 +41,16 @@ async def approval_words(operation: Operation, arguments: JsonObject, find_file:
         for key, value in record.items()
         if key not in (naming, *ids) and _plain(key) != "id" and value not in (None, "")
     )
-    facts = ", ".join(starmap(_line, [*ids.items(), *islice(others, _MAX_FACTS)]))
+    is_edit = operation.method in ("PUT", "PATCH") and operation.record_path == operation.path
+    # An edit shows the record's values where they change.
+    described = islice(others, 0 if is_edit and naming else _MAX_FACTS)
+    facts = ", ".join(starmap(_line, [*ids.items(), *described]))
     given = [
         pair
         for key, value in arguments.items()
         if key not in ids
         for pair in _fields("" if operation.body and key == BODY else key, value)
     ]
-    is_edit = operation.method in ("PUT", "PATCH") and operation.record_path == operation.path
     lines = list(_changes(record if is_edit else {}, given))
     if len(lines) > _MAX_LINES:
         lines[_MAX_LINES:] = [f"… +{len(lines) - _MAX_LINES}"]
