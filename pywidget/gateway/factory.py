@@ -11,6 +11,7 @@ from ..hosts.cpython.environment import Environment
 from ..hosts.cpython.provider import NoModelError, gateway_provider, is_http_url
 from ..hosts.cpython.servers import NAME_PATTERN, McpServer
 from ..models import APIS, Provider
+from ..ports import Model
 from .app import Gateway
 from .audit import logger
 from .call_records import CallRecords
@@ -33,6 +34,7 @@ def create_app(
     origins: Iterable[str] = (),
     instructions: Instructions | None = None,
     provider: Provider | None = None,
+    script: Model | None = None,
     models: Iterable[str] = (),
     image_urls: bool = False,
     tools: Iterable[Callable[..., Any]] = (),
@@ -53,6 +55,7 @@ def create_app(
         instructions: The system prompt, or a function from the user to it. With one here, no
             client can set its own.
         provider: The model. By default that of the variables, or of [model] in pywidget.toml.
+        script: A `ScriptedModel`, which answers for as long as no model is set.
         models: Other names that a request may ask the provider for. SUMMARY_MODEL is one.
         image_urls: Pass on images that are URLs, which the model's server then fetches.
         tools: `@tool` functions, offered as `local.NAME`.
@@ -78,6 +81,11 @@ def create_app(
         raise ConfigError("Public mode needs `origins` and `instructions`.")
     environment = Environment.load(Path(folder))
     model = _model(provider, environment, Path(folder))
+    if not isinstance(model, str):
+        script = None
+    elif script:
+        logger.warning("A script is answering. %s", model)
+        model = Provider("", "script")
     output_tokens = None if isinstance(model, str) else model.settings.max_output_tokens
     limits = limits or environment.override(GatewayLimits())
     limits = limits.for_mode(public=public, output_tokens=output_tokens)
@@ -98,7 +106,7 @@ def create_app(
         most = min(limits.max_output_tokens, output_tokens or limits.max_output_tokens)
         temperature = model.settings.temperature
         policy = Policy(names, instructions, most, temperature, image_urls, Sealer(store.sign))
-        relay = Relay(model, policy, Quota(store, limits), limits, debug)
+        relay = Relay(model, policy, Quota(store, limits), limits, debug, script)
     server_tools = ServerTools(sources, allow, CallRecords(store, limits), limits)
     bundles = Path(assets) if assets else None
     return Gateway(user, relay, server_tools, store, allowed_origins, limits, bundles)

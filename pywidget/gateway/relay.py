@@ -13,7 +13,7 @@ from starlette.responses import Response
 from ..errors import AgentError, Code
 from ..memory.overflow import is_overflow
 from ..models import Provider, ProviderModel
-from ..ports import ModelStream
+from ..ports import Model, ModelStream
 from ..protocol.json_codec import dumps
 from ..protocol.stream import BlockDelta, MessageStop, ModelRequest, RunContext
 from ..protocol.wire.model import DETAIL_FIELD, Detail
@@ -37,8 +37,16 @@ _CACHED_PRICE = 0.1
 
 class Relay:
     def __init__(
-        self, provider: Provider, policy: Policy, quota: Quota, limits: GatewayLimits, debug: bool
+        self,
+        provider: Provider,
+        policy: Policy,
+        quota: Quota,
+        limits: GatewayLimits,
+        debug: bool,
+        script: Model | None = None,
     ) -> None:
+        """`script` answers in the provider's place."""
+        self._script = script
         self._provider = provider
         self._connect()
         self._policy = policy
@@ -61,7 +69,10 @@ class Relay:
                 request = replace(request, max_tokens=reservation.output_tokens)
                 context = RunContext(line["trace_id"], line["conversation_id"])
                 shrink = partial(hold.resize, min(hold.size, _lasting_bytes(request, context)))
-                events = self._model.stream(request, context, on_forgotten=shrink)
+                if self._script:
+                    events = self._script.stream(request, context)
+                else:
+                    events = self._model.stream(request, context, on_forgotten=shrink)
                 # Only the model may keep the request, or it would outlast its part of the budget.
                 del body, request
                 response = EventSourceResponse(

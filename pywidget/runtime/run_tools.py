@@ -7,10 +7,10 @@ of the operation itself.
 
 from dataclasses import replace
 
-from ..ports import Tools
+from ..ports import Tools, words_for
 from ..protocol.json_codec import JsonObject, loads, read
 from ..protocol.messages import Block, Message, ToolCallBlock, ToolResultBlock
-from ..tools import ToolCallContext, ToolDefinition, ToolResult
+from ..tools import ToolCallContext, ToolDefinition, ToolResult, Verdict
 from ..tools.openapi.names import AS_DEFINITION, CALL, DESCRIBE, PREFIX
 
 
@@ -48,9 +48,16 @@ class RunTools:
     async def invoke(
         self, name: str, arguments: JsonObject, context: ToolCallContext
     ) -> ToolResult:
-        if self.is_operation(name):
-            name, arguments = CALL, {"operation": name, "arguments": arguments}
-        return await self._tools.invoke(name, arguments, context)
+        return await self._tools.invoke(*self._as_offered(name, arguments), context)
+
+    async def words_for(
+        self, name: str, arguments: JsonObject, context: ToolCallContext
+    ) -> Verdict:
+        return await words_for(self._tools, *self._as_offered(name, arguments), context)
+
+    def _as_offered(self, name: str, arguments: JsonObject) -> tuple[str, JsonObject]:
+        wrapped = CALL, {"operation": name, "arguments": arguments}
+        return wrapped if self.is_operation(name) else (name, arguments)
 
     def _unwrapped(self, block: Block) -> Block:
         if not isinstance(block, ToolCallBlock):

@@ -24,7 +24,7 @@ from ..events import (
     ToolFound,
     ToolStarted,
 )
-from ..ports import OpenStep, words_for
+from ..ports import OpenStep
 from ..protocol.messages import DECLINED, Message, ToolCallBlock, ToolResultBlock
 from ..tasks import spawn
 from ..tools import PageStep, ToolDefinition, ToolResult
@@ -128,7 +128,7 @@ async def _objection(
     run: Run, tool: ToolDefinition, call: ToolCallBlock, step: OpenStep
 ) -> str | None:
     context = run.context_of(call.call_id)
-    words = await words_for(run.input.tools, call.name, call.input, context)
+    words = await run.tools.words_for(call.name, call.input, context)
     if words.objection:
         # It may quote what the tool has looked up.
         return (await owner_hooks.after_tool(run, call, _refusal(call, words.text))).content

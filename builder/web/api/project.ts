@@ -157,6 +157,21 @@ export const pythonTools = (owner: Caller): Api.BrowserToolProvider => ({
     ),
 });
 
+export type BuiltInCall = [kind: string, name: string, json: string, context: Api.ToolCallContext];
+
+export function callBuiltIn<T>(
+  caller: Caller,
+  [kind, name, json, context]: BuiltInCall,
+  onlyWords: boolean,
+  signal?: AbortSignal,
+): Promise<T> {
+  const { bridge } = agentWorker();
+  const transport = asSiteScript(caller.transport ?? new FetchHttpTransport());
+  const page = bridge.lend(pageFor({ ...caller, transport }, context));
+  const given = [kind, BUILD.builtIn[kind], name, json, context, page.ref, !!caller.show];
+  return bridge.call<T>(ROOT, "useBuiltIn", [...given, onlyWords], signal).finally(page.release);
+}
+
 /** One provider for each kind. They run in the agent's worker. */
 export const builtInTools = (owner: Caller): Api.BrowserToolProvider[] =>
   Object.entries(BUILD.builtIn).map((kind) => ({
@@ -172,14 +187,9 @@ export const builtInTools = (owner: Caller): Api.BrowserToolProvider[] =>
         checking({
           definition,
           invoke(args, context, signal) {
-            const { bridge } = agentWorker();
             const caller = callers.get(context) ?? owner;
-            const transport = asSiteScript(caller.transport ?? new FetchHttpTransport());
-            const page = bridge.lend(pageFor({ ...caller, transport }, context));
-            const given = [definition.name, argumentsText(args), context, page.ref, !!caller.show];
-            return bridge
-              .call<Api.ToolCallResult>(ROOT, "useBuiltIn", [...kind, ...given], signal)
-              .finally(page.release);
+            const call: BuiltInCall = [kind[0], definition.name, argumentsText(args), context];
+            return callBuiltIn(caller, call, false, signal);
           },
         }),
       );

@@ -6,7 +6,13 @@ import { BUILD } from "../generated/build";
 import type { RuntimeConfig } from "../generated/internal";
 import { argumentsText, checked, parseArguments } from "./arguments";
 import { type Caller, calledBy } from "./caller";
-import { callProject, type ProjectCall, untilReady } from "./project";
+import {
+  type BuiltInCall,
+  callBuiltIn,
+  callProject,
+  type ProjectCall,
+  untilReady,
+} from "./project";
 import type * as Api from "./types";
 
 export interface Run {
@@ -80,6 +86,12 @@ export function runService(
         const run = currentRun();
         const given: ProjectCall = [method, name, json, context];
         return unlessStopped(run, () => callProject(run.caller, true, given, run.signal));
+      },
+    }),
+    ...(HAS_BUILT_IN && {
+      wordBuiltIn(...call: BuiltInCall) {
+        const run = currentRun();
+        return unlessStopped(run, () => callBuiltIn(run.caller, call, true, run.signal));
       },
     }),
     now: () => parts.now?.(),

@@ -17,6 +17,7 @@ from ...protocol.wire import HttpTools
 from ...rules import HookInput, HookKind
 from ...scope import Scope, Task
 from ...tools import ToolCallContext, ToolDefinition, ToolResult, Verdict
+from ...tools.openapi.names import SOURCE as API_SOURCE
 from .bridge import Bridge, Remote
 
 
@@ -79,6 +80,9 @@ class WordedTools:
         self, name: str, arguments: JsonObject, context: ToolCallContext
     ) -> Verdict:
         source = next((tool.source for tool in self.definitions if tool.name == name), None)
+        if source == API_SOURCE:
+            call = "openapi", name, dumps(arguments), context
+            return read(Verdict, await self.project.remote.call("wordBuiltIn", *call))
         owner = self.project if source == "PYTHON" else self.server if source == "LOCAL" else None
         return await owner.words_for(name, arguments, context) if owner else Verdict()
 

@@ -49,6 +49,4 @@ class Catalogue:
     async def words_for(
         self, name: str, arguments: JsonObject, context: ToolCallContext
     ) -> Verdict:
-        # An API's operation may be called without being listed.
-        found = self._tools.get(name)
-        return await words_for(found[1], name, arguments, context) if found else Verdict()
+        return await words_for(self._tools[name][1], name, arguments, context)

@@ -8,9 +8,9 @@ import importlib
 from collections.abc import Callable
 from typing import Any
 
-from ....ports import Tools
+from ....ports import Tools, words_for
 from ....protocol.json_codec import JsonObject, loads, read
-from ....tools import ToolCallContext, ToolDefinition, ToolResult
+from ....tools import ToolCallContext, ToolDefinition, ToolResult, Verdict
 from ..bridge import Bridge, Remote
 from ..shared import Shared
 
@@ -39,13 +39,16 @@ class BuiltInTools:
         context: JsonObject,
         page: int,
         has_card: bool,
-    ) -> ToolResult:
+        only_words: bool,
+    ) -> ToolResult | Verdict:
+        """With `only_words`, the tool does not run, and gives the words for its approval."""
         tools = await self._open(kind, settings)
         from ....tools.functions.calling_page import called_by  # noqa: PLC0415 (in that pack)
         from ..calling_page import CallingPage  # noqa: PLC0415
 
         with called_by(CallingPage(Remote(self._bridge, page), has_card=has_card)):
-            return await tools.invoke(name, loads(arguments), read(ToolCallContext, context))
+            call = name, loads(arguments), read(ToolCallContext, context)
+            return await (words_for(tools, *call) if only_words else tools.invoke(*call))
 
     async def _open(self, kind: str, settings: Any) -> Tools:
         if kind not in self._opened:
