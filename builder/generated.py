@@ -36,7 +36,7 @@ def write_generated(
         "limits": Limits(**project.limits),
         "memory": project.memory,
         "tools": described.tools,
-        "code": described.code,
+        "code": {**(described.code or {}), "hasApi": project.settings.openapi is not None},
         "builtIn": {each.kind: each.settings for each in built_in},
         "script": script,
         "files": files or {},

@@ -111,12 +111,14 @@ CASES = """
   answers: [Duplicate]
   says: "Reason: Duplicate"
 - question: Who is it now?
-  calls: [customers.get]
+  calls: customers.get
+- question: Who is it, as it is gone?
+  calls: {name: customers.get, fails: true}
 """
 
 
 def test_writes_run_only_where_allowed_and_each_fault_is_named(sales, model):
-    model.will(*[by_question] * 8)
+    model.will(*[by_question] * 10)
     result = evaluate(sales, CASES, "cases.yaml", "--concurrency", "1")
     assert result.returncode == 1
     assert [line.strip() for line in result.stdout.split("\n\n", 1)[1].splitlines()] == [
@@ -130,7 +132,7 @@ def test_writes_run_only_where_allowed_and_each_fault_is_named(sales, model):
         "Who is it now?",
         "customers.get failed: There is no customer 17.",
     ]
-    assert "50% passed, and the threshold is 100%" in result.stderr
+    assert "60% passed, and the threshold is 100%" in result.stderr
 
 
 def test_a_script_can_play_and_its_failure_fails_the_case(sales, model):

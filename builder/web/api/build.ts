@@ -11,7 +11,6 @@ export interface Build {
   limits: AgentExecutionLimits;
   memory: MemorySettings;
   tools: ToolDefinition[];
-  /** Null unless the project has Python. */
   code: AgentCode;
   /** The settings of each kind of built-in tools that the project uses. */
   builtIn: Record<string, unknown>;

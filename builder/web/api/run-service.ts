@@ -38,7 +38,7 @@ export function runtimeConfig(
     now: Boolean(options.now),
     createId: Boolean(options.createId),
     onHookError: Boolean(options.onHookError),
-    ...(HAS_PYTHON && { code: BUILD.code }),
+    ...((HAS_PYTHON || HAS_BUILT_IN) && { code: BUILD.code }),
   };
 }
 

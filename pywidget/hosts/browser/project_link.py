@@ -28,6 +28,7 @@ class AgentCode:
     hooks: tuple[HookKind, ...] = ()
     worded: tuple[str, ...] = ()
     """The tools that have `confirm=`."""
+    has_api: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,7 +81,8 @@ class WordedTools:
         self, name: str, arguments: JsonObject, context: ToolCallContext
     ) -> Verdict:
         source = next((tool.source for tool in self.definitions if tool.name == name), None)
-        if source == API_SOURCE:
+        # Another /ai server may give its own tools that source.
+        if source == API_SOURCE and self.project.code.has_api:
             call = "openapi", name, dumps(arguments), context
             return read(Verdict, await self.project.remote.call("wordBuiltIn", *call))
         owner = self.project if source == "PYTHON" else self.server if source == "LOCAL" else None

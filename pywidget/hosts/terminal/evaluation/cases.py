@@ -28,6 +28,7 @@ class _Strict(BaseModel):
 class ExpectedCall(_Strict):
     name: _Text
     arguments: dict[str, Any] = {}
+    fails: bool = False
 
     @model_validator(mode="before")
     @classmethod
@@ -51,10 +52,11 @@ class ExpectedTurn(_Strict):
         for wanted in sorted(self.calls or (), key=lambda call: -len(call.arguments)):
             named = [call for call in left if call.name == wanted.name]
             fitting = [call for call in named if _contains(call.arguments, wanted.arguments)]
-            if found := next((call for call in fitting if not call.failed), None):
+            if found := next((call for call in fitting if call.failed == wanted.fails), None):
                 left.remove(found)
             elif fitting:
-                yield f"{wanted.name} failed: {fitting[0].result}"
+                outcome = "did not fail" if wanted.fails else "failed"
+                yield f"{wanted.name} {outcome}: {fitting[0].result}"
             elif named:
                 got = _json(named[0].arguments)
                 yield f"called {wanted.name} with {got}, not {_json(wanted.arguments)}"
