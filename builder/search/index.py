@@ -21,7 +21,7 @@ from .weights import weigh
 # A term keeps only its best places, so that a common word costs no more on a larger site.
 _MAX_PAGES_PER_TERM = 500
 _MAX_SECTIONS_PER_TERM = 1500
-_STEPS_PER_WEIGHT = 4
+_STEPS_PER_WEIGHT = 6
 _NUMBERS_PER_FILE = 8000
 _PATHS_PER_FILE = 300
 _OWN_FILES = ("assets/runtime", "assets/patchbridge-agent", "assets/LICENSES.txt")
@@ -58,11 +58,10 @@ def index_site(
     contents |= {f"paths-{number}": {} for number in range(path_files)}
     for term in sorted(postings):
         contents[layout.terms_file(term, term_files)][term] = postings[term]
-    for key in sorted(map(layout.path_key, paths)):
-        contents[layout.paths_file(key, path_files)][key] = None
+    indexed = {page.path: [number, len(page.sections)] for number, page in enumerate(pages)}
+    for path in sorted(paths, key=layout.path_key):
+        contents[layout.paths_file(path, path_files)][layout.path_key(path)] = indexed.get(path)
     for number, page in enumerate(pages):
-        key = layout.path_key(page.path)
-        contents[layout.paths_file(key, path_files)][key] = [number, len(page.sections)]
         for place, section in enumerate(page.sections):
             file = contents.setdefault(layout.text_file(number, place), [page.address])
             file.append([section.anchor, section.headings, section.text])

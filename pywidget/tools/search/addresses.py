@@ -1,8 +1,10 @@
 """Between the paths of a site's files and the addresses that a visitor or a model uses."""
 
+import re
 from dataclasses import dataclass
 from urllib.parse import quote, unquote, urljoin, urlsplit
 
+_WAY_TO_ROOT = re.compile(r"\A(?:/(?!/)|(?:\.\.?/)+)")
 _SAFE = "/:@!$&'*+,;="
 
 
@@ -28,3 +30,9 @@ class Addresses:
         if not f"{path}/".startswith(prefix):
             return None
         return path[len(prefix) :], unquote(target.fragment)
+
+    def locate_without_prefix(self, url: str) -> tuple[str, str] | None:
+        """As `locate`, for a path whose writer may have left out where the site is served."""
+        if _WAY_TO_ROOT.match(url):
+            return self.locate(urlsplit(self.root).path + _WAY_TO_ROOT.sub("", url))
+        return None

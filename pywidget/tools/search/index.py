@@ -2,13 +2,12 @@
 
 import asyncio
 import json
-from collections import defaultdict
 from collections.abc import Awaitable, Callable, Iterator
 from dataclasses import dataclass
-from heapq import nlargest
 from typing import Any
 
 from . import layout
+from .ranking import Match, Ranking
 from .words import terms_for, words_in
 
 ReadFile = Callable[[str], Awaitable[bytes]]
@@ -16,9 +15,8 @@ ReadFile = Callable[[str], Awaitable[bytes]]
 
 _MAX_QUERY_TERMS = 32
 _MAX_CACHED_FILES = 300
-_SECOND_SECTION_SHARE = 0.3
-# A page's next section must be well ahead of another page's best to come before it.
-_REPEAT_SHARE = 0.7
+# Their text may put them ahead, and two of the best may be parts of one section.
+_SPARE_CANDIDATES = 4
 # People ask with these, and pages seldom have them, so they would pass for rare and telling words.
 _ASKING_WORDS = frozenset(
     words_in(
@@ -51,23 +49,26 @@ class SiteIndex:
         count = self._manifest.term_files
         names = {term: layout.terms_file(term, count) for forms in wanted for term in forms}
         files = await self._load(*names.values())
-        postings = [[files[names[term]].get(term, []) for term in forms] for forms in wanted]
-        # Some more than asked for, since two may be parts of one section.
-        best = _ranked(postings, limit + 2)
-        files = await self._load(*(layout.text_file(*place) for place in best))
+        ranking = Ranking([[files[names[t]].get(t, []) for t in forms] for forms in wanted])
+        best = ranking.best(limit + _SPARE_CANDIDATES)
+        files = await self._load(*(layout.text_file(each.page, each.section) for each in best))
+        scored = []
+        for each in best:
+            section = _section(files[layout.text_file(each.page, each.section)], each.section)
+            closeness = ranking.closeness(self._matches(section.text, wanted))
+            scored.append((each.score(closeness), section))
         found: dict[tuple[str, str], Section] = {}
-        for page, number in best:
-            section = _section(files[layout.text_file(page, number)], number)
+        for _, section in sorted(scored, key=lambda each: -each[0]):
             found.setdefault((section.path, section.anchor), section)
         return list(found.values())[:limit]
 
-    async def has(self, path: str) -> bool:
-        """Whether the site has this file, be it indexed or not."""
-        return layout.path_key(path) in await self._paths_near(path)
+    async def address(self, path: str) -> str | None:
+        """The address that works for the file that `path` means, be it indexed or not."""
+        return (await self._find(path))[0]
 
     async def page(self, path: str) -> list[Section]:
         """Empty unless it is indexed."""
-        page, count = (await self._paths_near(path)).get(layout.path_key(path)) or (0, 0)
+        page, count = (await self._find(path))[1] or (0, 0)
         names = [layout.text_file(page, number) for number in range(count)]
         files = await self._load(*names)
         return [_section(files[name], number) for number, name in enumerate(names)]
@@ -80,17 +81,30 @@ class SiteIndex:
         words = words_in(query)
         # In capitals, OR or IN is a keyword.
         telling = [w for w in words if w.lower() not in _ASKING_WORDS or (w[1:] and w.isupper())]
-        terms = (
-            tuple(dict.fromkeys(forms))
-            for word in telling or words
-            for forms in zip(*(terms_of(word) for terms_of in self._languages), strict=True)
-        )
+        terms = (tuple(dict.fromkeys(f)) for word in telling or words for f in self._forms(word))
         return list(dict.fromkeys(terms))[:_MAX_QUERY_TERMS]
 
-    async def _paths_near(self, path: str) -> dict[str, Any]:
-        name = layout.paths_file(layout.path_key(path), self._manifest.path_files)
-        paths: dict[str, Any] = (await self._load(name))[name]
-        return paths
+    def _matches(self, text: str, wanted: list[tuple[str, ...]]) -> Iterator[Match]:
+        numbers = {term: number for number, forms in enumerate(wanted) for term in forms}
+        # Stemming is slow, and leaves the start of a word as it is.
+        starts = {term[:2] for term in numbers}
+        for place, word in enumerate(words_in(text)):
+            if word.isascii() and word.islower() and word.isalpha() and word[:2] not in starts:
+                continue
+            for forms in self._forms(word):
+                if found := next((term for term in forms if term in numbers), None):
+                    yield place, numbers[found]
+
+    def _forms(self, word: str) -> Iterator[tuple[str, ...]]:
+        return zip(*(terms_of(word) for terms_of in self._languages), strict=True)
+
+    async def _find(self, path: str) -> tuple[str | None, list[int] | None]:
+        name = layout.paths_file(path, self._manifest.path_files)
+        known = (await self._load(name))[name]
+        for address in layout.spellings(path):
+            if (key := layout.path_key(address)) in known:
+                return address, known[key]
+        return None, None
 
     async def _load(self, *names: str) -> dict[str, Any]:
         files = {name: self._files.get(name) for name in names}
@@ -106,33 +120,3 @@ class SiteIndex:
 def _section(file: list[Any], number: int) -> Section:
     anchor, headings, text = file[1 + number % layout.SECTIONS_PER_FILE]
     return Section(file[0], anchor, tuple(headings), text)
-
-
-def _ranked(postings: list[list[list[int]]], limit: int) -> list[tuple[int, int]]:
-    """Pages and sections, by number. A section gains from what the rest of its page is about."""
-    pages: dict[int, int] = defaultdict(int)
-    sections: dict[int, dict[int, int]] = defaultdict(lambda: defaultdict(int))
-    for forms in postings:
-        # A page that has two forms of a word counts it once.
-        for page, (weight, places) in {p: f for each in forms for p, f in _decoded(each)}.items():
-            pages[page] += weight
-            own = sections[page]
-            for at in range(0, len(places), 2):
-                own[places[at]] += places[at + 1]
-    scored = []
-    for page, weight in pages.items():
-        best = nlargest(limit, sections[page].items(), key=lambda each: each[1]) or [(0, 0)]
-        shared = weight + _SECOND_SECTION_SHARE * sum(w for _, w in best[1:3])
-        scored += [
-            ((shared + own) * _REPEAT_SHARE**rank, -page, -number)
-            for rank, (number, own) in enumerate(best)
-        ]
-    return [(-page, -number) for _, page, number in nlargest(limit, scored)]
-
-
-def _decoded(numbers: list[int]) -> Iterator[tuple[int, tuple[int, list[int]]]]:
-    at = page = 0
-    while at < len(numbers):
-        page, end = page + numbers[at], at + 3 + 2 * numbers[at + 2]
-        yield page, (numbers[at + 1], numbers[at + 3 : end])
-        at = end

@@ -36,14 +36,25 @@ def text_file(page: int, section: int) -> str:
 
 def path_key(path: str) -> str:
     """A hash, so that the index does not list the names of files that nothing links to."""
-    name = canonical(path).encode(errors="replace")
+    name = file_at(path).encode(errors="replace")
     return f"{crc32(name):08x}{adler32(name) & 0xFFFF:04x}"
 
 
-def paths_file(key: str, count: int) -> str:
-    return f"paths-{int(key, 16) % count}"
+def paths_file(path: str, count: int) -> str:
+    """The same for all the spellings of a path."""
+    return f"paths-{crc32(canonical(path).encode(errors='replace')) % count}"
+
+
+def file_at(address: str) -> str:
+    return address + HOME if f"/{address}".endswith("/") else address
+
+
+def spellings(path: str) -> tuple[str, ...]:
+    """The addresses that someone who writes `path` may mean, the likeliest first."""
+    name = canonical(path)
+    return (path, f"{name}/", f"{name}.html", name) if name else (path, "")
 
 
 def canonical(path: str) -> str:
-    """The same for `a/index.html`, `a/`, `a.html` and `a`, which hosts take for one another."""
+    """The same for `a/index.html`, `a/`, `a.html` and `a`, which some hosts take for one another."""
     return f"/{path}".removesuffix(f"/{HOME}").removesuffix(".html").strip("/")
