@@ -21,7 +21,7 @@ from .weights import weigh
 # A term keeps only its best places, so that a common word costs no more on a larger site.
 _MAX_PAGES_PER_TERM = 500
 _MAX_SECTIONS_PER_TERM = 1500
-_STEPS_PER_WEIGHT = 6
+_STEPS_PER_WEIGHT = 8
 _NUMBERS_PER_FILE = 8000
 _PATHS_PER_FILE = 300
 _OWN_FILES = ("assets/runtime", "assets/patchbridge-agent", "assets/LICENSES.txt")

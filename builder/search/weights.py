@@ -27,9 +27,11 @@ _HEADING = 2.0
 _HEADING_IN_PAGE = 3
 _UPPER_HEADING = 1.2
 _TITLE = 6.0
-_INTRODUCTION = 2.0
+_INTRODUCTION = 4.0
 _LINK_TEXT = 1.0
 _TOPIC_EFFECT = 0.1
+# Below 1, because a word of a question is often rare only since the site puts it another way.
+_RARITY_EFFECT = 0.7
 _REFERENCES = 0.05
 _SECONDARY = 0.7
 # Like listings of source code, these mention everything and explain little.
@@ -113,7 +115,7 @@ class _Scorer:
         self._length_effect = length_effect
         self._usual_length = fmean(each.body.total() for each in documents) or 1
         self._rarity = {
-            term: topics[term] * math.log(1 + (len(documents) - count + 0.5) / (count + 0.5))
+            term: topics[term] * math.log((len(documents) + 1) / (count + 0.5)) ** _RARITY_EFFECT
             for term, count in _holders(documents).items()
         }
 

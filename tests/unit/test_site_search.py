@@ -152,6 +152,24 @@ async def test_a_section_is_found_by_the_words_that_link_to_it(tmp_path, href):
     assert "/docs/b.html#x" in await Indexed(tmp_path, pages).urls("undo")
 
 
+async def test_a_heading_with_no_text_of_its_own_is_found(tmp_path):
+    body = "<h1>A</h1><h2>Installing</h2><h3 id='mac'>Mac</h3>Drag it."
+    assert await Indexed(tmp_path, {"a.html": page(body)}).urls("install") == ["/docs/a.html#mac"]
+
+
+@pytest.mark.parametrize("names", ["ab", "ba"])
+async def test_words_that_stand_together_come_first(tmp_path, names):
+    texts = ["time flies and so on to the zone", "flies and so on to the time zone"]
+    pages = {f"{name}.html": page(text) for name, text in zip(names, texts, strict=True)}
+    assert (await Indexed(tmp_path, pages).urls("time zone"))[0] == f"/docs/{names[1]}.html"
+
+
+async def test_a_page_and_a_folder_of_the_same_name_are_two_pages(tmp_path):
+    site = Indexed(tmp_path, {"a.html": page("Apple"), "a/index.html": page("Pear")})
+    for url, text in {"a.html": "Apple", "a/": "Pear", "a/index.html": "Pear"}.items():
+        assert (await site.call("site.read", url=url))["sections"][0]["text"] == text
+
+
 async def test_addresses_name_index_files_if_the_sites_own_links_do(tmp_path):
     site = Indexed(tmp_path, {"a/index.html": page('<a href="../index.html">Home</a><p>Apple')})
     assert await site.urls("apple") == ["/docs/a/index.html"]

@@ -56,5 +56,5 @@ def spellings(path: str) -> tuple[str, ...]:
 
 
 def canonical(path: str) -> str:
-    """The same for `a/index.html`, `a/`, `a.html` and `a`, which some hosts take for one another."""
+    """The same for `a/index.html`, `a/`, `a.html` and `a`, which hosts may take for one."""
     return f"/{path}".removesuffix(f"/{HOME}").removesuffix(".html").strip("/")
