@@ -26,18 +26,23 @@ def render_sources(
     return element("details", summary, listed, class_="sections", part="looked-at")
 
 
+def render_searching() -> Node:
+    return _results("searching")
+
+
 def render_results(found: Sequence[Section], terms: set[str], addresses: Addresses) -> Node:
     items = [element("li", _link(each, addresses), _excerpt(each, terms)) for each in found]
-    heading = element("p", label("searchResults" if found else "noResults"), class_="caption")
-    return element("#results", heading, element("ol", *items) if found else "")
+    return _results("searchResults", element("ol", *items)) if found else _results("noResults")
 
 
 def render_search_problem(reason: str) -> Node:
-    return element(
-        "#results",
-        element("p", label("searchFailed"), class_="caption"),
-        element("p", reason, class_="excerpt", dir="ltr"),
-    )
+    return _results("searchFailed", element("p", reason, class_="excerpt", dir="ltr"))
+
+
+def _results(caption: str, *below: Node) -> Node:
+    """A screen reader says the caption when it changes, and leaves the list to the visitor."""
+    heading = element("p", label(caption), class_="caption", role="status")
+    return element("#results", heading, *below)
 
 
 def _link(section: Section | SourceSection, addresses: Addresses) -> Node:

@@ -1,6 +1,6 @@
 // Links to the site's own pages, and the list of search results.
 
-import type { ComponentChildren } from "preact";
+import { type ComponentChildren, toChildArray } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 
 /**
@@ -28,11 +28,12 @@ export const SiteLink = ({ href, children }: { href: string; children: Component
 
 export function SearchResults({ children }: { children: ComponentChildren }) {
   const own = useRef<HTMLDivElement>(null);
+  const hasCome = toChildArray(children).length > 1;
   // The messages follow their end, which would hide the best result of a list that does not fit.
   useEffect(() => {
     const list = own.current as Element;
     const scroller = list.closest('[part="messages"]');
-    if (!(scroller && list.matches(".page:last-child > :last-child > *"))) return;
+    if (!(hasCome && scroller && list.matches(".page:last-child > :last-child > *"))) return;
     const top = (element: Element) => element.getBoundingClientRect().top;
     // It is called once the list is laid out, and after the observer that follows the end.
     const shown = new ResizeObserver(() => {
@@ -42,9 +43,9 @@ export function SearchResults({ children }: { children: ComponentChildren }) {
     });
     shown.observe(list);
     return () => shown.disconnect();
-  }, []);
+  }, [hasCome]);
   return (
-    <div class="sections" part="search-results" role="status" ref={own}>
+    <div class="sections" part="search-results" ref={own}>
       {children}
     </div>
   );
