@@ -1,4 +1,4 @@
-"""PostgreSQL and nginx for the tests, on loopback. Run as a module, it installs missing ones."""
+"""PostgreSQL and nginx for the tests, on loopback. As a module, it installs them, and Hugo."""
 
 import os
 import shutil
@@ -99,4 +99,4 @@ def install(packages):
 
 
 if __name__ == "__main__":
-    install({"initdb": "postgresql", "nginx": "nginx-light"})
+    install({"initdb": "postgresql", "nginx": "nginx-light", "hugo": "hugo"})
