@@ -75,7 +75,7 @@ def cost(lab: Lab) -> Readings:
 
 
 def growth(lab: Lab) -> Readings:
-    """Copies are the worst case: each word is in ten times as many places."""
+    """In copies, each word is in ten times as many places, but their weights compress well."""
 
     def fill(out: Path) -> None:
         for number in range(_COPIES):

@@ -55,7 +55,8 @@ def test_the_script_is_found_from_the_pages_base(base, src):
 
 
 def test_it_needs_no_project_and_a_second_run_follows_the_site(tmp_path):
-    site, command = tmp_path / "site", shlex.split(example("site-search", "embed site\n"))[1:]
+    site = tmp_path / "site"
+    _, *command = shlex.split(example("site-search", "# or public"), comments=True)
     (site / "a").mkdir(parents=True)
     (outside := tmp_path / "outside.html").write_text("<body>Zebra")
     (site / "link.html").symlink_to(outside)

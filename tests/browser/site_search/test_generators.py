@@ -1,6 +1,5 @@
 """Real generators' sites, each under a prefix, with no model."""
 
-import shlex
 import subprocess
 import sys
 
@@ -35,7 +34,7 @@ def host(tmp_path):
 
 
 def embed(folder):
-    result = pywidget(*shlex.split(example("site-search", "embed site\n"))[1:], cwd=folder)
+    result = pywidget("embed", "site", cwd=folder)
     assert result.returncode == 0, result.stderr
 
 
