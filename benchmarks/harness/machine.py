@@ -19,6 +19,7 @@ def describe_machine() -> str:
         chrome = playwright.chromium.launch(executable_path=find(), args=QUIET).version
     peers = json.loads((PEERS / "package.json").read_text(encoding="utf-8"))["dependencies"]
     peers["openai (Python)"] = version("openai")
+    peers["Pagefind"] = version("pagefind")
     return (
         f"{_processor()}, {psutil.cpu_count()} cores, "
         f"{psutil.virtual_memory().total / 2**30:.0f} GB, {platform.system()}; "

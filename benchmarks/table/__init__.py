@@ -11,6 +11,7 @@ from . import (
     python_tool,
     reads_together,
     rebuild,
+    site_search,
     size,
     startup,
     streaming,
@@ -36,6 +37,9 @@ CASES = [
     Case("library-tasks", library_tasks.measure, runs=1, patience_seconds=600),
     Case("caching", caching.measure, runs=1),
     Case("page-cost", page_task.measure, runs=1),
+    Case("search-quality", site_search.quality, runs=1, patience_seconds=300),
+    Case("search-cost", site_search.cost, runs=3, patience_seconds=300),
+    Case("search-growth", site_search.growth, "sizes", runs=1, patience_seconds=900),
     Case("terminal", terminal.measure, runs=9),
     Case("rebuild", rebuild.measure, runs=1, patience_seconds=180),
 ]

@@ -52,6 +52,10 @@ def write_output(out: Path, files: Files) -> None:
                     (staging / str(position)).replace(out / name)
                 for name in stale:
                     (out / name).unlink()
+                # Each version of a site's index has a folder of its own.
+                for folder in {(out / name).parent for name in stale}:
+                    with suppress(OSError):
+                        folder.rmdir()
                 _write_record(out, new)
 
 

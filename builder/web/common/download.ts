@@ -28,7 +28,8 @@ const isPage = (text: string) => /^\s*</.test(text);
 async function isReplaced({ url, entry, signal }: Source): Promise<boolean> {
   const response = await fetch(entry, { cache: "reload", signal });
   const code = await response.text();
-  return response.ok && !isPage(code) && !code.includes(url.slice(url.lastIndexOf("/") + 1));
+  // Of the files in a folder, such as a site's index, it names only the folder.
+  return response.ok && !isPage(code) && !code.includes(url.replace(/.*\/runtime\/|\/.*/g, ""));
 }
 
 async function attempt<T>(source: Source, read: (file: Response) => Promise<T>, fresh: boolean) {
