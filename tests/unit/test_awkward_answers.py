@@ -28,7 +28,7 @@ def test_a_formula_never_silently_says_something_else():
     assert '["%"]' in drawn("$r = 5% + x$")
     assert '["x"]' in drawn("$r = 5% + x$")
     assert '"boxed"' in drawn(r"$\boxed{42}$")
-    assert '"math"' not in drawn(r"$\cancel{5}$")
+    assert '"cancelled"' in drawn(r"$\cancel{5}$")
 
 
 def test_a_bare_link_ends_where_chinese_text_resumes():

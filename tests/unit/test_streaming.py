@@ -27,6 +27,9 @@ EXTENSIONS = [
     "a\n$$\nx\n- y\n=\nz\n$$\nb\n\n\\[\nopen\n\n- [x] c\n- [ ] d\n",
     "[late] and [late one]\n\nb\n\nc\n\nd\n\n[late]: /a\n'title\ngoes\non'\n[late\none]: /b\n",
     "a\r\n\r\nb\r\nc\r\n\r\n1. d\r\n\r\n2. e\r\n",
+    "a\n$$n = a\n- b$$ so\nc $$x\n+ y$$ and \\[z^2\n# w\\]\n- d $$\n  e=1\n  - f\n  $$\n\ng\nh\n",
+    "a[^1] b[^x]\n\nc\n\nd\n[^1]: e\nf\n\n    g\n[^x]: h\n[^2]:\n\n[3]: i\n\nj[^x]\n",
+    "| $|a|$ | b |\n|-|-|\n| `c|d` | e | f |\n| g |\n[^1]: h\n",
 ]
 
 
@@ -88,8 +91,10 @@ def test_late_pieces_of_a_long_answer_parse_no_more_than_early_ones(monkeypatch)
 INDENTS = ["", "", "- ", "  ", "  - ", "1. ", "   ", "> ", "> - ", "    ", "* ", " - ", "\t"]
 LINES = ["a", "b *c*", "", "```", "~~~", "| a | b |", "|-|-|", "c | d", "===", "---", "# h", "-"]
 LINES += ["[x] t", "[x] ", "[r]", "[r]: /u", "'t", "t'", "$$", "[q", "q]: /v", "`x"]
+LINES += ["a $$b =", "c$$ d", "$$e", "f^2", "[^1]: n", "[^n]: m", "[^n]", "a | $b|c$ | d"]
 WORDS = ["word ", "**b** ", "*", "_", "a_b ", "`", "`c d` ", "[", "](/u)", "[1] ", "$5 ", "$x$ "]
 WORDS += ["\n", "库存，", "**货：**", "https://x.test/a ", "&amp;", "\\", "<br />", "~~", "🙂"]
+WORDS += ["[^1]", "$n$th ", r"$\mu$m ", "$ x^2 $"]
 
 
 def runs_of(pieces, longest):
@@ -122,13 +127,22 @@ SENTENCE = "Pump **K-9** costs $5 [1], so `order` two. "
     "text",
     [
         f"*{'word ' * 1500}end* and more",
+        f"**$x$ {'word ' * 1500}end** and more",
         f"[{'word ' * 1500}](/a) and more",
         "- item\n" * 200 + "\n- loose\n" + "- item\n" * 200,
         "- ```\n  x\n" + "- item\n" * 200 + "\n- loose\n",
         "- [late]\n" * 200 + "\n[late]: /a\n",
         "line\n" * 300 + "===\n",
     ],
-    ids=["emphasis", "link", "loose list", "loose list of code", "definition", "heading"],
+    ids=[
+        "emphasis",
+        "emphasised formula",
+        "link",
+        "loose list",
+        "loose list of code",
+        "definition",
+        "heading",
+    ],
 )
 def test_the_end_of_a_long_block_can_still_change_its_start(text):
     assert_streams_as_at_once(text, random.Random(3), 300)
@@ -146,6 +160,7 @@ def test_the_end_of_a_long_block_can_still_change_its_start(text):
         ("- a\n", f"  - {SENTENCE}\n"),
         ("", f"> {SENTENCE}\n>\n"),
         ("| a | b |\n|---|--:|\n", f"| {SENTENCE} | 12 |\n"),
+        ("", f"[^1]: {SENTENCE}\n"),
         ("```python\n", "def f(**kw):\n    return 'x'\n"),
         ("1. a\n   ```\n", "   def f(**kw): pass\n"),
     ],

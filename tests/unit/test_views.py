@@ -154,7 +154,8 @@ def test_prices_and_tex_that_cannot_be_converted_stay_as_written(text):
 def test_a_formula_can_neither_link_nor_style():
     nodes = render_markdown(r"$\href{javascript:x}{a} \style{color:red}{b} \color{white}{c}$")
     assert "math" in [tag for tag, _, _ in elements(nodes)]
-    assert {name for _, attributes, _ in elements(nodes) for name in attributes} == {"display"}
+    names = {name for _, attributes, _ in elements(nodes) for name in attributes}
+    assert names == {"display", "data-tex"}
 
 
 @pytest.mark.parametrize("language", ["python", "js", "html", "php", "yaml", "sh", "nosuch", ""])

@@ -4,14 +4,14 @@ import re
 from collections.abc import Callable
 
 from ..nodes import Nodes
+from .tex import MAX_FORMULA_CHARACTERS
 
-LOOKAHEAD_CHARACTERS = 2000
-"""No formula is longer."""
+LOOKAHEAD_CHARACTERS = MAX_FORMULA_CHARACTERS
 MIN_RUN_CHARACTERS = 500
 MAX_OPEN_CHARACTERS = 10_000
 """Markup that stays open for longer takes effect only when its block is finished."""
 
-_OPENER = re.compile(r"(?<![A-Za-z0-9])_+[^\s_]|(\*|~~)[^\s*]|`|\[[^\]]*$|\]\(")
+_OPENER = re.compile(r"(?<![A-Za-z0-9])_+([^\s_]|\Z)|(\*|~~)([^\s*]|\Z)|`|\[[^\]]*$|\]\(")
 
 
 class InlineStream:

@@ -76,6 +76,8 @@ class Renderer:
                 return self._code(token)
             case "formula":
                 return self._formula(token)
+            case "note_mark":
+                return element("sup", f"[{token.content}]", class_="note-mark")
         return token.content
 
     def _code(self, token: Token) -> Node:
@@ -93,8 +95,11 @@ class Renderer:
     def _formula(self, token: Token) -> Node:
         math = None
         if token.content.strip() and self._has_pack("mathml"):
-            math = import_module(".mathml", __package__).to_mathml(token.content, token.info)
-        shown = math or element("span", token.markup, class_="verbatim")
+            math = import_module(".mathml", __package__).to_mathml(token.content)
+        if math:
+            shown = element("math", math, display=token.info, **{"data-tex": token.markup})
+        else:
+            shown = element("span", token.markup, class_="verbatim")
         if token.info == "inline":
             return shown
         return element("span", shown, class_="formula", tabindex="0", dir="ltr")
@@ -108,10 +113,11 @@ def _container(token: Token, children: list[Node]) -> Node:
     if "checked" in token.meta:
         box = element("#task", state="taskDone" if token.meta["checked"] else "taskOpen")
         return element("li", box, *children, class_="task")
-    if style := token.attrs.get("style"):
-        return element(token.tag, *children, class_=str(style).removeprefix("text-align:"))
-    if (start := token.attrs.get("start")) is not None:
-        return element(token.tag, *children, start=str(start))
+    if token.type == "note_open":
+        mark = element("span", f"[{token.info}]")
+        return element("div", mark, element("div", *children), class_="footnote")
+    if token.attrs:
+        return token.tag, {name: str(value) for name, value in token.attrs.items()}, tuple(children)
     if token.tag == "th" and not children:
         return element("td")
     return element(token.tag, *children)

@@ -3,7 +3,6 @@
 import encodings.punycode  # noqa: F401 (links need it, and the browser gets only what is imported)
 import re
 from functools import cache
-from importlib import import_module
 from typing import Any
 from unicodedata import east_asian_width
 
@@ -15,6 +14,8 @@ from markdown_it.rules_inline.state_inline import Scanned, StateInline
 from markdown_it.token import Token
 from markdown_it.utils import EnvType
 
+from .footnotes import footnote_plugin
+from .tables import table
 from .tex import tex_plugin
 
 MAX_DEPTH = 20
@@ -33,10 +34,8 @@ _AFTER_A_LINK = re.compile(
 # The search for bare links takes more than linear time on a long run without a space.
 _MAX_BARE_LINK = 2000
 _LONG_WORD = re.compile(rf"(?<!\S)[!-~]{{{_MAX_BARE_LINK}}}")
-# These two are how a short text can make a huge page: each use of a link definition repeats its
-# URL, and each short row of a table is padded to the header's width.
+# Each use of a link definition repeats its URL, so a short text could make a huge page.
 _MAX_DEFINED_URL = 512
-vars(import_module("markdown_it.rules_block.table"))["MAX_AUTOCOMPLETED_CELLS"] = 400
 
 
 def parse_blocks(text: str, env: EnvType) -> list[Token]:
@@ -62,11 +61,12 @@ def _parser(*, bare_links: bool) -> MarkdownIt:
     parser.configure("commonmark", {"html": False, "maxNesting": MAX_DEPTH, "tasklists": True})
     parser.inline.ruler.before("autolink", "line_break_tag", _line_break_tag)
     parser.block.ruler.before("blockquote", "flatten_deep_blocks", _flatten_deep_blocks)
+    parser.block.ruler.at("table", table, {"alt": ["paragraph", "reference"]})
     if bare_links:
         parser.linkify = _BareLinks()
         parser.options["linkify"] = True
         parser.enable("linkify")
-    return parser.enable(["table", "strikethrough"]).use(tex_plugin)
+    return parser.enable(["table", "strikethrough"]).use(tex_plugin).use(footnote_plugin)
 
 
 class _Parser(MarkdownIt):
