@@ -1,6 +1,7 @@
 """What answers and tool calls look like, while they arrive and afterwards."""
 
 import json
+import re
 
 import pytest
 from playwright.sync_api import expect
@@ -146,6 +147,24 @@ def test_code_of_many_lines_is_selected_as_it_was_written(widget, api):
         .evaluate("code => (getSelection().selectAllChildren(code), getSelection().toString())")
     )
     assert selected.strip() == code
+
+
+def test_a_copied_selection_has_the_tex_of_each_formula_that_it_touches(widget, api):
+    text = r"Half is $\frac{1}{2}$ of \(x^2\)"
+    api.model.will(f"{text}\n\nEnd")
+    widget.ask("Go")
+    paragraph = widget.part("assistant-message").locator("p").first
+    expect(paragraph.locator("mfrac")).to_be_visible()
+    before = paragraph.inner_html()
+    for selected, copied in (paragraph, text), (paragraph.locator("mn").first, r"$\frac{1}{2}$"):
+        paragraph.click()
+        selected.evaluate("node => getSelection().selectAllChildren(node)")
+        widget.page.keyboard.press("ControlOrMeta+C")
+        expect(paragraph).to_have_js_property("innerHTML", before)
+        widget.input.fill("")
+        widget.input.press("ControlOrMeta+V")
+        expect(widget.input).to_have_value(re.compile(rf"^{re.escape(copied)}\s*$"))
+    widget.input.fill("")
 
 
 def test_page_up_releases_the_view_from_the_stream(widget, api):
