@@ -16,15 +16,13 @@ from ..protocol.messages import (
 )
 from .branch import Branch
 from .entries import Output
+from .export_text import contained, joined
 from .writer import ConversationWriter
 
 HEADINGS: Mapping[str, str] = {"user": "You", "assistant": "Assistant"}
 
 _IMAGE_TYPE = re.compile(r"image/[\w.+-]+")
 _MARKUP = re.compile(r"[\\`*_\[\]<>|!#&~$]")
-_FENCE = re.compile(r"( *)(`{3,}+(?!.*`)|~{3,})(.*)")
-# The first group is what stays as it is: an escape, code, or a link in angle brackets.
-_ACTIVE = re.compile(r"(\\.|(`++).*?\2|<https?://[^ <>]*>)|!(?=\[)|<(?=[A-Za-z/!?])")
 
 
 async def as_markdown(writer: ConversationWriter, headings: Mapping[str, str]) -> str:
@@ -43,14 +41,14 @@ async def as_markdown(writer: ConversationWriter, headings: Mapping[str, str]) -
         parts += _parts(message)
         for output in outputs.get(message.id) or ():
             parts += _output(output, await writer.blob(output.blob))
-    return "\n\n".join(parts) + "\n"
+    return joined(parts)
 
 
 def _parts(message: Message) -> Iterator[str]:
     for block in message.blocks:
         match block:
             case TextBlock(text) if text.strip():
-                yield "\n".join(_contained(text.strip("\n")))
+                yield contained(text.strip("\n"))
             case ImageBlock(source):
                 yield f"![](<{source.url}>)"
             case ToolCallBlock(_, name, arguments):
@@ -81,26 +79,6 @@ def _output(output: Output, data: bytes | None) -> Iterator[str]:
 def _plain(text: str) -> str:
     """On one line, and with no character that Markdown would act on."""
     return _MARKUP.sub(r"\\\g<0>", " ".join(text.split()))
-
-
-def _contained(text: str) -> Iterator[str]:
-    """The lines of a text that can neither swallow the next one nor make a viewer load anything."""
-    opener = None
-    for line in text.split("\n"):
-        fence = _FENCE.fullmatch(line)
-        if opener:
-            opener = (
-                None
-                if fence and fence[2].startswith(opener[2]) and not fence[3].strip()
-                else opener
-            )
-            yield line
-        elif opener := fence:
-            yield line
-        else:
-            yield _ACTIVE.sub(lambda found: found[1] or f"\\{found[0]}", line)
-    if opener:
-        yield opener[1] + opener[2]
 
 
 def _fenced(text: str) -> str:

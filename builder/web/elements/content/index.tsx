@@ -9,6 +9,7 @@ import { AllowedTools, Approval } from "./approval";
 import approval from "./approval.css";
 import { Conversations } from "./conversations";
 import conversations from "./conversations.css";
+import { copyFormulasAsTex } from "./copying";
 import { attach, showFileProgress } from "./files";
 import filesCss from "./files.css";
 import frameAdditions from "./frame-additions.css";
@@ -64,6 +65,7 @@ export default {
   draw(place, name, props) {
     const sheets = (place.getRootNode() as ShadowRoot).adoptedStyleSheets;
     if (!sheets.includes(sheet)) sheets.push(sheet);
+    place.getRootNode().addEventListener("copy", copyFormulasAsTex);
     render(h(ISLANDS[name], props), place);
   },
   erase: (place) => render(null, place),
