@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import fields, replace
 from operator import attrgetter
 
-from ...controller import RUNNING, AgentState
+from ...controller import RUNNING, AgentState, Status
 from ...tasks import logger, spawn
 from ...views import View, ViewRenderer
 from ...views.markdown.lazy import import_renderer
@@ -19,6 +19,8 @@ _FRAME_SECONDS = 0.075
 # A browser lays out a whole paragraph or table again for each change. So that a long answer costs
 # no more for each character than a short one, its frames are further apart.
 _FRAME_SECONDS_PER_CHARACTER = _FRAME_SECONDS / 20_000
+# Steps of a turn that follow each other faster than this are drawn together.
+_STEP_SECONDS = 0.04
 # Lets the visitor's intents through, and the page draw, between slices of a long conversation.
 _SLICE_PAUSE_SECONDS = 0.005
 # A question that waited for Python is on its way by then, and its answer is still to come.
@@ -42,6 +44,10 @@ def _only_more_text(old: AgentState, new: AgentState) -> bool:
     return bool(both_streaming) and _all_but_the_reply(old) == _all_but_the_reply(new)
 
 
+def _is_between_steps(state: AgentState) -> bool:
+    return state.status in (Status.STREAMING, Status.CALLING_TOOL) and not state.streaming_assistant
+
+
 class Publisher:
     def __init__(
         self,
@@ -63,7 +69,7 @@ class Publisher:
         self._open_additions = open_additions if with_view else None
         self._additions: Additions | None = None
         self._opening: asyncio.Task[None] | None = None
-        self._next_frame = 0.0
+        self._next_frame = self._next_step = 0.0
         self._timer: asyncio.TimerHandle | None = None
         self._slice_timer: asyncio.TimerHandle | None = None
         if with_view:
@@ -146,7 +152,13 @@ class Publisher:
             self._timer.cancel()
             self._timer = None
         started = time.monotonic()
-        view = self._render()
+        is_step = self._renderer and all(map(_is_between_steps, (self._sent, self._latest)))
+        if is_step and started < self._next_step:
+            view = self._view
+            loop = asyncio.get_running_loop()
+            self._timer = loop.call_later(self._next_step - started, self._send)
+        else:
+            view, self._next_step = self._render(), started + _STEP_SECONDS
         patches = diff(self._sent, self._latest), diff(self._view, view)
         if any(patches):
             self._page.notify("publish", *patches)
