@@ -16,7 +16,7 @@ import pytest
 from annotated_types import Ge
 from pydantic import BaseModel, field_validator
 from support.agent import Agent as Chat
-from support.agent import failure, soon
+from support.agent import failure
 from support.manual import example
 
 from pywidget import Agent, AgentError, Limits, Refuse, Retry, ToolError, ask, llm, tool
