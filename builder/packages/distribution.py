@@ -49,6 +49,9 @@ class Distribution:
 
     @cached_property
     def packages(self) -> dict[str, Any]:
+        if not self.chosen:
+            # The toolchain pins this listing, and so the hash of every file.
+            return dict(official_listing(self.toolchain)["packages"])
         try:
             listing = json.loads(self._read(_LISTING))
             abi, packages = listing["info"]["abi_version"], dict(listing["packages"])
@@ -85,7 +88,7 @@ class Distribution:
         # No message quotes the location, which can hold a password.
         problem = f"{file} cannot be read from `pyodide_packages`"
         if not self.chosen:
-            problem += f", which is {self.location} unless you name a copy"
+            problem += f" (by default {self.location}; set it to use a mirror)"
         try:
             if not is_http_url(self.location):
                 return (self.project.folder / Path(self.location).expanduser() / file).read_bytes()

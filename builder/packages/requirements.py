@@ -90,7 +90,7 @@ def _resolve(distribution: Distribution, earlier: Sequence[Package]) -> tuple[Pa
             try:
                 return among({}, constraints)
             except UnresolvedError as error:
-                if official_listing(toolchain)["packages"].keys().isdisjoint(error.names):
+                if distribution.packages.keys().isdisjoint(error.names):
                     raise
         return among(distribution.packages, constraints)
 

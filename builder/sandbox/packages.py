@@ -69,8 +69,10 @@ def _needs_in_distribution(toolchain: Toolchain, project: Project, package: Pack
     """Only its listing names the shared libraries that a package links to."""
     if package.source != "pyodide":
         return set()
-    entry = official_listing(toolchain)["packages"].get(package.name)
-    entry = entry or Distribution(toolchain, project).packages.get(package.name, {})
+    # The toolchain's listing first, so that a locked build whose files are cached needs no mirror.
+    entry = official_listing(toolchain)["packages"].get(package.name, {})
+    if entry.get("sha256") != package.sha256:
+        entry = Distribution(toolchain, project).packages.get(package.name, {})
     return set(map(canonical, entry.get("depends", ())))
 
 

@@ -52,7 +52,6 @@ def test_a_lock_gives_the_same_bytes_elsewhere_and_names_no_location(project, ou
 @pytest.mark.parametrize(
     ("settings", "files", "message"),
     [
-        ('["six",\n"pandas>=2"]', {}, "Pyodide's own distribution has pandas"),
         ('["six",\n"psycopg2_binary"]', {}, "pywidget.toml, line 3: "),
         ('["a @ https://me:hush@127.0.0.1/a.whl"]', {}, "put the wheel in the project"),
         ('["gone-1-py3-none-any.whl"]', {}, "gone-1-py3-none-any.whl does not exist"),
