@@ -42,6 +42,8 @@ class Column:
         self._not_plain: set[str] = set()
         self._with_fractions: set[str] = set()
         self._units: set[str] = set()
+        self._gaps: set[str] = set()
+        """What was written in place of a value."""
         self._has_value = False
         self._telling = ""
         """A value whose meaning depends on the reading."""
@@ -70,6 +72,7 @@ class Column:
                 continue
             if present is None:
                 present = [v for v in map(str.strip, distinct) if v.lower() not in MISSING]
+                self._gaps |= set(map(str.strip, distinct)).difference(present, [""])
             self._not_plain.add(reading)
             if (fitting := self._count_fitting(present, reading)) < len(present):
                 self._readings.remove(reading)
@@ -97,16 +100,17 @@ class Column:
         return Plan("number" if reading in self._with_fractions else "integer", reading)
 
     def convert(self, values: Sequence[str], plan: Plan) -> Iterable[Any]:
+        """A missing value becomes None or an empty text."""
         kind, reading = plan
-        if kind == "text":
-            return [value.strip() or None for value in values]
         if reading in self._not_plain:
             return map({v: _converted(v.strip(), reading) for v in set(values)}.get, values)
-        if kind == "date":
-            return [value or None for value in values]
+        if kind in ("text", "date"):
+            return map(str.strip, values)
         if reading == ",":
             values = "\n".join(values).replace(",", ".").split("\n")
         number = int if kind == "integer" else float
+        if all(values) and values[0].strip():
+            return map(number, values)
         return [number(value) if value.strip() else None for value in values]
 
     def note(self, plan: Plan, certain: Sequence[str]) -> str:
@@ -119,6 +123,8 @@ class Column:
             for unit in self._units
             if plan.kind != "text"
         ]
+        if self._gaps and plan.kind != "text":
+            notes.append(f"NULL where it had {' or '.join(map(repr, sorted(self._gaps)[:3]))}")
         if self._telling and self._readings[1:] and plan.reading not in certain:
             doubt = (
                 "could be day first or month first, so it is left as written"

@@ -3,9 +3,10 @@
 import csv
 import io
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from datetime import date
 from itertools import islice
 from typing import Any
 
@@ -87,7 +88,7 @@ def workbook_sheets(data: bytes, report: Callable[[float], object]) -> Iterator[
     for number, each in enumerate(listed):
         if each.typ == calamine.SheetTypeEnum.WorkSheet:
             notes = ("The sheet is hidden.",) * (each.visible != calamine.SheetVisibleEnum.Visible)
-            cells = workbook.get_sheet_by_name(each.name)
+            cells = workbook.get_sheet_by_name(each.name, load_merged_cells=True)
             yield Sheet(each.name, _batches_of(cells), is_typed=True, notes=notes)
         report((number + 1) / len(listed))
 
@@ -100,10 +101,29 @@ def _batches_of(cells: Any) -> Callable[[], Iterator[list[Row]]]:
     def batches() -> Iterator[list[Row]]:
         # The library cannot iterate over a sheet that has no cells.
         rows = cells.iter_rows() if cells.height else iter(())
+        if cells.height and (merged := cells.merged_cell_ranges):
+            rows = _filled_down(rows, merged, cells.start[1])
         while batch := [list(map(_as_text, row)) for row in islice(rows, BATCH_ROWS)]:
             yield batch
 
     return batches
+
+
+def _filled_down(rows: Iterator[list[Any]], merged: Any, first_column: int) -> Iterator[list[Any]]:
+    """A label that is merged over several rows is that of each. A number would count twice."""
+    starting = defaultdict[int, list[tuple[int, int]]](list)
+    for (top, left), (bottom, _) in merged:
+        starting[top].append((left - first_column, bottom))
+    labels: list[tuple[int, int, Any]] = []
+    for number, row in enumerate(rows):
+        labels = [each for each in labels if each[1] >= number]
+        if any(cell != "" for cell in row):
+            for column, _, label in labels:
+                row[column] = label
+        for column, bottom in starting.get(number, ()):
+            if 0 <= column < len(row) and isinstance(row[column], str | date):
+                labels.append((column, bottom, row[column]))
+        yield row
 
 
 def _as_text(cell: Any) -> str:

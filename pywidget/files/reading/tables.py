@@ -2,6 +2,7 @@
 
 import sqlite3
 from dataclasses import dataclass
+from itertools import chain
 
 from ..profile import unused
 from .columns import Column, Plan
@@ -9,6 +10,9 @@ from .layout import Layout
 from .sheets import Sheet
 
 _MAX_COLUMNS = 2_000
+# A statement for each row takes twice as long.
+_CELLS_AT_ONCE = 500
+_NULL_IF_EMPTY = "nullif(?,'')"
 _SHOWN_COLUMNS = 100
 _SAMPLE_ROWS = 5
 _CELL_CHARACTERS = 60
@@ -88,8 +92,13 @@ class _Loader:
         batch += [("",) * len(batch[0])] * (len(self._columns) - len(batch))
         columns = zip(self._columns, batch, strict=True)
         converted = [c.convert(values, plans[c]) for c, values in columns if c in plans]
-        statement = f"INSERT INTO {self._name} VALUES ({','.join('?' * len(plans))})"
-        self._database.executemany(statement, zip(*converted, strict=True))
+        cells = list(chain.from_iterable(zip(*converted, strict=True)))
+        row = f"({','.join([_NULL_IF_EMPTY] * len(plans))})"
+        step = len(plans) * max(1, _CELLS_AT_ONCE // len(plans))
+        for start in range(0, len(cells), step):
+            some = cells[start : start + step]
+            rows = ",".join([row] * (len(some) // len(plans)))
+            self._database.execute(f"INSERT INTO {self._name} VALUES {rows}", some)
 
     def _describe(self, plans: dict[Column, Plan]) -> LoadedTable:
         execute, certain = self._database.execute, self._certain()

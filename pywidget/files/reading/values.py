@@ -10,7 +10,8 @@ MARKS = ".", ","
 DAY_FIRST, MONTH_FIRST = ORDERS = "day first", "month first"
 
 MISSING = frozenset(
-    {"", "-", "--", "–", "—", "na", "n/a", "n.a.", "nan", "null", "none", "#n/a", "#div/0!"}
+    {"", "-", "--", "–", "—", "na", "n/a", "n.a.", "nan", "null", "none"}
+    | {"#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"}
 )
 """Among numbers or dates, these stand for no value."""
 
@@ -18,6 +19,8 @@ _REMEMBERED = 2**15
 # A float has no room for more, and a longer number is a card's or a parcel's.
 _MAX_DIGITS = 15
 _UNIT = r"(?:[A-Z]{0,2}\$|[€£¥￥₹₽₩₺]|EUR|USD|GBP|CHF|JPY|CNY|INR|zł|Kč|kr\.?|元)"
+# As Chinese and Japanese keyboards type digits and their punctuation.
+_FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 _MONTHS = (
     *("january", "february", "march", "april", "may", "june", "july", "august", "september"),
     *("october", "november", "december"),
@@ -53,7 +56,7 @@ class Number(NamedTuple):
 @lru_cache(_REMEMBERED)
 def read_number(text: str, mark: str) -> Number | None:
     """A text with a leading zero is a code, and so is not one."""
-    if not (found := _NUMBERS[mark].fullmatch(text)):
+    if not (found := _NUMBERS[mark].fullmatch(text.translate(_FULL_WIDTH))):
         return None
     whole = found["whole"].replace(found["gap"] or " ", "") or "0"
     is_phone_number = found["sign"] == "+" and len(whole) > 8 and not found["part"]
@@ -71,7 +74,7 @@ def read_number(text: str, mark: str) -> Number | None:
 @lru_cache(_REMEMBERED)
 def read_date(text: str, order: str) -> str | None:
     """As SQLite writes dates. `order` counts only where the text leaves it open."""
-    if not (found := _DATE.fullmatch(text.lower())):
+    if not (found := _DATE.fullmatch(text.translate(_FULL_WIDTH).lower())):
         return None
     if not (parts := _year_month_day(found, order)):
         return None
@@ -106,6 +109,11 @@ def _year_month_day(found: re.Match[str], order: str) -> tuple[int, int, int] | 
         int(month) if month.isdigit() else _MONTH_NUMBERS.get(month, 0),
         int(day),
     )
+
+
+def is_word(text: str) -> bool:
+    """Whether it is something that a column of numbers or dates cannot hold."""
+    return text.lower() not in MISSING and not is_value(text)
 
 
 def is_value(text: str) -> bool:

@@ -36,9 +36,6 @@ Answer = tuple[Any, list[bytes]]
 class Server:
     def __init__(self, report: Callable[[float], object]) -> None:
         self._report = report
-        # Reading a table makes millions of objects, and no cycles.
-        gc.freeze()
-        gc.set_threshold(100_000)
 
     async def answer(self, method: str, arguments: str, arrays: Any) -> tuple[str, list[bytes]]:
         given = *json.loads(arguments), *(array.to_bytes() for array in arrays)
@@ -46,15 +43,12 @@ class Server:
             value, buffers = await getattr(self, f"_{method}")(*given)
         except ToolError as error:
             return dumps({"problem": str(error)}), []
-        except ModuleNotFoundError as error:
-            return dumps({"problem": str(error), "missingModule": error.name}), []
         return dumps({"value": value}), buffers
 
     @cached_property
     def _notebook(self) -> Notebook:
         _FOLDER.mkdir(parents=True)
         os.chdir(_FOLDER)
-        sys.stdin = io.StringIO()
         os.environ["MPLBACKEND"] = "agg"
         warnings.filterwarnings("ignore", "FigureCanvasAgg is non-interactive")
         return Notebook(_FOLDER)
@@ -68,6 +62,8 @@ class Server:
         return None, []
 
     async def _profile(self, name: str, with_tables: bool, data: bytes) -> Answer:
+        # Reading a table makes millions of objects, and no cycles.
+        gc.set_threshold(100_000)
         with closing(sqlite3.connect(":memory:")) as database:
             profile = reading.read_profile(name, data, database, self._report)
             return profile, [database.serialize()] if with_tables and profile.tables else []
@@ -84,6 +80,8 @@ class Server:
         return None, []
 
     async def _run(self, code: str) -> Answer:
+        # For each cell, since `exit()` closes it.
+        sys.stdin = io.StringIO()
         result = await self._notebook.run(code)
         bare: Any = [replace(each, data=None) for each in result.attachments]  # type: ignore[arg-type]
         return replace(result, attachments=bare), [each.data for each in result.attachments]

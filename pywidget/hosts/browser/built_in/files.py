@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from ....errors import AgentError, Code, ToolError
-from ....files.profile import NewFile, checked_name
+from ....files.new_file import NewFile, checked_name
 from ....files.read_tool import ReadTool, attached_bytes
 from ....ports import Tools
 from ..bridge import Remote

@@ -5,11 +5,13 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any
 
-from ....files.profile import NewFile, Profile
+from ....files.kinds import libraries_for
+from ....files.new_file import NewFile
+from ....files.profile import Profile
 from ....protocol.json_codec import loads, read
 from ....sandbox.catalogue import Catalogue
 from ..bridge import Remote
-from .sandbox import MissingModuleError, Sandbox
+from .sandbox import Sandbox
 
 # WebAssembly gives memory back only when its worker ends.
 _IDLE_SECONDS = 30
@@ -60,6 +62,7 @@ class Reader:
     async def _ask(
         self, method: str, arguments: list[Any], data: bytes, report: Report
     ) -> tuple[Any, list[bytes]]:
+        """The first of the arguments is the file's name."""
         catalogue = await self.catalogue()
         async with self._busy:
             if self._idle:
@@ -69,14 +72,8 @@ class Reader:
             sandbox = self._sandbox
             try:
                 await sandbox.isolated()
-                while True:
-                    try:
-                        return await sandbox.ask(method, arguments, data, report=report)
-                    except MissingModuleError as error:
-                        roles = catalogue.roles_for([error.module])
-                        if sandbox.installed.issuperset(roles):
-                            raise
-                        await sandbox.install(roles)
+                await sandbox.install(catalogue.roles_for(libraries_for(arguments[0], data)))
+                return await sandbox.ask(method, arguments, data, report=report)
             finally:
                 self._idle = asyncio.get_running_loop().call_later(_IDLE_SECONDS, sandbox.end)
 

@@ -13,12 +13,6 @@ from ..bridge import JavaScriptError, Remote
 _CHECK_SECONDS = 0.2
 
 
-class MissingModuleError(ToolError):
-    def __init__(self, problem: str, module: str) -> None:
-        super().__init__(problem)
-        self.module = module
-
-
 class Sandbox:
     def __init__(self, worker: Remote) -> None:
         """Starts at once."""
@@ -73,8 +67,6 @@ class Sandbox:
             if isinstance(error, JavaScriptError | AgentError | ValueError):
                 raise ToolError(f"Python stopped: {error}") from error
             raise
-        if "missingModule" in answer:
-            raise MissingModuleError(str(answer.get("problem")), str(answer["missingModule"]))
         if "problem" in answer:
             raise ToolError(str(answer["problem"]))
         return answer.get("value"), returned
