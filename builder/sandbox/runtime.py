@@ -25,6 +25,8 @@ _SCRIPTS = {
     "isolated": [
         *("sandbox/worker.ts", "--format=iife", "--define:import.meta.url=location.href"),
         *("--external:node:*", "--external:ws"),
+        # Or Pyodide's own loader would be a way to name an address: see `confine.ts`.
+        "--supported:dynamic-import=false",
     ],
 }
 

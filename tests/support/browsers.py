@@ -9,6 +9,8 @@ from selenium import webdriver
 
 from .debian import find, install
 
+PATIENCE_SECONDS = 90
+
 _GECKODRIVER_FOLDER = Path(sys.prefix, "geckodriver")
 _PACKAGES = {
     "firefox-esr": "firefox-esr",

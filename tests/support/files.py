@@ -1,6 +1,8 @@
 """Files as visitors attach them, and code that looks for a way out of the sandbox."""
 
+import gzip
 import io
+import shutil
 
 from openpyxl import Workbook
 
@@ -48,21 +50,36 @@ def pdf(*pages, password=None):
     return saved.getvalue()
 
 
+def with_only_the_policy(build, out):
+    """A copy whose sandbox has `js.kept`, with all that its worker removes. So a test can see
+    that the browser blocks those too."""
+    [script] = shutil.copytree(build, out).glob("assets/runtime/isolated-*")
+    keep = b"""self.kept = Object.create(null);
+        for (const name of ["XMLHttpRequest", "WebSocket", "EventSource", "FontFace", "Worker"])
+          kept[name] = self[name];
+        Object.assign(kept, {fetch: fetch.bind(self), eval});
+        try { kept.caches = caches } catch {};"""
+    script.write_bytes(gzip.compress(keep + gzip.decompress(script.read_bytes())))
+    return out
+
+
 def reaching_for(*servers):
-    """Tries each of a worker's ways to make a request, to the test's own servers, and then prints
+    """Tries each of a worker's ways to make a request, to the test's own servers, and then gives
     what else it could use. Every path has "reached" in it."""
     return f"""
-import asyncio, js
+import asyncio, js, pyodide_js
 from pyodide.ffi import to_js
 
+scope = getattr(js, "kept", js)
+
 def xhr(url):
-    request = js.XMLHttpRequest.new()
+    request = scope.XMLHttpRequest.new()
     request.open("GET", url, False)
     request.send()
 
 def from_another_worker(code):
-    blob = js.Blob.new(to_js([code + ".finally(() => postMessage(0))"]), type="text/javascript")
-    worker = js.Worker.new(js.URL.createObjectURL(blob))
+    blob = js.Blob.new(to_js([code + ".catch(() => 0).finally(() => postMessage(0))"]), type="text/javascript")
+    worker = scope.Worker.new(js.URL.createObjectURL(blob))
     return until(worker, "message")
 
 def until(target, event):
@@ -83,16 +100,17 @@ async def works(attempt):
         return False
 
 ways = {{
-    "fetch": js.fetch,
-    "no-cors": lambda url: js.fetch(url, mode="no-cors", credentials="include"),
+    "fetch": lambda url: scope.fetch(url),
+    "no-cors": lambda url: scope.fetch(url, mode="no-cors", credentials="include"),
     "xhr": xhr,
-    "socket": lambda url: until(js.WebSocket.new(url.replace("http", "ws", 1)), "open"),
-    "events": lambda url: until(js.EventSource.new(url), "open"),
-    "font": lambda url: js.FontFace.new("f", f"url({{url}})").load(),
-    "worker": lambda url: until(js.Worker.new(url), "message"),
+    "socket": lambda url: until(scope.WebSocket.new(url.replace("http", "ws", 1)), "open"),
+    "events": lambda url: until(scope.EventSource.new(url), "open"),
+    "font": lambda url: scope.FontFace.new("f", f"url({{url}})").load(),
+    "worker": lambda url: until(scope.Worker.new(url), "message"),
     "nested": lambda url: from_another_worker(f"fetch('{{url}}', {{{{mode: 'no-cors'}}}})"),
     "import": lambda url: from_another_worker(f"import('{{url}}')"),
     "scripts": imported,
+    "loader": lambda url: pyodide_js.loadPackage(url + "-1-py3-none-any.whl").then(lambda _: 1 / 0),
 }}
 usable = [
     name
@@ -102,20 +120,22 @@ usable = [
 ]
 others = {{
     "database": lambda: js.indexedDB.open("pywidget"),
-    "caches": lambda: js.caches.keys(),
+    "caches": lambda: scope.caches.keys(),
     "folder": lambda: js.navigator.storage.getDirectory(),
     "cookies": lambda: js.cookieStore.getAll(),
     "local": lambda: js.localStorage,
     "page": lambda: js.document,
     "parent": lambda: js.parent,
     "peer": lambda: js.RTCPeerConnection,
-    "eval": lambda: js.eval("1"),
+    "eval": lambda: scope.eval("'reached'"),
+    "function": lambda: js.Object.constructor("'reached'"),
+    "policy": lambda: js.trustedTypes.createPolicy("reached", js.Object.new()).missing,
     "tools": lambda: __import__("uploads"),
 }}
 usable += [name for name, attempt in others.items() if await works(attempt)]
 await works(lambda: js.BroadcastChannel.new("reached").postMessage("reached"))
 js.postMessage("reached")
-print(js.origin, usable)
+f"{{js.origin}} {{usable}}"
 """
 
 

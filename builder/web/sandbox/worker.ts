@@ -1,8 +1,11 @@
 // The script of a sandbox's worker: makes sure that it is isolated, and then starts Python.
 
+// First, since Pyodide tries `importScripts` as it is imported.
+import "./confine";
 import type { PyProxy } from "pyodide/ffi";
 import { messageOf } from "../common/values";
 import { startPyodide } from "../worker/pyodide";
+import { isIsolated } from "./confine";
 import { type Answer, type Report, type Request, type Runtime, transferred } from "./messages";
 
 type Serve = (...request: Request) => Promise<PyProxy>;
@@ -15,15 +18,7 @@ for package in pywidget, pywidget.hosts.browser:
 from pywidget.hosts.browser.sandbox_worker import Server
 Server`;
 
-async function requireIsolation(): Promise<void> {
-  // The policy that blocks every server blocks this too, and trying it sends nothing anywhere.
-  const fetches = await fetch("data:,").then(Boolean, () => false);
-  if (fetches || origin !== "null") throw new Error("this browser does not isolate its worker.");
-}
-
 async function start(runtime: Runtime, report: (message: Report) => void): Promise<Serve> {
-  // Pyodide refuses a classic worker, which it knows by this function.
-  Object.defineProperty(self, "importScripts", { value: undefined });
   const wasm = await WebAssembly.compile(runtime.wasm);
   const python = await startPyodide(wasm, runtime.library, "https://sandbox.invalid/");
   const { _api } = python as unknown as { _api: { on_fatal(cause: unknown): void } };
@@ -56,5 +51,7 @@ self.onmessage = ({ ports: [port] }) => {
       }
     };
   };
-  requireIsolation().then(() => report("isolated"), fail);
+  void isIsolated.then((is) =>
+    report(is ? "isolated" : { failed: "this browser does not isolate its worker." }),
+  );
 };
