@@ -3,11 +3,12 @@
 import json
 import re
 from binascii import b2a_base64
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
+from ..limits import MAX_BLOB_BYTES
 from ..protocol.messages import (
+    Block,
     ImageBlock,
-    Message,
     ReminderMessage,
     SummaryMessage,
     TextBlock,
@@ -15,7 +16,7 @@ from ..protocol.messages import (
     ToolResultBlock,
 )
 from .branch import Branch
-from .entries import Output
+from .entries import MessageWithFiles, Output
 from .export_text import contained, joined
 from .writer import ConversationWriter
 
@@ -31,21 +32,29 @@ async def as_markdown(writer: ConversationWriter, headings: Mapping[str, str]) -
     branch = Branch(writer.record).end_at(writer.record.tip)
     outputs = {call.message.id: call.outputs for call in branch.calls}
     parts = [f"# {' '.join(title.split())}"] if title else []
-    speaker = None
+    # Outputs have this limit already. A document is one string, and a worker's memory is finite.
+    speaker, room = None, MAX_BLOB_BYTES
     for message in branch.messages:
         if isinstance(message, SummaryMessage | ReminderMessage):
             continue
         if (heading := headings["user" if message.role == "user" else "assistant"]) != speaker:
             parts.append(f"## {heading}")
             speaker = heading
-        parts += _parts(message)
+        files = message.files if isinstance(message, MessageWithFiles) else ()
+        for file in files:
+            if file.size > room:
+                parts.append(f"{_plain(file.name)} (too large to include)")
+            else:
+                room -= file.size
+                parts.append(_link(file.name, await writer.blob(file.blob)))
+        parts += _parts(message.blocks[len(files) :])
         for output in outputs.get(message.id) or ():
             parts += _output(output, await writer.blob(output.blob))
     return joined(parts)
 
 
-def _parts(message: Message) -> Iterator[str]:
-    for block in message.blocks:
+def _parts(blocks: Sequence[Block]) -> Iterator[str]:
+    for block in blocks:
         match block:
             case TextBlock(text) if text.strip():
                 yield contained(text.strip("\n"))
@@ -66,14 +75,17 @@ def _output(output: Output, data: bytes | None) -> Iterator[str]:
         headings, *rows = (list(map(_plain, row)) for row in output.cells)
         lines = (" | ".join(cells) for cells in [headings, ["---"] * len(headings), *rows])
         yield "\n".join(f"| {line} |" for line in lines)
-    if data is None:
-        yield f"{_plain(output.name)} (not saved)"
-        return
-    # Any other type is one that a viewer would download, and never open as a page.
     is_image = output.kind == "image" and _IMAGE_TYPE.fullmatch(output.media_type)
-    media_type = output.media_type if is_image else "application/octet-stream"
+    yield _link(output.name, data, output.media_type if is_image else None)
+
+
+def _link(name: str, data: bytes | None, image_type: str | None = None) -> str:
+    if data is None:
+        return f"{_plain(name)} (not saved)"
+    # Any other type is one that a viewer would download, and never open as a page.
+    media_type = image_type or "application/octet-stream"
     address = f"data:{media_type};base64,{b2a_base64(data, newline=False).decode()}"
-    yield f"{'!' if is_image else ''}[{_plain(output.name)}]({address})"
+    return f"{'!' if image_type else ''}[{_plain(name)}]({address})"
 
 
 def _plain(text: str) -> str:

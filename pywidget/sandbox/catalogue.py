@@ -4,16 +4,14 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-import pywidget
-
 from ..tools import Annotations, ToolDefinition
 from ..tools.definition import RUN_PYTHON
 
-# pandas imports these by itself, in the middle of a call.
-_IMPLIED = {"read_excel": "openpyxl", "to_excel": "openpyxl", "ExcelWriter": "openpyxl"} | {
-    "plot": "matplotlib",
-    "hist": "matplotlib",
-    "ZoneInfo": "tzdata",
+# Libraries import these by themselves, in the middle of a call.
+_IMPLIED = {
+    **dict.fromkeys(["read_excel", "to_excel", "ExcelFile", "ExcelWriter"], "openpyxl"),
+    **dict.fromkeys(["plot", "hist", "boxplot"], "matplotlib"),
+    **dict.fromkeys(["ZoneInfo", "tz_convert", "tz_localize"], "tzdata"),
 }
 _CHART = 'Chart(name, rows, kind="bar"|"line"|"area"|"scatter"|"pie"|"histogram", x=, y=, color=)'
 
@@ -52,18 +50,27 @@ class Catalogue:
 
     @property
     def tool(self) -> ToolDefinition:
-        installed = ", ".join(each.name for each in self.packages if each.offered)
-        kinds = ["Table(name, rows)", *[_CHART] * ("Chart" in pywidget.__all__)]
+        installed = [each.name for each in self.packages if each.offered]
+        advice = [
+            "Use openpyxl to write xlsx.",
+            "pandas.read_sql(sql, db) gives a data frame."
+            if "pandas" in installed
+            else "There is no pandas: use SQL.",
+            "Open matplotlib figures are shown to the user."
+            if "matplotlib" in installed
+            else "There is no matplotlib: use Chart.",
+        ]
         description = (
             "Run Python in a private notebook, with no network. Variables last between calls. "
             "You get what is printed and the value of the last line, so keep those short. "
             "Attached files are in the working folder. Each attached table is already cleaned, "
             "typed and loaded into `db`, a sqlite3 connection, with dates as YYYY-MM-DD: query "
             "that, and do not parse the file again. "
-            f"To show something to the user, call show() with {' or '.join(kinds)}; "
+            f"To show something to the user, call show() with Table(name, rows) or {_CHART}; "
             "rows can be db.execute(sql). A file that you write becomes a download, which your "
             "answer can link to as [totals](totals.xlsx). "
-            f"Installed, beside the standard library: {installed}. Nothing else can be installed."
+            f"Installed, beside the standard library: {', '.join(installed)}. "
+            f"Nothing else can be installed. {' '.join(advice)}"
         )
         schema = {
             "type": "object",

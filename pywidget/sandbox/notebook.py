@@ -14,9 +14,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-import pywidget
-
-from ..tools import Attachment
+from ..tools import Attachment, Chart, File, Image, Table
 from .outputs import Outputs
 
 _HEAD_CHARACTERS = 4_000
@@ -71,13 +69,14 @@ class Notebook:
         """`folder` must be the working folder."""
         self._folder = folder
         self._outputs = Outputs(folder)
-        self._database = sqlite3.connect(":memory:", factory=_LastingConnection, autocommit=True)  # type: ignore[call-overload,unused-ignore]
+        self._database = sqlite3.connect(
+            ":memory:", factory=_LastingConnection, isolation_level=None
+        )
         self._cells = 0
         # A real module, because dataclasses and pickle look a class's module up.
         sys.modules["__main__"] = main = ModuleType("__main__")
         self._variables = vars(main)
-        kinds = {"Chart", "File", "Image", "Table"}.intersection(pywidget.__all__)
-        self._variables |= {name: getattr(pywidget, name) for name in kinds}
+        self._variables |= {kind.__name__: kind for kind in (Chart, File, Image, Table)}
         self._variables |= {"db": self._database, "show": self._outputs.show}
         self._variables |= {"display": self._outputs.show, "__builtins__": builtins}
 
@@ -90,6 +89,9 @@ class Notebook:
         """`database` has them as t0, t1 and so on."""
         # A cursor of its own, since the model's code may have set a row factory.
         (cursor := self._database.cursor()).row_factory = None
+        # It may also have left a transaction open, in which nothing can be attached.
+        if self._database.in_transaction:
+            cursor.execute("COMMIT")
         cursor.execute("ATTACH ':memory:' AS incoming")
         try:
             self._database.deserialize(database, name="incoming")

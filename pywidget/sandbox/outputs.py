@@ -44,7 +44,7 @@ class Outputs:
                 self._shown.append(Table(f"table-{next(self._numbers)}", value))
 
     def take_if_output(self, value: Any) -> bool:
-        if hasattr(value, "savefig"):
+        if hasattr(type(value), "savefig"):
             # It is shown along with the other open figures.
             return True
         several = value if isinstance(value, list | tuple) and value else [value]
@@ -58,7 +58,8 @@ class Outputs:
 
     def take(self) -> tuple[str, tuple[Attachment, ...]]:
         """What the model is told, and what the card shows."""
-        outputs, self._shown, lines = self._shown, [], []
+        outputs, self._shown = self._shown, []
+        lines: list[str] = []
         try:
             named = {each.name for each in outputs if isinstance(each, File)}
             outputs += (written := [f for f in self._written(lines) if f.name not in named])

@@ -14,7 +14,7 @@ from .bridge import Remote
 from .packs import Packs
 
 if TYPE_CHECKING:
-    from ...files.profile import NewFile
+    from ...files.new_file import NewFile
 
 
 class FileLink:
@@ -22,6 +22,8 @@ class FileLink:
         self._worker = worker
         self._packs = packs
         self.controllers: WeakSet[Controller] = WeakSet()
+        self.end_notebooks: Callable[[str | None], None] = lambda _: None
+        """That of a conversation, or with None all that are at rest. [sandbox] sets this."""
 
     async def read(self, name: str, data: bytes, report: Callable[[float], object]) -> "NewFile":
         if not await self._worker.call("has", "files"):

@@ -25,7 +25,7 @@ from .file_link import FileLink
 from .table_pages import TablePages
 
 if TYPE_CHECKING:
-    from ...files.profile import NewFile
+    from ...files.new_file import NewFile
 
 Done = Awaitable[None]
 
@@ -105,7 +105,12 @@ class Intents:
     def delete_conversation(self, id: str) -> Done:
         """This and the next five reject when they fail. Other intents report failures in the
         state."""
-        return spawn(self._controller.delete_conversation(id))
+
+        async def delete() -> None:
+            await self._controller.delete_conversation(id)
+            self._files.end_notebooks(id)
+
+        return spawn(delete())
 
     @intent("write")
     def rename_conversation(self, id: str, title: str) -> Done:
@@ -125,7 +130,7 @@ class Intents:
 
     @intent("read")
     def read_attachment(self, blob: str) -> Awaitable[bytes]:
-        """The bytes of a table, an image or a file in `state.toolRuns`. A table's are CSV."""
+        """The bytes of an attached file, or of an output in `state.toolRuns`. A table's are CSV."""
         return self._controller.read_attachment(blob)
 
     @intent("read", public=False)
@@ -259,6 +264,7 @@ class Intents:
         """Erases the conversations, drafts, traces and keys in this controller's storage scope."""
         for blob in list(self._unsent):
             self.detach_file(blob)
+        self._files.end_notebooks(None)
         return self._host.erase(self._controller.close_conversation())
 
     @intent("run", public=False)

@@ -1,6 +1,7 @@
 """Attaching files: what the visitor sees, what the model gets, and what is kept."""
 
 import json
+from base64 import b64encode
 from hashlib import sha256
 
 from playwright.sync_api import expect
@@ -9,6 +10,14 @@ from support.files import SALES, THE_TOTALS, TOTALS, file, pdf, workbook
 from support.http import Gate
 from support.model import Call
 from support.widget import image_file
+
+BRING = """(target, [way, name, text]) => {
+  const data = new DataTransfer(), options = {bubbles: true, cancelable: true, composed: true};
+  data.items.add(new File([text], name));
+  target.dispatchEvent(way === "paste"
+    ? new ClipboardEvent(way, {...options, clipboardData: data})
+    : new DragEvent(way, {...options, dataTransfer: data}));
+}"""
 
 
 def until_read(chat, count):
@@ -45,9 +54,9 @@ def test_the_model_gets_profiles_and_tools_get_files_also_after_a_reload(visit, 
 
     chat.reload()
     expect(chat.conversations).to_have_text(["Go"])
-    expect(chat.messages.locator("[part=file] .name")).to_have_count(4)
+    expect(chat.messages.locator("[part=file] .filename")).to_have_count(4)
     chat.part("file").first.get_by_text("sales.csv", exact=True).click()
-    assert chat.downloaded(chat.button("Download sales.csv")) == ("sales.csv", SALES.encode())
+    assert chat.downloaded(chat.button("Download sales.csv").click) == ("sales.csv", SALES.encode())
     cells = TOTALS, "db.execute('select * from stock_q2')", "open('sales (2).csv').read()"
     assert chat.run(*cells) == [THE_TOTALS, "('code', 'units')\n('008', 4)", "'other\\n1\\n'"]
 
@@ -60,6 +69,17 @@ def test_the_model_gets_profiles_and_tools_get_files_also_after_a_reload(visit, 
     chat.until_turn_ends(lambda: editor.press("Enter"))
     assert model.requests[-1].json["messages"][-1]["content"] == told[1]
     assert [path for path in site.paths if "numpy" in path or "openpyxl" in path] == []
+
+    _, exported = chat.downloaded(lambda: chat.choose("Go", "Export as Markdown"))
+    address = f"data:application/octet-stream;base64,{b64encode(book).decode()}"
+    assert f"[stock.xlsx]({address})" in exported.decode()
+
+    # Deleting it leaves nothing in storage, and ends its notebook.
+    assert len(chat.stored_blobs()) == 4
+    frames = chat.page.locator("iframe").count()
+    chat.delete("Go")
+    assert chat.stored_blobs() == []
+    assert chat.page.locator("iframe").count() < frames
 
 
 def test_a_file_that_is_refused_gets_its_cause_and_costs_nothing_else(visit, model, site, tmp_path):
@@ -103,23 +123,29 @@ def test_a_file_that_is_refused_gets_its_cause_and_costs_nothing_else(visit, mod
     expect(chat.conversations).to_have_text(["good.csv"])
 
 
-def test_removing_a_file_ends_its_reading(visit, page):
+def test_removing_a_file_ends_its_reading(visit, page, tmp_path):
     chat = visit()
-    chat.attach(file("long.csv", "when,amount\n" + '1/2/2026,"1,000.5"\n' * 2_000_000))
+    (long := tmp_path / "long.csv").write_text("a,b\n" + "1,2\n" * 20_000_000)
+    chat.attach(long)
     expect(chat.root.locator("progress[value]")).to_be_visible()
+    # The other is the notebook's, which starts meanwhile.
+    expect(page.locator("iframe")).to_have_count(2)
     chat.button("Remove long.csv").click()
-    expect(page.locator("iframe")).to_have_count(0)
+    expect(page.locator("iframe")).to_have_count(1)
     chat.attach(file("sales.csv", SALES))
     until_read(chat, 1)
 
 
-def test_another_server_gets_only_text_and_the_browser_keeps_the_file(visit, api):
+def test_pasted_and_dropped_files_stay_in_the_browser_with_another_server(visit, api):
     chat = visit(endpoint="/ai")
-    chat.attach(file("sales.csv", SALES))
+    chat.input.evaluate(BRING, ["paste", "sales.csv", SALES])
+    until_read(chat, 1)
+    chat.input.evaluate(BRING, ["drop", "notes.md", "# Notes"])
+    until_read(chat, 2)
     api.model.will("Seen.", Call("run_python", {"code": TOTALS}), "Done.")
     chat.ask("Look")
     chat.reload()
-    expect(chat.part("file")).to_contain_text("sales.csv")
+    expect(chat.part("file")).to_contain_text(["sales.csv", "notes.md"])
     chat.ask("Add it up")
     expect(chat.part("tool-result-block")).to_contain_text(THE_TOTALS)
 

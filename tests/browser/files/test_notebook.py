@@ -7,7 +7,10 @@ from playwright.sync_api import expect
 from support.files import SALES, THE_TOTALS, TOTALS, file
 from support.model import Call
 
-RESTARTED = "[Python has restarted. The files and `db` are there, but earlier variables are gone.]"
+RESTARTED = (
+    "[Python has restarted. The files are there, and `db` has the attached tables, "
+    "but earlier variables and other tables are gone.]"
+)
 
 
 def test_cells_share_variables_and_what_they_give_is_bounded(visit, model, site):
@@ -55,13 +58,16 @@ book = openpyxl.Workbook()
 for row in db.execute("select region, sum(amount) from sales group by 1"): book.active.append(row)
 book.save("my totals.xlsx")
 open("dot.svg", "w").write('<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"/>')
-show(Table("regions", db.execute("select distinct region from sales")))"""
+show(Table("regions", db.execute("select distinct region from sales")))
+Chart("Totals", db.execute("select region, sum(amount) as total from sales group by 1"))"""
     [told] = chat.run(write, answer="See [the totals](my%20totals.xlsx).")
-    assert all(f in told for f in ["table regions.csv", "file my totals.xlsx", "image dot.svg"])
+    for shown in ["table regions.csv", "bar chart Totals", "file my totals.xlsx", "image dot.svg"]:
+        assert shown in told
+    expect(chat.root.get_by_role("img", name="Totals")).to_be_visible()
     expect(chat.root.get_by_role("cell", name="hidden valley")).to_be_visible()
     expect(chat.root.get_by_role("img", name="dot.svg")).to_be_visible()
     link = chat.root.get_by_role("link", name="the totals")
-    name, data = chat.downloaded(link)
+    name, data = chat.downloaded(link.click)
     assert (name, load_workbook(io.BytesIO(data)).active["B1"].value) == ("my totals.xlsx", 100)
 
     look = f"import os\nprint(sorted(os.listdir()), 'book' in globals())\n{TOTALS}"
@@ -82,14 +88,26 @@ show(Table("regions", db.execute("select distinct region from sales")))"""
     overwrite = "open('my totals.xlsx', 'w').write('new')\n1 / 0"
     assert chat.run(look, overwrite, "1")[::2] == [f"{RESTARTED}\n{there % False}", "1"]
     expect(chat.button("Download my totals.xlsx")).to_have_count(2)
-    assert chat.downloaded(link) == (name, data)
+    assert chat.downloaded(link.click) == (name, data)
+
+
+def test_a_querys_table_is_paged_and_sorted(visit):
+    chat = visit()
+    numbers = "with n(x) as (select 1 union all select x + 1 from n limit 500) select x from n"
+    chat.run(f"show(db.execute({numbers!r}))")
+    expect(first := chat.part("tool-output").get_by_role("cell").first).to_have_text("1")
+    chat.button("Last page").click()
+    expect(first).to_have_text("451")
+    for expected in ("1", "500"):
+        chat.button("x").click()
+        expect(first).to_have_text(expected)
 
 
 def test_a_conversation_has_its_own_variables_and_files(visit):
     chat = visit()
     chat.attach(file("sales.csv", SALES))
     listen = "import js\nheard = []\nchannel = js.BroadcastChannel.new('all')"
-    chat.run(f"{listen}\nchannel.onmessage = heard.append")
+    assert chat.run(f"{listen}\nchannel.onmessage = heard.append\nheard") == ["[]"]
     chat.part("new-conversation-button").click()
     expect(chat.part("welcome")).to_be_visible()
     look = """import js, os

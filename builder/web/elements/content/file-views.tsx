@@ -19,7 +19,7 @@ function sizeOf(bytes: number): string {
 const Heading = ({ name, detail }: { name: string; detail: ComponentChild }) => (
   <>
     <Glyph path={PAGE} />
-    <bdi class="name">{name}</bdi>
+    <bdi class="filename">{name}</bdi>
     <span class="detail">{detail}</span>
   </>
 );

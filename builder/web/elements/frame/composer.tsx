@@ -23,6 +23,7 @@ export function Composer({ chat, texts, disabled }: Props & { disabled: boolean 
     if (!(stoppable || saving)) void chat.send();
   };
   const attach = (input: HTMLInputElement) => {
+    if (HAS_FILES) warmTools();
     chat.attach([...(input.files ?? [])], texts);
     input.value = "";
   };

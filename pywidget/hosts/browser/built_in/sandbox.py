@@ -48,4 +48,5 @@ async def open_tools(settings: Any, shared: Shared) -> Tools:
         if notebooks.spare and notebooks.spare.has_ended:
             _notebooks.cache_clear()
         raise
+    shared.files.end_notebooks = notebooks.end
     return _RunPython(catalogue.tool, notebooks, shared)

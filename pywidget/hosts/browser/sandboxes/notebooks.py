@@ -22,8 +22,11 @@ _MAX_NOTEBOOKS = 3
 _MAX_TEXT_CHARACTERS = 30_000
 _MAX_ATTACHMENTS = 10
 _MAX_STORED_CHARACTERS = 2_500_000
-_RESTARTED = "[Python has restarted. The files and `db` are there, but earlier variables are gone.]"
-_LOST = "Its variables are gone. The files and `db` will be there for the next call."
+_RESTARTED = (
+    "[Python has restarted. The files are there, and `db` has the attached tables, "
+    "but earlier variables and other tables are gone.]"
+)
+_LOST = "Its variables are gone. The files will be there for the next call."
 
 
 class _Notebook:
@@ -154,6 +157,15 @@ class Notebooks:
             queue.remove(done)
             if not queue:
                 del self._turns[writer]
+
+    def end(self, conversation_id: str | None) -> None:
+        """Frees what a deleted conversation's notebook holds. None is for all that are at rest."""
+        for each in self._open:
+            if (conversation_id and each.writer.is_named(conversation_id)) or not (
+                conversation_id or each.writer in self._turns
+            ):
+                each.sandbox.end()
+        self._open = [each for each in self._open if not each.sandbox.has_ended]
 
     def _notebook_of(self, writer: ConversationWriter) -> _Notebook:
         self._open = [each for each in self._open if not each.sandbox.has_ended]
