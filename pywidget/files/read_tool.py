@@ -1,6 +1,6 @@
 """The tool with which the model reads an attached document, a page at a time."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Collection
 from dataclasses import dataclass
 
 from ..conversation.writer import ConversationWriter
@@ -25,12 +25,16 @@ _READ = ToolDefinition(
 )
 
 
+def no_such_file(name: str, names: Collection[str]) -> ToolError:
+    known = f"These are: {', '.join(names)}." if names else "Ask the user to attach it."
+    return ToolError(f"No attached file is named {name}. {known}")
+
+
 async def attached_bytes(writer: ConversationWriter, name: str) -> bytes:
     """Of a file on the active branch. Raises what the model can be told."""
     files = {each.name: each for each in writer.record.files_up_to(writer.record.tip)}
     if name not in files:
-        known = f"These are: {', '.join(files)}." if files else "Ask the user to attach it."
-        raise ToolError(f"No attached file is named {name}. {known}")
+        raise no_such_file(name, files)
     try:
         data = await writer.blob(files[name].blob)
     except AgentError as error:

@@ -40,7 +40,7 @@ def read_profile(
 
 def read_page(name: str, data: bytes, number: int) -> str:
     if suffix_of(name) in TABLES:
-        raise ToolError(f"{name} is a table, which is not read by page. Compute with it instead.")
+        raise ToolError(f"{name} is a table, which is not read by page. Another tool may take it.")
     with _naming(name):
         if is_pdf(name):
             return page_of(name, pdf_pages(data), number)

@@ -46,9 +46,9 @@ def describe_upload(name: str, hint: Any) -> Argument | None:
         return Argument(name, one, _Named)
     if origin is list and parts == (Upload,):
         return Argument(name, {"type": "array", "items": one}, lambda v: list(map(_Named, v)))
-    if origin is Annotated and all(isinstance(note, str) for note in parts[1:]):
-        if inner := describe_upload(name, parts[0]):
-            return Argument(name, inner.schema | {"description": " ".join(parts[1:])}, inner.read)
+    is_described = origin is Annotated and all(isinstance(note, str) for note in parts[1:])
+    if is_described and (inner := describe_upload(name, parts[0])):
+        return Argument(name, inner.schema | {"description": " ".join(parts[1:])}, inner.read)
     is_optional = origin in (Union, UnionType) and len(parts) == 2 and NoneType in parts
     if is_optional and (some := describe_upload(name, parts[parts[0] is NoneType])):
         schema = some.schema | {"type": [some.schema["type"], "null"]}
@@ -61,7 +61,7 @@ def _mentions_upload(hint: Any) -> bool:
 
 
 @contextmanager
-def finding_uploads(finder: Finder) -> Iterator[None]:
+def finding_uploads(finder: Finder | None) -> Iterator[None]:
     token = _finder.set(finder)
     try:
         yield
