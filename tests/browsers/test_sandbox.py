@@ -19,7 +19,8 @@ from support.widget import tag
 
 ATTACH = """const data = new DataTransfer();
     data.items.add(new File([arguments[0]], "sales.csv"));
-    const input = document.querySelector("patchbridge-agent").shadowRoot.querySelector("[type=file]");
+    const { shadowRoot } = document.querySelector("patchbridge-agent");
+    const input = shadowRoot.querySelector("[type=file]");
     input.files = data.files;
     input.dispatchEvent(new Event("change"));"""
 

@@ -78,7 +78,8 @@ def xhr(url):
     request.send()
 
 def from_another_worker(code):
-    blob = js.Blob.new(to_js([code + ".catch(() => 0).finally(() => postMessage(0))"]), type="text/javascript")
+    code += ".catch(() => 0).finally(() => postMessage(0))"
+    blob = js.Blob.new(to_js([code]), type="text/javascript")
     worker = scope.Worker.new(js.URL.createObjectURL(blob))
     return until(worker, "message")
 

@@ -1,7 +1,5 @@
 """A tool call and its result as one card."""
 
-import re
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,6 +12,7 @@ from ..markdown.lazy import Answers
 from ..nodes import Node, Nodes, element, label
 from ..tables import table_of
 from .approval import render_steps
+from .code import codes_so_far, render_code
 from .escaped_json import as_json, exact_json, exact_line
 from .outputs import render_output
 
@@ -80,10 +79,17 @@ def _code_of(call: ToolCallBlock) -> str | None:
     return code if isinstance(code, str) else None
 
 
-def render_code(code: str, render: Callable[[str], Nodes]) -> Node:
-    """Highlighted, as it would be in an answer."""
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code))])
-    return element("div", *render(f"{fence}python\n{code.strip()}\n{fence}"), class_="markdown")
+def render_unfinished_code(arguments: str, answers: Answers) -> Nodes:
+    """A card for each call to `run_python` that the model is still writing."""
+    summary = element("summary", element("#tool", name=RUN_PYTHON))
+    part = "message tool-call-block streaming-message"
+    return tuple(
+        element(
+            "details", summary, render_code(code, answers), class_="step", part=part, open="open"
+        )
+        for code in codes_so_far(arguments)
+        if code.strip()
+    )
 
 
 def _details(card: Card, answers: Answers) -> Node:
@@ -92,7 +98,7 @@ def _details(card: Card, answers: Answers) -> Node:
     preview = "" if card.facts.steps else preview
     if code := _code_of(call):
         preview = " ".join(code[: 2 * _PREVIEW_CHARACTERS].split())
-        arguments = render_code(code, answers.finished)
+        arguments = render_code(code, answers)
     else:
         exact = element("pre", *exact_json(call.input), tabindex="0", dir="ltr")
         arguments = _section("arguments", exact) if call.input else ""

@@ -17,7 +17,7 @@ from ...protocol.messages import (
 from ...tasks import logger
 from ..markdown.lazy import Answers
 from ..nodes import Node, Nodes, element, label
-from .cards import Card, render_card, render_result
+from .cards import Card, render_card, render_result, render_unfinished_code
 from .files import render_file, with_file_links
 
 _BLOCK = "message content-block"
@@ -111,7 +111,7 @@ def render_reply(reply: StreamingAssistant, answers: Answers) -> Nodes:
     if answering:
         part = "message assistant-message streaming-message"
         nodes.append(_with_cursor(_answer(answers.growing, reply.content, part)))
-    return tuple(nodes)
+    return (*nodes, *render_unfinished_code(reply.code_arguments or "", answers))
 
 
 def _with_cursor(node: Node) -> Node:

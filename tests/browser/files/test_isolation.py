@@ -115,7 +115,7 @@ def test_behind_the_manuals_nginx_not_even_a_report_of_a_violation_has_the_codes
     changes = {
         "https://ai.example.com": model.url.removesuffix("/v1"),
         "trusted-types pywidget": f"trusted-types pywidget; report-uri {site.url}/violation",
-        "default-src 'self';": f"default-src 'self'; {example('files', 'worker-src').strip()}",
+        "default-src 'self';": "default-src 'self'; " + example("files", "worker-src").strip(),
     }
     settings = example("deployment", "gzip on", {"/srv/www": str(tmp_path)})
     with nginx(settings + example("deployment", "add_header", changes)) as url:

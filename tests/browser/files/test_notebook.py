@@ -4,7 +4,9 @@ import io
 
 from openpyxl import load_workbook
 from playwright.sync_api import expect
+from support.agent import sse
 from support.files import SALES, THE_TOTALS, TOTALS, file
+from support.http import Gate
 from support.model import Call
 
 RESTARTED = (
@@ -89,6 +91,26 @@ Chart("Totals", db.execute("select region, sum(amount) as total from sales group
     assert chat.run(look, overwrite, "1")[::2] == [f"{RESTARTED}\n{there % False}", "1"]
     expect(chat.button("Download my totals.xlsx")).to_have_count(2)
     assert chat.downloaded(link.click) == (name, data)
+
+
+def test_the_code_shows_highlighted_while_the_model_writes_it(visit, model):
+    def piece(arguments, **call):
+        function = {"arguments": arguments, **({"name": "run_python"} if call else {})}
+        delta = {"tool_calls": [{"index": 0, "function": function, **call}]}
+        return sse({"choices": [{"delta": delta}]}).encode()
+
+    chat, gate = visit(), Gate()
+    start = piece('{"code": "import math\\nlen(\\"caf\\u00', id="call-a")
+    end = sse({"choices": [{"delta": {}, "finish_reason": "tool_calls"}]}).encode()
+    model.will([start, gate, piece('e9\\")"}'), end], "Four.")
+    chat.send("Count")
+    expect(code := chat.part("tool-call-block").locator("code")).to_have_text(
+        'import math\nlen("caf'
+    )
+    expect(code.locator("span").get_by_text("import", exact=True)).to_be_visible()
+    chat.until_turn_ends(gate.open)
+    expect(code).to_have_text('import math\nlen("café")')
+    assert model.requests[-1].json["messages"][-1]["content"] == "4"
 
 
 def test_a_querys_table_is_paged_and_sorted(visit):

@@ -27,7 +27,6 @@ const Heading = ({ name, detail }: { name: string; detail: ComponentChild }) => 
 const Profile = ({ texts, profile }: Props & { profile: ComponentChild }) => (
   <>
     <p class="caption">{texts.fileProfile}</p>
-    {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it. */}
     <pre tabindex={0} dir="auto">
       {profile}
     </pre>

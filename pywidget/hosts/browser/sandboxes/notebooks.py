@@ -161,9 +161,8 @@ class Notebooks:
     def end(self, conversation_id: str | None) -> None:
         """Frees what a deleted conversation's notebook holds. None is for all that are at rest."""
         for each in self._open:
-            if (conversation_id and each.writer.is_named(conversation_id)) or not (
-                conversation_id or each.writer in self._turns
-            ):
+            at_rest = each.writer not in self._turns
+            if each.writer.is_named(conversation_id) if conversation_id else at_rest:
                 each.sandbox.end()
         self._open = [each for each in self._open if not each.sandbox.has_ended]
 
