@@ -37,7 +37,7 @@ def ask_your_spreadsheet(page: Page) -> None:
     expect(page.locator("canvas[style*=width]")).to_be_visible()
 
 
-PICTURES = {"screenshot": (demo, 1440, 1020), "spreadsheet": (ask_your_spreadsheet, 1112, 880)}
+PICTURES = {"screenshot": (demo, 1440, 1020), "spreadsheet": (ask_your_spreadsheet, 1112, 870)}
 
 
 def main() -> None:

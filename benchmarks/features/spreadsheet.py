@@ -25,6 +25,7 @@ from ..harness.published import PACKAGES
 
 _SQL = "select region, round(sum(units * price), 2) from orders group by 1 order by 1"
 _CALLS = 21
+_MEGABYTES = 5, 50
 _LINEAR = Target("at most 10 times", ratio=10)
 
 Totals = list[tuple[str, float]]
@@ -139,7 +140,7 @@ def by_size(lab: Lab) -> Readings:
     duration = Figure("From attaching a CSV file to a grouped total", target=_LINEAR)
     memory = Figure("The browser's peak memory, above that at rest", "MB", _LINEAR)
     longest = Figure("The page's longest task", target=Target("at most 50 ms", value=50))
-    for megabytes in (5, 50):
+    for megabytes in _MEGABYTES:
         side, orders = f"{megabytes} MB", _orders(lab.new_folder(), megabytes)
         for _ in lab.runs:
             with lab.started(page) as tab:

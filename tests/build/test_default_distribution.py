@@ -1,6 +1,7 @@
 """Pyodide's own distribution as the default source. A mirror takes the place of its site."""
 
 import json
+from uuid import uuid4
 
 import pytest
 from support.http import static_host
@@ -16,8 +17,8 @@ from builder.toolchain import get_toolchain
 def test_it_is_used_for_what_the_index_lacks_and_by_the_pinned_hashes(
     project, tmp_path, monkeypatch
 ):
-    # The path makes bytes that no earlier run has left in the cache.
-    module = f"# {tmp_path}"
+    # Bytes that no earlier run has left in the cache.
+    module = f"# {uuid4()}"
     # The index has psycopg2-binary only for other platforms, as it has pandas.
     mirror = stand_in_distribution(
         tmp_path / "mirror",
@@ -40,13 +41,14 @@ def test_it_is_used_for_what_the_index_lacks_and_by_the_pinned_hashes(
         assert locked("six") == {"six": "index"}
 
         [wheel] = mirror.glob("pq-*")
-        content = wheel.read_bytes()
+        content, source = wheel.read_bytes(), distribution.Distribution(get_toolchain(), loaded)
+        [package] = source.with_dependencies(["pq"], ())
         wheel.unlink()
         with pytest.raises(BuildError, match=r"pq-1\.0.*set it to use a mirror.*404"):
-            locked("psycopg2-binary")
+            source.fetch(package)
         wheel.write_bytes(content + b" ")
         with pytest.raises(BuildError, match="other bytes than expected"):
-            locked("psycopg2-binary")
+            source.fetch(package)
         wheel.write_bytes(content)
         assert locked("psycopg2-binary") == {"psycopg2-binary": "pyodide", "pq": "pyodide"}
     assert "://" not in (folder / "pywidget.lock").read_text()
