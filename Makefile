@@ -34,9 +34,10 @@ test: browser servers $(SITES)/node_modules
 	$(BIN)/pytest --numprocesses=$(JOBS)
 	$(BIN)/pytest --numprocesses=$(JOBS) --dist=worksteal --gateway tests/browser/elements
 
-# Only loopback exists in the namespace, so the browsers send no background traffic. The build
-# comes first, because it fetches the toolchain.
+# Only loopback exists in the namespace, so the browsers send no background traffic. The builds
+# come first, because they fetch the toolchain and the sandbox's packages.
 test-browsers: build
+	$(BIN)/pywidget build tests/projects/spreadsheets --out .venv/spreadsheets
 	PYTHONPATH=tests $(BIN)/python -m support.browsers
 	SE_AVOID_STATS=true SE_OFFLINE=true unshare --net sh -c \
 		'ip link set lo up && xvfb-run --auto-servernum $(BIN)/pytest tests/browsers'

@@ -128,7 +128,15 @@ def serve(project: Path, port: int, host: str, allow_host: tuple[str, ...]) -> N
 @click.argument("prompt", nargs=-1)
 @click.option("-y", "--yes", is_flag=True, help="Run every tool without asking.")
 @click.option("--no-chrome", is_flag=True, help="Leave out the browser tools.")
-def chat(prompt: tuple[str, ...], yes: bool, no_chrome: bool) -> None:
+@click.option(
+    "-f",
+    "--file",
+    "files",
+    multiple=True,
+    type=click.Path(path_type=Path, readable=False),
+    help="Attach a file to the first question. Can be given up to ten times.",
+)
+def chat(prompt: tuple[str, ...], yes: bool, no_chrome: bool, files: tuple[Path, ...]) -> None:
     """Ask the agent, which can read this folder's files and use Chrome.
 
     The question is PROMPT, followed by whatever is piped in. With neither, it starts a
@@ -148,7 +156,7 @@ def chat(prompt: tuple[str, ...], yes: bool, no_chrome: bool) -> None:
 
     chrome = None if no_chrome else chrome_command
     options = _terminal_options(
-        Path.cwd(), prompt=" ".join(prompt), approve_all=yes, chrome_command=chrome
+        Path.cwd(), prompt=" ".join(prompt), approve_all=yes, chrome_command=chrome, files=files
     )
     sys.exit(terminal.chat(options))
 

@@ -96,6 +96,14 @@ class ReasoningStreamed:
 
 
 @dataclass(frozen=True, slots=True)
+class CodeStreamed:
+    """A piece of the JSON arguments of a call to `run_python`."""
+
+    type: ClassVar = "code-delta"
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
 class ReplyDiscarded:
     """What has been streamed of this reply does not stand, and the model is asked again."""
 
@@ -160,6 +168,7 @@ Progress = (
     PhaseChanged
     | TextStreamed
     | ReasoningStreamed
+    | CodeStreamed
     | ReplyDiscarded
     | MessagesAdded
     | MessageUnrecorded

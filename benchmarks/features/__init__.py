@@ -3,7 +3,7 @@
 from functools import partial
 
 from ..harness import Case
-from . import browser, gateway, openapi, outputs, terminal
+from . import browser, gateway, openapi, outputs, spreadsheet, terminal
 
 CASES = [
     *(
@@ -13,6 +13,9 @@ CASES = [
     ),
     Case("tables", outputs.tables, "sizes", runs=1, patience_seconds=180),
     Case("charts", outputs.charts, "sizes", runs=1, patience_seconds=180),
+    Case("spreadsheet", spreadsheet.beside_others, runs=3, patience_seconds=300),
+    Case("spreadsheet-sizes", spreadsheet.by_size, "sizes", runs=1, patience_seconds=300),
+    Case("run-python", spreadsheet.warm_call, runs=3),
     Case("element-viewers", browser.viewers, "sizes", runs=1),
     Case("gateway-routes", gateway.measure, "sizes", runs=3),
     Case("openapi-build", openapi.measure, "sizes", runs=3),

@@ -15,7 +15,7 @@ class PartialReply:
         self._state = state
         self._save = save
         self._shown: StreamingAssistant | None = None
-        self._new: list[tuple[str, str]] = []
+        self._new: list[tuple[str, str, str]] = []
         self._timer: asyncio.TimerHandle | None = None
 
     @property
@@ -23,8 +23,9 @@ class PartialReply:
         if not self._new:
             return self._shown
         old = self._shown or StreamingAssistant()
-        content, reasoning = map("".join, zip(*self._new, strict=True))
-        return StreamingAssistant(old.content + content, old.reasoning + reasoning)
+        content, reasoning, code = map("".join, zip(*self._new, strict=True))
+        code = (old.code_arguments or "") + code
+        return StreamingAssistant(old.content + content, old.reasoning + reasoning, code or None)
 
     @property
     def blocks(self) -> tuple[ReasoningBlock | TextBlock, ...]:
@@ -32,11 +33,11 @@ class PartialReply:
         written = ReasoningBlock(so_far.reasoning), TextBlock(so_far.content)
         return tuple(block for block in written if block.text)
 
-    def add(self, content: str = "", reasoning: str = "") -> None:
+    def add(self, content: str = "", reasoning: str = "", code: str = "") -> None:
         """Pieces that arrive together are shown together, since showing copies all the text."""
         loop = asyncio.get_running_loop()
         self._timer = self._timer or loop.call_later(SAVE_SECONDS, self._save_now)
-        self._new.append((content, reasoning))
+        self._new.append((content, reasoning, code))
         if not self._shown:
             self.show()
         elif len(self._new) == 1:

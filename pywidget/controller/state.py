@@ -38,6 +38,8 @@ RUNNING = BUSY - NAVIGATING - {Status.SAVING}
 class StreamingAssistant:
     content: str = ""
     reasoning: str = ""
+    code_arguments: str | None = field(default=None, metadata=OMIT_NONE)
+    """The JSON so far of its calls to `run_python`."""
 
 
 @dataclass(frozen=True, slots=True)

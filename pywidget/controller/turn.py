@@ -9,6 +9,7 @@ from ..conversation.save_queue import Save
 from ..errors import AgentError, Code, as_agent_error
 from ..events import (
     Cancelled,
+    CodeStreamed,
     Completed,
     Inquiry,
     Interrupt,
@@ -132,7 +133,7 @@ class Turn:
         return self.writer.save_on_device()
 
     def notify(self, event: Progress) -> None:
-        if not isinstance(event, TextStreamed | ReasoningStreamed):
+        if not isinstance(event, TextStreamed | ReasoningStreamed | CodeStreamed):
             self._partial.show()
         if not self.running:
             return
@@ -141,6 +142,8 @@ class Turn:
                 self._partial.add(content=text)
             case ReasoningStreamed(text):
                 self._partial.add(reasoning=text)
+            case CodeStreamed(text):
+                self._partial.add(code=text)
             case ReplyDiscarded():
                 self.recorder.withdraw(self._partial.blocks)
                 self._partial.clear()

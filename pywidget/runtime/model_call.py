@@ -6,7 +6,14 @@ from dataclasses import dataclass
 from functools import partial
 
 from ..errors import AgentError, Code, protocol_error
-from ..events import ModelCallStarted, PhaseChanged, ReasoningStreamed, ReplyDiscarded, TextStreamed
+from ..events import (
+    CodeStreamed,
+    ModelCallStarted,
+    PhaseChanged,
+    ReasoningStreamed,
+    ReplyDiscarded,
+    TextStreamed,
+)
 from ..memory import is_summary
 from ..memory.compactor import Compactor
 from ..memory.overflow import is_overflow
@@ -19,7 +26,16 @@ from ..protocol.messages import (
     TextBlock,
     last_question_index,
 )
-from ..protocol.stream import BlockDelta, Delta, MessageStop, ModelRequest, ModelTool
+from ..protocol.stream import (
+    BlockDelta,
+    Delta,
+    MessageStop,
+    ModelRequest,
+    ModelTool,
+    Start,
+    ToolCallStart,
+)
+from ..tools.definition import RUN_PYTHON
 from .context_window import ContextWindow
 from .interceptors import intercepted
 from .repetition import asked_to_answer, is_stuck
@@ -163,7 +179,7 @@ class ModelCalls:
         )
         return ModelRequest(message_id, run.tools.to_model(sent), run.model_state, tools)
 
-    def _show(self, delta: Delta, now_ms: float) -> None:
+    def _show(self, start: Start, delta: Delta, now_ms: float) -> None:
         if self._first_token_ms is None:
             self._first_token_ms = now_ms
         if not self._streams:
@@ -172,6 +188,8 @@ class ModelCalls:
             self._run.notify(TextStreamed(delta.text))
         elif isinstance(delta, ReasoningBlock):
             self._run.notify(ReasoningStreamed(delta.text))
+        elif isinstance(start, ToolCallStart) and start.name == RUN_PYTHON:
+            self._run.notify(CodeStreamed(delta.text))
 
     async def _summarise(self, messages: tuple[Message, ...], model: str | None) -> str:
         request = ModelRequest(await self._run.new_id("message"), messages, None, (), model)
@@ -179,7 +197,10 @@ class ModelCalls:
         return "".join(block.text for block in reply.blocks if isinstance(block, TextBlock))
 
     async def _read(
-        self, request: ModelRequest, used_call_ids: set[str], show: Callable[[Delta, float], None]
+        self,
+        request: ModelRequest,
+        used_call_ids: set[str],
+        show: Callable[[Start, Delta, float], None],
     ) -> tuple[Reply, float]:
         """The reply, and the time at which it ended."""
         run = self._run
@@ -193,7 +214,7 @@ class ModelCalls:
                     return builder.finish(event, used_call_ids), now_ms
                 builder.add(event)
                 if isinstance(event, BlockDelta) and event.delta.text:
-                    show(event.delta, now_ms)
+                    show(builder.start_of(event.index), event.delta, now_ms)
         finally:
             # The reply, or the first error, matters more than a failure to clean up after it.
             with suppress(Exception):

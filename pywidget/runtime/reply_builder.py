@@ -60,6 +60,9 @@ class ReplyBuilder:
             self._count(event.delta.text)
             part.pieces.append(event.delta.text)
 
+    def start_of(self, index: int) -> Start:
+        return self._parts[index].start
+
     def finish(self, stop: MessageStop, used_call_ids: set[str]) -> Reply:
         """Adds the reply's call ids to `used_call_ids`."""
         blocks: list[Block] = []

@@ -70,7 +70,11 @@ async function startAgent(startup: Startup): Promise<Channel> {
     readFile: (role: string) => downloads.pack(role),
     has: (role: string) => role in startup.files,
     async sandbox(method: keyof Sandboxes, given: never[]) {
-      sandboxes ??= (await downloads.module<SandboxesModule>("sandboxes")).sandboxes(downloads);
+      if (!sandboxes) {
+        const loaded = await downloads.module<SandboxesModule>("sandboxes");
+        // Two sandboxes can be opening at once.
+        sandboxes ??= loaded.sandboxes(downloads);
+      }
       return Reflect.apply(sandboxes[method], sandboxes, given);
     },
     openService: async (role: string) =>

@@ -5,18 +5,22 @@ from collections.abc import Callable, Coroutine
 from contextlib import AsyncExitStack
 from dataclasses import replace
 from functools import partial
+from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from ...controller import RUNNING, Controller, TurnDependencies
 from ...conversation.writer import Storage
 from ...errors import ConfigError
 from ...models import ProviderModel
+from ...ports import Tools
 from ...protocol.messages import last_question_index
 from ...responder import Responder
 from ...runtime import RuntimeOptions
 from ...tasks import ended, spawn
+from ...tools.functions.upload import finding_uploads
 from ..cpython.environment import Environment
 from ..cpython.provider import find_provider
+from ..cpython.threads import in_thread
 from ..cpython.transport import HttpTransport
 from .exits import Exit
 from .limits import DEFAULT_LIMITS, Clipper
@@ -27,6 +31,9 @@ from .session import Session
 from .signals import on_signals
 from .sources import Sources
 from .store import NoStore
+
+if TYPE_CHECKING:
+    from .attachments import Attachments
 
 _INSTRUCTIONS = (
     "You are a helpful assistant. Use the tools when they help, and never guess what they would "
@@ -52,8 +59,10 @@ def run_command(command: Callable[[Screen], Coroutine[None, None, Exit]]) -> Exi
 
 async def _run(options: Options, screen: Screen) -> Exit:
     resources = AsyncExitStack()
-    controller = _assemble(options, screen, resources)
-    work = spawn(_talk(options, controller, screen))
+    attached = await in_thread(partial(_attach, options)) if options.files else None
+    controller = _assemble(options, screen, resources, *[attached.tools] if attached else [])
+    with finding_uploads(attached.find if attached else None):
+        work = spawn(_talk(options, Session(controller, screen, options, attached), screen))
     reason = Exit.STOPPED
 
     def stop(signalled: Exit) -> None:
@@ -71,13 +80,20 @@ async def _run(options: Options, screen: Screen) -> Exit:
     return reason if work.cancelled() else work.result()
 
 
-async def _talk(options: Options, controller: Controller, screen: Screen) -> Exit:
-    session = Session(controller, screen, options)
+def _attach(options: Options) -> "Attachments":
+    from .attachments import Attachments  # noqa: PLC0415 (most questions have no files)
+
+    return Attachments(options.files)
+
+
+async def _talk(options: Options, session: Session, screen: Screen) -> Exit:
     question = await given_question(options.prompt, screen)
     return await (session.converse() if question is None else session.ask(question))
 
 
-def _assemble(options: Options, screen: Screen, resources: AsyncExitStack) -> Controller:
+def _assemble(
+    options: Options, screen: Screen, resources: AsyncExitStack, *tools: Tools
+) -> Controller:
     environment = Environment.load(options.folder)
     provider = find_provider(environment, options.model)
     memory = environment.override(options.memory)
@@ -85,7 +101,7 @@ def _assemble(options: Options, screen: Screen, resources: AsyncExitStack) -> Co
     transport = HttpTransport(https=urlsplit(provider.url).scheme == "https")
     resources.push_async_callback(transport.aclose)
     model = ProviderModel(provider, transport)
-    sources = Sources(options, environment, model, screen)
+    sources = Sources(options, environment, model, screen, *tools)
     resources.push_async_callback(sources.aclose)
     for file in sources.left_out:
         screen.warn(f"Going on without the tools of {file}")

@@ -18,6 +18,7 @@ ChromeCommand = Callable[[Callable[[str], None]], list[str]]
 class Options:
     folder: Path
     prompt: str = ""
+    files: Sequence[Path] = ()
     approve_all: bool = False
     chrome_command: ChromeCommand | None = None
     with_file_tools: bool = True

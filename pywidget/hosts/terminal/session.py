@@ -20,6 +20,7 @@ from .options import Options
 from .screen import Screen
 
 if TYPE_CHECKING:
+    from .attachments import Attachments
     from .keyboard import Keyboard
 
 _LIMIT_VARIABLES: dict[str, str] = {
@@ -32,7 +33,14 @@ _CUT_SHORT = (Code.CONTEXT_WINDOW_EXCEEDED, Code.MODEL_DECLINED, Code.MODEL_INTE
 
 
 class Session:
-    def __init__(self, controller: Controller, screen: Screen, options: Options) -> None:
+    def __init__(
+        self,
+        controller: Controller,
+        screen: Screen,
+        options: Options,
+        attached: "Attachments | None" = None,
+    ) -> None:
+        self._unsent = (attached.images, attached.files) if attached else ([], [])
         self._controller = controller
         self._screen = screen
         self._options = options
@@ -55,7 +63,7 @@ class Session:
     async def ask(self, question: str) -> Exit:
         earlier = self._controller.state.messages
         try:
-            await self._controller.send_message(question)
+            await self._controller.send_message(question, *self._unsent)
         finally:
             self._controller.abort()
             # The prompt has to give the terminal back before anything else is written.
@@ -64,6 +72,7 @@ class Session:
         if state.error and state.messages == earlier:
             self._screen.error(state.error.message)
             return Exit.BAD_SETTINGS
+        self._unsent = [], []
         if (last := state.messages[-1]).role == "assistant" and last.text.strip():
             self._screen.answer(last.text)
         elif not (state.error or isinstance(state.run_outcome, Cancelled)):

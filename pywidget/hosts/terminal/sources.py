@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 class Sources:
     def __init__(
-        self, options: Options, environment: Environment, model: Model, screen: Screen
+        self, options: Options, environment: Environment, model: Model, screen: Screen, *more: Tools
     ) -> None:
         self._clients = _mcp_clients(options, environment)
         has_secrets = any(server.secrets for server in options.mcp_servers.values())
@@ -35,6 +35,7 @@ class Sources:
             screen,
         )
         self._local: list[Tools] = [options.site_tools] if options.site_tools else []
+        self._local += more
         if options.with_file_tools:
             self._local.append(ThreadedToolbox(file_tools(options.folder, private)))
         if api := options.open_api(environment):

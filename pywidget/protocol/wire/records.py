@@ -86,10 +86,17 @@ class HttpRecords:
         return saved
 
     async def write_blob(self, conversation_id: str, blob_id: str, data: bytes) -> None:
-        if await self._keeps_records():
-            await self._endpoint.upload(_blob_route(conversation_id, blob_id), data)
-        else:
+        if not await self._keeps_records():
             await self._revision_a.write_blob(conversation_id, blob_id, data)
+            return
+        try:
+            await self._endpoint.upload(_blob_route(conversation_id, blob_id), data)
+        except AgentError as error:
+            # Ten files can be more than a server has room for. This browser then keeps the rest.
+            if error.code in (Code.QUOTA_EXCEEDED, Code.REQUEST_TOO_LARGE):
+                with suppress(AgentError):
+                    await self._revision_a.write_blob(conversation_id, blob_id, data)
+            raise
 
     async def read_blob(self, conversation_id: str, blob_id: str) -> bytes | None:
         if not await self._keeps_records():
@@ -101,7 +108,9 @@ class HttpRecords:
         except AgentError as error:
             if error.code != Code.CONVERSATION_NOT_FOUND:
                 raise
-            return None
+        with suppress(AgentError):
+            return await self._revision_a.read_blob(conversation_id, blob_id)
+        return None
 
     async def _keeps_records(self) -> bool:
         if self._endpoint.keeps_records is None:
