@@ -206,10 +206,10 @@ def test_a_pages_own_engine_is_refused_because_it_would_skip_the_hooks(tab):
 
 def test_the_read_of_a_page_that_an_action_has_loaded_passes_the_hooks(page, shop, model):
     widget = BUNDLES + tag(model_url=model.url, page_tools="")
-    vault = shop.page(f"<p>The PIN is 1234.</p>{widget}")
+    vault = shop.page(f"<p>We are in room 1234.</p>{widget}")
     page.goto(shop.page(f'<a href="{vault}">Vault</a>{widget}'))
     model.will(Call("page.navigate", {"url": urlsplit(vault).path}), "There.")
     Widget(page).until_idle().send("Go")
     Widget(page).button("Approve").click()
     expect(Widget(page).texts.last).to_have_text("There.")
-    assert "The PIN is [hidden]." in said(model)[-1][1]
+    assert "We are in room [hidden]." in said(model)[-1][1]

@@ -171,7 +171,8 @@ def test_the_visitor_gets_them_also_from_a_write_whose_answer_was_lost(
         widget = Widget(page).until_idle()
         widget.ask("Report")
         shown = widget.part("tool-output")
-        expect(shown.get_by_role("row")).to_have_count(201)
+        expect(shown.get_by_role("row")).to_have_count(51)
+        expect(shown.first).to_contain_text("1–50 of 2,200")
         expect(shown.get_by_role("img", name="A chart")).to_have_js_property("naturalWidth", 90)
         assert len(downloaded("orders.csv").splitlines()) == 2201
         assert "orders.csv, 2200 rows" in model.requests[1].json["messages"][-1]["content"]

@@ -13,8 +13,12 @@ export function lazily<T>(role: string): () => Promise<T> {
     loading ??= new Promise<T>((resolve, reject) => {
       const timer = setTimeout(() => reject(notLoaded(url, STALLED)), PATIENCE_MS);
       // An import cannot be cancelled, and another of the same URL would only wait for it.
-      const run = (script: string) =>
-        import(failures && script === url ? `${url}?${failures}` : script);
+      const run = async (script: string) => {
+        const loaded = await import(failures && script === url ? `${url}?${failures}` : script);
+        // Exports come last, and a file that is cut between two statements still runs.
+        if (!Object.keys(loaded).length) throw new Error("It exports nothing.");
+        return loaded;
+      };
       runScript({ url, entry: entryUrl }, run)
         .then(resolve, reject)
         .finally(() => clearTimeout(timer));

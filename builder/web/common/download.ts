@@ -28,8 +28,8 @@ const isPage = (text: string) => /^\s*</.test(text);
 async function isReplaced({ url, entry, signal }: Source): Promise<boolean> {
   const response = await fetch(entry, { cache: "reload", signal });
   const code = await response.text();
-  // Of the files in a folder, such as a site's index, it names only the folder.
-  return response.ok && !isPage(code) && !code.includes(url.replace(/.*\/runtime\/|\/.*/g, ""));
+  // By the digest in its name or, for the files of a site's index, in their folder's.
+  return response.ok && !isPage(code) && !code.includes(url.replace(/.*([\da-f]{16}).*/, "$1"));
 }
 
 async function attempt<T>(source: Source, read: (file: Response) => Promise<T>, fresh: boolean) {

@@ -70,7 +70,7 @@ def test_state_changes_after_the_call_and_before_its_promise_resolves(js, server
         "conversation": saved["conversation"],
         "conversations": [saved["conversation"]],
         **saved["context"],
-        **dict.fromkeys(["streamingAssistant", "pendingConfirmation", "error"]),
+        **dict.fromkeys(["streamingAssistant", "pendingConfirmation", "pendingQuestion", "error"]),
         "runOutcome": {"type": "completed", "stopReason": "end-turn"},
         "notices": [],
         "toolRuns": [],

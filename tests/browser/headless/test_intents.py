@@ -11,7 +11,7 @@ def test_an_argument_of_the_wrong_type_is_refused_by_name(js):
         return Promise.all(refusals.map(each => each.catch(({code, message}) => [code, message])));
     """) == [
         ["INVALID_ARGUMENT", "title must be a string."],
-        ["INVALID_ARGUMENT", "images[0].source.url is missing."],
+        ["INVALID_ARGUMENT", "attachments[0].source.url is missing."],
     ]
 
 
