@@ -116,6 +116,8 @@ export const addTools = (names) =>
     for (const name of names) agent.registerTool(doubler(name));
   });
 
+export const durations = () => agent.controller.getState().toolRuns.map((run) => run.durationMs);
+
 export const unmount = () => agent.remove();
 
 export async function deleteAll() {

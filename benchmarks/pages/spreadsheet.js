@@ -3,7 +3,7 @@
 import { ask } from "./element.js";
 import { timed, until } from "./kit.js";
 
-export { ask, start } from "./element.js";
+export { ask, durations, start } from "./element.js";
 
 const root = () => document.querySelector("patchbridge-agent").shadowRoot;
 

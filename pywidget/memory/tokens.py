@@ -16,6 +16,8 @@ IMAGE_TOKENS = 1_000
 _CJK = re.compile(
     "[\u1100-\u11ff\u2e80-\u9fff\uac00-\ud7af\uf900-\ufaff\uff00-\uffef\U00020000-\U0003ffff]+"
 )
+# `json.dumps` with an option makes a new encoder each time.
+_as_json = json.JSONEncoder(ensure_ascii=False).encode
 _WORD = re.compile(r"\w\S*")
 
 
@@ -26,7 +28,7 @@ def estimate(text: str) -> int:
 
 
 def estimate_json(value: object) -> int:
-    return estimate(json.dumps(value, ensure_ascii=False))
+    return estimate(_as_json(value))
 
 
 def estimate_message(message: Message) -> int:

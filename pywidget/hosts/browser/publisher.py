@@ -79,7 +79,7 @@ class Publisher:
     def __call__(self, state: AgentState) -> None:
         if state.status in RUNNING and self._latest.status not in RUNNING:
             self._load_additions()
-        if self._due and _stage(self._due[-1]) == _stage(state):
+        if self._due and (_stage(self._due[-1]) == _stage(state) or self._due_is_no_news):
             self._due[-1] = state
         elif not self._due and _only_more_text(self._latest, state):
             self._latest = state
@@ -89,6 +89,12 @@ class Publisher:
         else:
             self._due.append(state)
             self._page.bridge.defer(lambda: self._show(self._due.pop(0)))
+
+    @property
+    def _due_is_no_news(self) -> bool:
+        """Whether the newest state that waits only ends a stage which subscribers have seen."""
+        before, newest = (self._latest, *self._due)[-2:]
+        return _is_between_steps(newest) and _stage(before) == _stage(newest)
 
     def _show(self, state: AgentState) -> None:
         self._latest = state
