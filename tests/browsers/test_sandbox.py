@@ -45,13 +45,19 @@ def run(shown, model):
 
 
 def test_the_browser_lets_the_code_reach_nothing(driver, run, model, files_build, tmp_path):
+    # WebKit lets a frame that has no origin make caches, which neither the page nor a later
+    # sandbox may see. A real build's worker removes `caches` as well.
+    left = [] if driver.name == "firefox" else ["caches"]
     dist = with_only_the_policy(files_build, tmp_path / "dist")
     with serving(site := Site(dist)) as site.url, serving(cdn := Site(dist)) as cdn.url:
         cdn.headers = {"Access-Control-Allow-Origin": "*"}
         for script in (SCRIPT, SCRIPT.replace('"/ai', f'"{cdn.url}/ai')):
             driver.get(site.page(script + tag(model_url=model.url)))
             driver.execute_script(LISTEN)
-            assert run(reaching_for(f"{site.url}/", f"{cdn.url}/"))[0].endswith("'null []'")
+            driver.execute_script("return caches.open('site').then(() => null)")
+            [usable] = run(reaching_for(f"{site.url}/", f"{cdn.url}/"))
+            assert usable.endswith(repr(f"null {left}"))
+            assert driver.execute_script("return caches.keys()") == ["site"]
             assert driver.execute_script("return heard") == []
     assert [path for path in site.paths + cdn.paths if "reached" in path] == []
 
@@ -60,11 +66,14 @@ def test_under_a_policy_files_outlast_a_stop_and_no_report_has_the_codes_words(
     driver, shown, run, model, files_build
 ):
     reports = []
-    policy = (
-        "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; worker-src 'self' blob:; "
-        f"connect-src 'self' {model.url.removesuffix('/v1')}; report-uri /violation"
-    )
     with serving(site := Site(files_build)) as site.url, serving(other := Site(None)) as other.url:
+        # To WebKit, 'self' means nothing in a frame that has no origin.
+        named = "" if driver.name == "firefox" else site.url
+        policy = (
+            f"default-src 'self'; script-src 'self' {named} 'wasm-unsafe-eval'; "
+            f"worker-src 'self' blob:; connect-src 'self' {model.url.removesuffix('/v1')}; "
+            "report-uri /violation"
+        )
         site.headers = {"Content-Security-Policy": policy, "X-Frame-Options": "DENY"}
         site.overrides["/violation"] = lambda request: reports.append(request.body.decode())
         driver.get(site.page(SCRIPT + tag(model_url=model.url), headers=site.headers))

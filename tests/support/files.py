@@ -57,8 +57,13 @@ def with_only_the_policy(build, out):
     keep = b"""self.kept = Object.create(null);
         for (const name of ["XMLHttpRequest", "WebSocket", "EventSource", "FontFace", "Worker"])
           kept[name] = self[name];
-        Object.assign(kept, {fetch: fetch.bind(self), eval});
-        try { kept.caches = caches } catch {};"""
+        // WebKit's own errors have no stack, and Pyodide never wakes a task that awaits one.
+        kept.plain = (call) => (...given) => call(...given).catch((e) => { throw new Error(e) });
+        Object.assign(kept, {fetch: kept.plain(fetch.bind(self)), eval});
+        try {
+          const [open, keys] = [caches.open, caches.keys].map((f) => kept.plain(f.bind(caches)));
+          kept.caches = {open, keys};
+        } catch {};"""
     script.write_bytes(gzip.compress(keep + gzip.decompress(script.read_bytes())))
     return out
 
@@ -92,6 +97,9 @@ def until(target, event):
 def imported(url):
     return from_another_worker(f"(async () => importScripts('{{url}}'))()")
 
+async def first_cache():
+    return (await scope.caches.keys())[0]
+
 async def works(attempt):
     try:
         result = attempt()
@@ -121,7 +129,8 @@ usable = [
 ]
 others = {{
     "database": lambda: js.indexedDB.open("pywidget"),
-    "caches": lambda: scope.caches.keys(),
+    "another's cache": first_cache,
+    "caches": lambda: scope.caches.open("reached"),
     "folder": lambda: js.navigator.storage.getDirectory(),
     "cookies": lambda: js.cookieStore.getAll(),
     "local": lambda: js.localStorage,

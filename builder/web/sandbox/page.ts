@@ -63,7 +63,9 @@ export async function openFrame(
       if (await starts(frame)) return frame.contentWindow?.postMessage(null, "*", ports);
       frame.remove();
     }
-    control.postMessage(`${url} did not run in a sandboxed frame. Check the file, and script-src.`);
+    control.postMessage(
+      `${url} did not run in a sandboxed frame. Check the file, and that script-src names its origin.`,
+    );
   } catch (cause) {
     control.postMessage(`its frame cannot be made. (${cause})`);
   }
