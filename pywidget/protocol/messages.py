@@ -173,7 +173,11 @@ def results_in(messages: Iterable[Message]) -> Iterator[ToolResultBlock]:
 
 def last_question_index(messages: tuple[Message, ...]) -> int:
     """Where the latest turn begins; 0 when there is no question at all."""
-    return next((i for i in reversed(range(len(messages))) if messages[i].role == "user"), 0)
+    for index in reversed(range(len(messages))):
+        # In a request, the reason for sending an answer back has the user's role too.
+        if messages[index].role == "user" and not isinstance(messages[index], FeedbackMessage):
+            return index
+    return 0
 
 
 @dataclass(frozen=True, slots=True)

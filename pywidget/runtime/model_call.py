@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from ..errors import AgentError, Code, protocol_error
@@ -174,7 +174,7 @@ class ModelCalls:
             messages, tools = asked_to_answer(messages), tools if self._always_offers_tools else ()
         sent = tuple(
             # It quotes results, which must not gain the system role's trust.
-            Message(each.id, "user", each.blocks) if isinstance(each, ReminderMessage) else each
+            replace(each, role="user") if isinstance(each, ReminderMessage) else each
             for each in run.options.asides.added_to(messages)
         )
         return ModelRequest(message_id, run.tools.to_model(sent), run.model_state, tools)

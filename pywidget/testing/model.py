@@ -10,7 +10,6 @@ from typing import Any
 from ..errors import AgentError, Code
 from ..ports import ModelStream
 from ..protocol.messages import (
-    FeedbackMessage,
     ReasoningBlock,
     TextBlock,
     ToolCallBlock,
@@ -101,9 +100,7 @@ class ScriptedModel:
             yield event
 
     def _step_for(self, request: ModelRequest) -> Step:
-        # The note that sends an answer back is in the user's role, but is no new question.
-        said = tuple(m for m in request.messages if not m.id.startswith(FeedbackMessage.ID_KIND))
-        question, *since = said[last_question_index(said) :]
+        question, *since = request.messages[last_question_index(request.messages) :]
         # The question's own text comes last, after any context from the page.
         text = next((b.text for b in reversed(question.blocks) if isinstance(b, TextBlock)), "")
         if isinstance(self._script, Mapping):

@@ -11,7 +11,13 @@ from pywidget.hosts.browser.built_in.device.download import download
 from pywidget.hosts.browser.built_in.device.facts import Piece
 from pywidget.hosts.browser.built_in.device.search_first import SearchFirst
 from pywidget.protocol.http import HttpResponse
-from pywidget.protocol.messages import Message, TextBlock, ToolCallBlock, ToolResultBlock
+from pywidget.protocol.messages import (
+    FeedbackMessage,
+    Message,
+    TextBlock,
+    ToolCallBlock,
+    ToolResultBlock,
+)
 from pywidget.protocol.stream import MessageStop, ModelRequest, ModelTool, RunContext, Usage
 
 SITE_TOOLS = [ModelTool(name, "", {}) for name in ("site.read", "site.search")]
@@ -82,7 +88,7 @@ async def test_other_tools_and_what_they_did_stay():
 
 
 async def test_an_answer_that_a_hook_sends_back_is_not_searched_for_again():
-    feedback = Message("feedback-1", "user", (TextBlock("Shorter"),))
+    feedback = FeedbackMessage("feedback-1", "user", (TextBlock("Shorter"),))
     sent, _ = await sent_for(said("user", "How?"), *searched(), said("assistant", "So"), feedback)
     question, *rest = (message.text for message in sent.messages)
     assert ("Text 0" in question, rest) == (True, ["So", "Shorter"])

@@ -13,11 +13,11 @@ from .....ports import Model, ModelStream
 from .....protocol.json_codec import dumps, loads
 from .....protocol.messages import (
     Block,
-    FeedbackMessage,
     Message,
     TextBlock,
     ToolCallBlock,
     ToolResultBlock,
+    last_question_index,
     new_id,
     results_in,
 )
@@ -47,7 +47,7 @@ class SearchFirst:
     window_tokens: int
 
     async def stream(self, request: ModelRequest, context: RunContext) -> ModelStream:
-        turn = request.messages[_question_index(request.messages) :]
+        turn = request.messages[last_question_index(request.messages) :]
         found = next((each for each in results_in(turn) if each.name == SEARCH.name), None)
         if not found and any(tool.name == SEARCH.name for tool in request.tools):
             for event in _search_for(turn[0], request):
@@ -64,7 +64,7 @@ class SearchFirst:
 
     def _with_sections(self, request: ModelRequest, found: ToolResultBlock) -> ModelRequest:
         messages = tuple(_without_site_tools(request.messages))
-        start = _question_index(messages)
+        start = last_question_index(messages)
         sections = TextBlock(clip(_as_text(found), self.window_tokens // 3))
         question = replace(messages[start], blocks=(sections, *messages[start].blocks))
         earlier, turn = messages[:start], (question, *messages[start + 1 :])
@@ -74,13 +74,6 @@ class SearchFirst:
             room = self.window_tokens // 2 - sum(map(estimate_message, turn))
             earlier = _last_answered(earlier, room)
         return replace(request, messages=(*earlier, *turn), model_state=None, tools=tools)
-
-
-def _question_index(messages: tuple[Message, ...]) -> int:
-    """A hook's reason for sending an answer back has the user's role too."""
-    feedback = f"{FeedbackMessage.ID_KIND}-"
-    asked = (at for at, message in enumerate(messages) if message.role == "user")
-    return max((at for at in asked if not messages[at].id.startswith(feedback)), default=0)
 
 
 def _search_for(question: Message, request: ModelRequest) -> Iterator[ModelEvent]:
