@@ -25,6 +25,8 @@ ATTACHMENTS = "attachments"
 """In that header, it says that a call may have this key, to be answered with a tool stream."""
 WORDS = "words"
 """In that header, it says that `/tools/words` has the question for some tools' approval."""
+FEEDBACK = "feedback"
+"""In that header, it says that `/feedback` takes visitors' ratings."""
 RECORD_HEADER = "X-Agent-Record"
 """Sent as `1` with `/conversations` by a server that stores whole records, under `/records`."""
 MORE_HEADER = "X-Agent-More"
@@ -87,6 +89,12 @@ class Endpoint:
     def keeps_records(self) -> bool | None:
         """None until the server has listed conversations or created one."""
         return _keeps_records.get(self.url)
+
+    async def offers(self, extension: str) -> bool:
+        """Asks the server, unless it has already listed its tools."""
+        if self.url not in _results_headers:
+            await self.json("GET", "/tools")
+        return extension in _results_headers[self.url]
 
     async def account(self, *, has_logins: bool) -> str | None:
         """Names the logged-in user. None means that the server tells no users apart."""
@@ -215,6 +223,8 @@ def _failure(method: str, route: str, status: int, envelope: dict[str, str]) -> 
         fitting = _CODES_BY_STATUS[status]
     elif route.startswith(("/conversations", "/records")):
         fitting = Code.CONVERSATION_FAILED
+    elif route == "/feedback":
+        fitting = Code.SERVER_FAILED
     else:
         fitting = Code.TOOL_FAILED if route.startswith("/tools") else Code.MODEL_FAILED
     # Views offer a way out of a request that is too large, whatever the server calls it.
