@@ -29,10 +29,13 @@ def write_generated(
     built_in: Sequence[BuiltIn] = (),
 ) -> None:
     script, instructions = described.script, [described.instructions, project.instructions]
+    model = project.model
     build = {
         "instructions": "\n\n".join(filter(None, instructions)) or None,
-        "modelRules": model_rules(project.model, script is not None, project.has_search),
-        "modelSettings": settings_in(project.model),
+        "modelRules": model_rules(model, script is not None, project.has_search),
+        "modelSettings": settings_in(model),
+        # The first is the one that a gateway's visitor begins with.
+        "modelChoices": sorted(model.get("choices", ()), key=lambda n: n != model.get("name")),
         "limits": Limits(**project.limits),
         "memory": project.memory,
         "tools": described.tools,

@@ -54,6 +54,22 @@ class Interrupt:
 
 
 @dataclass(frozen=True, slots=True)
+class WaitingCall:
+    """A later call to the tool that the user is being asked about."""
+
+    call_id: str
+    arguments: JsonObject
+    words: str | None = field(default=None, metadata=OMIT_NONE)
+
+
+@dataclass(frozen=True, slots=True)
+class Decision:
+    approved: bool
+    reason: str = ""
+    """Why the user has rejected the call. The model reads it."""
+
+
+@dataclass(frozen=True, slots=True)
 class InquiryField:
     name: str
     label: str

@@ -3,12 +3,12 @@
 Cancelling a port's call is how it is told to stop.
 """
 
-from collections.abc import AsyncGenerator, Mapping
+from collections.abc import AsyncGenerator, Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Protocol
 
 from .errors import AgentError, Code
-from .events import Inquiry, Interrupt, LifecycleEvent, Progress, RunResult
+from .events import Decision, Inquiry, Interrupt, LifecycleEvent, Progress, RunResult, WaitingCall
 from .limits import Spent
 from .memory import MemorySettings
 from .protocol.json_codec import JsonObject
@@ -17,6 +17,7 @@ from .protocol.stream import ModelEvent, ModelRequest, RunContext
 from .tools import ToolCallContext, ToolDefinition, ToolResult, Verdict
 
 ModelStream = AsyncGenerator[ModelEvent, None]
+Following = Callable[[], Awaitable[tuple[WaitingCall, ...]]]
 
 
 class Model(Protocol):
@@ -86,6 +87,10 @@ class RunInput:
     spent: Spent = field(default_factory=Spent)
     open_step: OpenStep | None = None
     """It follows `conversation`, and is finished before the model is asked."""
+    model: str | None = None
+    """The one that the user has picked."""
+    has_new_question: Callable[[], bool] = lambda: False
+    """If so after a step's calls, the run ends, so that the model's next request has it."""
 
 
 class Supervisor(Protocol):
@@ -93,7 +98,9 @@ class Supervisor(Protocol):
 
     def notify(self, event: Progress) -> None: ...
 
-    async def confirm(self, interrupt: Interrupt) -> bool: ...
+    async def confirm(self, interrupt: Interrupt, following: Following | None = None) -> Decision:
+        """`following` looks up the calls to the same tool that come next. Each is still put to
+        the supervisor in its turn."""
 
     async def ask(self, inquiry: Inquiry) -> dict[str, str] | None:
         """What the user put in each field, or None if they would not say."""

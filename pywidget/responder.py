@@ -1,5 +1,7 @@
 """A model and its settings, from which the browser, the terminal and tests all make a run."""
 
+from collections.abc import Callable
+
 from .events import RunResult
 from .limits import Spent
 from .memory import MemorySettings
@@ -38,6 +40,8 @@ class Responder:
         host_context: str | None = None,
         spent: Spent | None = None,
         open_step: OpenStep | None = None,
+        model: str | None = None,
+        has_new_question: Callable[[], bool] = lambda: False,
     ) -> RunResult:
         """One run. Cancel the task that awaits it to stop it."""
         run = RunInput(
@@ -49,6 +53,8 @@ class Responder:
             self._memory,
             spent or Spent(),
             open_step,
+            model,
+            has_new_question,
         )
         return await self._engine.run(run, supervisor)
 

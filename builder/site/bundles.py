@@ -19,12 +19,14 @@ CLASSIC_BUNDLES = {
     "patchbridge-agent-tool-inspector": "elements/tool-inspector/index.tsx",
     "patchbridge-agent-call-trace": "elements/call-trace/index.tsx",
 }
+_TRANSLATIONS = sorted(WEB.glob("translations/??.ts"))
 RUNTIME_BUNDLES = {
     "worker": "worker/index.ts",
     "pyodide": "worker/pyodide.ts",
     "page": "page-tools/index.ts",
     "content": "elements/content/index.tsx",
     "charts": "elements/charts/index.ts",
+    **{f"texts-{path.stem}": f"translations/{path.name}" for path in _TRANSLATIONS},
 }
 _COMMON = ["--bundle", "--minify", "--target=es2022", "--legal-comments=none", "--log-level=error"]
 

@@ -13,6 +13,7 @@ from pywidget.hosts.browser.dispatch import camel_case
 from pywidget.limits import MAX_FILE_BYTES, MAX_FILES, MAX_TITLE_LENGTH, Limits
 from pywidget.memory import MemorySettings
 from pywidget.models import APIS
+from pywidget.protocol.feedback import MAX_COMMENT_CHARACTERS
 from pywidget.protocol.json_codec import dumps
 from pywidget.protocol.wire import NO_BACKEND, USER_HEADER, USER_ROUTE
 from pywidget.tools import NAME_PATTERN, NO_RESULT
@@ -20,7 +21,7 @@ from pywidget.tools.definition import Annotations, ToolDefinition
 from pywidget.trace import DEFAULT_PREFIX, TraceSnapshot
 from pywidget.views import View
 from pywidget.views.drafts import NEW_CHAT
-from pywidget.views.recovery import DEFAULT_OFFERS, OFFERS
+from pywidget.views.recovery import DEFAULT_OFFERS, OFFERS, PAUSES
 
 from .declarations import stub_table
 
@@ -62,6 +63,8 @@ def constants() -> str:
         "LIMIT_MAXIMA": _maxima(Limits),
         "MEMORY_MAXIMA": _maxima(MemorySettings),
         "HINTS_WITHOUT_APPROVAL": _hints_without_approval(),
+        "MAX_COMMENT_CHARACTERS": MAX_COMMENT_CHARACTERS,
+        "PAUSES: readonly string[]": PAUSES,
         "DEFAULT_OFFERS: Offers": DEFAULT_OFFERS,
         "OFFERS: Record<string, Offers>": OFFERS,
     }

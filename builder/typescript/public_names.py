@@ -49,6 +49,7 @@ NAMES: dict[Any, str] = {
     events.LifecycleEvent: "AgentLifecycleEvent",
     Summary: "SummaryEvent",
     turn_dependencies.TurnEnded: "TurnEndEvent",
+    turn_dependencies.FeedbackGiven: "FeedbackEvent",
     Limits: "AgentExecutionLimits",
     Spent: "SpentLimits",
     MemorySettings: "MemorySettings",

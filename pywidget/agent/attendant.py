@@ -7,6 +7,7 @@ from typing import Any
 
 from ..errors import AgentError, Code
 from ..events import (
+    Decision,
     Inquiry,
     Interrupt,
     MessagesAdded,
@@ -17,7 +18,7 @@ from ..events import (
     Truncated,
 )
 from ..memory import MemorySettings, Summary
-from ..ports import Model, Tools
+from ..ports import Following, Model, Tools
 from ..protocol.messages import Context, Message, RefusalMessage, new_id
 from ..protocol.stream import RunContext
 from ..responder import Responder
@@ -92,12 +93,12 @@ class Attendant:
             case Summary():
                 self._summaries.append(event)
 
-    async def confirm(self, interrupt: Interrupt) -> bool:
+    async def confirm(self, interrupt: Interrupt, following: Following | None = None) -> Decision:
         self.approvals.append(interrupt)
         if not callable(self._approve):
-            return self._approve is True
+            return Decision(self._approve is True)
         call = Call(interrupt.tool.name, deepcopy(interrupt.arguments))
-        return bool(await _awaited(self._approve(call)))
+        return Decision(bool(await _awaited(self._approve(call))))
 
     async def ask(self, inquiry: Inquiry) -> dict[str, str] | None:
         # Unlike a person, a program would give the same answer again.

@@ -3,7 +3,8 @@
 import asyncio
 from collections.abc import Callable
 
-from ..events import Inquiry, Interrupt
+from ..events import Decision, Inquiry, Interrupt
+from ..ports import Following
 from ..tools import ToolDefinition
 from ..tools.definition import PAGE_SOURCE
 from .state import PendingConfirmation, StateStore, Status
@@ -13,31 +14,44 @@ class Approvals:
     def __init__(self, state: StateStore, on_decline: Callable[[], object]) -> None:
         self._state = state
         self._on_decline = on_decline
-        self._answer: asyncio.Future[bool] | None = None
+        self._answer: asyncio.Future[Decision] | None = None
         self._values: asyncio.Future[dict[str, str] | None] | None = None
+        self._ahead: list[tuple[object, Decision]] = []
 
-    async def ask(self, interrupt: Interrupt) -> bool:
+    async def ask(self, interrupt: Interrupt, following: Following | None) -> Decision:
+        tool, within = interrupt.tool, interrupt.within
+        # If a look-up now gives other words, the user has not seen them, and is asked again.
+        seen = tool, interrupt.arguments, interrupt.words
+        for place, (decided, decision) in enumerate(self._ahead):
+            if decided == seen and not within:
+                del self._ahead[place]
+                return self._noted(decision)
         # A sub-agent's tool may have the name of another.
-        can_allow = _can_allow(interrupt.tool) and not interrupt.within
-        if can_allow and interrupt.tool.name in self._state.value.allowed_tools:
-            return True
-        answer: asyncio.Future[bool] = asyncio.get_running_loop().create_future()
-        self._answer = answer
+        can_allow = _can_allow(tool) and not within
+        if can_allow and tool.name in self._state.value.allowed_tools:
+            return Decision(approved=True)
         pending = PendingConfirmation(
             interrupt.id,
-            interrupt.tool,
+            tool,
             interrupt.arguments,
             can_allow,
             interrupt.steps,
             interrupt.words,
+            (await following() or None) if following else None,
         )
+        answer: asyncio.Future[Decision] = asyncio.get_running_loop().create_future()
+        self._answer = answer
         self._state.update(status=Status.WAITING_CONFIRMATION, pending_confirmation=pending)
         try:
             return await answer
         finally:
             # A tool can stop waiting for its sub-agent, and the turn goes on.
-            if interrupt.within and self._state.value.pending_confirmation is pending:
+            if within and self._state.value.pending_confirmation is pending:
                 self._state.update(status=Status.CALLING_TOOL, pending_confirmation=None)
+
+    def end_step(self) -> None:
+        """What was decided about one reply's calls says nothing about the next reply's."""
+        self._ahead = []
 
     async def inquire(self, inquiry: Inquiry) -> dict[str, str] | None:
         self._values = values = asyncio.get_running_loop().create_future()
@@ -54,21 +68,30 @@ class Approvals:
         if pending and pending.id == inquiry_id and self._values and not self._values.done():
             self._values.set_result(values)
 
-    def answer(self, interrupt_id: str, approved: bool, *, from_now_on: bool = False) -> None:
+    def answer(
+        self, interrupt_id: str, decision: Decision, *, together: bool, from_now_on: bool = False
+    ) -> None:
+        """With `together`, it also holds for the calls that were listed as following."""
         pending = self._state.value.pending_confirmation
         # A run that has timed out stops waiting before the turn hears of it.
         if not self._answer or self._answer.done():
             return
         if pending and pending.interrupt_id == interrupt_id:
-            self._answer.set_result(approved)
-            if not approved:
-                self._on_decline()
+            if pending.following:
+                listed = pending.following if together else ()
+                self._ahead = [((pending.tool, c.arguments, c.words), decision) for c in listed]
+            self._answer.set_result(self._noted(decision))
             allowed = self._state.value.allowed_tools
             if from_now_on and pending.can_allow:
                 allowed += (pending.tool.name,)
             self._state.update(
                 status=Status.CALLING_TOOL, pending_confirmation=None, allowed_tools=allowed
             )
+
+    def _noted(self, decision: Decision) -> Decision:
+        if not decision.approved:
+            self._on_decline()
+        return decision
 
 
 def _can_allow(tool: ToolDefinition) -> bool:

@@ -7,19 +7,21 @@ except where a method is a coroutine: those raise, and leave the state alone.
 """
 
 import asyncio
-from collections.abc import Callable, Mapping, Sequence
-from typing import Protocol
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import astuple
 
 from ..conversation.branch import Part
-from ..conversation.entries import Answer, AttachedFile, Question
+from ..conversation.entries import Answer, AttachedFile, Question, Rating, is_asked
 from ..conversation.pending import PendingSaves
 from ..conversation.rewrites import last_turn, standing_alone, with_new_ids, without_images
 from ..conversation.save_queue import Save
 from ..conversation.tabs import News
 from ..conversation.writer import ConversationWriter, Storage
 from ..errors import AgentError, Code
+from ..events import Cancelled, Decision
 from ..limits import MAX_FILES, MAX_QUESTION_CHARACTERS
 from ..ports import ApprovalExpiredError, OpenStep
+from ..protocol.feedback import MAX_COMMENT_CHARACTERS
 from ..protocol.messages import ImageBlock, TextBlock, new_id
 from ..tasks import ended, spawn
 from ..tools import Attachment, PageStep, ToolProgress
@@ -27,19 +29,13 @@ from ..tools.definition import SourceSection
 from .bookmark import Bookmark
 from .handover import Arrival, read_note, take_over
 from .navigator import Done, Navigator
-from .state import BUSY, NAVIGATING, AgentState, Notice, Status
+from .queue import FileToSend, MessageQueue
+from .ratings import rate
+from .state import BUSY, NAVIGATING, AgentState, Delay, Notice, Status
 from .turn import Turn
-from .turn_dependencies import TurnDependencies
+from .turn_dependencies import FeedbackGiven, TurnDependencies
 
 _GO_ON = "Continue from where you stopped."
-
-
-class FileToSend(Protocol):
-    @property
-    def data(self) -> bytes: ...
-
-    def among(self, earlier: Sequence[AttachedFile]) -> tuple[AttachedFile, TextBlock]:
-        """As the record has it, and its profile."""
 
 
 class Controller:
@@ -67,6 +63,7 @@ class Controller:
         )
         self._display = self._navigator.display
         self._state = self._display.state
+        self._queue = MessageQueue(self._state)
 
     @property
     def state(self) -> AgentState:
@@ -173,6 +170,34 @@ class Controller:
             return ended(self._queued_question)
         return self._ask(self._writer.record.tip, text, images, files)
 
+    def queue_message(
+        self, text: str, images: Sequence[ImageBlock] = (), files: Sequence[FileToSend] = ()
+    ) -> Awaitable[bool]:
+        """Sends it with the model's next request. Resolves to False if the turn is stopped, fails
+        or is left before that, or if the message is taken back."""
+        was_sent = self._queue.add(text.strip(), images, files)
+        if self._is_free or not (self._turn and not self._turn.finished.done()):
+            self._queue.send(self._send_queued)
+        return was_sent
+
+    def unqueue_message(self, message_id: str) -> None:
+        self._queue.give_back(message_id)
+
+    def rate_answer(self, message_id: str, rating: Rating | None, comment: str = "") -> Done:
+        """Raises if the server could not be told. The record has the rating even then."""
+        writer = self._writer
+        feedback = rate(writer, message_id, rating, comment)
+        self._display.show()
+        self._dependencies.emit(FeedbackGiven(*astuple(feedback)))
+        saved, send = writer.save(), self._dependencies.send_feedback
+
+        async def tell_the_server() -> None:
+            await ended(saved)
+            if send:
+                await send(feedback)
+
+        return spawn(tell_the_server())
+
     def edit_message(self, message_id: str, text: str) -> Done:
         """Ask a question in other words. The old one stays, as another version."""
         old = self._writer.record.nodes.get(message_id)
@@ -184,14 +209,17 @@ class Controller:
     def regenerate(self) -> Done:
         """Answer the last question again. The old answer stays, as another version."""
         record = self._writer.record
-        questions = [node.id for node in record.path(record.tip) if isinstance(node, Question)]
+        questions = [node.id for node in record.path(record.tip) if is_asked(node)]
         return self._go_on_from(questions[-1] if questions else None)
 
     def continue_answer(self, request: str | None = None) -> Done:
         """Go on after a stop or a length limit."""
         # Many providers refuse a history that ends with their own words, so those need a request.
         if self._ends_with_an_answer and not self.state.busy_elsewhere:
-            return self.send_message(request or _GO_ON)
+            asking = (request or "").strip() or _GO_ON
+            # After an answer that was complete, what follows is no part of it.
+            continues = bool(self._display.stored_outcome())
+            return self._ask(self._writer.record.tip, asking, (), continues=continues)
         return self._go_on_from(self._writer.record.tip)
 
     def retry(self) -> Done:
@@ -216,22 +244,25 @@ class Controller:
 
     def abort(self) -> None:
         self._drop_queued_question()
+        self._queue.give_back()
         if self._turn:
             self._turn.stop()
 
-    def approve_tool(self, interrupt_id: str) -> None:
+    def approve_tool(self, interrupt_id: str, *, together: bool = False) -> None:
         """The id keeps a second click from answering the next call."""
         if self._turn:
-            self._turn.approvals.answer(interrupt_id, True)
+            self._turn.approvals.answer(interrupt_id, Decision(approved=True), together=together)
 
     def allow_tool(self, interrupt_id: str) -> None:
         """Approve the call and, if its tool is one that can be allowed, later calls to it too."""
         if self._turn:
-            self._turn.approvals.answer(interrupt_id, True, from_now_on=True)
+            approval = Decision(approved=True)
+            self._turn.approvals.answer(interrupt_id, approval, together=False, from_now_on=True)
 
-    def reject_tool(self, interrupt_id: str) -> None:
+    def reject_tool(self, interrupt_id: str, reason: str = "", *, together: bool = False) -> None:
         if self._turn:
-            self._turn.approvals.answer(interrupt_id, False)
+            rejection = Decision(False, reason.strip()[:MAX_COMMENT_CHARACTERS])
+            self._turn.approvals.answer(interrupt_id, rejection, together=together)
 
     def answer_question(self, question_id: str, values: dict[str, str] | None) -> None:
         """None declines to answer. The id keeps a second click from answering the next one."""
@@ -262,6 +293,11 @@ class Controller:
     def set_steps(self, call_id: str, steps: tuple[PageStep, ...]) -> Save | None:
         """Gives the save that has them, for an action whose next step may leave the page."""
         return self._turn.set_steps(call_id, steps) if self._turn else None
+
+    def note_pause(self, trace_id: str, reason: Delay, seconds: float) -> None:
+        """The provider has refused that run's request, and will be asked again."""
+        if self._turn and self._turn.running and self._turn.trace_id == trace_id:
+            self._turn.delays.note_pause(reason, seconds)
 
     def hear(self, news: News) -> None:
         if not (self._navigator.closed or self._state.logged_out):
@@ -379,6 +415,8 @@ class Controller:
         images: Sequence[ImageBlock],
         new_files: Sequence[FileToSend] = (),
         edited: Question | None = None,
+        *,
+        continues: bool = False,
     ) -> Done:
         """An edited question keeps its files."""
         writer, files = self._writer, edited.files or () if edited else ()
@@ -396,11 +434,24 @@ class Controller:
             writer.blobs.waiting[file.blob] = new.data
             files, blocks = (*files, file), (*blocks, profile)
         blocks = (*blocks, *[TextBlock(text)] * bool(text), *images)
-        at = writer.record.now()
-        writer.put(
-            question := Question(new_id("message"), parent, at, 0, blocks, None, files or None)
-        )
+        common = new_id("message"), parent, writer.record.now(), 0
+        writer.put(question := Question(*common, blocks, None, files or None, continues or None))
         return self._begin_turn(question.id)
+
+    def _send_queued(
+        self, text: str, images: Sequence[ImageBlock], files: Sequence[FileToSend]
+    ) -> bool:
+        before = self._turn
+        self.send_message(text, images, files)
+        return self._turn is not before
+
+    def _after_turn(self, turn: Turn) -> None:
+        if turn is not self._turn or not self._queue.has_any():
+            return
+        if self.state.error or isinstance(self.state.run_outcome, Cancelled):
+            self._queue.give_back()
+        else:
+            self._queue.send(self._send_queued)
 
     def _begin_turn(
         self, start: str | None, arrival: Arrival | None = None, open_step: OpenStep | None = None
@@ -408,13 +459,17 @@ class Controller:
         if not (self._is_free and start):
             return ended()
         self._navigator.interrupt()
-        self._turn = turn = Turn(self._dependencies, self._display, start, arrival, open_step)
+        self._turn = turn = Turn(
+            self._dependencies, self._display, start, self._queue.has_any, arrival, open_step
+        )
+        turn.finished.add_done_callback(lambda _: self._after_turn(turn))
         turn.show_start()
         return ended(turn.finished)
 
     def _end_turn(self, error: AgentError | None) -> bool:
         turn = self._turn
         was_running = bool(turn and turn.running)
+        self._queue.give_back()
         if not error:
             self._drop_queued_question()
         if turn and error:

@@ -10,7 +10,7 @@ from ..protocol.messages import Conversation
 from ..tools import ToolProgress
 from ..trace import TraceLog
 from .bookmark import Bookmark
-from .state import FRESH_START, CallState, StateStore, Status, ToolRun
+from .state import FRESH_START, CallState, RatedAnswer, StateStore, Status, ToolRun
 
 
 class Display:
@@ -59,6 +59,7 @@ class Display:
             "messages": branch.messages,
             "model_state": branch.model_state,
             "versions": now.versions if now.versions == branch.versions else branch.versions,
+            "ratings": self._ratings(),
             "busy_elsewhere": elsewhere,
             "unsaved": writer.is_failing,
             "unclaimed_conversations": self.unclaimed,
@@ -76,6 +77,12 @@ class Display:
         if not isinstance(last, Answer) or self.writer.presence.elsewhere:
             return None
         return Truncated() if last.ending == "max-tokens" else None if last.ending else Cancelled()
+
+    def _ratings(self) -> tuple[RatedAnswer, ...]:
+        shown = self.state.value.ratings
+        rated = self.writer.record.rated.values()
+        now = tuple(RatedAnswer(a.message.id, a.rating, a.comment or "") for a in rated if a.rating)
+        return shown if shown == now else now
 
     def _calls(self, calls: tuple[Call, ...]) -> dict[str, Any]:
         now = self.state.value

@@ -41,7 +41,7 @@ class Recorder:
         """`start` is the node that the model is to respond to."""
         self._writer = writer
         self._record = writer.record
-        self._model = model
+        self.model = model
         self._start = self.tip = start
         self._model_state: ModelState | None = None
         self._state_before_answer: ModelState | None = None
@@ -87,7 +87,7 @@ class Recorder:
         if self.unfinished:
             self.unfinished = revised(self.unfinished, blocks=blocks)
         else:
-            self.unfinished = Answer(*self._new_node(new_id("answer")), blocks, model=self._model)
+            self.unfinished = Answer(*self._new_node(new_id("answer")), blocks, model=self.model)
         self._writer.put(self.unfinished)
         self.has_added = True
 
@@ -232,7 +232,7 @@ class Recorder:
                 blocks=blocks,
                 ending="tool-use" if message.calls else "end-turn",
                 message_id=message.id,
-                model=None if refusal else self._model,
+                model=None if refusal else self.model,
                 refusal=refusal or None,
                 usage=event.usage,
                 state_change=change,

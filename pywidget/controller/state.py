@@ -5,9 +5,9 @@ from enum import StrEnum
 from typing import Any, Literal
 
 from ..conversation.branch import Versions
-from ..conversation.entries import CallOutcome, Output
+from ..conversation.entries import CallOutcome, Output, Rating
 from ..errors import AgentError, as_agent_error
-from ..events import Inquiry, Outcome
+from ..events import Inquiry, Outcome, WaitingCall
 from ..observable import Observable
 from ..protocol.json_codec import OMIT_NONE, JsonObject
 from ..protocol.messages import Conversation, Message, ModelState
@@ -52,6 +52,27 @@ class PendingConfirmation:
     steps: tuple[PageStep, ...] | None = field(default=None, metadata=OMIT_NONE)
     words: str | None = field(default=None, metadata=OMIT_NONE)
     """The question to put to the user, from the tool's `confirm=`."""
+    following: tuple[WaitingCall, ...] | None = field(default=None, metadata=OMIT_NONE)
+    """The next calls, if they are to the same tool. They can be answered along with this one."""
+
+
+@dataclass(frozen=True, slots=True)
+class QueuedMessage:
+    """It waits for the model's next step."""
+
+    id: str
+    text: str
+    attachment_count: int
+
+
+@dataclass(frozen=True, slots=True)
+class RatedAnswer:
+    message_id: str
+    rating: Rating
+    comment: str
+
+
+Delay = Literal["model-slow", "rate-limit", "model-retry"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -122,10 +143,16 @@ class AgentState:
     """How many the browser has from before the site had logins. See `claimConversations`."""
     pending_question: Inquiry | None = None
     """What a running tool asks the user. See `answerQuestion`."""
+    queued_messages: tuple[QueuedMessage, ...] = ()
+    """See `queueMessage`."""
+    ratings: tuple[RatedAnswer, ...] = ()
+    """Of the conversation's answers, in any version. See `rateAnswer`."""
+    delay: Delay | None = None
+    """Why nothing arrives from the model: it is slow, or will be asked again after a pause."""
 
 
 NO_TRANSIENTS: dict[str, Any] = dict.fromkeys(
-    ("streaming_assistant", "pending_confirmation", "pending_question")
+    ("streaming_assistant", "pending_confirmation", "pending_question", "delay")
 )
 FRESH_START: dict[str, Any] = {**NO_TRANSIENTS, "error": None, "run_outcome": None}
 

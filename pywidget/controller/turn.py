@@ -1,6 +1,7 @@
 """One question and its answer: starts the run, passes on what it reports, and ends it once."""
 
 import asyncio
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
@@ -11,6 +12,7 @@ from ..events import (
     Cancelled,
     CodeStreamed,
     Completed,
+    Decision,
     Inquiry,
     Interrupt,
     MemoryStrained,
@@ -27,13 +29,14 @@ from ..events import (
     ToolStarted,
 )
 from ..memory import Summary
-from ..ports import ApprovalExpiredError, OpenStep, RunInput
+from ..ports import ApprovalExpiredError, Following, OpenStep, RunInput
 from ..protocol.messages import Context, TextBlock, ToolCallBlock, new_id
 from ..protocol.stream import RunContext
-from ..tasks import ended, logger, spawn
+from ..tasks import ended, spawn
 from ..tools import Attachment, PageStep, ToolCallContext, ToolProgress
 from ..tools.definition import PAGE_SOURCE, READ_PAGE, SourceSection
 from .approvals import Approvals
+from .delays import Delays
 from .display import Display
 from .handover import Arrival, PageHandover
 from .partial import PartialReply
@@ -45,7 +48,6 @@ from .turn_dependencies import (
     QuestionSaved,
     TurnDependencies,
     TurnEnded,
-    TurnEvent,
 )
 from .turn_saves import TurnSaves
 
@@ -56,6 +58,7 @@ class Turn:
         given: TurnDependencies,
         display: Display,
         start: str,
+        has_new_question: Callable[[], bool],
         arrival: Arrival | None = None,
         open_step: OpenStep | None = None,
     ) -> None:
@@ -64,18 +67,20 @@ class Turn:
         self._display = display
         self._state = display.state
         self.writer = display.writer
+        self._has_new_question = has_new_question
         self._open_step = open_step
         self._tip_before = self.writer.record.tip
         self._handover = PageHandover(
-            self.writer, start, arrival, lambda note: self._emit(HandoverChanged(note))
+            self.writer, start, arrival, lambda note: self._given.emit(HandoverChanged(note))
         )
         self._ids = RunContext(new_id("web"), self.writer.id)
         self.recorder = Recorder(self.writer, start, given.responder.model_name)
         if open_step:
             self.recorder.resume(open_step.messages)
         self.approvals = Approvals(self._state, self.recorder.decline_next)
+        self.delays = Delays(self._state)
         self._partial = PartialReply(self._state, self._save_partial)
-        self._saves = TurnSaves(self.writer, lambda: self._emit(QuestionSaved()))
+        self._saves = TurnSaves(self.writer, lambda: self._given.emit(QuestionSaved()))
         self._last_call: ToolStarted | None = None
         self._holding_call = self._wrote = False
         self._left_at: str | None = None
@@ -137,6 +142,7 @@ class Turn:
             self._partial.show()
         if not self.running:
             return
+        self.delays.note_progress()
         match event:
             case TextStreamed(text):
                 self._partial.add(content=text)
@@ -149,6 +155,7 @@ class Turn:
                 self._partial.clear()
                 self._state.update(streaming_assistant=None)
             case PhaseChanged(status):
+                self.approvals.end_step()
                 self._state.update(status=Status(status))
             case MessagesAdded(messages):
                 self.recorder.add_messages(event)
@@ -175,11 +182,11 @@ class Turn:
                 # Unless an earlier call is still running, its message has already come.
                 if self.recorder.finish(call_id, (TextBlock(content),), is_error):
                     self._after_step()
-                self._emit(event)
+                self._given.emit(event)
 
-    async def confirm(self, interrupt: Interrupt) -> bool:
+    async def confirm(self, interrupt: Interrupt, following: Following | None = None) -> Decision:
         self._require_running()
-        return await self.approvals.ask(interrupt)
+        return await self.approvals.ask(interrupt, following)
 
     async def ask(self, inquiry: Inquiry) -> dict[str, str] | None:
         self._require_running()
@@ -210,6 +217,8 @@ class Turn:
                 host_context=prepared.host_context,
                 spent=self._handover.spent,
                 open_step=self._open_step,
+                model=prepared.model,
+                has_new_question=self._has_new_question,
             )
         except asyncio.CancelledError:
             # An engine, a model or a tool can be cancelled by something other than this turn.
@@ -225,6 +234,7 @@ class Turn:
     async def _prepare(self) -> Preparation:
         prepared = await self._given.prepare()
         self._require_running()
+        self.recorder.model = prepared.model or self.recorder.model
         self.recorder.tools = {tool.name: tool for tool in prepared.tools.definitions}
         for error in map(as_agent_error, prepared.failures):
             if error.locks_out:
@@ -261,12 +271,6 @@ class Turn:
                 await traces.resume(action.message.results[0])
         return context
 
-    def _emit(self, event: TurnEvent) -> None:
-        try:
-            self._given.on_event(event)
-        except Exception:
-            logger.exception("A listener failed on %s", event.type)
-
     def _require_running(self) -> None:
         if not self.running:
             raise asyncio.CancelledError
@@ -291,6 +295,7 @@ class Turn:
         if not self.running:
             return
         self.running = False
+        self.delays.close()
         self._handover.expect(None)
         if self._task is not asyncio.current_task():
             self._task.cancel()
@@ -340,5 +345,5 @@ class Turn:
         self.writer.presence.end_turn()
         # Hooks, and with them the trace, hear of a stop after the turn does.
         await ended(self._task, self.writer.backups.last)
-        self._emit(TurnEnded(self.writer.id, outcome, error or save_error))
+        self._given.emit(TurnEnded(self.writer.id, outcome, error or save_error))
         self.finished.set_result(None)

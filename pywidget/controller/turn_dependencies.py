@@ -7,7 +7,9 @@ from typing import ClassVar
 from ..errors import AgentError
 from ..events import Outcome, ToolFinished
 from ..ports import Tools
+from ..protocol.feedback import Feedback
 from ..responder import Responder
+from ..tasks import logger
 from ..tools import ToolCallContext
 from ..trace import TraceLog
 from .handover import Handover
@@ -25,6 +27,8 @@ class Preparation:
     host_context: str | None = None
     read_page: ReadPage | None = None
     """For a turn that has just arrived on this page."""
+    model: str | None = None
+    """The one that the user has picked."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,7 +52,12 @@ class HandoverChanged:
     handover: Handover | None
 
 
-TurnEvent = QuestionSaved | ToolFinished | HandoverChanged | TurnEnded
+@dataclass(frozen=True, slots=True)
+class FeedbackGiven(Feedback):
+    type: ClassVar = "feedback"
+
+
+TurnEvent = QuestionSaved | ToolFinished | HandoverChanged | TurnEnded | FeedbackGiven
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,3 +66,10 @@ class TurnDependencies:
     prepare: Callable[[], Awaitable[Preparation]]
     traces: TraceLog | None = None
     on_event: Callable[[TurnEvent], None] = lambda _: None
+    send_feedback: Callable[[Feedback], Awaitable[None]] | None = None
+
+    def emit(self, event: TurnEvent) -> None:
+        try:
+            self.on_event(event)
+        except Exception:
+            logger.exception("A listener failed on %s", event.type)

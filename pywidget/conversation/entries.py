@@ -7,12 +7,13 @@ it, and a summary on the last entry that it stands for, so neither begins a bran
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
-from typing import Annotated, ClassVar, Literal
+from typing import Annotated, ClassVar, Literal, TypeGuard
 from zlib import crc32
 
 from ..protocol.json_codec import NOT_EMPTY, OMIT_NONE, Count, JsonObject, Text, dumps
 from ..protocol.messages import (
     Block,
+    ContinueMessage,
     ImageBlock,
     Message,
     ReasoningBlock,
@@ -82,11 +83,13 @@ class Question(_Entry):
     """Only if another client has stored a model state without any answer."""
     files: tuple[AttachedFile, ...] | None = field(default=None, metadata=OMIT_NONE)
     """`blocks` begins with the profile of each."""
+    continues: bool | None = field(default=None, metadata=OMIT_NONE)
+    """It only asks for the rest of the answer before it, and the two parts are shown as one."""
 
     @cached_property
     def message(self) -> Message:
         if not self.files:
-            return Message(self.id, "user", self.blocks)
+            return (ContinueMessage if self.continues else Message)(self.id, "user", self.blocks)
         message = MessageWithFiles(self.id, "user", self.blocks)
         object.__setattr__(message, "files", self.files)
         return message
@@ -96,6 +99,9 @@ class Question(_Entry):
         """The user's own words."""
         own = self.blocks[len(self.files or ()) :]
         return "\n\n".join(block.text for block in own if isinstance(block, TextBlock))
+
+
+Rating = Literal["up", "down"]
 
 
 @dataclass(frozen=True)
@@ -116,6 +122,9 @@ class Answer(_Entry):
     """It was shown and then found not to stand. It is a version, but never the one that opens."""
     refusal: bool | None = field(default=None, metadata=OMIT_NONE)
     """The words are those of the owner's hook, and not the model's."""
+    rating: Rating | None = field(default=None, metadata=OMIT_NONE)
+    comment: str | None = field(default=None, metadata=OMIT_NONE)
+    """What the user wrote along with their rating."""
 
     @cached_property
     def message(self) -> Message:
@@ -248,3 +257,8 @@ class Call(_Entry):
 Node = Question | Answer | Reminder | Note
 """The entries that form the tree."""
 Entry = Node | Call | Summary
+
+
+def is_asked(entry: Entry) -> TypeGuard[Question]:
+    """Whether it is a question in the user's own words."""
+    return isinstance(entry, Question) and not entry.continues

@@ -16,6 +16,7 @@ from ..protocol.messages import (
     ToolResultBlock,
 )
 from .branch import Branch
+from .continuation import with_parts_joined
 from .entries import MessageWithFiles, Output
 from .export_text import contained, joined
 from .writer import ConversationWriter
@@ -34,7 +35,7 @@ async def as_markdown(writer: ConversationWriter, headings: Mapping[str, str]) -
     parts = [f"# {' '.join(title.split())}"] if title else []
     # Outputs have this limit already. A document is one string, and a worker's memory is finite.
     speaker, room = None, MAX_BLOB_BYTES
-    for message in branch.messages:
+    for _, message in with_parts_joined(branch.messages):
         if isinstance(message, SummaryMessage | ReminderMessage):
             continue
         if (heading := headings["user" if message.role == "user" else "assistant"]) != speaker:

@@ -10,7 +10,6 @@ from zlib import crc32
 
 from ..protocol.json_codec import dumps
 from ..protocol.messages import (
-    DECLINED,
     Context,
     Message,
     ModelState,
@@ -19,6 +18,7 @@ from ..protocol.messages import (
     SummaryMessage,
     ToolResultBlock,
     classified,
+    declined,
 )
 from .entries import (
     OPEN,
@@ -168,6 +168,6 @@ class _Importer:
 def _outcome_of(result: ToolResultBlock) -> CallOutcome:
     if result.status == "success":
         return CallOutcome.DONE
-    if result.text == DECLINED.format(result.name):
+    if result.text.startswith(declined(result.name)):
         return CallOutcome.DECLINED
     return _OUTCOMES.get(result.text, CallOutcome.FAILED)

@@ -30,6 +30,8 @@ class Record:
         """For each change so far, the node at which it shows. Projections catch up from this."""
         self.forks: set[str | None] = set()
         """The nodes after which there is more than one version."""
+        self.rated: dict[str, Answer] = {}
+        """The answers that have a rating, by id."""
         self._children: dict[str | None, list[str]] = {}
         self._orphans: dict[str, list[Entry]] = defaultdict(list)
         self._latest = 0
@@ -170,6 +172,9 @@ class Record:
             elif not node:
                 insort(self._children[parent], entry.id, key=lambda each: _age(self.nodes[each]))
                 self.forks.add(parent)
+            self.rated.pop(entry.id, None)
+            if isinstance(entry, Answer) and entry.rating:
+                self.rated[entry.id] = entry
             if isinstance(entry, Answer) and entry.withdrawn:
                 self.forks.add(parent)
         if entry.at > self._latest:

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from ..protocol.messages import ImageBlock, ReminderMessage, SummaryMessage, TextBlock, new_id
-from .entries import Answer, Call, Entry, Question, Reminder, Summary, call_entry_id
+from .entries import Answer, Call, Entry, Question, Reminder, Summary, call_entry_id, is_asked
 from .record import Record, revised
 
 IMAGE_REMOVED = "[An image was removed.]"
@@ -22,7 +22,7 @@ def without_images(record: Record) -> list[Question]:
 
 def last_turn(record: Record) -> list[Entry]:
     path = record.path(record.tip)
-    start = max((n for n, node in enumerate(path) if isinstance(node, Question)), default=0)
+    start = max((n for n, node in enumerate(path) if is_asked(node)), default=0)
     calls = [
         call for node in path[start:] if isinstance(node, Answer) for call in record.calls_of(node)
     ]

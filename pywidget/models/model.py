@@ -41,12 +41,15 @@ class ProviderModel:
         provider: Provider,
         transport: Transport,
         sleep: Callable[[float], Awaitable[None]] = asyncio.sleep,
+        on_pause: Callable[[RunContext, AgentError, float], object] = lambda *_: None,
     ) -> None:
+        """`on_pause` is told of each refusal that is waited out, and for how many seconds."""
         if provider.api not in (*APIS, None):
             raise ConfigError(f"The model's API is {provider.api!r}; use {' or '.join(APIS)}.")
         self._provider = provider
         self._transport = transport
         self._sleep = sleep
+        self._on_pause = on_pause
         self._quirks: dict[str, Quirks] = {}
         self._windows: dict[str, int | None] = {}
 
@@ -91,7 +94,7 @@ class ProviderModel:
         on_forgotten: Callable[[], object] | None = None,
     ) -> ModelStream:
         """With `on_forgotten`, it lets go of the messages once the reply has begun, and says so."""
-        dialect, first, events = await self._begin(request)
+        dialect, first, events = await self._begin(request, context)
         request = replace(dialect.request, messages=(), model_state=None, tools=())
         async with aclosing(events):
             if on_forgotten:
@@ -108,7 +111,9 @@ class ProviderModel:
                 error.retryable |= error.code == Code.MODEL_FAILED
                 raise error from None
 
-    async def _begin(self, request: ModelRequest) -> tuple[Dialect, ModelEvent, ModelStream]:
+    async def _begin(
+        self, request: ModelRequest, context: RunContext
+    ) -> tuple[Dialect, ModelEvent, ModelStream]:
         """The first attempt that gets a reply: its dialect, its first event and the rest."""
         model = request.model or self._provider.model
         asked = await self._check_size(request, model)
@@ -128,7 +133,9 @@ class ProviderModel:
                     switched_by = refusal if corrected.api != dialect.quirks.api else switched_by
                     tried.append(corrected)
                 else:
-                    await self._sleep(delay_before_retry(error, refusal.retry_after, retries))
+                    seconds = delay_before_retry(error, refusal.retry_after, retries)
+                    self._on_pause(context, error, seconds)
+                    await self._sleep(seconds)
                     retries += 1
         if len(tried) > 1:
             self._remember(model, tried[-1], request)

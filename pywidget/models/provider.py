@@ -54,6 +54,8 @@ class Provider:
     settings: ModelSettings = ModelSettings()
     in_browser: bool = True
     """Whether the requests come from a page, which the provider has to allow."""
+    choices: tuple[str, ...] = ()
+    """Its models that a visitor may pick from."""
 
     @property
     def host(self) -> str:

@@ -9,8 +9,10 @@ from .json_codec import NOT_EMPTY, Count, JsonObject, ShapeError, Text
 
 Role = Literal["system", "user", "assistant", "tool"]
 
-DECLINED = "The user declined to run {}."
-"""The result of such a call. A list of messages has no other way to say so."""
+
+def declined(tool: str, reason: str = "") -> str:
+    """The result of such a call. A list of messages has no other way to say so."""
+    return f"The user declined to run {tool}." + (reason and f" Their reason: {reason}")
 
 
 def new_id(kind: str) -> str:
@@ -150,6 +152,12 @@ class RefusalMessage(Message):
 
     __slots__ = ()
     ID_KIND = "refusal"
+
+
+class ContinueMessage(Message):
+    """Asks for the rest of an answer that was cut off. The user has only pressed a button."""
+
+    __slots__ = ()
 
 
 _KINDS = {"system": (SummaryMessage, ReminderMessage), "assistant": (RefusalMessage,)}

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 from ..errors import AgentError, Code, as_agent_error
 from ..events import (
+    Decision,
     Inquiry,
     Interrupt,
     MessagesAdded,
@@ -18,7 +19,7 @@ from ..events import (
     ToolStarted,
     Truncated,
 )
-from ..ports import Model, RunInput, Tools
+from ..ports import Following, Model, RunInput, Tools
 from ..protocol.json_codec import JsonObject
 from ..protocol.messages import Context, RefusalMessage
 from ..rules import Rules
@@ -42,6 +43,7 @@ _MODEL_FAULTS = (
     Code.MODEL_INTERRUPTED,
     Code.MODEL_OUTPUT_LIMIT_EXCEEDED,
     Code.MODEL_PROTOCOL_ERROR,
+    Code.MODEL_SILENT,
     Code.NETWORK_ERROR,
     Code.RATE_LIMITED,
     Code.REQUEST_TOO_LARGE,
@@ -157,7 +159,7 @@ class _InnerSupervisor:
                 self.written.append(self.writing)
                 self.writing = None
 
-    async def confirm(self, interrupt: Interrupt) -> bool:
+    async def confirm(self, interrupt: Interrupt, following: Following | None = None) -> Decision:
         async with self._root.clock.waiting_for_user():
             return await self._root.supervisor.confirm(interrupt)
 

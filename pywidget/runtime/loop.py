@@ -41,6 +41,8 @@ async def converse(
         if not message.calls:
             return Truncated() if stop.stop_reason == "max-tokens" else Completed(stop.stop_reason)
         await call_tools(run, OpenStep((message,), call.reply.unreadable))
+        if run.input.has_new_question():
+            return Completed("other")
 
 
 def _refuse(run: Run, words: str) -> Outcome:

@@ -177,7 +177,8 @@ class ModelCalls:
             replace(each, role="user") if isinstance(each, ReminderMessage) else each
             for each in run.options.asides.added_to(messages)
         )
-        return ModelRequest(message_id, run.tools.to_model(sent), run.model_state, tools)
+        sent = run.tools.to_model(sent)
+        return ModelRequest(message_id, sent, run.model_state, tools, run.root.input.model)
 
     def _show(self, start: Start, delta: Delta, now_ms: float) -> None:
         if self._first_token_ms is None:
@@ -192,6 +193,7 @@ class ModelCalls:
             self._run.notify(CodeStreamed(delta.text))
 
     async def _summarise(self, messages: tuple[Message, ...], model: str | None) -> str:
+        model = model or self._run.root.input.model
         request = ModelRequest(await self._run.new_id("message"), messages, None, (), model)
         reply, _ = await self._read(request, set(), lambda *_: None)
         return "".join(block.text for block in reply.blocks if isinstance(block, TextBlock))

@@ -1,6 +1,7 @@
 """The guarantee that every run ends exactly once, and in time."""
 
 import asyncio
+from collections import defaultdict
 from collections.abc import Awaitable, Callable
 
 from ..errors import Code, as_agent_error
@@ -35,7 +36,7 @@ class Runtime:
     def __init__(self, model: Model, options: RuntimeOptions | None = None) -> None:
         self._model = model
         self._options = options or RuntimeOptions()
-        self._window = ContextWindow()
+        self._windows: defaultdict[str | None, ContextWindow] = defaultdict(ContextWindow)
         self._unanswered = Unanswered()
 
     async def run(self, run: RunInput, supervisor: Supervisor) -> RunResult:
@@ -88,4 +89,4 @@ class Runtime:
         await run.now()
         await run.announce(ExecutionStarted(len(run.messages), run.input.tools.revision))
         run.budget.note_history(run.messages)
-        return await converse(run, self._model, self._window, self._unanswered)
+        return await converse(run, self._model, self._windows[run.input.model], self._unanswered)

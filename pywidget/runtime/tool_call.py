@@ -9,11 +9,13 @@ from collections.abc import Iterator
 from contextlib import nullcontext
 from copy import deepcopy
 from dataclasses import replace
-from itertools import groupby
+from functools import partial
+from itertools import dropwhile, groupby, takewhile
 
 from .. import utf16
 from ..errors import AgentError, Code, ToolError, protocol_error
 from ..events import (
+    Decision,
     Interrupt,
     InterruptRequested,
     InterruptResolved,
@@ -23,9 +25,10 @@ from ..events import (
     ToolFinished,
     ToolFound,
     ToolStarted,
+    WaitingCall,
 )
 from ..ports import OpenStep
-from ..protocol.messages import DECLINED, Message, ToolCallBlock, ToolResultBlock
+from ..protocol.messages import Message, ToolCallBlock, ToolResultBlock, declined
 from ..tasks import spawn
 from ..tools import PageStep, ToolDefinition, ToolResult
 from ..tools.definition import PAGE_SOURCE
@@ -133,21 +136,49 @@ async def _objection(
         # It may quote what the tool has looked up.
         return (await owner_hooks.after_tool(run, call, _refusal(call, words.text))).content
 
+    decision = Decision(approved=False)
+
     async def ask(steps: tuple[PageStep, ...]) -> bool:
+        nonlocal decision
         name = await run.new_id("interrupt")
         interrupt = Interrupt(name, tool, call.input, steps or None, words.text or None, run.within)
         await run.announce(InterruptRequested(replace(interrupt, arguments=deepcopy(call.input))))
         run.awaiting_approval = step
-        approved = await run.supervisor.confirm(interrupt)
-        await run.announce(InterruptResolved(interrupt.id, approved))
+        decision = await run.supervisor.confirm(
+            interrupt, partial(_following, run, tool, call, step)
+        )
+        await run.announce(InterruptResolved(interrupt.id, decision.approved))
         run.awaiting_approval = None
-        return approved
+        return decision.approved
 
     try:
         approved = await run.options.review(tool, call.input, context, ask)
     except ToolError as error:
         return str(error)
-    return None if approved else DECLINED.format(call.name)
+    return None if approved else declined(call.name, decision.reason)
+
+
+async def _following(
+    run: Run, tool: ToolDefinition, asked: ToolCallBlock, step: OpenStep
+) -> tuple[WaitingCall, ...]:
+    """Only up to another tool's call, on whose outcome the rest may depend. What a page action
+    will do is known only once the one before it has run."""
+
+    async def preview(call: ToolCallBlock) -> WaitingCall | None:
+        if call.call_id in step.unreadable or await run.options.check_arguments(tool, call.input):
+            return None
+        words = await run.tools.words_for(call.name, call.input, run.context_of(call.call_id))
+        return (
+            None if words.objection else WaitingCall(call.call_id, call.input, words.text or None)
+        )
+
+    if tool.source == PAGE_SOURCE:
+        return ()
+    _, *later = dropwhile(lambda call: call is not asked, step.messages[0].calls)
+    alike = takewhile(lambda call: call.name == asked.name, later)
+    # One whose look-up fails is left out here, and fails in its own turn.
+    previews = await asyncio.gather(*map(preview, alike), return_exceptions=True)
+    return tuple(each for each in previews if isinstance(each, WaitingCall))
 
 
 async def _execute(run: Run, tool: ToolDefinition, call: ToolCallBlock) -> ToolResult:

@@ -42,6 +42,8 @@ class ToolDefinition:
     annotations: Annotations | None = None
     source: str = "LOCAL"
     permissions: tuple[str, ...] = ()
+    summary: tuple[str, ...] | None = field(default=None, metadata=OMIT_NONE)
+    """What the user reads for one call that only reads, and for `{count}` of them."""
 
     @property
     def read_only(self) -> bool:

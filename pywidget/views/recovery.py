@@ -22,13 +22,14 @@ _SAVE_AS_NEW: Offer = "keepMine", "save-as-new", ("hasMessages",)
 _DROP_IMAGES: Offer = "dropImages", "drop-images", ("hasImages",)
 _MOVE_LAST_TURN: Offer = "continueInNew", "move-last-turn", ("always",)
 
+PAUSES = (Code.AGENT_EXECUTION_TIMEOUT, Code.AGENT_MAX_MODEL_CALLS, Code.AGENT_MAX_TOOL_CALLS)
+"""The limits of a turn. Nothing has gone wrong, so the widget does not show them as faults."""
+
 DEFAULT_OFFERS = (_TRY_AGAIN,)
 """For every code that is not listed below, including those that a server or a host makes up."""
 
 OFFERS: dict[str, tuple[Offer, ...]] = {
-    Code.AGENT_EXECUTION_TIMEOUT: (_CONTINUE,),
-    Code.AGENT_MAX_MODEL_CALLS: (_CONTINUE,),
-    Code.AGENT_MAX_TOOL_CALLS: (_CONTINUE,),
+    **dict.fromkeys(PAUSES, (_CONTINUE,)),
     Code.CONVERSATION_CONFLICT: (_TRY_AGAIN, _SAVE_AS_NEW),
     Code.CONVERSATION_NOT_FOUND: (_TRY_AGAIN_IF_USEFUL, _SAVE_AS_NEW),
     Code.IMAGES_REFUSED: (_TRY_AGAIN_IF_USEFUL, _DROP_IMAGES),

@@ -213,3 +213,20 @@ def test_the_read_of_a_page_that_an_action_has_loaded_passes_the_hooks(page, sho
     Widget(page).button("Approve").click()
     expect(Widget(page).texts.last).to_have_text("There.")
     assert "We are in room [hidden]." in said(model)[-1][1]
+
+
+def test_the_visitor_picks_a_model_which_tools_use_too_and_which_is_remembered(widget, model):
+    expect(widget.part("model-picker")).to_have_count(0)
+    widget.set("model", "small")
+    expect(widget.part("model-picker")).to_have_value("small")
+    widget.part("model-picker").select_option("large")
+    model.will(Call("sizes", {"text": "4"}), '{"value": [4]}', "Four.")
+    widget.ask("Which size?")
+    assert {request.json["model"] for request in model.requests} == {"large"}
+    expect(widget.part("tool-calls").locator("> summary")).to_have_text("Read a size")
+    markup = widget.evaluate("element => element.outerHTML")
+    widget.page.reload()
+    show(widget.page, markup)
+    expect(widget.part("model-picker")).to_have_value("large")
+    refused = "element => element.controller.chooseModel('huge').catch(error => error.message)"
+    assert widget.evaluate(refused) == "'huge' is not among the choices: small, large."

@@ -6,11 +6,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pywidget.controller.state import AgentState, CallState, PendingConfirmation, StreamingAssistant
+from pywidget.controller.state import AgentState, CallState, PendingConfirmation, RatedAnswer, StreamingAssistant, ToolRun
 from pywidget.conversation.branch import Versions
-from pywidget.conversation.entries import CallOutcome
+from pywidget.conversation.entries import RAN, CallOutcome
 from pywidget.memory import Summary, is_summary
 from pywidget.protocol.messages import (
+    ContinueMessage,
     Message,
     SummaryMessage,
     TextBlock,
@@ -24,6 +25,7 @@ from pywidget.views import ViewRenderer
 from pywidget.views.transcript import pages as transcript
 
 STEPS = "ask answer call result run rerun " * 3 + "confirm summarise rewind edit stream fork switch"
+STEPS += " continue continue stream rate"
 TOOL = ToolDefinition("t", "A tool.", {"type": "object"})
 
 
@@ -40,6 +42,10 @@ def changes(step, n, state, name):
                     Message(name, "user" if step == "ask" else "assistant", text),
                 )
             }
+        case "continue" if not waiting:
+            return {"messages": (*messages, ContinueMessage(name, "user", text))}
+        case "rate" if plain:
+            return {"ratings": (RatedAnswer(plain[n % len(plain)].id, "up", ""),)}
         case "call" if not waiting:  # An id is used again once it has been rewound away.
             calls = (ToolCallBlock(f"c{len(answered) + i}", "t", {}) for i in range(1 + n % 2))
             return {"messages": (*messages, Message(name, "assistant", tuple(calls)))}
@@ -81,7 +87,10 @@ def with_a_state_for_each_call(state):
     known = {each.call_id: each for each in state.calls}
     ids = [call.call_id for call in calls_in(state.messages)]
     calls = tuple(known.get(each) or CallState(each, CallOutcome.NOT_RUN) for each in ids)
-    return state if calls == state.calls else replace(state, calls=calls)
+    # Two in three are reads, which fold.
+    runs = tuple(ToolRun(c.call_id, int(c.call_id[1:]) % 3 > 0) for c in calls if c.outcome in RAN)
+    unchanged = (calls, runs) == (state.calls, state.tool_runs)
+    return state if unchanged else replace(state, calls=calls, tool_runs=runs)
 
 
 def finished(renderer, state):

@@ -21,6 +21,7 @@ from pywidget.protocol.messages import (
     calls_in,
     results_in,
 )
+from pywidget.tools import ToolDefinition
 from pywidget.views import ViewRenderer
 from pywidget.views.markdown.renderer import render_markdown
 
@@ -199,7 +200,9 @@ def test_only_the_models_text_is_markdown():
 
 def test_blank_text_around_a_call_makes_no_empty_bubble():
     reply = Message("a", "assistant", (ReasoningBlock("\n"), TextBlock("\n\n"), CALL))
-    finished, live = fragments(render(reply, streaming_assistant=StreamingAssistant("\n\n")))
+    result = Message("t", "tool", (ToolResultBlock.answering(CALL, "No", is_error=True),))
+    blank = StreamingAssistant("\n\n")
+    finished, live = fragments(render(reply, result, streaming_assistant=blank))
     [(_, attributes, _)] = finished.nodes
     assert "tool-call-block" in attributes["part"]
     assert live.nodes == ()
@@ -210,7 +213,7 @@ def card_with(text, is_error=False):
     [fragment] = fragments(
         render(Message("a", "assistant", (CALL,)), Message("t", "tool", (result,)))
     )
-    return fragment.nodes
+    return [node for node in fragment.nodes if node[0] != "#rendered"]
 
 
 @pytest.mark.parametrize(("is_error", "state"), [(False, "toolDone"), (True, "toolFailed")])
@@ -320,17 +323,39 @@ def test_a_pack_that_arrives_redraws_only_the_messages_that_asked_for_it():
     assert all("<msup>" in outline(each.nodes) for each in after[1::2])
 
 
+def approval(arguments, schema=None):
+    """The labelled fields, and the exact arguments."""
+    pending = PendingConfirmation("i", ToolDefinition("t", "A tool.", schema or {}), arguments)
+    [fragment] = fragments(render(pending_confirmation=pending))
+    first = {node[0]: node for node in reversed(list(elements(fragment.nodes)))}
+    return first["dl"][2], text_of(first["pre"][2])
+
+
+def test_arguments_to_approve_are_labelled_by_their_schema_or_their_names():
+    schema = {"properties": {"qty": {"title": "Quantity"}, "shipTo": True}}
+    arguments = {"qty": 2**63 + 1, "order_id": "<b>", "shipTo": {"lines": ["a", 1.5]}}
+    fields, _ = approval(arguments, schema)
+    assert [text_of([each]) for each in fields] == [
+        *("Quantity", "9223372036854775809", "Order ID", "<b>", "Ship to", "Linesa1.5"),
+    ]
+
+
+def test_no_value_is_left_out_of_the_fields_however_deep_or_empty():
+    fields, _ = approval({"a": [[[[["deep"]]]]], "b": 0, "c": False, "d": None, "e": ""})
+    labels = [node[1]["name"] for node in elements(fields) if node[0] == "#label"]
+    assert ('"deep"' in text_of(fields), text_of(fields[3:4])) == (True, "0")
+    assert labels == ["no", "emptyValue", "emptyValue"]
+
+
 def test_arguments_to_approve_are_written_exactly():
-    pending = PendingConfirmation("i", None, {"id": 2**63 + 1, "名": "库存"})
-    written = text_of(render(pending_confirmation=pending).approval)
+    _, written = approval({"id": 2**63 + 1, "名": "库存"})
     assert written == '{\n  "id": 9223372036854775809,\n  "名": "库存"\n}'
 
 
 def test_nothing_in_arguments_to_approve_is_invisible():
     arguments = {"to\u200b": "a\u202eb\u00a0\ufe0f\u3164\x7f\U000e0041\ud800"}
-    written = text_of(
-        render(pending_confirmation=PendingConfirmation("i", None, arguments)).approval
-    )
+    fields, written = approval(arguments)
+    assert text_of(fields).isascii()
     assert written.isascii()
     assert written.replace("\n", "").isprintable()
     assert json.loads(written) == arguments

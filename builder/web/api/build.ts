@@ -8,6 +8,7 @@ export interface Build {
   modelRules: ModelRule[];
   /** For whichever model the browser calls itself. */
   modelSettings: ModelSettings;
+  modelChoices: string[];
   limits: AgentExecutionLimits;
   memory: MemorySettings;
   tools: ToolDefinition[];

@@ -273,7 +273,7 @@ export class Controller {
     this.#stopRun();
   }
 
-  #answer([name, interruptId]: Intent): void {
+  #answer([name, interruptId, options]: Intent): void {
     const { interruptId: pending, canAllow } = this.getState().pendingConfirmation ?? {};
     if (name === "allowTool" && canAllow === false) {
       throw new Error("Each call to this tool needs its own approval.");
@@ -285,7 +285,8 @@ export class Controller {
     this.#disposed.signal.throwIfAborted();
     this.#answered = pending;
     const { login } = this;
-    login.afterCheck(() => login.doubt.value || this.#session?.notify([name, pending] as Intent));
+    const answer = [name, pending, options] as Intent;
+    login.afterCheck(() => login.doubt.value || this.#session?.notify(answer));
   }
 
   #publish(state: Api.AgentState, view: View): void {
@@ -317,6 +318,8 @@ export class Controller {
       pendingConfirmation: null,
       pendingQuestion: null,
       runOutcome: null,
+      queuedMessages: [],
+      delay: null,
     };
     this.#publish(Object.freeze({ ...last, ...stopped, status: "error", error }), this.view);
     // If the worker died while it was recovering, a new one would die the same way.

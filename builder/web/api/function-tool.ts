@@ -29,6 +29,7 @@ export function functionTool(tool: BrowserTool): ExecutableTool {
     },
     source: "FRONTEND_LOCAL",
     permissions: [],
+    summary: tool.summary,
   };
   const execute = tool.execute.bind(tool);
   return checking({

@@ -48,7 +48,9 @@ export interface Setup {
   hasTag(): boolean;
   onState(state: Api.AgentState, view: View): void;
   onTraces(traces: Api.CallTraceSnapshot): void;
-  onEvent(event: Api.ToolResultEvent | Api.TurnEndEvent | { type: "question-saved" }): void;
+  onEvent(
+    event: Api.ToolResultEvent | Api.TurnEndEvent | Api.FeedbackEvent | { type: "question-saved" },
+  ): void;
   /** `wasUp` tells a crash from a failure to start. */
   onLost(error: Api.AgentError, wasUp: boolean): void;
 }
@@ -161,6 +163,7 @@ export class Session {
       withView: Boolean(link),
       draftOwner: link?.draftOwner() || null,
       imageTitle,
+      modelChoices: BUILD.modelChoices,
       ...(HAS_SEARCH && { search: BUILD.builtIn.search as Api.JsonObject }),
     };
   }

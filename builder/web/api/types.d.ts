@@ -58,11 +58,22 @@ export interface BrowserToolExecutionContext extends ToolCallContext {
 export interface BrowserTool {
   readonly name: string;
   readonly title?: string | null;
+  /** For a tool that only reads: what the widget says of one call, and of `{count}` of them. */
+  readonly summary?: readonly [one: string, several: string];
   readonly description: string;
   readonly inputSchema: JsonObject;
   readonly annotations?: BrowserToolAnnotations;
   execute(args: JsonObject, context: BrowserToolExecutionContext): unknown;
 }
+/** A call that has succeeded. `result` is the text that the model got. */
+export interface FinishedCall {
+  readonly callId: string;
+  readonly name: string;
+  readonly arguments: JsonObject;
+  readonly result: string;
+}
+/** For the element's `renderers`, by a tool's name. A string is shown as text. */
+export type ToolRenderers = Record<string, (call: FinishedCall) => Node | string | null>;
 export interface ExecutableTool {
   readonly definition: ToolDefinition;
   invoke(args: JsonObject, context: ToolCallContext, signal?: AbortSignal): Promise<ToolCallResult>;
@@ -243,7 +254,7 @@ export interface CreateAgentControllerOptions {
   /** Scopes everything that is kept in the browser. Make it differ for each user. */
   readonly storageKey?: string;
   readonly callTrace?: { readonly mode: "memory" | "persistent"; readonly storageKey?: string };
-  readonly onEvent?: (event: ToolResultEvent | TurnEndEvent) => void;
+  readonly onEvent?: (event: ToolResultEvent | TurnEndEvent | FeedbackEvent) => void;
 }
 export interface PatchBridgeAgentController extends AgentIntents {
   getState(): AgentState;

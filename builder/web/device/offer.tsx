@@ -4,13 +4,13 @@ import { render } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { AgentError } from "../api/types";
 import { type Bridge, ROOT } from "../common/bridge";
-import { fill, languageOf } from "../common/language";
+import { fill } from "../common/language";
 import { messageOf } from "../common/values";
 import type { Props } from "../elements/chat/chat";
 import { focusComposer } from "../elements/chat/keyboard";
 import type { DeviceStatus } from "../generated/internal";
 import styles from "./offer.css";
-import { TEXTS } from "./texts";
+import { ENGLISH } from "./texts";
 
 export interface OfferProps extends Props {
   bridge(): Bridge;
@@ -20,7 +20,7 @@ export interface OfferProps extends Props {
   hasSearch: boolean;
 }
 
-type Words = Props["texts"] & (typeof TEXTS)["en"];
+type Words = Props["texts"] & typeof ENGLISH;
 
 const sizeText = (bytes: number) =>
   bytes < 1e9 ? `${Math.ceil(bytes / 1e6)} MB` : `${(bytes / 1e9).toFixed(1)} GB`;
@@ -169,7 +169,7 @@ sheet.replaceSync(styles);
 export function draw(place: Element, props: OfferProps): void {
   const sheets = (place.getRootNode() as ShadowRoot).adoptedStyleSheets;
   if (!sheets.includes(sheet)) sheets.push(sheet);
-  render(<Offer {...props} words={{ ...TEXTS[languageOf(place)], ...props.texts }} />, place);
+  render(<Offer {...props} words={{ ...ENGLISH, ...props.texts }} />, place);
 }
 
 export const erase = (place: Element) => render(null, place);

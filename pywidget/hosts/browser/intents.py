@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, ClassVar, Protocol
 
 from ...controller import Controller
 from ...conversation.branch import Part
+from ...conversation.entries import Rating
 from ...errors import AgentError, Code, as_agent_error
 from ...protocol.json_codec import OMIT_NONE, JsonObject, members
 from ...protocol.messages import Base64Image, ImageBlock, UrlImage
@@ -22,6 +23,7 @@ from ...views.recovery import Remedy
 from .bridge import Remote
 from .dispatch import intent
 from .file_link import FileLink
+from .model_choice import ModelChoice, ModelChoices
 from .table_pages import TablePages
 
 if TYPE_CHECKING:
@@ -62,10 +64,23 @@ class SaveAsNewOptions:
     last_turn_only: bool = False
 
 
+@dataclass(frozen=True, slots=True)
+class ApprovalOptions:
+    together: bool = False
+    """Also answers the calls in `pendingConfirmation.following`."""
+
+
+@dataclass(frozen=True, slots=True)
+class RejectionOptions(ApprovalOptions):
+    reason: str = ""
+    """The model reads its first 2,000 characters."""
+
+
 class Host(Protocol):
     """What a session keeps beside its controller."""
 
     tables: TablePages
+    models: ModelChoice
 
     def set_api_key(self, key: str | None) -> None: ...
     def clear_traces(self) -> Done: ...
@@ -150,17 +165,38 @@ class Intents:
         self, text: str, attachments: tuple[MessageAttachment, ...] = (), *, queue: bool
     ) -> Done:
         """Rejects for a file that `attachFile` has not given, or that has been sent."""
-        images, files = [], {}
-        for source in (each.source for each in attachments):
-            if not isinstance(source, FileSource):
-                images.append(ImageBlock(source))
-            elif source.blob in self._unsent:
-                files[source.blob] = self._unsent[source.blob]
-            else:
-                problem = f"{source.name or 'A file'} is no longer attached. Attach it again."
-                raise AgentError(Code.INVALID_ARGUMENT, problem)
-        sent = self._controller.send_message(text, images, [*files.values()], queue=queue)
+        images, files = self._sorted(attachments)
+        sent = self._controller.send_message(text, images, files, queue=queue)
         return self._then_let_go(sent) if files else sent
+
+    @intent("read")
+    def queue_message(
+        self, text: str, attachments: tuple[MessageAttachment, ...] = ()
+    ) -> Awaitable[bool]:
+        """Like `sendMessage`, but during a turn it waits in `state.queuedMessages` for the model's
+        next step. Resolves to whether it was sent: Stop, a failure and a navigation drop it."""
+        return self._controller.queue_message(text, *self._sorted(attachments))
+
+    @intent("notify")
+    def unqueue_message(self, id: str) -> None:
+        self._controller.unqueue_message(id)
+
+    @intent("write")
+    def rate_answer(self, message_id: str, rating: Rating | None, comment: str = "") -> Done:
+        """Stores the rating, fires a `feedback` event, and tells a gateway, with the question and
+        the answer. Null takes it back. Rejects if the gateway could not be told."""
+        return self._controller.rate_answer(message_id, rating, comment)
+
+    @intent("read")
+    def list_models(self) -> Awaitable[ModelChoices]:
+        """The project's `[model] choices`, and the one that answers."""
+        return self._host.models.current()
+
+    @intent("write")
+    def choose_model(self, name: str) -> Done:
+        """It answers from the next turn on, and the browser remembers it."""
+        self._host.models.choose(name)
+        return self._host.models.save()
 
     @intent("read")
     def attach_file(self, name: str, data: bytes) -> Awaitable[FileSource]:
@@ -210,14 +246,15 @@ class Intents:
         return self._controller.retry()
 
     @intent("answer")
-    def approve_tool(self, interrupt_id: str = "") -> None:
+    def approve_tool(self, interrupt_id: str = "", options: ApprovalOptions | None = None) -> None:
         """Throws unless that confirmation, by default the pending one, still waits for an
         answer."""
-        self._controller.approve_tool(interrupt_id)
+        self._controller.approve_tool(interrupt_id, together=bool(options and options.together))
 
     @intent("answer")
-    def reject_tool(self, interrupt_id: str = "") -> None:
-        self._controller.reject_tool(interrupt_id)
+    def reject_tool(self, interrupt_id: str = "", options: RejectionOptions | None = None) -> None:
+        options = options or RejectionOptions()
+        self._controller.reject_tool(interrupt_id, options.reason, together=options.together)
 
     @intent("answer")
     def allow_tool(self, interrupt_id: str = "") -> None:
@@ -320,6 +357,20 @@ class Intents:
     def dispose(self) -> Awaitable[str | None]:
         """Resolves when nothing more will be saved, to the account that it was saved for."""
         return self._host.release(self._controller.dispose())
+
+    def _sorted(
+        self, attachments: tuple[MessageAttachment, ...]
+    ) -> "tuple[list[ImageBlock], list[NewFile]]":
+        images, files = [], {}
+        for source in (each.source for each in attachments):
+            if not isinstance(source, FileSource):
+                images.append(ImageBlock(source))
+            elif source.blob in self._unsent:
+                files[source.blob] = self._unsent[source.blob]
+            else:
+                problem = f"{source.name or 'A file'} is no longer attached. Attach it again."
+                raise AgentError(Code.INVALID_ARGUMENT, problem)
+        return images, [*files.values()]
 
     async def _then_let_go(self, sent: Done) -> None:
         """A question that is not saved can return to the composer, along with its files."""

@@ -127,9 +127,12 @@ class RemoteEngine:
             if not any(tool.name == name and tool.read_only for tool in run.tools.definitions):
                 await supervisor.before_write()
 
+        async def confirm(interrupt: Any) -> bool:
+            return (await supervisor.confirm(read(Interrupt, interrupt))).approved
+
         service: dict[str, Callable[..., Any]] = {
             "notify": lambda event: supervisor.notify(reader(Progress)(event)),
-            "confirm": lambda interrupt: supervisor.confirm(read(Interrupt, interrupt)),
+            "confirm": confirm,
             "beforeCall": before_call,
         }
         given = {

@@ -7,6 +7,7 @@ from functools import partial
 from ...errors import AgentError, Code
 from ...events import (
     Cancelled,
+    Decision,
     Inquiry,
     Interrupt,
     MessagesAdded,
@@ -16,7 +17,7 @@ from ...events import (
 )
 from ...limits import Limits, Spent
 from ...memory import MemorySettings
-from ...ports import Hook
+from ...ports import Following, Hook
 from ...protocol.json_codec import OMIT_NONE, JsonObject, read, reader
 from ...protocol.messages import Context, classified
 from ...protocol.stream import RunContext
@@ -146,8 +147,8 @@ class PageExecution:
         if not isinstance(event, MessageUnrecorded):
             self._page.notify("emit", event)
 
-    async def confirm(self, interrupt: Interrupt) -> bool:
-        return await self._page.call("confirm", interrupt) is True
+    async def confirm(self, interrupt: Interrupt, following: Following | None = None) -> Decision:
+        return Decision(await self._page.call("confirm", interrupt) is True)
 
     async def ask(self, inquiry: Inquiry) -> dict[str, str] | None:
         raise AgentError(Code.INVALID_STATE, "A page's own engine has no way to ask the user.")

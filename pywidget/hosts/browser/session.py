@@ -7,11 +7,16 @@ from typing import Literal
 
 from ...controller import Controller, HandoverChanged, Preparation, TurnDependencies, TurnEvent
 from ...controller.bookmark import Bookmark
+from ...controller.state import Delay
+from ...errors import AgentError
 from ...memory import MemorySettings
 from ...models import Provider, ProviderModel
 from ...ports import Model, Tools
 from ...protocol.json_codec import OMIT_NONE, JsonObject
+from ...protocol.silence import SilenceLimit, silence_allowed
+from ...protocol.stream import RunContext
 from ...protocol.wire import LISTED_CONVERSATIONS, Endpoint, HttpModel, HttpTools
+from ...protocol.wire.feedback import send_feedback
 from ...responder import Responder
 from ...trace import TraceLog, TraceSnapshot, TraceStorage
 from ...views.drafts import DraftOwner
@@ -22,6 +27,7 @@ from .device_link import DEVICE_URL, DeviceModel
 from .dispatch import serve
 from .intents import Intents
 from .local_network import LocalNetworkAware
+from .model_choice import ModelChoice
 from .no_model import NoModel
 from .patches import diff
 from .project_link import WordedTools
@@ -58,6 +64,7 @@ class SessionConfig:
     trace_prefix: str | None
     with_view: bool
     image_title: str
+    model_choices: tuple[str, ...]
     draft_owner: str | None
     """The conversation whose draft the widget has restored."""
     search: JsonObject | None = field(default=None, metadata=OMIT_NONE)
@@ -105,6 +112,13 @@ class Session:
         self._options = (
             runtime_options(page, config.runtime, shared, *hooks) if config.runtime else None
         )
+        can_pick = config.runtime and config.has_model and not config.own_model
+        self.models = ModelChoice(
+            config.model_choices if can_pick else (),
+            config.provider.model if config.provider else None,
+            storage,
+            f"{config.scope}:model-v1",
+        )
         engine = None if self._options else RemoteEngine(page)
         responder = Responder(
             self._model(),
@@ -115,8 +129,9 @@ class Session:
             engine=engine if config.has_model else NoModel(),
         )
         traces = self._traces if config.tracing else None
+        tell_server = None if config.endpoint is None else partial(send_feedback, self._endpoint)
         self._controller: Controller = Controller(
-            TurnDependencies(responder, self._prepare, traces, self._on_event),
+            TurnDependencies(responder, self._prepare, traces, self._on_event, tell_server),
             self._storage.storage,
             bookmark=Bookmark(storage, config.bookmark_key),
             pending_saves=shared.saves,
@@ -153,15 +168,20 @@ class Session:
     def _model(self) -> Model:
         if self._config.own_model:
             return RemoteModel(self._page)
+        turn_ms = self._options.limits.max_duration_ms if self._options else 0
+        silence = silence_allowed(turn_ms / 1000)
         if self._provider is None:
-            return HttpModel(self._endpoint)
+            return HttpModel(self._endpoint, silence)
         if self._provider.url == DEVICE_URL:
             return DeviceModel(self._provider, self._shared)
         # The worker's own fetch spares the page every chunk of the stream.
         fetcher = self._page if self._config.own_transport else self._shared.worker
-        return ProviderModel(
-            self._provider, LocalNetworkAware(RemoteTransport(fetcher), self._page)
-        )
+        transport = LocalNetworkAware(SilenceLimit(RemoteTransport(fetcher), silence), self._page)
+        return ProviderModel(self._provider, transport, on_pause=self._on_pause)
+
+    def _on_pause(self, run: RunContext, refusal: AgentError, seconds: float) -> None:
+        reason: Delay = "rate-limit" if refusal.status == 429 else "model-retry"
+        self._controller.note_pause(run.trace_id, reason, seconds)
 
     async def _prepare(self) -> Preparation:
         prepared = await self._page.call("prepare")
@@ -173,7 +193,8 @@ class Session:
         failures = tuple(map(self._page.bridge.error_from, prepared["failures"]))
         # A host's own engine may have interceptors too, which cannot be reached from here.
         read_page = self._shared.page_link.reader(tools, self._options) if self._options else None
-        return Preparation(tools, failures, prepared["context"], read_page)
+        model = (await self.models.current()).chosen
+        return Preparation(tools, failures, prepared["context"], read_page, model)
 
     def _on_event(self, event: TurnEvent) -> None:
         if isinstance(event, HandoverChanged):

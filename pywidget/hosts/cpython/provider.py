@@ -51,7 +51,8 @@ def find_provider(environment: Environment, project: Mapping[str, Any] | None = 
     if key and not (key.isascii() and key.isprintable()):
         raise ConfigError("The API key has a line break or a character outside ASCII in it.")
     settings = _overridden(settings_in(project), environment)
-    return Provider(url, model, key, api and api.lower(), settings, in_browser=False)
+    api, choices = api and api.lower(), tuple(project.get("choices", ()))
+    return Provider(url, model, key, api, settings, in_browser=False, choices=choices)
 
 
 def gateway_provider(environment: Environment, folder: Path) -> Provider:

@@ -50,9 +50,18 @@ class ModelTable(ModelSettings, Table):
     name: str | None = None
     api: str | None = None
     gguf: str | None = None
+    choices: list[str] | None = None
+    """The names of the models that a visitor may pick from. `name` has to be among them."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        names = self.choices or []
+        if len({*names}) < len(names) or not all(name and name == name.strip() for name in names):
+            raise ConfigError("`model.choices` must be the names of models, each given once.")
+        if self.choices and self.gguf:
+            raise ConfigError("[model] takes `gguf` or `choices`, not both.")
+        if self.choices and self.name and self.name not in self.choices:
+            raise ConfigError(f"`model.name` is {self.name!r}, which is not in `model.choices`.")
         if self.api is not None and self.api not in APIS:
             raise ConfigError(f"`model.api` is {self.api!r}; use {' or '.join(map(repr, APIS))}.")
 

@@ -10,6 +10,7 @@ from ...errors import AgentError, Code
 from ...limits import MAX_ERROR_CHARACTERS, MAX_MESSAGE_CHARACTERS
 from ..http import HttpRequest, HttpResponse, Transport
 from ..json_codec import MAX_JSON_VALUES, ShapeError, dumps, loads, read
+from ..silence import SilenceLimit
 
 T = TypeVar("T")
 
@@ -145,6 +146,7 @@ class Endpoint:
         accept: str | None = None,
         *,
         wants_bytes: bool = False,
+        silence_seconds: float | None = None,
     ) -> AsyncIterator[HttpResponse]:
         """A body of `bytes` is sent as it is, and any other as JSON."""
         headers = {}
@@ -154,7 +156,9 @@ class Endpoint:
             headers["Content-Type"], body = "application/json", dumps(body)
         headers |= {"Accept": accept} if accept else {}
         request = HttpRequest(method, self.url + route, headers, body, wants_bytes)
-        async with self._transport.send(request) as r:
+        transport = self._transport
+        transport = SilenceLimit(transport, silence_seconds) if silence_seconds else transport
+        async with transport.send(request) as r:
             if r.ok:
                 self.has_answered = True
                 self.named_account = self.named_account or r.headers.get(ACCOUNT_HEADER.lower())

@@ -3,6 +3,7 @@
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import ClassVar
 
 from ...errors import AgentError, protocol_error
@@ -33,8 +34,8 @@ class _Failure:
 
 
 class HttpModel:
-    def __init__(self, endpoint: Endpoint) -> None:
-        self._endpoint = endpoint
+    def __init__(self, endpoint: Endpoint, silence_seconds: float | None = None) -> None:
+        self._open = partial(endpoint.open, silence_seconds=silence_seconds)
 
     async def stream(self, request: ModelRequest, context: RunContext) -> ModelStream:
         body = {**members(context), "request": request}
@@ -60,7 +61,7 @@ class HttpModel:
                 may_retry = False
 
     async def _frames(self, body: JsonObject) -> AsyncGenerator[str, None]:
-        async with self._endpoint.open("POST", "/model/stream", body, "text/event-stream") as reply:
+        async with self._open("POST", "/model/stream", body, "text/event-stream") as reply:
             async for data in read_events(reply.chunks, ("data:", DETAIL_FIELD)):
                 yield data
 

@@ -39,6 +39,7 @@ class ToolOptions(TypedDict, total=False):
     read_only: bool
     destructive: bool
     title: str | None
+    summary: str | tuple[str, str] | None
     permissions: Iterable[str]
     confirm: Confirm | None
 
@@ -55,6 +56,7 @@ def tool(
     read_only: bool = False,
     destructive: bool = False,
     title: str | None = None,
+    summary: str | tuple[str, str] | None = None,
     permissions: Iterable[str] = (),
     confirm: Confirm | None = None,
 ) -> F | Callable[[F], F]:
@@ -63,7 +65,9 @@ def tool(
     The model sees `name` or the function's own, its docstring, and a schema made from its type
     hints. Unless the tool is `read_only`, the user is asked before each call. `confirm` is the
     question: text, or a function of any of the tool's parameters, which may raise ToolError. The
-    gateway offers the tool only to a user who has all of its `permissions`.
+    gateway offers the tool only to a user who has all of its `permissions`. The widget folds a
+    turn's read-only calls into one line, for which `summary` has the words: one text, or a pair
+    such as ("Looked up a customer", "Looked up {count} customers").
     """
     needed = (permissions,) if isinstance(permissions, str) else tuple(permissions)
     annotations = Annotations(
@@ -78,7 +82,7 @@ def tool(
         caller = caller or sys._getframe(1)
         if isinstance(function, staticmethod):
             return staticmethod(mark(function.__func__, caller))
-        declaration = _declare(function, name, title, annotations, needed, confirm)
+        declaration = _declare(function, name, title, summary, annotations, needed, confirm)
         declared_names.add(declaration.definition.name)
         if not caller.f_code.co_flags & inspect.CO_OPTIMIZED:
             caller.f_globals.setdefault(_DECLARED, []).append(declaration)
@@ -115,6 +119,7 @@ def _declare(
     function: Any,
     name: str | None,
     title: str | None,
+    summary: Any,
     annotations: Annotations,
     permissions: tuple[str, ...],
     confirm: Confirm | None,
@@ -132,6 +137,9 @@ def _declare(
         problems.append("it needs a docstring, which tells the model when to use it")
     if annotations.read_only_hint and annotations.destructive_hint:
         problems.append("it cannot be both read_only and destructive")
+    summary = (summary, summary) if isinstance(summary, str) else summary
+    if summary is not None and not (type(summary) is tuple and [*map(type, summary)] == [str] * 2):
+        problems.append("its summary must be a text, or a tuple of two: for one call, and for more")
     if inspect.isgeneratorfunction(function) or inspect.isasyncgenfunction(function):
         problems.append("it must return its result, not yield it")
     try:
@@ -142,9 +150,8 @@ def _declare(
     if problems:
         known_as = name or function.__name__
         raise ConfigError(f"{known_as} cannot be a tool: {'; '.join(problems).rstrip('.')}.")
-    definition = ToolDefinition(
-        name, signature.description, signature.schema, title, annotations, "PYTHON", permissions
-    )
+    described = name, signature.description, signature.schema, title
+    definition = ToolDefinition(*described, annotations, "PYTHON", permissions, summary)
     return Declaration(definition.with_approval_stated(), signature, function.__name__, wording)
 
 

@@ -3,10 +3,12 @@
 from itertools import groupby
 
 from ...controller.state import PendingConfirmation
-from ...tools import PageStep
+from ...protocol.json_codec import JsonObject
+from ...tools import PageStep, ToolDefinition
 from ...tools.definition import PageFinding
-from ..nodes import Node, Nodes, element, label
-from .escaped_json import exact_json, exact_line
+from ..nodes import Node, element, label
+from .escaped_json import exact_json, exact_line, exact_lines
+from .fields import render_fields
 
 _NOUNS = {
     "button": "roleButton",
@@ -24,17 +26,33 @@ _NOUNS = {
 }
 
 
-def render_approval(pending: PendingConfirmation) -> Nodes:
+def render_approval(pending: PendingConfirmation) -> Node:
+    """Its children are what the call will do, and then the same for each that follows."""
+    tool = pending.tool
     if pending.steps:
-        return (render_steps(pending.steps),)
-    arguments = element("pre", *exact_json(pending.arguments), tabindex="0", dir="ltr")
-    if not pending.words:
-        return (arguments,)
-    # They quote the model's arguments and the site's records, which may hide characters.
-    lines = (part for line in pending.words.split("\n") for part in ("\n", exact_line(line)))
-    words = element("bdi", *list(lines)[1:], class_="words")
-    summary = element("summary", label("arguments"), " ", element("code", pending.tool.name))
-    return words, element("details", summary, arguments)
+        calls = [render_steps(pending.steps)]
+    else:
+        calls = [_call(tool, pending.arguments, pending.words)]
+        calls += (_call(tool, each.arguments, each.words) for each in pending.following or ())
+    facts = {
+        "onPage": pending.steps,
+        "canAllow": pending.can_allow,
+        "destructive": tool.annotations and tool.annotations.destructive_hint,
+    }
+    flags = {name: "true" for name, holds in facts.items() if holds}
+    heading = element("#tool", name=tool.name, title=tool.title or "")
+    return element("#approval", heading, *calls, id=pending.interrupt_id, **flags)
+
+
+def _call(tool: ToolDefinition, arguments: JsonObject, words: str | None) -> Node:
+    exact = element("pre", *exact_json(arguments), tabindex="0", dir="ltr")
+    summary = element("summary", label("exactArguments"))
+    details = element("details", summary, element("code", tool.name), exact)
+    if words:
+        # They quote the model's arguments and the site's records, which may hide characters.
+        return element("div", element("p", *exact_lines(words), class_="words"), details)
+    fields = [render_fields(arguments, tool.input_schema)] if arguments else []
+    return element("div", *fields, details)
 
 
 def render_steps(steps: tuple[PageStep, ...]) -> Node:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from ...controller.state import CallState, ToolRun
+from ...controller.state import CallState, PendingConfirmation, ToolRun
 from ...conversation.entries import CallOutcome
 from ...protocol.json_codec import loads
 from ...protocol.messages import ToolCallBlock, ToolResultBlock
@@ -11,12 +11,13 @@ from ...tools.definition import MAX_SHOWN_COLUMNS, MAX_SHOWN_ROWS, RUN_PYTHON
 from ..markdown.lazy import Answers
 from ..nodes import Node, Nodes, element, label
 from ..tables import table_of
-from .approval import render_steps
+from .approval import render_approval, render_steps
 from .code import codes_so_far, render_code
 from .escaped_json import as_json, exact_json, exact_line
 from .outputs import render_output
 
 _PREVIEW_CHARACTERS = 120
+_CALL_PART = "message content-block tool-call-block assistant-message"
 _LABELS = {
     CallOutcome.NOT_RUN: "toolSkipped",
     CallOutcome.STARTED: "toolUnknown",
@@ -37,14 +38,14 @@ class Card:
     facts: CallState
     run: ToolRun | None = None
     result: ToolResultBlock | None = None
-    awaits_approval: bool = False
+    asking: PendingConfirmation | None = None
 
     @property
     def state(self) -> str:
         """The name of its label."""
         outcome = self.facts.outcome
         if not self.result:
-            return "toolAsking" if self.awaits_approval else _LABELS_UNDER_WAY[outcome]
+            return "toolAsking" if self.asking else _LABELS_UNDER_WAY[outcome]
         found = {finding.kind for step in self.facts.steps or () for finding in step.findings}
         if ("skipped" if outcome is CallOutcome.DONE else "differs") in found:
             return "toolDiffers"
@@ -52,12 +53,26 @@ class Card:
             return "toolDeclined"
         return _LABELS[outcome]
 
+    @property
+    def is_folded(self) -> bool:
+        """Whether it has changed nothing, and needs nothing of the user. Code is watched until it
+        has run, and a call that was stopped says so."""
+        if self.facts.outcome is CallOutcome.REFUSED:
+            return True
+        if self.asking or not (self.run and self.run.read_only):
+            return False
+        is_open = self.facts.outcome is CallOutcome.STARTED
+        return not (is_open and (self.result or _code_of(self.call)))
+
 
 def render_card(card: Card, answers: Answers) -> Nodes:
     """What the call shows follows its details, so that it is seen while those are closed."""
-    return _details(card, answers), *(
-        element("div", *nodes, class_="shown", part="tool-output") for nodes in _shown(card)
-    )
+    if card.asking:
+        return (element("div", render_approval(card.asking), class_="asks", part=_CALL_PART),)
+    shown = [element("div", *nodes, class_="shown", part="tool-output") for nodes in _shown(card)]
+    if card.facts.outcome is CallOutcome.DONE:
+        shown.append(element("#rendered", name=card.call.name, call=card.call.call_id))
+    return (*shown,) if card.is_folded else (render_details(card, answers), *shown)
 
 
 def _shown(card: Card) -> list[Nodes]:
@@ -92,7 +107,7 @@ def render_unfinished_code(arguments: str, answers: Answers) -> Nodes:
     )
 
 
-def _details(card: Card, answers: Answers) -> Node:
+def render_details(card: Card, answers: Answers) -> Node:
     call, duration = card.call, card.run and card.run.duration_ms
     preview = ", ".join(f"{key}: {as_json(value, None)}" for key, value in call.input.items())
     preview = "" if card.facts.steps else preview
@@ -115,7 +130,7 @@ def _details(card: Card, answers: Answers) -> Node:
         arguments,
         render_result(card.result) if card.result else "",
         class_=f"step {card.state}",
-        part="message content-block tool-call-block assistant-message",
+        part=_CALL_PART,
         **({"open": "open"} if code and not card.result else {}),
     )
 

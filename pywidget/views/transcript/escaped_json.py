@@ -32,6 +32,10 @@ def exact_line(text: str) -> Node:
     return element("bdi", *nodes, text[start:], dir="ltr")
 
 
+def exact_lines(text: str) -> Nodes:
+    return tuple(part for line in text.split("\n") for part in ("\n", exact_line(line)))[1:]
+
+
 def exact_json(value: Any) -> Nodes:
     parts = _STRING.split(as_json(value))
     return tuple(

@@ -5,7 +5,7 @@ from urllib.parse import unquote
 
 from ...controller import AgentState
 from ...conversation.entries import AttachedFile, Output
-from ...protocol.messages import calls_in
+from ...protocol.messages import Message, calls_in
 from ..nodes import Node, element
 
 # Models have learnt these from another product.
@@ -16,9 +16,8 @@ def render_file(file: AttachedFile, profile: str) -> Node:
     return element("#file", profile, name=file.name, size=str(file.size), blob=file.blob)
 
 
-def linkable_outputs(state: AgentState, index: int) -> tuple[Output, ...]:
+def linkable_outputs(state: AgentState, message: Message, index: int) -> tuple[Output, ...]:
     """Those of the calls before that message, so that a link keeps to the file of its time."""
-    message = state.messages[index]
     if not (state.tool_runs and message.role == "assistant" and "](" in message.text):
         return ()
     if not (runs := [run for run in state.tool_runs if run.attachments]):

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from ...controller.state import StreamingAssistant
 from ...conversation.branch import Versions
-from ...conversation.entries import MessageWithFiles, Output
+from ...conversation.entries import MessageWithFiles, Rating
 from ...protocol.messages import (
+    ContinueMessage,
     ImageBlock,
-    Message,
     ReasoningBlock,
     ReminderMessage,
     SummaryMessage,
@@ -17,8 +17,10 @@ from ...protocol.messages import (
 from ...tasks import logger
 from ..markdown.lazy import Answers
 from ..nodes import Node, Nodes, element, label
-from .cards import Card, render_card, render_result, render_unfinished_code
+from .cards import render_card, render_result, render_unfinished_code
 from .files import render_file, with_file_links
+from .folds import Drawn, render_fold, render_reasoning
+from .sources import Source
 
 _BLOCK = "message content-block"
 _BLOCK_TAGS = ("blockquote", "div", "li", "ol", "p", "pre", "table", "tbody", "td", "tr", "ul")
@@ -38,35 +40,31 @@ class Fragment:
     versions: tuple[Versions, ...] = ()
     profiles: int = 0
     """How many of a question's first blocks describe its files, and are not the user's words."""
+    rating: Rating | None = None
+    text: str | None = None
+    """What to copy, if no one message has it."""
 
 
-@dataclass(frozen=True, slots=True)
-class Source:
-    """All that a fragment is made from."""
-
-    id: str
-    message: Message
-    cards: tuple[Card, ...]
-    versions: tuple[Versions, ...] = ()
-    outputs: tuple[Output, ...] = ()
-    """Those of earlier calls, if its text may link to one."""
-
-
-def render_message(source: Source, answers: Answers) -> Fragment:
+def render_message(source: Source, answers: Answers, drawn: list[Drawn]) -> Fragment:
     message = source.message
     if isinstance(message, SummaryMessage):
         return Fragment(source.id, (_divider("summary", message.text),))
+    if isinstance(message, ContinueMessage):
+        # A summary stands between it and the answer that it continues.
+        return Fragment(source.id, (), versions=source.versions)
     if isinstance(message, ReminderMessage):
         divider = _divider("reminder", message.writes)
         return Fragment(source.id, (divider,), versions=source.versions)
-    is_answer = message.role == "assistant" and not source.cards and message.text.strip()
+    is_answer = message.role == "assistant" and not message.calls and message.text.strip()
     return Fragment(
         source.id,
-        tuple(_blocks(source, answers)),
+        tuple(_blocks(source, answers, drawn)),
         message.id if message.role == "user" else None,
         message.id if is_answer else None,
         source.versions,
         len(message.files) if isinstance(message, MessageWithFiles) else 0,
+        source.rated.rating if source.rated else None,
+        message.text if source.is_joined else None,
     )
 
 
@@ -75,7 +73,7 @@ def _divider(name: str, text: str) -> Node:
     return element("details", heading, element("div", text), class_="divider", part=name)
 
 
-def _blocks(source: Source, answers: Answers) -> Iterator[Node]:
+def _blocks(source: Source, answers: Answers, drawn: list[Drawn]) -> Iterator[Node]:
     role, blocks = source.message.role, iter(source.message.blocks)
     if isinstance(source.message, MessageWithFiles):
         for file, profile in zip(source.message.files, blocks, strict=False):
@@ -91,12 +89,16 @@ def _blocks(source: Source, answers: Answers) -> Iterator[Node]:
             case TextBlock(text):
                 part = f"{_BLOCK} text-block {role if role == 'user' else 'assistant'}-message"
                 yield element("div", text, class_="literal", part=part, dir="auto")
-            case ReasoningBlock(text):
-                yield _reasoning(text, part=f"{_BLOCK} reasoning-block")
+            case ReasoningBlock(text) if not source.folds_reasoning:
+                yield render_reasoning(text)
             case ImageBlock(image):
                 shown = element("#image", src=image.url)
                 yield element("div", shown, part=f"{_BLOCK} image-block user-message")
+    fold = source.fold
     for card in source.cards:
+        if fold and card.is_folded:
+            yield render_fold(fold, answers, drawn)
+            fold = ()
         yield from render_card(card, answers)
     for result in source.message.results:
         yield element("div", render_result(result), class_="step")
@@ -107,7 +109,7 @@ def render_reply(reply: StreamingAssistant, answers: Answers) -> Nodes:
     answering = bool(reply.content.strip())
     if reply.reasoning.strip():
         opened = {} if answering else {"open": "open"}
-        nodes.append(_reasoning(reply.reasoning, part="reasoning", **opened))
+        nodes.append(render_reasoning(reply.reasoning, part="reasoning", **opened))
     if answering:
         part = "message assistant-message streaming-message"
         nodes.append(_with_cursor(_answer(answers.growing, reply.content, part)))
@@ -134,9 +136,3 @@ def _answer(render: Callable[[str], Nodes], text: str, part: str) -> Node:
         logger.exception("An answer is shown without formatting")
         nodes = (element("p", text, class_="verbatim"),)
     return element("div", *nodes, class_="markdown", part=part, dir="auto")
-
-
-def _reasoning(text: str, **attributes: str) -> Node:
-    summary = element("summary", label("reasoning"))
-    notes = element("div", text.strip(), dir="auto")
-    return element("details", summary, notes, class_="reasoning", **attributes)

@@ -1,20 +1,19 @@
 """A conversation as pages of fragments, rendered from its end, a slice at a time."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import TypeAlias
 
 from ...changed_indexes import changed_indexes
 from ...controller import AgentState
-from ...conversation.branch import Versions
+from ...controller.state import StreamingAssistant
+from ...conversation.continuation import joined_text
 from ...memory import is_summary
-from ...protocol.messages import Message, calls_in, last_question_index, results_in
+from ...protocol.messages import ContinueMessage, calls_in, last_question_index
 from ..markdown.lazy import Answers, HasPack, every_pack
-from ..nodes import Nodes
 from .approval import render_approval
-from .cards import Card
-from .files import linkable_outputs
-from .fragments import Fragment, Source, render_message, render_reply
+from .folds import Drawn
+from .fragments import Fragment, render_message, render_reply
+from .sources import Source, fragment_id, sources_from
 
 PAGE_LENGTH = 20
 # A slice is a few screenfuls, which the page mounts well within one frame.
@@ -30,8 +29,6 @@ Page: TypeAlias = tuple[Fragment | None, ...]
 class View:
     pages: tuple[Page, ...] = ()
     """So that a change to one message need not pass over all the others."""
-    approval: Nodes = ()
-    """What the call that waits for approval will do."""
     has_model: bool = True
     """If not, a question without an answer is finished, and cannot be continued."""
 
@@ -45,6 +42,7 @@ class _Slot:
     fragment: Fragment | None = None
     due: bool = True
     lacks_pack: bool = False
+    drawn: list[Drawn] = field(default_factory=list)
 
 
 class ViewRenderer:
@@ -71,17 +69,44 @@ class ViewRenderer:
             state.messages is not old.messages
             or state.calls is not old.calls
             or state.versions is not old.versions
+            or state.ratings is not old.ratings
             or state.pending_confirmation is not old.pending_confirmation
         ):
             self._arrange(state, _unchanged(old, state))
             self.render_more(_FIRST_SLICE_CHARACTERS)
-        if not (reply := state.streaming_assistant):
-            return self._settled
-        name = _fragment_id(state.messages, len(state.messages))
-        live = Fragment(name, render_reply(reply, self._answers))
+        if reply := state.streaming_assistant:
+            return self._with_reply(reply)
+        if (pending := state.pending_confirmation) and not self._has_card_that_asks:
+            # A host's own engine may ask about a call that it has not reported.
+            return self._ending_with(Fragment("approval", (render_approval(pending),)))
+        return self._settled
+
+    @property
+    def _has_card_that_asks(self) -> bool:
+        last = (slot for page in self._slots[-2:] for slot in page)
+        return any(card.asking for slot in last for card in slot.source.cards)
+
+    def _with_reply(self, reply: StreamingAssistant) -> View:
+        messages = self._state.messages
+        cut_off = self._slots[-1][-1] if self._slots else None
+        if not (
+            cut_off
+            and isinstance(messages[-1], ContinueMessage)
+            and cut_off.source.message.role == "assistant"
+        ):
+            name = fragment_id(messages, len(messages))
+            return self._ending_with(Fragment(name, render_reply(reply, self._answers)))
+        start = cut_off.source.message
+        text = joined_text(start.text, reply.content, growing=True)
+        reply = replace(reply, content=text, reasoning=start.reasoning + reply.reasoning)
+        live = Fragment(cut_off.source.id, render_reply(reply, self._answers))
+        *pages, last = self._settled.pages
+        return View((*pages, (*last[:-1], live)))
+
+    def _ending_with(self, fragment: Fragment) -> View:
         pages, number = self._settled.pages, self._reply_page
         last = pages[number] if number < len(pages) else ()
-        return replace(self._settled, pages=(*pages[:number], (*last, live)))
+        return View((*pages[:number], (*last, fragment)))
 
     def render_more(self, budget: int = _SLICE_CHARACTERS) -> None:
         """The next view has one more slice of earlier messages."""
@@ -102,6 +127,7 @@ class ViewRenderer:
         self._due = [slot for page in self._slots for slot in page if slot.due or slot.lacks_pack]
         for slot in self._due:
             slot.due = True
+            slot.drawn.clear()
 
     def _arrange(self, state: AgentState, start: int) -> None:
         """The messages before `start` keep their slots."""
@@ -115,7 +141,7 @@ class ViewRenderer:
         placed = first_page * PAGE_LENGTH
         placed += sum(_counts(slot.source) for page in self._slots[-1:] for slot in page)
         self._due = [slot for slot in self._due if slot.index < start]
-        for index, source in _sources(state, start):
+        for index, source in sources_from(state, start):
             if (number := placed // PAGE_LENGTH) == len(self._slots):
                 self._slots.append([])
             known = earlier.get(source.id)
@@ -128,17 +154,17 @@ class ViewRenderer:
                 self._due.append(slot)
             placed += _counts(source)
         self._reply_page = placed // PAGE_LENGTH
-        pending = state.pending_confirmation
         pages = (*self._settled.pages[:first_page], *map(_page, self._slots[first_page:]))
-        self._settled = View(pages, render_approval(pending) if pending else ())
+        self._settled = View(pages)
 
     def _fill(self, slot: _Slot) -> None:
         def has_pack(name: str) -> bool:
             slot.lacks_pack |= not (has := self._has_pack(name))
             return has
 
-        slot.due = slot.lacks_pack = False
-        slot.fragment = render_message(slot.source, Answers(has_pack))
+        # The cards that are not drawn again may still lack one.
+        slot.due, slot.lacks_pack = False, slot.lacks_pack and bool(slot.drawn)
+        slot.fragment = render_message(slot.source, Answers(has_pack), slot.drawn)
 
 
 def _page(slots: list[_Slot]) -> Page:
@@ -155,52 +181,14 @@ def _unchanged(old: AgentState, new: AgentState) -> int:
     shared = min(len(old.messages), len(new.messages))
     same = next(changed_indexes(old.messages, new.messages), shared)
     start = last_question_index(new.messages[:same])
+    while start and isinstance(new.messages[start], ContinueMessage):
+        start = last_question_index(new.messages[:start])
     # What else is shown with a message may have changed further back.
     later = new.messages[start:] + old.messages[start:]
     shared = min(len(old.calls), len(new.calls))
     same = next(changed_indexes(old.calls, new.calls), shared)
     if not {each.call_id for each in new.calls[same:]} <= {c.call_id for c in calls_in(later)}:
         return 0
-    other_versions = {each.message_id for each in set(old.versions) ^ set(new.versions)}
-    return start if other_versions <= {message.id for message in later} else 0
-
-
-def _sources(state: AgentState, start: int) -> Iterator[tuple[int, Source]]:
-    messages = state.messages[start:]
-    results = {result.call_id: result for result in results_in(messages)}
-    call_ids = [call.call_id for call in calls_in(messages)]
-    facts = {each.call_id: each for each in state.calls[len(state.calls) - len(call_ids) :]}
-    runs = {run.call_id: run for run in state.tool_runs[-len(call_ids) :]} if call_ids else {}
-    versions: dict[str, list[Versions]] = {}
-    for each in state.versions:
-        versions.setdefault(each.message_id, []).append(each)
-    # A call that needs approval runs alone, so the one that asks is the first without a result.
-    asking = state.pending_confirmation and next((i for i in call_ids if i not in results), None)
-    on_cards = set(call_ids)
-    for index, message in enumerate(messages, start):
-        if message.role == "tool" and all(r.call_id in on_cards for r in message.results):
-            continue
-        cards = tuple(
-            Card(call, facts[name], runs.get(name), results.get(name), name == asking)
-            for call in message.calls
-            for name in [call.call_id]
-        )
-        yield (
-            index,
-            Source(
-                _fragment_id(state.messages, index),
-                message,
-                cards,
-                tuple(versions.get(message.id, ())),
-                linkable_outputs(state, index),
-            ),
-        )
-
-
-def _fragment_id(messages: tuple[Message, ...], index: int) -> str:
-    # A summary moves through the history, and must not rename the messages that it passes.
-    if index < len(messages) and is_summary(messages[index]):
-        return messages[index].id
-    if index and is_summary(messages[index - 1]):
-        index -= 1
-    return f"after {messages[index - 1].id}" if index else "first"
+    changed = {each.message_id for each in set(old.versions) ^ set(new.versions)}
+    changed |= {each.message_id for each in set(old.ratings) ^ set(new.ratings)}
+    return start if changed <= {message.id for message in later} else 0

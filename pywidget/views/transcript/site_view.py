@@ -11,6 +11,7 @@ from dataclasses import dataclass, field, replace
 from ...controller import RUNNING, AgentState
 from ...conversation.entries import UNFINISHED_PREFIX
 from ...errors import AgentError, ToolError
+from ...protocol.messages import ContinueMessage
 from ...tasks import spawn
 from ...tools.definition import SourceSection
 from ...tools.search.addresses import Addresses
@@ -101,7 +102,7 @@ class SiteView:
         sources = {run.call_id: run.sources or () for run in state.tool_runs}
         self._turns, turn = {}, _Turn("", "", {})
         for message in state.messages:
-            if message.role == "user":
+            if message.role == "user" and not isinstance(message, ContinueMessage):
                 turn = _Turn(message.id, message.text.strip(), turn.earlier | turn.retrieved)
             elif message.role == "assistant":
                 turn.is_about_the_site &= all(call.name in _OWN_TOOLS for call in message.calls)

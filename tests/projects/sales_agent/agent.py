@@ -34,7 +34,7 @@ async def book() -> str:
     return repr(await ask("Visit to Harbour Bakery", Visit))
 
 
-@tool(read_only=True)
+@tool(read_only=True, summary=("Read a size", "Read {count} sizes"))
 async def sizes(text: str) -> list[int]:
     """The numbers in a text."""
     return await llm(text, output=list[int])

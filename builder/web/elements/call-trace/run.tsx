@@ -34,10 +34,14 @@ function Card({ trace, number, texts, openRow, toggle }: Props) {
   const place = (time: number) =>
     `${(100 * (time - startedAt)) / Math.max(latest - startedAt, 1)}%`;
   const count = (kind: string) => records.filter((record) => record.type === kind).length;
+  const usages = records.flatMap((record) => (record.type === "model-call" && record.usage) || []);
+  const sum = (kind: "inputTokens" | "outputTokens") =>
+    usages.reduce((total, usage) => total + usage[kind], 0);
   const totals = [
     clock(startedAt),
     texts.modelCalls(count("model-call")),
     texts.toolCalls(count("tool-call")),
+    ...(usages.length ? [texts.totalTokens(sum("inputTokens"), sum("outputTokens"))] : []),
     ...(endedAt === null ? [] : [duration(endedAt - startedAt)]),
   ];
   return (

@@ -3,12 +3,17 @@
 import { lazily } from "../../api/bundles";
 import { Controller } from "../../api/controller";
 import { scriptedModel } from "../../api/project";
-import type { AgentError, AgentStatus, CreateAgentControllerOptions } from "../../api/types";
+import type {
+  AgentError,
+  AgentStatus,
+  CreateAgentControllerOptions,
+  ToolRenderers,
+} from "../../api/types";
 import { storageBlocked } from "../../api/workers";
-import type { Language } from "../../common/language";
+import { anyLanguageOf } from "../../common/language";
 import { messageOf } from "../../common/values";
 import { BUILD } from "../../generated/build";
-import { BUSY_STATUSES, FIRST_STATE, NEW_CHAT } from "../../generated/constants";
+import { BUSY_STATUSES, FIRST_STATE, NEW_CHAT, RUNNING_STATUSES } from "../../generated/constants";
 import type { Texts } from "../texts/frame";
 import { Drafts, type Message } from "./drafts";
 
@@ -24,7 +29,7 @@ export interface Props {
 export type IslandName =
   | "AllowedTools"
   | "Announcer"
-  | "Approval"
+  | "ComposerButtons"
   | "Conversations"
   | "Key"
   | "Notices"
@@ -36,11 +41,12 @@ export type RemedyButton = [label: string, act: () => unknown];
 
 /** The bundle that shows Python's output. It loads beside Python, after the entry script. */
 export interface Content {
-  texts: Record<Language, Partial<Texts>>;
+  texts: Partial<Texts>;
   draw(place: Element, name: IslandName, props: Props): void;
   erase(place: Element): void;
   attach(files: File[], props: Props): Promise<void>;
   showFileProgress(chat: Chat, fraction: number): void;
+  queue(chat: Chat, message: Message, giveBack: () => void): Promise<void>;
   remedies(props: Props, error: AgentError): RemedyButton[];
 }
 
@@ -65,6 +71,7 @@ export class Chat {
   readonly modelHost: string | undefined;
   /** The project's Python tools, which the registry lists only from the first turn on. */
   readonly projectTools = BUILD.tools;
+  readonly modelChoices = BUILD.modelChoices;
   readonly drafts: Drafts;
   /** The endings of the files that it takes beside images. An empty list means any. */
   declare readonly accept?: string[];
@@ -79,6 +86,10 @@ export class Chat {
   readonly panel = { listOpen: false, dropping: false, editingKey: false };
   /** Not read from storage, which may be blocked. */
   hasVisitorKey = false;
+  /** Counts the times that the drafts were erased, after which no older text may return. */
+  erasures = 0;
+  #language: string | undefined;
+  #translation: Partial<Texts> | undefined;
   #hostKey: string | undefined;
   #awake = false;
   #unwatchStorage: (() => void) | undefined;
@@ -88,7 +99,11 @@ export class Chat {
   readonly #redraw: () => void;
   readonly #visitorKey;
 
-  constructor(element: Element, redraw: () => void, options: CreateAgentControllerOptions) {
+  constructor(
+    readonly element: Element & { renderers?: ToolRenderers },
+    redraw: () => void,
+    options: CreateAgentControllerOptions,
+  ) {
     this.controller = new Controller(options, {
       element,
       draftOwner: () => this.drafts.owner,
@@ -136,8 +151,33 @@ export class Chat {
     return Boolean(error?.code === "API_KEY_REQUIRED" && this.modelHost && this.content);
   }
 
+  get inTurn(): boolean {
+    const { status } = this.controller.getState();
+    return RUNNING_STATUSES.includes(status) || status === "saving";
+  }
+
+  /** Not while another question waits for Python, nor in a turn that cannot be drawn yet. */
+  get canSend(): boolean {
+    return this.queued === null && Boolean(this.content || !this.inTurn);
+  }
+
   get busy(): boolean {
     return this.queued !== null || BUSY_STATUSES.includes(this.controller.getState().status);
+  }
+
+  /** The texts in the page's language, once they have come. Until then they are English. */
+  translation(): Partial<Texts> | undefined {
+    const role = `texts-${anyLanguageOf(this.element)}`;
+    if (this.#awake && role !== this.#language) {
+      this.#language = role;
+      this.#translation = undefined;
+      const show = (loaded: { default: Partial<Texts> }) => {
+        if (role === this.#language) this.#translation = loaded.default;
+        this.#redraw();
+      };
+      if (BUILD.files[role]) lazily<{ default: Texts }>(role)().then(show, () => {});
+    }
+    return this.#translation;
   }
 
   start(): void {
@@ -181,6 +221,7 @@ export class Chat {
     // The page may already have begun a turn, which opening a conversation would end.
     void this.#resume(this.controller.inUse);
     void this.fetchContent();
+    this.translation();
   };
 
   /** Lists the conversations and, unless `listOnly`, opens the one whose draft is restored. */
@@ -245,9 +286,11 @@ export class Chat {
     const bare = HAS_FILES ? false : suggestion;
     const [text, images] = [suggestion || typed.text.trim(), bare ? [] : typed.images];
     if (!(text || images.length)) return;
-    this.queued = text;
+    const during = this.inTurn && this.content;
+    if (!during) this.queued = text;
     drafts.edit(bare ? {} : { text: HAS_FILES && suggestion ? typed.text : "", images: [] });
     const giveBack = drafts.holdUntilSaved({ text, images });
+    if (during) return during.queue(this, { text, images }, giveBack);
     const sent = this.controller.sendMessage(text, images);
     await (HAS_FILES ? this.attempt(sent) : sent);
     if (this.queued !== text) return;
@@ -257,6 +300,7 @@ export class Chat {
 
   forgetDrafts(): void {
     this.queued = null;
+    this.erasures += 1;
     this.drafts.deleteAll();
   }
 

@@ -8,13 +8,16 @@ export const isOutdated = (error: AgentError) =>
 
 /** Messages are technical and in English, so the explanation goes by the code. */
 export function ErrorText({ error, texts }: { error: AgentError; texts: Texts }) {
-  const name = isOutdated(error) ? "outdated" : (error.code as keyof Texts);
+  const words = texts[isOutdated(error) ? "outdated" : (error.code as keyof Texts)];
   return (
     <>
-      <b>{texts[name] ?? texts.failed}</b>{" "}
-      <small dir="ltr">
-        [{error.code}] {error.message}
-      </small>
+      <p>{words ?? texts.failed}</p>
+      <details open={!words}>
+        <summary>{texts.details}</summary>
+        <small dir="ltr">
+          [{error.code}] {error.message}
+        </small>
+      </details>
     </>
   );
 }

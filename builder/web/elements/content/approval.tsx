@@ -1,92 +1,97 @@
-// The card that asks for approval or for an answer, and the tools that no longer ask.
+// The part of a call's card that asks for approval.
 
-import { useMemo } from "preact/hooks";
-import { Icon } from "../../common/icon";
+import type { ComponentChild } from "preact";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { fill } from "../../common/language";
+import { MAX_COMMENT_CHARACTERS } from "../../generated/constants";
 import type { Props } from "../chat/chat";
-import { focusComposer } from "../chat/keyboard";
-import { mounter } from "./nodes";
-import { Question } from "./question";
+import { focusComposer, onEnter } from "../chat/keyboard";
+import { takeFocus } from "./buttons";
 import { WithinReach } from "./reach";
-import { useTitles } from "./titles";
 
-export function Approval({ chat, texts }: Props) {
-  const { controller } = chat;
-  const { pendingConfirmation: pending, pendingQuestion: inquiry } = controller.getState();
-  const mount = useMemo(() => mounter({ chat, texts }, String), [texts]);
-  if (inquiry) return <Question key={inquiry.id} chat={chat} texts={texts} inquiry={inquiry} />;
-  if (!pending) return null;
-  const { name, title, annotations } = pending.tool;
-  const onPage = Boolean(pending.steps);
-  const question = onPage ? texts.confirmOnPage : texts.confirm;
-  const details = controller.view.approval.map(mount);
-  const words = pending.words && details.shift();
-  const answer = (intent: "approveTool" | "allowTool" | "rejectTool") => (event: MouseEvent) => {
+interface ApprovalProps extends Props {
+  /** As `render_approval` gives them. */
+  facts: { id?: string; onPage?: string; canAllow?: string; destructive?: string };
+  parts: ComponentChild[];
+}
+
+export function Approval({ chat, texts, facts, parts }: ApprovalProps) {
+  const { intents, getState } = chat.controller;
+  const { id, onPage, canAllow, destructive } = facts;
+  const [tool, call, ...following] = parts;
+  const own = useRef<HTMLFieldSetElement>(null);
+  const [reason, setReason] = useState<string>();
+  // Before `WithinReach` looks whether it is in view.
+  useLayoutEffect(() => own.current?.closest('[part="messages"]')?.scrollTo(0, 1e9), []);
+  const answer = (send: () => void) => (event: Event) => {
     // The second click of a double click could land on the card of the next call.
-    if (event.detail > 1) return;
-    const card = (event.currentTarget as HTMLElement).closest("fieldset") as HTMLFieldSetElement;
+    if ((event as MouseEvent).detail > 1) return;
+    // What a worker drew before it died stays on screen.
+    if (getState().pendingConfirmation?.interruptId !== id) return;
+    const card = own.current as HTMLFieldSetElement;
     if (!onPage || card.matches(":focus-within")) focusComposer(event);
     card.disabled = true;
     // Now, or it would cover what the action is aimed at.
     card.closest("dialog")?.close();
-    controller.intents[intent](pending.interruptId);
+    send();
   };
+  const approve = (together: boolean) => answer(() => intents.approveTool(id, { together }));
+  const reject = (together: boolean) => answer(() => intents.rejectTool(id, { together, reason }));
+  const button = (style: string, label: string, onClick: (event: Event) => void) => (
+    <button type="button" class={style} onClick={onClick}>
+      {label}
+    </button>
+  );
+  const question = onPage ? texts.confirmOnPage : texts.confirm;
+  const count = following.length + 1;
   const card = (
-    <fieldset class="card" part="approval" key={pending.interruptId} aria-label={question}>
+    <fieldset class="card" part="approval" aria-label={question} ref={own}>
       <div role="alert">
-        <p class="question">
-          {question} {annotations?.destructiveHint && texts.destructive}
+        <p class="asked-about">
+          {!onPage && tool} <span class={onPage ? "tool" : "question"}>{question}</span>
         </p>
-        {onPage ? (
-          details
-        ) : words ? (
-          <p>{words}</p>
-        ) : (
-          <p>
-            <bdi class="tool">{title || name}</bdi> {title && title !== name && <code>{name}</code>}
-          </p>
-        )}
+        {call}
+        {destructive && <p class="warning">{texts.destructive}</p>}
       </div>
-      {!onPage && details}
+      {reason !== undefined && (
+        <input
+          class="field"
+          dir="auto"
+          ref={takeFocus}
+          aria-label={texts.reason}
+          placeholder={texts.reason}
+          maxLength={MAX_COMMENT_CHARACTERS}
+          value={reason}
+          onInput={(event) => setReason(event.currentTarget.value)}
+          onKeyDown={onEnter(reject(false))}
+        />
+      )}
       <div class="actions">
-        <button type="button" class="primary" onClick={answer("approveTool")}>
-          {texts.approve}
-        </button>
-        <button type="button" class="plain" onClick={answer("rejectTool")}>
-          {texts.reject}
-        </button>
-        {pending.canAllow && (
-          <button type="button" class="plain" onClick={answer("allowTool")}>
-            {texts.allow}
-          </button>
-        )}
+        {button("primary", texts.approve, approve(false))}
+        {button("plain", texts.reject, reject(false))}
+        {reason === undefined && button("quiet", texts.giveReason, () => setReason(""))}
+        {canAllow &&
+          button(
+            "quiet",
+            texts.allow,
+            answer(() => intents.allowTool(id)),
+          )}
       </div>
+      {count > 1 && (
+        <div class="following">
+          <p class="caption">{texts.alsoWaiting}</p>
+          <ul>
+            {following.map((each, at) => (
+              <li key={at}>{each}</li>
+            ))}
+          </ul>
+          <div class="actions">
+            {button("primary", fill(texts.approveAll, { count }), approve(true))}
+            {button("plain", fill(texts.rejectAll, { count }), reject(true))}
+          </div>
+        </div>
+      )}
     </fieldset>
   );
-  return onPage ? <WithinReach key={pending.interruptId}>{card}</WithinReach> : card;
-}
-
-export function AllowedTools({ chat, texts }: Props) {
-  const { allowedTools } = chat.controller.getState();
-  const titleOf = useTitles(chat);
-  const revoke = (name: string) => (event: Event) => {
-    focusComposer(event);
-    chat.controller.intents.revokeTool(name);
-  };
-  return (
-    <p part="allowed-tools" class="caption" hidden={!allowedTools.length}>
-      {texts.allowed}
-      {allowedTools.map((name) => (
-        <button
-          key={name}
-          type="button"
-          aria-label={fill(texts.revoke, { tool: titleOf(name) })}
-          onClick={revoke(name)}
-        >
-          {titleOf(name)}
-          <Icon name="close" />
-        </button>
-      ))}
-    </p>
-  );
+  return onPage ? <WithinReach>{card}</WithinReach> : card;
 }

@@ -13,6 +13,8 @@ export const PATHS = {
   more: "M5 11.5v1M12 11.5v1M19 11.5v1",
   next: "M9.5 6l6 6-6 6",
   previous: "M14.5 6l-6 6 6 6",
+  send: "M12 19V5M6 11l6-6 6 6",
+  thumb: "M7 11l4-8a2.5 2.5 0 012.5 2.5V9h5a2 2 0 012 2.3l-1.2 7a2 2 0 01-2 1.7H3.5v-9H7v9",
   remove: "M4 7h16M9 7V4h6v3M6 7l1 13h10l1-13",
 };
 const COPIED_MS = 2000;

@@ -50,8 +50,11 @@ function Row({ chat, texts, onChosen, conversation, current }: RowProps) {
     work.catch((cause) => setProblem(describe(cause, texts)));
   };
   const open = (event: Event) => {
-    chat.drafts.open(id);
-    void controller.intents.loadConversation(id);
+    // Opening it again would stop its answer.
+    if (!(current && chat.inTurn)) {
+      chat.drafts.open(id);
+      void controller.intents.loadConversation(id);
+    }
     onChosen?.(event);
   };
   const rename = () => {

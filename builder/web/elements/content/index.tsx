@@ -3,10 +3,11 @@
 import { h, render } from "preact";
 import type { Content, Props } from "../chat/chat";
 import { contentVariables } from "../chat/theme";
-import { TEXTS } from "../texts/content";
+import { ENGLISH } from "../texts/content";
+import { AllowedTools } from "./allowed-tools";
 import { Announcer as SpokenAnswer } from "./announcer";
-import { AllowedTools, Approval } from "./approval";
 import approval from "./approval.css";
+import calls from "./calls.css";
 import { Conversations } from "./conversations";
 import conversations from "./conversations.css";
 import { copyFormulasAsTex } from "./copying";
@@ -15,11 +16,14 @@ import filesCss from "./files.css";
 import frameAdditions from "./frame-additions.css";
 import { Key } from "./key";
 import markdown from "./markdown.css";
+import { ModelPicker } from "./model-picker";
 import outputs from "./outputs.css";
 import { Overlays } from "./overlays";
 import { Notices, remedies } from "./problems";
+import { QueueButton, queue } from "./queue";
 import { Reply } from "./reply";
 import site from "./site.css";
+import steering from "./steering.css";
 import { Thumbnails } from "./thumbnails";
 import { Transcript } from "./transcript";
 import transcript from "./transcript.css";
@@ -32,10 +36,16 @@ const Announcer = (props: Props) => (
     <Reply {...props} />
   </>
 );
+const ComposerButtons = (props: Props) => (
+  <>
+    <ModelPicker {...props} />
+    <QueueButton {...props} />
+  </>
+);
 const ISLANDS = {
   AllowedTools,
   Announcer,
-  Approval,
+  ComposerButtons,
   Conversations,
   Key,
   Notices,
@@ -51,6 +61,8 @@ sheet.replaceSync(
     frameAdditions,
     markdown,
     transcript,
+    calls,
+    steering,
     outputs,
     filesCss,
     versionsCss,
@@ -61,7 +73,7 @@ sheet.replaceSync(
 );
 
 export default {
-  texts: TEXTS,
+  texts: ENGLISH,
   draw(place, name, props) {
     const sheets = (place.getRootNode() as ShadowRoot).adoptedStyleSheets;
     if (!sheets.includes(sheet)) sheets.push(sheet);
@@ -71,5 +83,6 @@ export default {
   erase: (place) => render(null, place),
   attach,
   showFileProgress,
+  queue,
   remedies,
 } satisfies Content;

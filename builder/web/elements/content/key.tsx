@@ -33,9 +33,9 @@ function KeyForm({ chat, texts }: Props) {
       onKeyDown={asked ? undefined : (event) => onEscape(() => cancel(event))(event)}
     >
       {asked && error && (
-        <p role="alert">
+        <div role="alert">
           <ErrorText error={error} texts={texts} />
-        </p>
+        </div>
       )}
       <label for="key">{fill(texts.keyLabel, { host: chat.modelHost })}</label>
       <div class="actions">

@@ -7,13 +7,16 @@ import { fill } from "../../common/language";
 import type { ViewNode } from "../../generated/internal";
 import type { Props } from "../chat/chat";
 import type { Texts } from "../texts/frame";
+import { Approval } from "./approval";
 import { CopyButton } from "./buttons";
 import { Chart } from "./chart";
 import { DownloadButton, Picture } from "./download";
 import { FileLink, SentFile } from "./file-views";
 import { memoize } from "./memoize";
+import { Rendered } from "./rendered";
 import { SearchResults, SiteLink } from "./site";
 import { Table } from "./table";
+import type { Titles } from "./titles";
 
 type Attributes = Record<string, string>;
 export type Mount = (node: ViewNode) => ComponentChild;
@@ -88,7 +91,7 @@ const PIECES = new RegExp(`.{1,${PIECE_LENGTH}}\\S{0,100}`, "gsu");
 const inPieces = (node: ViewNode): ViewNode[] =>
   typeof node === "string" && node.length > PIECE_LENGTH ? (node.match(PIECES) ?? []) : [node];
 
-export function mounter(props: Props, titleOf: (name: string) => string): Mount {
+export function mounter(props: Props, titles: Titles): Mount {
   const { texts } = props;
   const text = (name = "") => texts[name as keyof Texts];
   const special: Record<string, (given: Attributes, children: ComponentChild[]) => ComponentChild> =
@@ -109,10 +112,17 @@ export function mounter(props: Props, titleOf: (name: string) => string): Mount 
       "#task": ({ state }) => (
         <input type="checkbox" disabled checked={state === "taskDone"} aria-label={text(state)} />
       ),
-      "#tool": ({ name = "" }) => (
+      "#tool": ({ name = "", title }) => (
         <bdi class="tool" title={name}>
-          {titleOf(name)}
+          {titles.of(name, title)}
         </bdi>
+      ),
+      "#used": ({ name = "", count, running }) => <bdi>{titles.used(name, Number(count), Boolean(running))}</bdi>,
+      "#approval": (facts, parts) => (
+        <Approval key={facts.id} {...props} facts={facts} parts={parts} />
+      ),
+      "#rendered": ({ name = "", call = "" }) => (
+        <Rendered key={call} chat={props.chat} name={name} callId={call} />
       ),
       "#download": ({ name = "", blob = "" }) => (
         <DownloadButton {...props} name={name} blob={blob} />

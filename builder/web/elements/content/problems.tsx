@@ -40,9 +40,13 @@ export function Notices({ chat, texts }: Props) {
         </p>
       )}
       {notices.map(({ kind, message }) => (
-        <p key={kind + message} class="notice" role="status">
-          <b>{texts[kind]}</b> <small dir="ltr">{message}</small>
-        </p>
+        <div key={kind + message} class="notice" role="status">
+          <p>{texts[kind]}</p>
+          <details>
+            <summary>{texts.details}</summary>
+            <small dir="ltr">{message}</small>
+          </details>
+        </div>
       ))}
       {chat.drafts.typed.imagesLost && (
         <p class="notice" role="status">

@@ -28,8 +28,8 @@ export function Reply({ chat, texts }: Props) {
   const place = useRef<HTMLSpanElement>(null);
   const [shown, setShown] = useState(false);
   const [text, setText] = useState("");
-  const titleOf = useTitles(chat);
-  const mount = useMemo(() => mounter({ chat, texts }, titleOf), [texts, titleOf]);
+  const titles = useTitles({ chat, texts });
+  const mount = useMemo(() => mounter({ chat, texts }, titles), [texts, titles]);
   const ended = !chat.busy && (error ?? runOutcome);
   useLayoutEffect(() => {
     const root = place.current?.getRootNode() as ShadowRoot;

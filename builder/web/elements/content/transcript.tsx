@@ -6,9 +6,12 @@ import type { Fragment } from "../../generated/internal";
 import type { Chat, Props } from "../chat/chat";
 import { focusComposer, onEnter, onEscape } from "../chat/keyboard";
 import { CopyButton, IconButton, takeFocus } from "./buttons";
+import { RatedActions } from "./feedback";
 import { useFollowing } from "./following";
 import { memoize } from "./memoize";
 import { type Mount, mounter } from "./nodes";
+import { Question } from "./question";
+import { QueuedMessages } from "./queue";
 import { useTitles } from "./titles";
 import { Versions } from "./versions";
 
@@ -61,7 +64,7 @@ function Editor({ chat, texts, id, profiles, onSent, onCancel }: EditorProps) {
 
 function Turn({ fragment, mount, ...props }: Props & { fragment: Fragment; mount: Mount }) {
   const { chat, texts } = props;
-  const { nodes, questionId, answerId, versions, profiles } = fragment;
+  const { nodes, questionId, answerId, versions, profiles, rating } = fragment;
   const own = useRef<HTMLDivElement>(null);
   const [editedId, setEditedId] = useState<string | null>(null);
   const editing = questionId && editedId === questionId;
@@ -74,6 +77,19 @@ function Turn({ fragment, mount, ...props }: Props & { fragment: Fragment; mount
     void chat.controller.intents.regenerate();
   };
   const id = questionId ?? answerId;
+  const text = () => fragment.text ?? textOf(chat, id, profiles);
+  const actions = (
+    <>
+      {versions.map((each) => (
+        <Versions key={each.of} {...props} versions={each} />
+      ))}
+      {id && <CopyButton {...props} label={texts.copy} text={text} />}
+      {questionId && (
+        <IconButton icon="edit" label={texts.edit} onClick={() => setEditedId(questionId)} />
+      )}
+      {answerId && <IconButton icon="again" label={texts.regenerate} onClick={regenerate} />}
+    </>
+  );
   return (
     <div class={questionId ? "turn asked" : "turn"} ref={own}>
       {editing ? (
@@ -87,19 +103,12 @@ function Turn({ fragment, mount, ...props }: Props & { fragment: Fragment; mount
       ) : (
         nodes.map(mount)
       )}
-      {(id || versions.length > 0) && !editing && (
-        <div part="message-actions">
-          {versions.map((each) => (
-            <Versions key={each.of} {...props} versions={each} />
-          ))}
-          {id && (
-            <CopyButton {...props} label={texts.copy} text={() => textOf(chat, id, profiles)} />
-          )}
-          {questionId && (
-            <IconButton icon="edit" label={texts.edit} onClick={() => setEditedId(questionId)} />
-          )}
-          {answerId && <IconButton icon="again" label={texts.regenerate} onClick={regenerate} />}
-        </div>
+      {answerId ? (
+        <RatedActions key={answerId} {...props} answerId={answerId} rating={rating}>
+          {actions}
+        </RatedActions>
+      ) : (
+        (id || versions.length > 0) && !editing && <div part="message-actions">{actions}</div>
       )}
     </div>
   );
@@ -111,9 +120,9 @@ const Page = ({ awaited, children }: { awaited: boolean; children: ComponentChil
 
 export function Transcript({ chat, texts }: Props) {
   const { controller } = chat;
-  const titleOf = useTitles(chat);
+  const titles = useTitles({ chat, texts });
   const page = useMemo(() => {
-    const mount = mounter({ chat, texts }, titleOf);
+    const mount = mounter({ chat, texts }, titles);
     const turn = memoize((fragment: Fragment) => (
       <Turn key={fragment.id} chat={chat} texts={texts} fragment={fragment} mount={mount} />
     ));
@@ -122,9 +131,12 @@ export function Transcript({ chat, texts }: Props) {
         {fragments.flatMap((fragment) => (fragment ? [turn(fragment)] : []))}
       </Page>
     ));
-  }, [texts, titleOf]);
-  const { runOutcome, error, messages, busyElsewhere } = controller.getState();
-  const history = useFollowing(chat.queued ?? messages.findLast(({ role }) => role === "user")?.id);
+  }, [texts, titles, chat.element.renderers]);
+  const state = controller.getState();
+  const { runOutcome, error, messages, busyElsewhere, pendingQuestion } = state;
+  // Whatever the visitor has just sent, or has to answer, is brought into view.
+  const newest = state.queuedMessages.at(-1) ?? messages.findLast(({ role }) => role === "user");
+  const history = useFollowing(chat.queued ?? pendingQuestion?.id ?? newest?.id);
   // A reopened conversation has no outcome, but shows that it was cut off by how it ends.
   const unanswered = (messages.at(-1)?.role ?? "assistant") !== "assistant";
   const cutOff = runOutcome ? runOutcome.type !== "completed" : unanswered;
@@ -141,6 +153,10 @@ export function Transcript({ chat, texts }: Props) {
       >
         {controller.view.pages.map(page)}
       </div>
+      {pendingQuestion && (
+        <Question key={pendingQuestion.id} chat={chat} texts={texts} inquiry={pendingQuestion} />
+      )}
+      <QueuedMessages chat={chat} texts={texts} />
       {busyElsewhere && !chat.busy && (
         <p class="caption" role="status">
           {texts.busyElsewhere}

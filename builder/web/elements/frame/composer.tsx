@@ -11,6 +11,9 @@ import { Island } from "./island";
 const PAPER_CLIP =
   "M20 11.5l-8 8a5 5 0 01-7-7l8.2-8.2a3.3 3.3 0 014.7 4.7l-8.2 8.2a1.6 1.6 0 01-2.3-2.3L15 7.3";
 
+const ARROW = "M12 19V5M6 11l6-6 6 6";
+const SQUARE = "M7 7h10v10H7z";
+
 const acceptedBy = ({ accept }: Chat) =>
   accept?.length ? [...accept, ...IMAGE_TYPES].join() : undefined;
 
@@ -18,10 +21,7 @@ export function Composer({ chat, texts, disabled }: Props & { disabled: boolean 
   const { status } = chat.controller.getState();
   const { text } = chat.drafts.typed;
   const stoppable = RUNNING_STATUSES.includes(status) || chat.queued !== null;
-  const saving = status === "saving";
-  const send = () => {
-    if (!(stoppable || saving)) void chat.send();
-  };
+  const send = () => chat.canSend && void chat.send();
   const attach = (input: HTMLInputElement) => {
     if (HAS_FILES) warmTools();
     chat.attach([...(input.files ?? [])], texts);
@@ -71,17 +71,17 @@ export function Composer({ chat, texts, disabled }: Props & { disabled: boolean 
             onKeyDown={onEnter(send)}
             onPaste={onPaste}
           />
+          <Island name="ComposerButtons" chat={chat} texts={texts} />
           <button
             type="button"
             part="send-button"
-            class={stoppable ? "plain" : "primary"}
-            // Not `disabled`, which would take the focus from it after every answer.
-            aria-disabled={saving}
+            class={stoppable ? "primary stop" : "primary"}
             // A double click on Send must not stop what it has just sent.
             onClick={(event) =>
               event.detail < 2 && (stoppable ? chat.controller.intents.abort() : send())
             }
           >
+            <Glyph path={stoppable ? SQUARE : ARROW} />
             {stoppable ? texts.stop : texts.send}
           </button>
         </div>

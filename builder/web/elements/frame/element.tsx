@@ -4,11 +4,10 @@ import { checkChoice } from "../../api/options";
 import { PageToolProvider } from "../../api/page-tools";
 import type * as Api from "../../api/types";
 import { ShellElement, styleSheet } from "../../common/element";
-import { languageOf } from "../../common/language";
 import { Chat } from "../chat/chat";
 import { watchSelection, withPage } from "../chat/page-context";
 import { frameVariables } from "../chat/theme";
-import { TEXTS, type Texts } from "../texts/frame";
+import { ENGLISH, type Texts } from "../texts/frame";
 import { CONTROLLER_ATTRIBUTES, modelOrigin, optionsFor } from "./attributes";
 import bare from "./bare.css";
 import controls from "./controls.css";
@@ -28,6 +27,7 @@ export class PatchBridgeAgentElement extends ShellElement {
 
   #context: (() => unknown) | undefined;
   #ownTexts: Partial<Texts> | undefined;
+  #renderers: Api.ToolRenderers | undefined;
   #textLayers: unknown[] = [];
   #mergedTexts!: Texts;
   #chat: Chat | undefined;
@@ -38,7 +38,7 @@ export class PatchBridgeAgentElement extends ShellElement {
   constructor() {
     super(sheet);
     this.upgrade("httpTransport", "runtimeOptions", "apiKey", "context");
-    this.upgrade("open", "suggestions", "texts");
+    this.upgrade("open", "suggestions", "texts", "renderers");
   }
 
   /** Whether a popup or a sidebar is open. */
@@ -66,6 +66,16 @@ export class PatchBridgeAgentElement extends ShellElement {
   /** Replaces any of the widget's texts. */
   set texts(texts: Partial<Texts> | undefined) {
     this.#ownTexts = texts;
+    this.redraw();
+  }
+
+  get renderers() {
+    return this.#renderers;
+  }
+
+  /** By a tool's name, a function that draws its result with an element of the page's own. */
+  set renderers(renderers: Api.ToolRenderers | undefined) {
+    this.#renderers = renderers;
     this.redraw();
   }
 
@@ -176,8 +186,8 @@ export class PatchBridgeAgentElement extends ShellElement {
 
   /** The same object until a text changes, because the messages are drawn again for another. */
   #allTexts(): Texts {
-    const language = languageOf(this);
-    const layers = [TEXTS[language], this.#chat?.content?.texts[language], this.#ownTexts];
+    const chat = this.#chat;
+    const layers = [ENGLISH, chat?.content?.texts, chat?.translation(), this.#ownTexts];
     if (layers.some((layer, at) => layer !== this.#textLayers[at])) {
       this.#mergedTexts = Object.assign({}, ...layers);
       this.#textLayers = layers;

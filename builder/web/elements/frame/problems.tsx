@@ -1,6 +1,7 @@
 // Errors and notices, each with the ways out that fit it.
 
 import type { AgentError } from "../../api/types";
+import { PAUSES } from "../../generated/constants";
 import type { Props, RemedyButton } from "../chat/chat";
 import { ErrorText, isOutdated } from "../chat/error-text";
 import { DeviceOffer, waitingForDevice } from "./device";
@@ -28,12 +29,15 @@ export function Problems(props: Props) {
   return (
     <div class="problems">
       <Island name="Notices" {...props} />
-      <div part="error" role="alert" hidden={!shown}>
+      <div
+        part="error"
+        class={PAUSES.includes(`${shown?.code}`) ? "pause" : ""}
+        role="alert"
+        hidden={!shown}
+      >
         {shown && (
           <>
-            <p>
-              <ErrorText error={shown} texts={texts} />
-            </p>
+            <ErrorText error={shown} texts={texts} />
             <div class="actions">
               {remedies(props, shown).map(([label, remedy]) => (
                 <button key={label} type="button" class="plain" onClick={() => remedy()}>

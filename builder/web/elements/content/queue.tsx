@@ -1,0 +1,67 @@
+// Messages that were sent during a turn, and wait for the model's next step.
+
+import type { AgentError } from "../../api/types";
+import { Glyph } from "../../common/icon";
+import type { Chat, Props } from "../chat/chat";
+import type { Message } from "../chat/drafts";
+import { focusComposer } from "../chat/keyboard";
+import { IconButton, PATHS } from "./buttons";
+
+export async function queue(chat: Chat, { text, images }: Message, giveBack: () => void) {
+  const { erasures } = chat;
+  try {
+    const wasSent = await chat.controller.intents.queueMessage(text, images);
+    if (!wasSent && erasures === chat.erasures) giveBack();
+  } catch (cause) {
+    // After any other failure, the next worker or the next page takes it back.
+    const { code, message } = cause as AgentError;
+    if (code !== "INVALID_ARGUMENT") return;
+    giveBack();
+    chat.drafts.edit({ hint: message });
+  }
+}
+
+/** During a turn the other button is Stop, and a phone may have no Enter. */
+export function QueueButton({ chat, texts }: Props) {
+  const { text, images } = chat.drafts.typed;
+  const { status } = chat.controller.getState();
+  if (!(chat.inTurn && status !== "saving" && (text.trim() || images.length))) return null;
+  const send = (event: Event) => {
+    focusComposer(event);
+    void chat.send();
+  };
+  return (
+    <button
+      type="button"
+      class="plain queue"
+      title={texts.queue}
+      aria-label={texts.queue}
+      onClick={send}
+    >
+      <Glyph path={PATHS.send} />
+    </button>
+  );
+}
+
+export const QueuedMessages = ({ chat, texts }: Props) => (
+  <>
+    {chat.controller.getState().queuedMessages.map(({ id, text, attachmentCount }) => (
+      <div key={id} part="queued-message">
+        <div class="literal" dir="auto">
+          {text} {attachmentCount > 0 && <span class="caption">📎 {attachmentCount}</span>}
+        </div>
+        <p class="caption" role="status">
+          {texts.queuedNote}
+          <IconButton
+            icon="edit"
+            label={texts.unqueue}
+            onClick={(event) => {
+              focusComposer(event);
+              chat.controller.intents.unqueueMessage(id);
+            }}
+          />
+        </p>
+      </div>
+    ))}
+  </>
+);
