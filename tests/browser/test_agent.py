@@ -220,7 +220,7 @@ def test_the_visitor_picks_a_model_which_tools_use_too_and_which_is_remembered(w
     widget.set("model", "small")
     expect(widget.part("model-picker")).to_have_value("small")
     widget.part("model-picker").select_option("large")
-    model.will(Call("sizes", {"text": "4"}), '{"value": [4]}', "Four.")
+    model.will(Call("sizes", {"text": "4"}), "[4]", "Four.")
     widget.ask("Which size?")
     assert {request.json["model"] for request in model.requests} == {"large"}
     expect(widget.part("tool-calls").locator("> summary")).to_have_text("Read a size")

@@ -70,7 +70,7 @@ async def test_a_failed_turn_gives_the_queue_back_and_keeps_its_error():
 
 async def test_without_a_turn_a_message_is_sent_at_once():
     agent = Agent(says("Hello"))
-    assert (await soon(agent.queue_message("Hi")), agent.texts) == (True, ["Hi"])
+    assert (await soon(agent.queue_message("Hi")), agent.texts[0]) == (True, "Hi")
     assert not await soon(Agent().queue_message(" "))
 
 

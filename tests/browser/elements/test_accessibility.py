@@ -4,6 +4,7 @@ import re
 
 import pytest
 from playwright.sync_api import expect
+from support.accessibility import assert_accessible
 from support.builds import REPOSITORY
 from support.endpoint import failure
 from support.http import Gate
@@ -19,17 +20,6 @@ ANSWER = (
 )
 PANELS = "<patchbridge-agent-tool-inspector></patchbridge-agent-tool-inspector>"
 PANELS += "<patchbridge-agent-call-trace></patchbridge-agent-call-trace>"
-
-
-def assert_accessible(page):
-    if not page.evaluate("'axe' in window"):
-        script = page.add_script_tag(path=WEB / "node_modules/axe-core/axe.min.js")
-        script.evaluate("script => script.remove()")  # Other tests share the page.
-    found = page.evaluate("""async () => {
-        const {violations} = await axe.run("main", {resultTypes: ["violations"]});
-        return violations.flatMap(({nodes}) => nodes.map(n => `${n.html}: ${n.failureSummary}`));
-    }""")
-    assert found == []
 
 
 @pytest.mark.parametrize(("scheme", "mode"), [("light", "inline"), ("dark", "popup")])
@@ -58,17 +48,24 @@ def test_axe_finds_nothing_in_any_state_of_the_three_elements(stage, markup, api
     widget.attach(image_file(), image_file("empty.png") | {"buffer": b""})
     check(widget.button("Remove the image"))
     api.model.will(
-        [Think("Hm"), Call("gone"), Call("ship", {"to": "a\u200b"})],
+        [Think("Hm"), Call("gone"), Call("ship", {"to": "a\u200b"}), Call("ship", {"to": [1]})],
         [ANSWER, gate := Gate(), Finish()],
         failure(502, "MODEL_FAILED"),
         failure(401, "AUTH_REQUIRED"),
     )
     widget.send("Go")
-    check(widget.part("approval"))
+    widget.button("Reject with a reason").click()
+    widget.send("Later")
+    widget.input.fill("And")
+    check(widget.part("queued-message"))
+    widget.button("Take it back to edit").click()
     widget.button("Allow for this conversation").click()
     check(widget.root.locator("code span").first)
     widget.until_turn_ends(gate.open)
     stage.locator("details").evaluate_all("all => all.forEach(each => { each.open = true })")
+    widget.button("Bad answer").click()
+    check(widget.part("feedback"))
+    widget.button("Cancel").click()
     widget.button("Edit").click()
     check(widget.button("Continue"))
     widget.button("Cancel").click()
@@ -127,7 +124,7 @@ def test_an_error_is_explained_in_chinese_with_its_message_as_detail(mount, api)
     api.model.will(failure(502, "MODEL_FAILED", "Overloaded"))
     widget = mount(lang="zh")
     widget.ask("你好")
-    expect(widget.part("error")).to_contain_text("模型未能回答。 [MODEL_FAILED] Overloaded")
+    expect(widget.part("error")).to_contain_text(re.compile("模型未能回答.*详情.MODEL_FAILED. Overloaded"))
 
 
 def test_every_error_code_has_an_explanation():

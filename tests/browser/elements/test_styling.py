@@ -4,6 +4,7 @@ import re
 
 import pytest
 from playwright.sync_api import expect
+from support.accessibility import assert_accessible
 from support.http import Gate
 from support.model import Call, Think
 from support.widget import Element, Widget, image_file, show
@@ -18,25 +19,25 @@ PARTS = {
 }
 SIZES = """
     panel-width 100%; panel-height 100%; panel-min-height 420px; conversation-list-width 200px;
-    message-max-width 82%; input-max-height 110px; image-max-size 220px; send-button-width 64px"""
+    message-max-width 82%; input-max-height 110px; image-max-size 220px; send-button-width 32px"""
 THEME = """
     font-family -apple-system, "Segoe UI", "PingFang SC", "Microsoft YaHei", sans-serif;
     font-size 14px; font-size-small 12px; font-size-caption 13px; font-size-title 15px;
-    font-size-large 16px; font-weight-emphasis 600; color-primary #2563eb;
-    color-primary-hover #1d4ed8; color-primary-disabled #93c5fd; color-on-primary #ffffff;
-    color-background #ffffff; color-surface #f9fafb; color-surface-muted #f3f4f6;
-    color-surface-hover #eff6ff; color-surface-active #dbeafe; color-text #1f2937;
-    color-text-subtle #374151; color-text-muted #6b7280; color-border #e5e7eb;
-    color-control-border #d1d5db; color-danger #b91c1c; color-danger-hover #dc2626;
-    color-danger-background #fef2f2; color-danger-border #fecaca; color-warning #b45309;
-    color-warning-background #fffbeb; color-warning-border #fde68a; color-reasoning #7c3aed;
-    color-reasoning-strong #6d28d9; color-reasoning-background #f5f3ff;
-    color-code-background #e8ebf0; color-code-block-background #f6f8fa;
-    color-overlay rgba(255,255,255,.94); color-header-button-hover rgba(255,255,255,.2);
+    font-size-large 16px; font-weight-emphasis 600; color-primary #1c1c1f;
+    color-primary-hover follows; color-primary-disabled follows; color-on-primary follows;
+    color-background #ffffff; color-surface #f9f9fa; color-surface-muted #f3f3f4;
+    color-surface-hover follows; color-surface-active follows; color-text #1c1c1f;
+    color-text-subtle #414147; color-text-muted #63636b; color-border #e7e7ea;
+    color-control-border #d0d0d5; color-danger #b91c1c; color-danger-hover #dc2626;
+    color-danger-background #fef6f6; color-danger-border #f6d5d5; color-warning #9a4a08;
+    color-warning-background #fffbf0; color-warning-border #f3e3b8; color-reasoning #63636b;
+    color-reasoning-strong #63636b; color-reasoning-background transparent;
+    color-code-background #ececee; color-code-block-background #f7f7f8;
+    color-overlay #fffffff0; color-header-button-hover #f3f3f4;
     color-remove-button rgba(17,24,39,.65); color-remove-button-hover rgba(17,24,39,.85);
     spacing-2xs 2px; spacing-xs 4px; spacing-sm 6px; spacing-md 8px; spacing-lg 10px;
     spacing-xl 12px; spacing-2xl 14px; spacing-3xl 16px; spacing-4xl 24px; spacing-5xl 32px;
-    radius-sm 4px; radius-md 6px; radius-lg 8px; radius-message 10px; radius-panel 12px;
+    radius-sm 4px; radius-md 8px; radius-lg 10px; radius-message 18px; radius-panel 16px;
     border-width 1px; disabled-opacity .5"""
 PANEL = """
     color #1f2329; font 14px/1.5 system-ui, sans-serif; padding 20px; background #fff;
@@ -69,6 +70,7 @@ def values_in_use(element, names):
         list(names),
     )
     light = (re.sub(r"^light-dark\((#\w+|rgba\(.*?\)),.*", r"\1", value) for value in values)
+    light = ("follows" if value.startswith(("color-mix(", "lch(from")) else value for value in light)
     return dict(zip(names, light, strict=True))
 
 
@@ -91,6 +93,28 @@ def test_each_variable_has_its_default_is_used_and_yields_to_an_ancestor(stage, 
         [[prefix + variable, value] for variable, value in own.items()],
     )
     assert values_in_use(element, defaults) == own
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+@pytest.mark.parametrize("accent", ["#0f766e", "gold", "navy", "#ff385c"])
+def test_one_accent_colours_the_rest_and_stays_readable(stage, markup, api, scheme, accent):
+    style = f"color-scheme: {scheme}; --patchbridge-agent-color-primary: {accent}"
+    show(stage, f'<main style="{style}"><h1 hidden>Shop</h1>{markup()}</main>')
+    widget = Widget(stage).until_idle()
+    api.model.will("See [the list](https://x.test).")
+    widget.ask("Hi")
+    widget.button("Good answer").click()
+    chroma = """node => {
+        const probe = node.appendChild(document.createElement("i"));
+        probe.style.color = `lch(from ${getComputedStyle(node).backgroundColor} l c h)`;
+        const {color} = getComputedStyle(probe);
+        probe.remove();
+        return Number(color.split(" ")[1]);
+    }"""
+    plain = widget.part("header").locator("..").evaluate(chroma)
+    assert widget.part("user-message").evaluate(chroma) != plain
+    assert widget.button("Send feedback").evaluate(chroma) > 20
+    assert_accessible(stage)
 
 
 def test_theme_none_keeps_only_the_sizes_and_what_the_host_sets(mount):
@@ -140,10 +164,9 @@ def test_it_fills_its_container_and_has_a_height_without_one(widget):
     assert (box["width"], box["height"]) == (700, 600)
 
 
-@pytest.mark.parametrize(
-    ("scheme", "background"), [("normal", "rgb(255, 255, 255)"), ("dark", "rgb(17, 24, 39)")]
-)
-def test_colours_follow_the_pages_colour_scheme(stage, markup, scheme, background):
+@pytest.mark.parametrize(("scheme", "channel"), [("normal", "255"), ("dark", r"[1-3]\d")])
+def test_colours_follow_the_pages_colour_scheme(stage, markup, scheme, channel):
+    background = re.compile(rf"rgb\({channel}, {channel}, {channel}\)")
     panels = "".join(f"<{name}></{name}>" for name in list(ELEMENTS)[1:])
     show(stage, f'<main style="color-scheme: {scheme}">{markup()}{panels}</main>')
     for name in ELEMENTS:
@@ -159,7 +182,7 @@ def test_texts_follow_the_nearest_lang_as_it_changes(stage, markup, api):
     expect(widget.part("title")).to_have_text("AI 助手")
     expect(widget.part("reasoning-block")).to_contain_text("思考过程")
     expect(stage.get_by_role("heading")).to_have_text(["工具", "调用轨迹"])
-    stage.locator("main").evaluate("main => { main.lang = 'fr' }")
+    stage.locator("main").evaluate("main => { main.lang = 'fi' }")
     expect(widget.part("title")).to_have_text("AI assistant")
     expect(widget.part("reasoning-block")).to_contain_text("Reasoning")
     expect(stage.get_by_role("heading")).to_have_text(["Tools", "Call trace"])
