@@ -158,6 +158,20 @@ def test_a_user_who_logs_out_is_hidden_until_they_are_back(shop, model, history)
     assert widget.calls == []
 
 
+@HISTORIES
+def test_a_page_that_was_opened_by_nobody_notices_a_login(shop, model, history):
+    model.will("Noted.")
+    widget = shop.visit(**history)
+    widget.ask("My secret")
+    shop.user = None
+    widget.reload()
+    expect(widget.part("auth-required")).to_be_visible()
+    shop.user = "alice"
+    shop.show_tab()
+    expect(widget.texts.first).to_be_visible()
+    expect(widget.conversations).to_have_count(1)
+
+
 def test_the_same_user_loses_nothing_even_if_the_gateway_is_down_for_a_while(shop, model):
     widget = leave_things_open(shop, model)
     widget.messages.evaluate("it => it.scrollTo(0, 120)")

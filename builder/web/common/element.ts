@@ -26,7 +26,8 @@ export function styleSheet(...css: string[]): CSSStyleSheet {
 }
 
 export function keepInside(event: KeyboardEvent): void {
-  if ((event.target as Element).matches("input, textarea")) event.stopPropagation();
+  // A field in a slot is the page's own, and so are its keys.
+  if ((event.target as Element).matches(":host :is(input, textarea)")) event.stopPropagation();
 }
 
 /** Outside the shadow root nobody can tell that a field has focus, so shortcuts fire. */

@@ -76,3 +76,19 @@ def test_the_inspector_and_the_trace_follow_the_widget(open_tab, site, ours, api
     inspector = Element(tab, "patchbridge-agent-tool-inspector")
     expect(inspector.part("tool")).to_contain_text("local.alarms")
     expect(Element(tab, "patchbridge-agent-call-trace").part("trace")).to_contain_text("alarms")
+
+
+def test_a_fixed_bar_makes_room_for_the_sidebar(paste, stage):
+    paste("<nav>Shop</nav>" + example("embedding", "pushed-width")).part("launcher").click()
+    expect(stage.locator("body > nav")).to_have_css("width", "580px")
+
+
+def test_the_slots_replace_the_heading_and_the_greeting_and_add_a_footer(paste, stage, api):
+    api.model.will("Hello.")
+    widget = paste(example("embedding", 'slot="header"')).until_idle()
+    for slot in ("header", "welcome", "footer"):
+        expect(stage.locator(f"[slot={slot}]")).to_be_visible()
+    expect(widget.part("welcome").locator("svg")).to_be_hidden()
+    widget.ask("Hi")
+    expect(stage.locator("[slot=welcome]")).to_be_hidden()
+    assert stage.locator("[slot=footer]").bounding_box()["y"] > widget.input.bounding_box()["y"]

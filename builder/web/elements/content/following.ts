@@ -1,6 +1,7 @@
 // Keeps the newest message in view, for as long as the visitor stays at the bottom.
 
 import { useLayoutEffect, useRef } from "preact/hooks";
+import { selectedIn } from "./selection";
 
 const AT_BOTTOM_PX = 8;
 
@@ -8,27 +9,55 @@ const AT_BOTTOM_PX = 8;
 export function useFollowing(question: unknown) {
   const inside = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => {
-    const scroller = inside.current?.closest('[part="messages"]') as Element;
+    const scroller = inside.current?.closest('[part="messages"]') as HTMLElement;
+    const selection = () => String(selectedIn(scroller) ?? "");
     let following = true;
     let top = 0;
+    let hidden = false;
+    let pressed = false;
+    /** A selection stops the following, unless the visitor has since gone on to the bottom. */
+    let leftBehind = selection();
     const measure = () => {
       const { scrollTop, scrollHeight, clientHeight } = scroller;
-      if (scrollHeight - scrollTop - clientHeight < AT_BOTTOM_PX) following = true;
-      else if (scrollTop < top) following = false;
+      // A closed panel has no height, which would pass for being at the bottom.
+      if (!clientHeight) return;
+      if (scrollHeight - scrollTop - clientHeight < AT_BOTTOM_PX) {
+        if (!following && scrollTop > top) leftBehind = selection();
+        following = true;
+      } else if (scrollTop < top) following = false;
       top = scrollTop;
     };
+    const follow = () => {
+      if (hidden) scroller.scrollTop = top;
+      hidden = !scroller.clientHeight;
+      measure();
+      if (!["", leftBehind].includes(selection())) following = false;
+      if (following && !pressed) scroller.scrollTo(0, scroller.scrollHeight);
+      measure();
+    };
     // On a change of size and not on each render, so that it never forces a layout.
-    const resizes = new ResizeObserver(() => {
-      measure();
-      if (following) scroller.scrollTo(0, scroller.scrollHeight);
-      measure();
-    });
+    const resizes = new ResizeObserver(follow);
     resizes.observe(scroller);
     resizes.observe(scroller.firstElementChild as Element);
-    scroller.addEventListener("scroll", measure);
+    const ended = new AbortController();
+    const options = { signal: ended.signal, capture: true };
+    const press = () => {
+      pressed = true;
+    };
+    const release = () => {
+      if (!pressed) return;
+      pressed = false;
+      follow();
+    };
+    scroller.addEventListener("scroll", measure, options);
+    scroller.addEventListener("pointerdown", press, options);
+    // A context menu takes the release for itself.
+    for (const name of ["pointerup", "pointercancel", "contextmenu"]) {
+      addEventListener(name, release, options);
+    }
     return () => {
       resizes.disconnect();
-      scroller.removeEventListener("scroll", measure);
+      ended.abort();
     };
   }, [question]);
   return inside;

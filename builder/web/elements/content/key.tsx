@@ -13,6 +13,12 @@ function submitKey(chat: Chat, key: string | null): void {
   chat.setPanel({ editingKey: false });
 }
 
+/** Not from the page, nor from a message that is being typed, whose words would become the key. */
+function takeFocusIfIdle(field: HTMLElement | null): void {
+  const focused = (field?.getRootNode() as ShadowRoot | undefined)?.activeElement;
+  if (focused && !(focused as HTMLTextAreaElement).value) field?.focus();
+}
+
 function KeyForm({ chat, texts }: Props) {
   const { error } = chat.controller.getState();
   const close = (event: Event, act: () => void) => {
@@ -46,7 +52,7 @@ function KeyForm({ chat, texts }: Props) {
           type="password"
           autocomplete="off"
           required
-          ref={asked ? null : takeFocus}
+          ref={asked ? takeFocusIfIdle : takeFocus}
         />
         <button type="submit" class="primary">
           {texts.useKey}

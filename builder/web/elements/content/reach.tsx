@@ -3,6 +3,9 @@
 import type { ComponentChildren, JSX } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 
+/** Where an open popup or sidebar fills the screen, as in `frame/modes.css`. */
+export const PHONE = "(width <= 480px)";
+
 /** A page closes its menus when the focus leaves them, or on a click elsewhere. */
 const keepFromPage = (event: Event) => {
   event.stopPropagation();
@@ -34,7 +37,7 @@ function suits(place: Element): boolean {
   const { x, y, width, height } = (place.querySelector("button") ?? place).getBoundingClientRect();
   const root = place.getRootNode() as ShadowRoot;
   // On a phone, the chat would hide the highlighted control.
-  if (matchMedia("(width <= 480px)").matches && place.closest("[role=dialog]")) return false;
+  if (matchMedia(PHONE).matches && place.closest("[role=dialog]")) return false;
   if (hiddenAround(place)) return false;
   // The last action took the focus, perhaps into a menu or a dialog that will not give it back.
   if (byKeyboard && !root.activeElement) return false;

@@ -15,12 +15,14 @@ import controls from "./controls.css";
 import { Frame } from "./frame";
 import layout from "./layout.css";
 import modes from "./modes.css";
+import { chooseLayer, floats, watchForModals } from "./top-layer";
 
 const sheet = styleSheet(frameVariables(), layout, controls, modes, bare);
 
 if (HAS_SEARCH) watchSelection();
+watchForModals();
 
-const VIEW_ATTRIBUTES = ["title", "login-url", "mode", "open", "suggestions"];
+const VIEW_ATTRIBUTES = ["title", "login-url", "mode", "open", "push-page", "suggestions"];
 const MODES = ["inline", "popup", "sidebar"];
 
 export class PatchBridgeAgentElement extends ShellElement {
@@ -122,6 +124,11 @@ export class PatchBridgeAgentElement extends ShellElement {
     return this.controller.registerTool(tool);
   }
 
+  override connectedCallback(): void {
+    chooseLayer(this);
+    super.connectedCallback();
+  }
+
   attributeChangedCallback(name: string, before: string | null, after: string | null): void {
     if (before === after) return;
     if (name === "mode") checkChoice(name, after ?? undefined, MODES);
@@ -129,6 +136,7 @@ export class PatchBridgeAgentElement extends ShellElement {
       this.#chat.wasOpen.set(this.open ? "open" : null);
       this.#dispatch("toggle", { open: this.open });
     }
+    chooseLayer(this);
     this.#wakeIfShown();
     if (CONTROLLER_ATTRIBUTES.includes(name)) this.restart();
     else this.redraw();
@@ -142,7 +150,7 @@ export class PatchBridgeAgentElement extends ShellElement {
       context: () => (HAS_SEARCH ? withPage(this.context?.()) : this.context?.()),
       onEvent: (event) => this.#dispatch(event.type, event),
     });
-    if (this.#floats && chat.wasOpen.get()) this.open = true;
+    if (floats(this) && chat.wasOpen.get()) this.open = true;
     if (this.open) chat.wasOpen.set("open");
     this.#chat = chat;
     if (this.hasAttribute("page-tools")) {
@@ -170,7 +178,7 @@ export class PatchBridgeAgentElement extends ShellElement {
     const chat = this.#chat;
     if (!chat) return null;
     return (
-      <Frame key={chat} element={this} chat={chat} floats={this.#floats} texts={this.#allTexts()} />
+      <Frame key={chat} element={this} chat={chat} floats={floats(this)} texts={this.#allTexts()} />
     );
   }
 
@@ -185,10 +193,6 @@ export class PatchBridgeAgentElement extends ShellElement {
     return this.#mergedTexts;
   }
 
-  get #floats(): boolean {
-    return this.matches('[mode="popup"], [mode="sidebar"]');
-  }
-
   /** A controller serves one user, so the next gets a new one, with nothing that the last typed. */
   #changeUser(chat: Chat): void {
     if (chat !== this.#chat) return;
@@ -199,7 +203,7 @@ export class PatchBridgeAgentElement extends ShellElement {
   }
 
   #wakeIfShown(): void {
-    if (this.open || !this.#floats || this.#chat?.controller.arriving) this.#chat?.wake();
+    if (this.open || !floats(this) || this.#chat?.controller.arriving) this.#chat?.wake();
   }
 
   #keyForModel(): string | undefined {

@@ -46,9 +46,10 @@ export class Frame extends Component<Props> {
   }
 
   render(props: Props) {
-    this.#focused = props.element.shadowRoot?.activeElement
-      ? props.element
-      : document.activeElement;
+    const { element } = props;
+    const { activeElement } = document;
+    const inside = element.shadowRoot?.activeElement || element.contains(activeElement);
+    this.#focused = inside ? element : activeElement;
     return <PanelAndLauncher {...props} />;
   }
 }
@@ -58,9 +59,6 @@ function PanelAndLauncher({ element, chat, floats, texts }: Props) {
   const setOpen = (open: boolean) => () => {
     element.open = open;
   };
-  const { getState, login } = chat.controller;
-  const pending = getState().pendingConfirmation ?? getState().pendingQuestion;
-  const asking = chat.content && !login.doubt.value && pending;
   return (
     <>
       <Panel
@@ -76,10 +74,7 @@ function PanelAndLauncher({ element, chat, floats, texts }: Props) {
         <button
           type="button"
           part="launcher"
-          class={asking ? "asking" : undefined}
-          aria-label={
-            fill(texts.openChat, { title }) + (asking ? `. ${texts["waiting-confirmation"]}` : "")
-          }
+          aria-label={fill(texts.openChat, { title })}
           aria-haspopup="dialog"
           hidden={element.open}
           onPointerEnter={chat.wake}

@@ -20,8 +20,10 @@ export function Messages({ suggestions, ...props }: Props & { suggestions: strin
       <div class={empty ? "thread empty" : "thread"}>
         {empty && (
           <p class="welcome" part="welcome">
-            <Icon name="chat" />
-            {texts.welcome}
+            <slot name="welcome">
+              <Icon name="chat" />
+              {texts.welcome}
+            </slot>
           </p>
         )}
         <Island name="Transcript" {...props} />

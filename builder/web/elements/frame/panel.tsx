@@ -21,19 +21,19 @@ interface PanelProps extends Props {
 
 export function Panel({ title, loginUrl, suggestions, hidden, onClose, ...props }: PanelProps) {
   const { chat, texts } = props;
-  const { listOpen } = chat.panel;
+  const { listOpen, tryingLogin } = chat.panel;
   const setListOpen = (listOpen: boolean) => chat.setPanel({ listOpen });
   const { error } = chat.controller.getState();
   const doubt = chat.controller.login.doubt.value;
-  const loggedOut = doubt !== "checking" && (doubt ?? error)?.code === "AUTH_REQUIRED";
-  const acceptFiles = (event: DragEvent, over: boolean) => {
+  const loggedOut =
+    doubt !== "checking" && (tryingLogin || (doubt ?? error)?.code === "AUTH_REQUIRED");
+  const acceptFiles = (event: DragEvent) => {
     const files = !loggedOut && event.dataTransfer?.types.includes("Files");
     if (files) event.preventDefault();
-    chat.setPanel({ dropping: Boolean(files) && over });
     return files;
   };
   const onDrop = (event: DragEvent) => {
-    if (acceptFiles(event, false)) chat.attach([...(event.dataTransfer?.files ?? [])], texts);
+    if (acceptFiles(event)) chat.attach([...(event.dataTransfer?.files ?? [])], texts);
   };
   const onChosen = (event: Event) => {
     setListOpen(false);
@@ -60,8 +60,7 @@ export function Panel({ title, loginUrl, suggestions, hidden, onClose, ...props 
       title=""
       hidden={hidden}
       {...PRIVATE_KEYS}
-      onDragOver={(event) => acceptFiles(event, true)}
-      onDragLeave={() => chat.setPanel({ dropping: false })}
+      onDragOver={acceptFiles}
       onDrop={onDrop}
       onKeyDown={onKeyDown}
     >
@@ -75,11 +74,14 @@ export function Panel({ title, loginUrl, suggestions, hidden, onClose, ...props 
         >
           <Icon name="history" />
         </button>
-        <span part="title">{title}</span>
+        <span part="title">
+          <slot name="header">{title}</slot>
+        </span>
         <button type="button" part="new-conversation-button" onClick={startNew}>
           <Icon name="add" />
           {texts.newConversation}
         </button>
+        <Island name="InPage" {...props} />
         {onClose && (
           <button type="button" part="close-button" aria-label={texts.close} onClick={onClose}>
             <Icon name="close" />
@@ -97,6 +99,7 @@ export function Panel({ title, loginUrl, suggestions, hidden, onClose, ...props 
           <Problems {...props} />
           <Island name="AllowedTools" {...props} />
           <Composer {...props} disabled={loggedOut} />
+          <slot name="footer" />
         </div>
         <Island name="Overlays" {...props} />
         <div part="auth-required" role="alert" hidden={!loggedOut}>
