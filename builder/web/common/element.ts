@@ -26,8 +26,9 @@ export function styleSheet(...css: string[]): CSSStyleSheet {
 }
 
 export function keepInside(event: KeyboardEvent): void {
+  const target = event.target as Element;
   // A field in a slot is the page's own, and so are its keys.
-  if ((event.target as Element).matches(":host :is(input, textarea)")) event.stopPropagation();
+  if (target.matches("input, textarea") && !document.contains(target)) event.stopPropagation();
 }
 
 /** Outside the shadow root nobody can tell that a field has focus, so shortcuts fire. */
