@@ -85,7 +85,7 @@ def test_a_fixed_bar_makes_room_for_the_sidebar(paste, stage):
 
 def test_the_slots_replace_the_heading_and_the_greeting_and_add_a_footer(paste, stage, api):
     api.model.will("Hello.")
-    widget = paste(example("embedding", 'slot="header"')).until_idle()
+    widget = paste(example("embedding", "Acme")).until_idle()
     for slot in ("header", "welcome", "footer"):
         expect(stage.locator(f"[slot={slot}]")).to_be_visible()
     expect(widget.part("welcome").locator("svg")).to_be_hidden()
