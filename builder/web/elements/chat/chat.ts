@@ -26,6 +26,7 @@ export type IslandName =
   | "Announcer"
   | "Approval"
   | "Conversations"
+  | "InPage"
   | "Key"
   | "Notices"
   | "Overlays"
@@ -76,7 +77,7 @@ export class Chat {
   /** Whether a popup or a sidebar was open on the page before. */
   readonly wasOpen;
   /** What the visitor has opened or is doing: the list, a drag of files, the key's form. */
-  readonly panel = { listOpen: false, dropping: false, editingKey: false };
+  readonly panel = { listOpen: false, dropping: false, editingKey: false, tryingLogin: false };
   /** Not read from storage, which may be blocked. */
   hasVisitorKey = false;
   #hostKey: string | undefined;
@@ -157,34 +158,19 @@ export class Chat {
       if (login.tag && !doubt) this.drafts.setAuthor(login.tag);
       this.#redraw();
     });
-    addEventListener("pageshow", this.#reopen);
-    addEventListener("focus", this.#reopen);
   }
-
-  /** If the visitor is back from logging in, opens the chat again as a reload would. */
-  readonly #reopen = (event: Event): void => {
-    const { controller } = this;
-    const { login } = controller;
-    if (!(login.tag || (event as PageTransitionEvent).persisted)) return;
-    login.afterCheck(() => {
-      if (login.doubt.value || controller.getState().error?.code !== "AUTH_REQUIRED") return;
-      if (login.tag) this.drafts.takeBackUnsaved();
-      else this.drafts.restore();
-      void this.#resume();
-    });
-  };
 
   /** Until this is called, nothing is fetched. */
   wake = (): void => {
     if (this.#awake) return;
     this.#awake = true;
     // The page may already have begun a turn, which opening a conversation would end.
-    void this.#resume(this.controller.inUse);
+    void this.resume(this.controller.inUse);
     void this.fetchContent();
   };
 
   /** Lists the conversations and, unless `listOnly`, opens the one whose draft is restored. */
-  async #resume(listOnly?: boolean): Promise<void> {
+  async resume(listOnly?: boolean): Promise<void> {
     const { controller } = this;
     const owner = controller.arriving ? "" : this.drafts.owner;
     // A controller starts with a new chat, so that one needs no opening. After a logout it does.
@@ -226,8 +212,6 @@ export class Chat {
   stop(): void {
     this.queued = null;
     this.#unwatchStorage?.();
-    removeEventListener("pageshow", this.#reopen);
-    removeEventListener("focus", this.#reopen);
     this.controller.dispose();
   }
 

@@ -1,15 +1,6 @@
 // A browser copies a formula as its symbols, one to a line. This has it copy the TeX.
 
-function selected(root: ShadowRoot): Range | undefined {
-  const selection = getSelection();
-  const own = (root as { getSelection?(): Selection | null }).getSelection?.() ?? selection;
-  const [ends] = selection?.getComposedRanges?.({ shadowRoots: [root] }) ?? [];
-  if (!ends) return own?.rangeCount ? own.getRangeAt(0).cloneRange() : undefined;
-  const range = new Range();
-  range.setStart(ends.startContainer, ends.startOffset);
-  range.setEnd(ends.endContainer, ends.endOffset);
-  return range;
-}
+import { selected } from "./selection";
 
 /** The TeX stands in until the next frame, so the browser still formats the tables and lists. */
 export function copyFormulasAsTex(event: Event) {

@@ -13,16 +13,20 @@ import { copyFormulasAsTex } from "./copying";
 import { attach, showFileProgress } from "./files";
 import filesCss from "./files.css";
 import frameAdditions from "./frame-additions.css";
+import { InPage } from "./in-page";
 import { Key } from "./key";
 import markdown from "./markdown.css";
 import outputs from "./outputs.css";
 import { Overlays } from "./overlays";
 import { Notices, remedies } from "./problems";
 import { Reply } from "./reply";
+import { keepingSelection } from "./selection";
 import site from "./site.css";
+import sizing from "./sizing.css";
 import { Thumbnails } from "./thumbnails";
 import { Transcript } from "./transcript";
 import transcript from "./transcript.css";
+import { despiteTranslators } from "./translators";
 import versionsCss from "./versions.css";
 
 /** These two share an island because it stays visible in every state of the panel. */
@@ -37,6 +41,7 @@ const ISLANDS = {
   Announcer,
   Approval,
   Conversations,
+  InPage,
   Key,
   Notices,
   Overlays,
@@ -55,6 +60,7 @@ sheet.replaceSync(
     filesCss,
     versionsCss,
     site,
+    sizing,
     approval,
     conversations,
   ].join("\n"),
@@ -66,7 +72,9 @@ export default {
     const sheets = (place.getRootNode() as ShadowRoot).adoptedStyleSheets;
     if (!sheets.includes(sheet)) sheets.push(sheet);
     place.getRootNode().addEventListener("copy", copyFormulasAsTex);
-    render(h(ISLANDS[name], props), place);
+    const island = h(ISLANDS[name], { ...props, place });
+    const draw = () => despiteTranslators(place.getRootNode(), () => render(island, place));
+    keepingSelection(place, draw);
   },
   erase: (place) => render(null, place),
   attach,
