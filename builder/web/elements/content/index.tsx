@@ -14,6 +14,7 @@ import { copyFormulasAsTex } from "./copying";
 import { attach, showFileProgress } from "./files";
 import filesCss from "./files.css";
 import frameAdditions from "./frame-additions.css";
+import { InPage } from "./in-page";
 import { Key } from "./key";
 import markdown from "./markdown.css";
 import { ModelPicker } from "./model-picker";
@@ -22,11 +23,14 @@ import { Overlays } from "./overlays";
 import { Notices, remedies } from "./problems";
 import { QueueButton, queue } from "./queue";
 import { Reply } from "./reply";
+import { keepingSelection } from "./selection";
 import site from "./site.css";
 import steering from "./steering.css";
+import sizing from "./sizing.css";
 import { Thumbnails } from "./thumbnails";
 import { Transcript } from "./transcript";
 import transcript from "./transcript.css";
+import { despiteTranslators } from "./translators";
 import versionsCss from "./versions.css";
 
 /** These two share an island because it stays visible in every state of the panel. */
@@ -47,6 +51,7 @@ const ISLANDS = {
   Announcer,
   ComposerButtons,
   Conversations,
+  InPage,
   Key,
   Notices,
   Overlays,
@@ -67,6 +72,7 @@ sheet.replaceSync(
     filesCss,
     versionsCss,
     site,
+    sizing,
     approval,
     conversations,
   ].join("\n"),
@@ -78,7 +84,9 @@ export default {
     const sheets = (place.getRootNode() as ShadowRoot).adoptedStyleSheets;
     if (!sheets.includes(sheet)) sheets.push(sheet);
     place.getRootNode().addEventListener("copy", copyFormulasAsTex);
-    render(h(ISLANDS[name], props), place);
+    const island = h(ISLANDS[name], { ...props, place });
+    const draw = () => despiteTranslators(place.getRootNode(), () => render(island, place));
+    keepingSelection(place, draw);
   },
   erase: (place) => render(null, place),
   attach,
