@@ -23,7 +23,7 @@ _IMPORTS_GATEWAY = re.compile(
 
 def server_files(folder: Path, server: Server) -> list[Path]:
     """Those that [server] names, also in an MCP server's command line or variables."""
-    names = [*server.tools, *(server.user[:1] if server.user else ())]
+    names = [*server.tools, *(file for file, _ in server.functions.values())]
     for each in server.mcp.values():
         if isinstance(each, StdioServer):
             # The second is for --config=FILE.

@@ -68,11 +68,17 @@ def _mcp_server(name: str, table: Any) -> McpServer:
     return HttpServer(url, server.headers)
 
 
-def _file_and_function(setting: Any) -> tuple[str, str]:
-    file, _, name = exactly(str)(setting).rpartition(":")
-    if not (file and name.isidentifier()):
-        raise ConfigError('`server.user` must name a file and a function, like "login.py:user".')
-    return file, name
+def _function(key: str, file_example: str) -> dict[str, Any]:
+    """The metadata of a setting that names a file, and a function in it."""
+
+    def read(setting: Any) -> tuple[str, str]:
+        file, _, name = exactly(str)(setting).rpartition(":")
+        if not (file and name.isidentifier()):
+            example = f'"{file_example}:{key}"'
+            raise ConfigError(f"`server.{key}` must name a file and a function, like {example}.")
+        return file, name
+
+    return {"deserialize": read}
 
 
 def _file_or_false(setting: Any) -> str | bool:
@@ -87,11 +93,23 @@ class Server(Table):
 
     tools: list[str] = field(default_factory=list)
     mcp: dict[str, McpServer] = field(default_factory=dict, metadata={"deserialize": _mcp_servers})
-    user: tuple[str, str] | None = field(default=None, metadata={"deserialize": _file_and_function})
+    user: tuple[str, str] | None = field(default=None, metadata=_function("user", "login.py"))
     """The file and the name of the function that says which user sent a request."""
     public: bool = False
     origins: list[str] = field(default_factory=list)
     models: list[str] = field(default_factory=list)
+    on_feedback: tuple[str, str] | None = field(
+        default=None, metadata=_function("on_feedback", "hooks.py")
+    )
+    on_usage: tuple[str, str] | None = field(
+        default=None, metadata=_function("on_usage", "hooks.py")
+    )
+
+    @property
+    def functions(self) -> dict[str, tuple[str, str]]:
+        """The file and the name of each function that is set, by its setting."""
+        named = {"user": self.user, "on_feedback": self.on_feedback, "on_usage": self.on_usage}
+        return {key: place for key, place in named.items() if place}
 
     def __post_init__(self) -> None:
         if self.public and self.user:

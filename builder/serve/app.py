@@ -68,9 +68,9 @@ def _gateway(
     address: Address,
 ) -> Gateway:
     server, summary_model = project.server, project.memory.summary_model
-    user = load_function(project.folder, *server.user) if server.user else _local_user
+    functions = {key: load_function(project.folder, *at) for key, at in server.functions.items()}
     return create_app(
-        user=None if server.public else user,
+        user=None if server.public else functions.get("user", _local_user),
         public=server.public,
         origins=server.origins,
         # Outside public mode the page sends them, so that an element's attribute can change them.
@@ -79,6 +79,8 @@ def _gateway(
         models=[*server.models, *([summary_model] if summary_model else [])],
         tools=load_tools(project.folder, server.tools),
         mcp=server.mcp,
+        on_feedback=functions.get("on_feedback"),
+        on_usage=functions.get("on_usage"),
         # Short, because after a change no request is served until the old version has stopped.
         limits=environment.override(GatewayLimits(shutdown_seconds=1)),
         folder=project.folder,

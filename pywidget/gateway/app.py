@@ -1,5 +1,6 @@
 """The app that a host mounts."""
 
+import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -10,13 +11,16 @@ from starlette.types import Receive, Scope, Send
 
 from ..hosts.cpython.threads import in_thread
 from ..protocol.wire import USER_ROUTE
+from ..protocol.wire.feedback import Feedback
 from .assets import Backend, assets_route
 from .blobs import Blobs
 from .budget import BodyBudget
 from .conversation_routes import blob_routes, conversation_routes, no_conversations
 from .conversations import Conversations
 from .database import Database
+from .feedback import feedback_routes
 from .guarded_route import GuardedRoute
+from .hooks import Hook
 from .limits import GatewayLimits
 from .origins import Origins
 from .rate import RequestRate
@@ -38,11 +42,13 @@ class Gateway:
         origins: Origins,
         limits: GatewayLimits,
         assets: Path | None,
+        on_feedback: Hook[Feedback],
     ) -> None:
         """Without `find_user` it is public."""
         self.tools = tools
         self.conversations = Conversations(database, limits)
         self._relay = relay
+        self._on_feedback = on_feedback
         self._database = database
         # Blobs come first, because a record's path would match theirs too.
         stored = blob_routes(Blobs(database, self.conversations, limits), database)
@@ -50,6 +56,7 @@ class Gateway:
         if not find_user:
             stored = {path: dict.fromkeys(each, no_conversations) for path, each in stored.items()}
         table = model_routes(relay) | tool_routes(tools) | stored
+        table |= feedback_routes(database, on_feedback)
         table[USER_ROUTE] = {"GET": who_is_logged_in}
         table["/{unknown:path}"] = {}
         users = Logins(find_user, database) if find_user else Visitors(database)
@@ -66,19 +73,19 @@ class Gateway:
         await self._app(scope, receive, send)
 
     def delete_conversations(self, user_id: str) -> int:
-        """Deletes all of a user's conversations, with their files and the tools' results that are
-        kept, and says how many conversations there were. It blocks."""
+        """Deletes all of a user's conversations, with their files, the user's ratings and the
+        tools' results that are kept, and says how many conversations there were. It blocks."""
         return self.conversations.delete_all(user_id)
 
     @asynccontextmanager
     async def lifespan(self, app: object = None) -> AsyncIterator[None]:
-        """Lets writing tools finish, ends MCP servers and closes connections. A mounted app is not
-        told of the host's shutdown, so the host passes this on as its own lifespan, or enters it
-        there."""
+        """Lets writing tools and hooks finish, ends MCP servers and closes connections. A mounted
+        app is not told of the host's shutdown, so the host passes this on as its own lifespan, or
+        enters it there."""
         try:
             yield
         finally:
-            await self.tools.aclose()
-            if isinstance(self._relay, Relay):
-                await self._relay.aclose()
+            relays = [self._relay.aclose()] if isinstance(self._relay, Relay) else []
+            # Together, because each can wait for `shutdown_seconds`.
+            await asyncio.gather(self.tools.aclose(), self._on_feedback.aclose(), *relays)
             await in_thread(self._database.close)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 from uuid import uuid4
 
-from sqlalchemy import ColumnElement, Connection, Row, Table, false, func, select
+from sqlalchemy import ColumnElement, Connection, Delete, Row, Table, false, func, select
 
 from ..errors import Code
 from ..protocol.json_codec import dumps, loads, members
@@ -18,7 +18,7 @@ from .bodies import ChangeRows, Save
 from .database import Database, now
 from .limits import GatewayLimits
 from .refusal import RefusedError
-from .schema import blobs, calls, entries
+from .schema import blobs, calls, entries, feedback
 from .schema import conversations as table
 from .stored_json import EntryRow, StoredRecord
 
@@ -158,6 +158,7 @@ class Conversations:
         in_it = calls.c.conversation == self._database.sign("conversation", conversation_id)
         with self._transaction() as connection:
             connection.execute(calls.delete().where(self._of(user_id, calls), in_it))
+            connection.execute(self._delete_ratings(user_id, conversation_id))
             connection.execute(table.delete().where(self._owned(user_id, conversation_id)))
 
     def delete_all(self, user_id: str) -> int:
@@ -168,7 +169,8 @@ class Conversations:
         for conversation_id in large:
             self.delete(user_id, conversation_id)
         with self._transaction() as connection:
-            connection.execute(calls.delete().where(self._of(user_id, calls)))
+            for rows in (calls, feedback):
+                connection.execute(rows.delete().where(self._of(user_id, rows)))
             return len(large) + connection.execute(table.delete().where(self._of(user_id))).rowcount
 
     def lock(self, connection: Connection, user_id: str, conversation_id: str) -> _Row:
@@ -182,6 +184,13 @@ class Conversations:
     def stored_bytes(self, connection: Connection, user_id: str) -> int:
         """Without blobs, so that they can never keep text from being saved."""
         return int(connection.scalar(select(func.sum(table.c.size)).where(self._of(user_id))) or 0)
+
+    def _delete_ratings(self, user_id: str, conversation_id: str) -> Delete:
+        """An answer that was rated before its conversation was saved is found by its entry."""
+        answers = select(entries.c.key).join(table).where(self._owned(user_id, conversation_id))
+        unsaved = feedback.c.conversation.is_(None) & feedback.c.entry.in_(answers)
+        named = _has_id(feedback.c.conversation, conversation_id)
+        return feedback.delete().where(self._of(user_id, feedback), named | unsaved)
 
     def _check_room(self, connection: Connection, user_id: str, growth: int) -> None:
         """A user who is past the limit can still make a conversation smaller."""
@@ -218,10 +227,12 @@ class Conversations:
         return rows.c.owner == self._database.owner(user_id)
 
     def _owned(self, user_id: str, conversation_id: str) -> ColumnElement[bool]:
-        # An id from a URL can hold characters that the database would fail on.
-        if not conversation_id.isprintable():
-            return false()
-        return (table.c.id == conversation_id) & self._of(user_id)
+        return _has_id(table.c.id, conversation_id) & self._of(user_id)
+
+
+def _has_id(column: ColumnElement[str], conversation_id: str) -> ColumnElement[bool]:
+    # An id from a URL can hold characters that the database would fail on.
+    return column == conversation_id if conversation_id.isprintable() else false()
 
 
 def _revise(

@@ -27,6 +27,8 @@ from .refusal import RefusedError
 T = TypeVar("T")
 
 STATE_FOLDER = ".pywidget"
+DEFAULT_FILE = Path(STATE_FOLDER, "gateway.db")
+URL_VARIABLE = "GATEWAY_DATABASE_URL"
 
 _POSTGRESQL_SCHEMES = ("postgres", "postgresql", "postgresql+psycopg", "postgresql+psycopg2")
 _POSTGRESQL_CONNECTIONS = 8
@@ -39,17 +41,25 @@ def now() -> datetime:
     return datetime.now(UTC).replace(tzinfo=None)
 
 
-def default_url(folder: Path) -> str:
-    """In a hidden folder, which neither a build nor git picks up."""
+def state_folder(folder: Path) -> Path:
+    """Makes a hidden folder, which neither a build nor git picks up."""
     (state := folder / STATE_FOLDER).mkdir(mode=0o700, exist_ok=True)
     (state / ".gitignore").write_text("*\n")
-    return URL.create("sqlite", database=str(state.resolve() / "gateway.db")).render_as_string()
+    return state
+
+
+def default_url(folder: Path) -> str:
+    return sqlite_url(state_folder(folder).resolve() / DEFAULT_FILE.name)
+
+
+def sqlite_url(file: Path) -> str:
+    return URL.create("sqlite", database=str(file)).render_as_string()
 
 
 class Database:
     def __init__(self, url: str, max_seconds: int) -> None:
         self._max_seconds = max_seconds
-        self._engine = _engine(url, max_seconds)
+        self._engine = make_engine(url, max_seconds)
         self._is_sqlite = self._engine.name == "sqlite"
         # SQLite has one writer at a time, and makes the others poll for their turn.
         workers = 1 if self._is_sqlite else _POSTGRESQL_CONNECTIONS
@@ -129,11 +139,7 @@ class Database:
                 MIGRATIONS[version](connection, self.owner)
                 version += 1
                 connection.execute(installation.update().values(schema_version=version))
-        if version != schema.VERSION:
-            raise ConfigError(
-                f"The database has schema version {version}, and this pywidget "
-                f"knows none after {schema.VERSION}; upgrade pywidget."
-            )
+        schema.refuse_later(version)
 
     @contextmanager
     def _installation_lock(self) -> Iterator[Connection]:
@@ -155,7 +161,8 @@ def _unavailable() -> RefusedError:
     return RefusedError(503, Code.SERVER_FAILED, message)
 
 
-def _engine(text: str, max_seconds: int) -> Engine:
+def make_engine(text: str, max_seconds: int) -> Engine:
+    """It does not connect yet."""
     # Errors must show neither the URL, with its password, nor parameters, with users' messages.
     try:
         url = make_url(text)

@@ -15,7 +15,9 @@ from ..ports import Model
 from .app import Gateway
 from .audit import logger
 from .call_records import CallRecords
-from .database import Database, default_url
+from .database import URL_VARIABLE, Database, default_url
+from .feedback import OnFeedback
+from .hooks import Hook
 from .limits import GatewayLimits
 from .origins import Origins
 from .policy import Instructions, Policy
@@ -24,6 +26,7 @@ from .relay import Relay
 from .sealing import Sealer
 from .sources import Functions, Mcp, Source
 from .tools import Allow, ServerTools
+from .usage import OnUsage
 from .users import FindUser
 
 
@@ -40,6 +43,8 @@ def create_app(
     tools: Iterable[Callable[..., Any]] = (),
     mcp: Mapping[str, McpServer] | None = None,
     allow: Allow | None = None,
+    on_feedback: OnFeedback | None = None,
+    on_usage: OnUsage | None = None,
     database: str | None = None,
     limits: GatewayLimits | None = None,
     assets: str | Path | None = None,
@@ -61,6 +66,8 @@ def create_app(
         tools: `@tool` functions, offered as `local.NAME`.
         mcp: MCP servers by name, whose tools are offered as `mcp.NAME.TOOL`.
         allow: A further check of whether a user may see and call a tool.
+        on_feedback: Gets the user and each `Feedback`, once that is stored. It may be async.
+        on_usage: Gets the user and a `ModelUsage` when a model call ends. It may be async.
         database: A URL. By default GATEWAY_DATABASE_URL, or else SQLite in `folder`.
         limits: By default, `GatewayLimits()` as the variables change it.
         assets: A build's assets folder, to serve under /assets.
@@ -95,7 +102,9 @@ def create_app(
         if not re.fullmatch(NAME_PATTERN, name):
             raise ConfigError(f"The MCP server's name {name!r} must match {NAME_PATTERN}.")
         sources.append(Mcp(name, server.expanded(environment)))
-    url = database or environment.text("GATEWAY_DATABASE_URL") or default_url(Path(folder))
+    feedback_hook = Hook("on_feedback", on_feedback, limits)
+    usage_hook = Hook("on_usage", on_usage, limits)
+    url = database or environment.text(URL_VARIABLE) or default_url(Path(folder))
     store = Database(url, limits.max_database_seconds)
     relay: Relay | str
     if isinstance(model, str):
@@ -106,10 +115,12 @@ def create_app(
         most = min(limits.max_output_tokens, output_tokens or limits.max_output_tokens)
         temperature = model.settings.temperature
         policy = Policy(names, instructions, most, temperature, image_urls, Sealer(store.sign))
-        relay = Relay(model, policy, Quota(store, limits), limits, debug, script)
+        relay = Relay(model, policy, Quota(store, limits), limits, usage_hook, debug, script)
     server_tools = ServerTools(sources, allow, CallRecords(store, limits), limits)
     bundles = Path(assets) if assets else None
-    return Gateway(user, relay, server_tools, store, allowed_origins, limits, bundles)
+    return Gateway(
+        user, relay, server_tools, store, allowed_origins, limits, bundles, feedback_hook
+    )
 
 
 def _model(given: Provider | None, environment: Environment, folder: Path) -> Provider | str:

@@ -42,6 +42,9 @@ class GatewayLimits:
     max_database_seconds: int = 10
     max_conversation_bytes: int = 64 * 2**20
     """Of one conversation's entries, which are in memory together when it is opened."""
+    max_ratings_per_user: int = _Unset(1_000)
+    max_ratings: int = 20_000
+    """Past either number, the oldest ratings are deleted."""
 
     def __post_init__(self) -> None:
         if self._unset():
@@ -70,4 +73,5 @@ class GatewayLimits:
             "max_images": 8,
             "max_streams_per_user": 2,
             "max_daily_tokens_per_user": share,
+            "max_ratings_per_user": max(self.max_ratings // _ADDRESSES_TO_DRAIN, 1),
         }

@@ -60,5 +60,10 @@ def _from_version_2(connection: Connection, owner: Callable[[str], str]) -> None
         added.create(connection)
 
 
-MIGRATIONS = {1: _from_version_1, 2: _from_version_2}
+def _from_version_3(connection: Connection, owner: Callable[[str], str]) -> None:
+    for added in (schema.feedback, schema.daily_usage):
+        added.create(connection)
+
+
+MIGRATIONS = {1: _from_version_1, 2: _from_version_2, 3: _from_version_3}
 """By the version that they start from."""

@@ -23,6 +23,7 @@ from .database import Database, now
 from .limits import GatewayLimits
 from .refusal import RefusedError
 from .schema import allowances, streams
+from .usage import DailyUsage, ModelUsage
 
 _EVERYONE = "*"
 _DAY_SECONDS = 86_400
@@ -45,6 +46,8 @@ class Reservation:
     output_tokens: int
     """What was asked for, or as much of it as is left."""
     spent_tokens: int = 0
+    usage: ModelUsage | None = None
+    """None until the model has been called."""
     needs_settling: bool = False
 
     @property
@@ -56,6 +59,7 @@ class Quota:
     def __init__(self, database: Database, limits: GatewayLimits) -> None:
         self._database = database
         self._limits = limits
+        self._daily_usage = DailyUsage(database)
         self._swept: date | None = None
         self._overdue: dict[str, Reservation] = {}
         """Calls that ended while the database was away."""
@@ -75,7 +79,7 @@ class Quota:
     async def reserve(
         self, user_id: str, input_tokens: int, output_tokens: int
     ) -> AsyncIterator[Reservation]:
-        """Set the reservation's `spent_tokens` before leaving."""
+        """Set the reservation's `spent_tokens` and `usage` before leaving."""
         spender = self._database.sign("spender", user_id)
         reservation = Reservation(uuid4().hex, spender, input_tokens, output_tokens)
         admission = self._database.start(self._admit, reservation)
@@ -128,6 +132,8 @@ class Quota:
         with self._database.transaction() as connection:
             if connection.execute(_END_STREAM, {"id": reservation.id}).rowcount:
                 self._charge(connection, reservation, reservation.spent_tokens - reservation.tokens)
+                if reservation.usage:
+                    self._daily_usage.add(connection, reservation.usage)
 
     def _admit(self, reservation: Reservation) -> None:
         limits = self._limits

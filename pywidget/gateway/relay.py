@@ -15,7 +15,7 @@ from ..memory.overflow import is_overflow
 from ..models import Provider, ProviderModel
 from ..ports import Model, ModelStream
 from ..protocol.json_codec import dumps
-from ..protocol.stream import BlockDelta, MessageStop, ModelRequest, RunContext
+from ..protocol.stream import BlockDelta, MessageStop, ModelRequest, RunContext, Usage
 from ..protocol.wire.model import DETAIL_FIELD, Detail
 from ..tools import User
 from .audit import audited, logger
@@ -24,10 +24,12 @@ from .budget import Hold
 from .cost import OutputMeter, text_tokens
 from .deadline import Deadline
 from .failures import explain
+from .hooks import Hook
 from .limits import GatewayLimits
 from .policy import Policy
 from .provider_transport import ProviderTransport
 from .quota import Quota, Reservation
+from .usage import ModelUsage, Outcome
 
 # Time to send the last frames, before a client that has stopped reading is cut off.
 _GRACE_SECONDS = 2
@@ -42,6 +44,7 @@ class Relay:
         policy: Policy,
         quota: Quota,
         limits: GatewayLimits,
+        on_usage: Hook[ModelUsage],
         debug: bool,
         script: Model | None = None,
     ) -> None:
@@ -52,6 +55,7 @@ class Relay:
         self._policy = policy
         self._quota = quota
         self._limits = limits
+        self._on_usage = on_usage
         self._debug = debug
 
     @asynccontextmanager
@@ -76,7 +80,7 @@ class Relay:
                 # Only the model may keep the request, or it would outlast its part of the budget.
                 del body, request
                 response = EventSourceResponse(
-                    self._frames(events, reservation, line),
+                    self._frames(events, user, reservation, line),
                     # Keeps compressing proxies from holding frames back.
                     headers={"Cache-Control": "no-cache, no-store, no-transform"},
                     ping=self._limits.heartbeat_seconds,
@@ -94,6 +98,7 @@ class Relay:
         # The app can be started again after it has stopped, as a host's tests do.
         used = self._transport
         self._connect()
+        await self._on_usage.aclose()
         await used.aclose()
 
     def _connect(self) -> None:
@@ -101,11 +106,12 @@ class Relay:
         self._model = ProviderModel(self._provider, self._transport)
 
     async def _frames(
-        self, events: ModelStream, reservation: Reservation, line: dict[str, Any]
+        self, events: ModelStream, user: User, reservation: Reservation, line: dict[str, Any]
     ) -> AsyncGenerator[bytes, None]:
         output, detail = OutputMeter(), Detail()
         last: Any
-        known_cost = None
+        reported: Usage | None = None
+        outcome: Outcome = "stopped"
         try:
             with closing(Deadline(self._limits.max_call_seconds)) as deadline:
                 async with aclosing(events):
@@ -116,21 +122,22 @@ class Relay:
                             output.add(event.delta.text)
                         yield _frame(event)
         except Exception as error:
+            outcome = "failed"
             if isinstance(error, AgentError) and not output.has_begun:
                 line["provider_status"] = error.status
                 detail = Detail(context_tokens=error.context_tokens)
                 if error.status or error.connection_failed or is_overflow(error):
-                    known_cost = 0
+                    reported = Usage(0, 0, 0)
             shown = self._for_visitor(error)
             line["outcome"] = Code(error.code if isinstance(error, AgentError) else shown.code)
             failure = {"code": shown.code, "message": shown.message, "retryable": shown.retryable}
             last = {"type": "error", "error": failure}
         else:
+            outcome = "finished"
             if (usage := event.usage) and usage.total_tokens:
-                known_cost = round(usage.total_tokens)
+                reported = usage
                 line.update(input_tokens=usage.input_tokens, output_tokens=usage.output_tokens)
                 if cached := usage.cached_input_tokens:
-                    known_cost -= round(min(cached, usage.input_tokens) * (1 - _CACHED_PRICE))
                     line["cached_input_tokens"] = cached
                     detail = Detail(cached_input_tokens=cached)
             usage = usage and replace(usage, cached_input_tokens=None)
@@ -138,8 +145,12 @@ class Relay:
             state = self._policy.sealer.seal(event.model_state)
             last = replace(event, usage=usage, model_state=state)
         finally:
-            estimate = reservation.input_tokens + min(output.tokens, reservation.output_tokens)
-            reservation.spent_tokens = estimate if known_cost is None else known_cost
+            taken, written = reservation.input_tokens, min(output.tokens, reservation.output_tokens)
+            counted = reported or Usage(taken, written, taken + written)
+            used = reservation.usage = _model_usage(counted, not reported, outcome, line)
+            discount = round(used.cached_input_tokens * (1 - _CACHED_PRICE))
+            reservation.spent_tokens = round(counted.total_tokens) - discount
+            self._on_usage.start(user, used)
         # The client's next call follows at once, and needs what this one did not use.
         await self._quota.settle(reservation)
         yield (b"" if detail == Detail() else _frame(detail, DETAIL_FIELD)) + _frame(last)
@@ -155,6 +166,22 @@ class Relay:
         if self._debug:
             message += f" {error.message}"
         return AgentError(code, message, retryable=error.retryable)
+
+
+def _model_usage(
+    usage: Usage, is_estimate: bool, outcome: Outcome, line: dict[str, Any]
+) -> ModelUsage:
+    return ModelUsage(
+        model=line["model"],
+        input_tokens=round(usage.input_tokens),
+        # Gemini counts reasoning only in the total.
+        output_tokens=round(max(usage.output_tokens, usage.total_tokens - usage.input_tokens)),
+        cached_input_tokens=round(min(usage.cached_input_tokens or 0, usage.input_tokens)),
+        is_estimate=is_estimate,
+        outcome=outcome,
+        conversation_id=line["conversation_id"],
+        trace_id=line["trace_id"],
+    )
 
 
 def _lasting_bytes(request: ModelRequest, context: RunContext) -> int:

@@ -11,6 +11,7 @@ from starlette.responses import Response
 
 from ..errors import Code
 from ..protocol.wire import ATTACHMENTS, RESULTS_HEADER, WORDS
+from ..protocol.wire.endpoint import FEEDBACK
 from ..tasks import spawn
 from ..tools import User
 from .bodies import CallBody, parse, parse_stream
@@ -62,7 +63,8 @@ def model_routes(relay: Relay | str) -> Routes:
 
 def tool_routes(tools: ServerTools) -> Routes:
     parse_call = partial(parse, CallBody)
-    extensions = ["kept", ATTACHMENTS, *[WORDS] * any(each.has_words for each in tools.sources)]
+    extensions = ["kept", ATTACHMENTS, FEEDBACK]
+    extensions += [WORDS] * any(each.has_words for each in tools.sources)
 
     async def listing(visit: Visit) -> Response:
         listed = {"tools": await tools.listing(visit.user)}

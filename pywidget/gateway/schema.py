@@ -3,6 +3,7 @@
 from sqlalchemy import (
     BigInteger,
     Column,
+    Date,
     DateTime,
     Double,
     ForeignKey,
@@ -14,7 +15,18 @@ from sqlalchemy import (
     Text,
 )
 
-VERSION = 3
+from ..errors import ConfigError
+
+VERSION = 4
+
+
+def refuse_later(version: int) -> None:
+    if version != VERSION:
+        raise ConfigError(
+            f"The database has schema version {version}, and this pywidget "
+            f"knows none after {VERSION}; upgrade pywidget."
+        )
+
 
 metadata = MetaData()
 
@@ -103,4 +115,34 @@ calls = Table(
     Column("alive_until", DateTime, nullable=False, index=True),
     Column("size", Integer, nullable=False),
     Column("result", Text),
+)
+
+# Each user's latest rating of an answer. Its conversation may be one that only a browser holds.
+feedback = Table(
+    "pywidget_feedback",
+    metadata,
+    Column("owner", Text, primary_key=True),
+    # The answer's key, as in `entries`.
+    Column("entry", Text, primary_key=True),
+    Column("conversation", Text),
+    Column("rated_at", DateTime, nullable=False, index=True),
+    Column("rating", Text, nullable=False),
+    Column("comment", Text, nullable=False),
+    Column("question", Text, nullable=False),
+    Column("answer", Text, nullable=False),
+)
+
+# Sums over all users' calls of a model that ended on a day, in UTC.
+daily_usage = Table(
+    "pywidget_daily_usage",
+    metadata,
+    Column("day", Date, primary_key=True),
+    Column("model", Text, primary_key=True),
+    Column("calls", BigInteger, nullable=False),
+    Column("stopped_calls", BigInteger, nullable=False),
+    Column("failed_calls", BigInteger, nullable=False),
+    Column("estimated_calls", BigInteger, nullable=False),
+    Column("input_tokens", BigInteger, nullable=False),
+    Column("cached_input_tokens", BigInteger, nullable=False),
+    Column("output_tokens", BigInteger, nullable=False),
 )

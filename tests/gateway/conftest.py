@@ -6,8 +6,10 @@ import psycopg
 import pytest
 from support import debian
 from support.gateway import KEY, Client, serving_asgi, variables
+from support.http import TIMEOUT_SECONDS
 
 from pywidget.gateway import GatewayLimits, Provider, User, create_app
+from pywidget.gateway.database import DEFAULT_FILE, make_engine, sqlite_url
 
 
 @pytest.fixture(autouse=True)
@@ -35,6 +37,19 @@ def postgresql(cluster):
 @pytest.fixture(params=["sqlite", "postgresql"])
 def database(request):
     return None if request.param == "sqlite" else request.getfixturevalue("postgresql")
+
+
+@pytest.fixture
+def rows(database, tmp_path):
+    """Runs a query on `database`."""
+    engine = make_engine(database or sqlite_url(tmp_path / DEFAULT_FILE), TIMEOUT_SECONDS)
+
+    def rows(query):
+        with engine.connect() as connection:
+            return list(map(tuple, connection.exec_driver_sql(query)))
+
+    yield rows
+    engine.dispose()
 
 
 def header_user(request):

@@ -2,12 +2,14 @@
 
 import json
 import logging
+import shlex
 import shutil
 
 import pytest
 from fastapi import FastAPI, Request
 from starlette.middleware.sessions import SessionMiddleware
 from support import mcp_server
+from support.builds import pywidget
 from support.debian import nginx
 from support.gateway import (
     Client,
@@ -62,6 +64,19 @@ def test_serve_follows_the_server_table(folder, model):
     with pywidget_serve(folder) as server, Client(f"{server.url}/ai", "a", Origin=DOCS) as client:
         assert client.call("local.stock", sku="K-9").json()["content"] == "4"
         assert_it_answers(client, model, model="qwen3-mini")
+
+
+def test_serve_gives_ratings_and_usage_to_the_hooks_and_the_report_has_them(folder, model):
+    (folder / "hooks.py").write_text(example("gateway", "def tell_the_team"))
+    (folder / "pywidget.toml").write_text(example("gateway", "hooks.py:tell_the_team"))
+    with pywidget_serve(folder) as server, Client(f"{server.url}/ai") as client:
+        assert_it_answers(client, model)
+        client.rate()
+        until(lambda: "local disliked the answer to 'Which pump?'" in server.said())
+        until(lambda: "local used 40 tokens of qwen3" in server.said())
+        command = shlex.split(example("gateway", "pywidget report"))
+        assert pywidget(*command[1:]).returncode == 0
+    assert "Which pump?" in (folder / ".pywidget/report/report.html").read_text(encoding="utf-8")
 
 
 def test_fastapi_behind_nginx_serves_whoever_logs_in_and_logs_the_call(

@@ -1,4 +1,4 @@
-"""Tables of versions 1 and 2, in SQLite and in PostgreSQL, become today's."""
+"""Tables of earlier versions, in SQLite and in PostgreSQL, become today's."""
 
 import re
 import signal
@@ -11,7 +11,16 @@ from datetime import UTC, datetime
 
 import psycopg
 import pytest
-from support.gateway import Client, context, entry, record_of, refused, uvicorn_process, variables
+from support.gateway import (
+    Client,
+    context,
+    entry,
+    record_of,
+    refused,
+    until,
+    uvicorn_process,
+    variables,
+)
 from support.stored import STORED, read_json
 
 OWNER = "用户-17"
@@ -29,7 +38,10 @@ def die(connection, cursor, statement, *rest):
 def for_postgresql(script):
     types = {"DATETIME": "TIMESTAMP", "BLOB": "BYTEA", "DOUBLE": "DOUBLE PRECISION"}
     script = re.sub(rf" ({'|'.join(types)}) ", lambda found: f" {types[found[1]]} ", script)
-    return script.replace(",X'", ",'\\x")
+    # A dump has its tables in the order of their names, and others refer to this one.
+    first = re.compile(r'BEGIN|(CREATE TABLE|INSERT INTO) "?pywidget_conversations')
+    statements = sorted(script.split(";\n"), key=lambda each: not first.match(each))
+    return ";\n".join(statements).replace(",X'", ",'\\x")
 
 
 class Old:
@@ -92,6 +104,21 @@ def test_what_was_used_today_and_what_is_stored_still_count(start, old, model, l
     assert refused(saved) == (429, "QUOTA_EXCEEDED")
 
 
+@pytest.mark.parametrize("version", [1, 2, 3])
+def test_each_version_takes_ratings_and_counts_usage(start, database, tmp_path, model, version):
+    old = Old(database, tmp_path, version)
+    client = start(database=old.url, user=lambda request: OWNER)
+    whole = {"conversation": old.conversation, "context": old.context}
+    assert client.get(old.route).json() == whole
+    model.will("Fine")
+    client.ask()
+    assert client.rate(conversationId=old.conversation["conversationId"]).status_code == 204
+    assert old.run("SELECT owner, comment FROM pywidget_feedback") == [(OWNER, "Wrong pump.")]
+    assert until(lambda: old.run("SELECT model, calls FROM pywidget_daily_usage")) == [("small", 1)]
+    client.delete(old.route)
+    assert old.run("SELECT * FROM pywidget_feedback") == []
+
+
 def test_an_owner_whose_id_is_now_held_in_another_form_keeps_everything(start, database, tmp_path):
     old = Old(database, tmp_path, 1)
     old.run("UPDATE pywidget_conversations SET owner = 'a\tb'")
@@ -114,6 +141,7 @@ def test_an_interrupted_migration_changes_nothing(start, old, tmp_path):
         "ALTER TABLE",
         "CREATE TABLE pywidget_chunks",
         "UPDATE pywidget_installation",
+        "CREATE TABLE pywidget_daily_usage",
     ):
         command = [sys.executable, "-c", DIES + APP, statement]
         ended = subprocess.run(command, cwd=tmp_path, env=given, check=False)

@@ -4,8 +4,9 @@ import sqlite3
 from contextlib import closing
 
 import pytest
+from support.builds import pywidget
 from support.gateway import events
-from support.stored import STORED, read_json, versions_of
+from support.stored import RATED, STORED, read_json, versions_of
 from support.widget import message
 
 
@@ -37,3 +38,11 @@ def test_a_stored_blob_comes_back(start, tmp_path):
     client = start_on(start, folder, tmp_path)
     route = f"/conversations/{read_json(folder / 'shown.json')['conversation']['conversationId']}"
     assert client.get_blob(route, "readings").content.decode() == "泵,温度\n7,91\n"
+
+
+def test_a_stored_rating_and_stored_usage_are_reported(start, tmp_path):
+    start_on(start, STORED / "gateway-4", tmp_path)
+    pywidget("report", "--database", "old.db", "--days", 3660, "--out", ".", cwd=tmp_path)
+    ratings = (tmp_path / "badly-rated.csv").read_text(encoding="utf-8")
+    assert [text for text in RATED.values() if text not in ratings] == []
+    assert '"small",5,0,0,0,155,0,45' in (tmp_path / "usage.csv").read_text(encoding="utf-8")

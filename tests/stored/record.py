@@ -14,9 +14,9 @@ from starlette.applications import Starlette
 from starlette.responses import HTMLResponse
 from starlette.routing import Mount, Route
 from support.agent import sse
-from support.gateway import serving_asgi
+from support.gateway import Client, serving_asgi
 from support.model import Call, Think
-from support.stored import PROVIDER, SCOPE, STORED
+from support.stored import PROVIDER, RATED, SCOPE, STORED
 
 from pywidget.conversation.stores.record_rows import FORMAT
 from pywidget.gateway import Provider, create_app, schema
@@ -91,6 +91,9 @@ def converse(page, model, plain_build, tmp_path):
         assert any(message["id"].startswith("memory-") for message in shown["messages"])
         assert shown["modelState"]
         assert model.replies == []
+        with Client(f"{url}/ai") as client:
+            rated = {"conversationId": shown["conversation"]["conversationId"], **RATED}
+            assert client.rate(shown["messages"][-1]["id"], **rated).status_code == 204
         return shown, traces
 
     with serving_asgi(site) as url:

@@ -117,6 +117,12 @@ def entry(id, parent=None, text=None, kind="question", **more):
     } | more
 
 
+def rating(message_id="answer-1", rating="down", **more):
+    """A body for /feedback."""
+    texts = {"comment": "Wrong pump.", "question": "Which pump?", "answer": "Pump 7."}
+    return {"conversationId": None, "messageId": message_id, "rating": rating, **texts} | more
+
+
 def record_of(route):
     return route.replace("/conversations/", "/records/")
 
@@ -164,6 +170,9 @@ class Client(httpx2.Client):
         # Escaped, since half a surrogate pair has no UTF-8.
         body = json.dumps({"entries": entries, **more})
         return self.post(record_of(route), content=body, headers=_JSON)
+
+    def rate(self, *arguments, **more):
+        return self.post("/feedback", content=json.dumps(rating(*arguments, **more)), headers=_JSON)
 
     def put_blob(self, route, name, content):
         headers = {"Content-Type": "application/octet-stream"}

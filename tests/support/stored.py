@@ -8,6 +8,7 @@ SCOPE = "stored"
 # What a provider wants back goes only to the host that sent it, so this one never changes.
 # A transport of the test answers for it.
 PROVIDER = {"url": "https://models.test/v1", "model": "small"}
+RATED = {"question": "이 사진은요?", "comment": "不对。🚨", "answer": "빨간 경고등입니다."}
 RESTORE = """
     const opening = indexedDB.open("pywidget", given.version);
     opening.onupgradeneeded = () => {

@@ -1,0 +1,1 @@
+"""`pywidget report`: what a gateway was used for, and what its visitors did not like."""
