@@ -1,5 +1,6 @@
 """The process that serves one version of a project. Only a new one imports its code afresh."""
 
+import gc
 import logging
 import multiprocessing
 import os
@@ -106,6 +107,8 @@ def _work(
         pipe.send(Loading(problem, files))
         return
     files.loaded()
+    # A full collection would go through all that was imported, and hold up every stream.
+    gc.freeze()
     config = uvicorn.Config(site, log_level="warning", timeout_graceful_shutdown=_GRACE_SECONDS)
     server = uvicorn.Server(config)
 

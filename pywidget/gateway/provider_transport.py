@@ -1,12 +1,16 @@
 """The connections to the provider."""
 
+import asyncio
 from collections.abc import AsyncIterator
-from contextlib import AbstractAsyncContextManager
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
 from dataclasses import replace
 from typing import Any
 
+from ..errors import AgentError
 from ..hosts.cpython.transport import HttpTransport
 from ..protocol.http import HttpRequest, HttpResponse
+
+_ENDING_SECONDS = 0.05
 
 
 class ProviderTransport(HttpTransport):
@@ -18,7 +22,21 @@ class ProviderTransport(HttpTransport):
             headers = {**request.headers, "Content-Length": str(len(data))}
             stream: Any = _once(data)
             request = replace(request, headers=headers, body=stream)
-        return super().send(request)
+        return _read_to_its_end(super().send(request))
+
+
+@asynccontextmanager
+async def _read_to_its_end(
+    sending: AbstractAsyncContextManager[HttpResponse],
+) -> AsyncIterator[HttpResponse]:
+    """A reply's last event comes just before the end of its response. Leaving at that event would
+    close the connection, and each call would wait for handshakes of its own."""
+    async with sending as response:
+        yield response
+        with suppress(TimeoutError, AgentError):
+            async with asyncio.timeout(_ENDING_SECONDS):
+                async for _ in response.chunks:
+                    pass
 
 
 async def _once(data: bytes) -> AsyncIterator[bytes]:

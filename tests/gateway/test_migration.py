@@ -37,7 +37,7 @@ def die(connection, cursor, statement, *rest):
 
 def for_postgresql(script):
     types = {"DATETIME": "TIMESTAMP", "BLOB": "BYTEA", "DOUBLE": "DOUBLE PRECISION"}
-    script = re.sub(rf" ({'|'.join(types)}) ", lambda found: f" {types[found[1]]} ", script)
+    script = re.sub(rf" ({'|'.join(types)})\b", lambda found: f" {types[found[1]]}", script)
     # A dump has its tables in the order of their names, and others refer to this one.
     first = re.compile(r'BEGIN|(CREATE TABLE|INSERT INTO) "?pywidget_conversations')
     statements = sorted(script.split(";\n"), key=lambda each: not first.match(each))

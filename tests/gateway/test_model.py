@@ -6,6 +6,7 @@ import logging
 
 import httpx2
 import pytest
+from starlette.requests import Request
 from support.debian import free_port
 from support.gateway import KEY, Client, events, question, refused, serving_asgi, until
 from support.http import TIMEOUT_SECONDS, Drop, Gate, Response, json_response, serving
@@ -186,3 +187,29 @@ def test_the_instructions_can_depend_on_the_user_and_fail_closed(start, model):
     for name in ("b", "c"):
         assert refused(client.as_user(name).ask()) == (500, "SERVER_FAILED")
     assert len(model.requests) == 1
+
+
+WHOLE_REPLY = b'data: {"choices": [{"delta": {"content": "Hi"}}]}\n\ndata: [DONE]\n\n'
+
+
+def test_one_connection_to_the_provider_serves_call_after_call(start):
+    ports = []
+
+    async def provider(scope, receive, send):
+        ports.append(scope["client"][1])
+        await Request(scope, receive).body()
+        await send({"type": "http.response.start", "status": 200})
+        await send({"type": "http.response.body", "body": WHOLE_REPLY, "more_body": True})
+        await send({"type": "http.response.body"})
+
+    with serving_asgi(provider, lifespan="off") as url:
+        client = start(provider=Provider(url, "small"))
+        # A busy machine can hold back the end of a response until the gateway gives it up.
+        until(lambda: client.ask().is_success and len(set(ports)) < len(ports))
+
+
+@pytest.mark.parametrize("afterwards", [Gate, lambda: Drop])
+def test_a_reply_is_complete_whatever_its_connection_does_afterwards(client, model, afterwards):
+    model.will([WHOLE_REPLY, step := afterwards()])
+    assert events(client.ask())[-1]["stopReason"] == "end-turn"
+    assert not getattr(step, "passed", False)
