@@ -27,27 +27,34 @@ from pywidget.gateway import GatewayLimits, Provider, create_app
 
 from .harness.servers import started
 
+MODEL = "paced"
 TIMEOUT_SECONDS = 120
 _WORD = re.compile(rb"<([0-9.]+)>")
 
 
-def model_app(words: int, pause_seconds: float) -> ASGIApp:
+def model_app(pause_seconds: float) -> ASGIApp:
     barriers: dict[int, asyncio.Barrier] = {}
 
-    async def reply(together: int) -> AsyncIterator[str]:
+    def chunk(*choices: dict[str, Any], **more: Any) -> str:
+        head = {"id": "chatcmpl-1", "object": "chat.completion.chunk", "created": 1, "model": MODEL}
+        return f"data: {json.dumps({**head, 'choices': choices, **more})}\n\n"
+
+    async def reply(together: int, words: int) -> AsyncIterator[str]:
         for word in range(words):
             delta = {"content": f"<{time.monotonic():.6f}>"}
-            yield f"data: {json.dumps({'choices': [{'delta': delta}]})}\n\n"
+            yield chunk({"index": 0, "delta": delta, "finish_reason": None})
             if word == 0:
                 position = await barriers.setdefault(together, asyncio.Barrier(together)).wait()
                 # Real streams do not all write in the same instant.
                 await asyncio.sleep(pause_seconds * position / together)
             await asyncio.sleep(pause_seconds)
-        yield 'data: {"choices": [{"delta": {}, "finish_reason": "stop"}]}\n\ndata: [DONE]\n\n'
+        ending = chunk({"index": 0, "delta": {}, "finish_reason": "stop"})
+        usage = {"prompt_tokens": 9, "completion_tokens": words, "total_tokens": 9 + words}
+        yield f"{ending}{chunk(usage=usage)}data: [DONE]\n\n"
 
     async def complete(request: Request) -> Response:
-        together = int((await request.json())["messages"][0]["content"])
-        return StreamingResponse(reply(together), media_type="text/event-stream")
+        together, words = map(int, (await request.json())["messages"][0]["content"].split())
+        return StreamingResponse(reply(together, words), media_type="text/event-stream")
 
     return Router([Route("/v1/chat/completions", complete, methods=["POST"])])
 
@@ -58,7 +65,7 @@ def gateway_app(model_port: int, folder: str, streams: int) -> ASGIApp:
 
     return create_app(
         user=user,
-        provider=Provider(f"http://127.0.0.1:{model_port}/v1", "paced"),
+        provider=Provider(f"http://127.0.0.1:{model_port}/v1", MODEL),
         database=f"sqlite:///{folder}/gateway.db",
         limits=GatewayLimits(max_streams=streams + 1),
         folder=folder,
@@ -66,12 +73,21 @@ def gateway_app(model_port: int, folder: str, streams: int) -> ASGIApp:
 
 
 @dataclass(frozen=True)
-class Target:
+class Server:
     port: int
     process: Any
     path: str
     body: Callable[[str], dict[str, Any]]
     ending: bytes
+    key: str = "none"
+
+
+def chat_server(port: int, process: Any, key: str = "none") -> Server:
+    return Server(port, process, "/v1/chat/completions", _chat_body, b"[DONE]", key)
+
+
+def gateway_server(port: int, process: Any) -> Server:
+    return Server(port, process, "/model/stream", _gateway_body, b"message-stop")
 
 
 @dataclass
@@ -81,23 +97,25 @@ class Measured:
     errors: list[str] = field(default_factory=list)
     idle_mb: float = 0
     peak_mb: float = 0
+    processor_ms: float = 0
 
 
-async def stream(target: Target, user: int, together: int, words: int, into: Measured) -> None:
+async def stream(server: Server, user: int, together: int, words: int, into: Measured) -> None:
     """Over a bare socket, since an HTTP client would cost as much as what is being measured."""
-    body = json.dumps(target.body(str(together)))
+    body = json.dumps(server.body(f"{together} {words}"))
     head = (
-        f"POST {target.path} HTTP/1.1\r\nHost: 127.0.0.1\r\nX-User: {user}\r\nConnection: close\r\n"
+        f"POST {server.path} HTTP/1.1\r\nHost: 127.0.0.1\r\nX-User: {user}\r\nConnection: close\r\n"
+        f"Authorization: Bearer {server.key}\r\n"
         f"Content-Type: application/json\r\nContent-Length: {len(body)}\r\n\r\n"
     )
     asked, seen, ended = time.monotonic(), 0, False
-    reader, writer = await asyncio.open_connection("127.0.0.1", target.port)
+    reader, writer = await asyncio.open_connection("127.0.0.1", server.port)
     with closing(writer):
         writer.write((head + body).encode())
         if b" 200 " not in (status := await reader.readline()):
             raise ConnectionError(status.decode().strip())
         async for line in reader:
-            ended = ended or target.ending in line
+            ended = ended or server.ending in line
             if word := _WORD.search(line):
                 delays = into.later_word_ms if seen else into.first_word_ms
                 delays.append((time.monotonic() - (float(word[1]) if seen else asked)) * 1000)
@@ -106,24 +124,30 @@ async def stream(target: Target, user: int, together: int, words: int, into: Mea
         raise ConnectionError(f"the stream broke off after {seen} words")
 
 
-async def measure(target: Target, streams: int, words: int, ramp_seconds: float) -> Measured:
+async def measure(server: Server, streams: int, words: int, ramp_seconds: float) -> Measured:
     async with asyncio.timeout(TIMEOUT_SECONDS):
-        await stream(target, 0, 1, words, Measured())
-    measured = Measured(idle_mb=target.process.memory_info().rss / 1e6)
+        await stream(server, 0, 1, 2, Measured())
+    measured = Measured(idle_mb=server.process.memory_info().rss / 1e6)
 
     async def client(user: int) -> None:
         await asyncio.sleep(ramp_seconds * user / streams)
         try:
             async with asyncio.timeout(TIMEOUT_SECONDS):
-                await stream(target, user, streams, words, measured)
+                await stream(server, user, streams, words, measured)
         except OSError as error:
             measured.errors.append(repr(error))
 
+    began = sum(server.process.cpu_times()[:2])
     clients = asyncio.gather(*map(client, range(streams)))
     while not clients.done():
-        measured.peak_mb = max(measured.peak_mb, target.process.memory_info().rss / 1e6)
+        measured.peak_mb = max(measured.peak_mb, server.process.memory_info().rss / 1e6)
         await asyncio.wait([clients], timeout=0.1)
+    measured.processor_ms = (sum(server.process.cpu_times()[:2]) - began) * 1000
     return measured
+
+
+def percentile(values: list[float], which: int) -> float:
+    return statistics.quantiles(values, n=100, method="inclusive")[which - 1]
 
 
 def report(direct: Measured, gateway: Measured) -> None:
@@ -132,16 +156,16 @@ def report(direct: Measured, gateway: Measured) -> None:
         "Request to first word": (direct.first_word_ms, gateway.first_word_ms),
         "Delay of later words": (direct.later_word_ms, gateway.later_word_ms),
     }.items():
-        for percentile in (50, 99):
-            before, after = (statistics.quantiles(each, n=100)[percentile - 1] for each in pair)
-            label = f"{name}, p{percentile} ms"
+        for which in (50, 99):
+            before, after = (percentile(each, which) for each in pair)
+            label = f"{name}, p{which} ms"
             print(f"{label:30}{before:10.1f}{after:10.1f}{after - before:10.1f}")
     for name, each in {"model server": direct, "gateway": gateway}.items():
         print(f"Memory of the {name}: {each.idle_mb:.0f} MB idle, {each.peak_mb:.0f} MB at most")
 
 
-def _direct_body(text: str) -> dict[str, Any]:
-    return {"messages": [{"role": "user", "content": text}], "stream": True}
+def _chat_body(text: str) -> dict[str, Any]:
+    return {"model": MODEL, "messages": [{"role": "user", "content": text}], "stream": True}
 
 
 def _gateway_body(text: str) -> dict[str, Any]:
@@ -164,15 +188,12 @@ def main(arguments: list[str]) -> None:
     resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, given.streams * 2 + 256), hard))
     with (
         TemporaryDirectory() as folder,
-        started(model_app, given.words, given.pause_ms / 1000) as model,
+        started(model_app, given.pause_ms / 1000) as model,
         started(gateway_app, model[0], folder, given.streams) as gateway,
     ):
         direct, through = (
-            asyncio.run(measure(target, given.streams, given.words, given.ramp_seconds))
-            for target in (
-                Target(*model, "/v1/chat/completions", _direct_body, b"[DONE]"),
-                Target(*gateway, "/model/stream", _gateway_body, b"message-stop"),
-            )
+            asyncio.run(measure(server, given.streams, given.words, given.ramp_seconds))
+            for server in (chat_server(*model), gateway_server(*gateway))
         )
     if errors := direct.errors + through.errors:
         raise SystemExit(f"{len(errors)} streams failed, the first with {errors[0]}")
