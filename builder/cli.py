@@ -13,6 +13,7 @@ import click
 
 from .embed.command import embed
 from .errors import BuildError
+from .report.command import report as report_command
 
 if TYPE_CHECKING:
     from pywidget.hosts import terminal
@@ -39,6 +40,7 @@ def main() -> None:
 
 
 main.add_command(embed)
+main.add_command(report_command)
 
 
 @main.command()

@@ -4,6 +4,7 @@ from ..harness import Case
 from . import (
     agent,
     caching,
+    gateway_relay,
     library_tasks,
     opening,
     page_read,
@@ -40,6 +41,7 @@ CASES = [
     Case("search-quality", site_search.quality, runs=1, patience_seconds=300),
     Case("search-cost", site_search.cost, runs=3, patience_seconds=300),
     Case("search-growth", site_search.growth, "sizes", runs=1, patience_seconds=900),
+    Case("gateway-relay", gateway_relay.beside_litellm, runs=3, patience_seconds=600),
     Case("terminal", terminal.measure, runs=9),
     Case("rebuild", rebuild.measure, runs=1, patience_seconds=180),
 ]

@@ -125,10 +125,13 @@ def _modules(folder: Path, names: list[str]) -> list[str]:
 
 
 def _located(server: Server, folder: Path) -> Server:
+    functions: dict[str, Any] = {
+        key: (module_path(folder, file), name) for key, (file, name) in server.functions.items()
+    }
     return replace(
         server,
         tools=_modules(folder, server.tools),
-        user=server.user and (module_path(folder, server.user[0]), server.user[1]),
+        **functions,
         mcp={
             name: replace(each, cwd=folder) if isinstance(each, StdioServer) else each
             for name, each in server.mcp.items()

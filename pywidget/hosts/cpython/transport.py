@@ -25,7 +25,10 @@ class HttpTransport:
             verify=https or ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT),
             timeout=_CONNECT_TIMEOUT if has_deadline else TIMEOUT,
             # A stream holds its connection to the end, so a cap would make users queue.
-            limits=httpx2.Limits(max_connections=None, max_keepalive_connections=20),
+            # uvicorn and llama.cpp close an idle one after 5 seconds, even as a request sets out.
+            limits=httpx2.Limits(
+                max_connections=None, max_keepalive_connections=20, keepalive_expiry=4
+            ),
         )
 
     @asynccontextmanager
