@@ -13,6 +13,7 @@ import click
 
 from .embed.command import embed
 from .errors import BuildError
+from .starters import STARTERS
 
 if TYPE_CHECKING:
     from pywidget.hosts import terminal
@@ -44,17 +45,32 @@ main.add_command(embed)
 @main.command()
 @click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
 @click.option(
+    "--template",
+    type=click.Choice(list(STARTERS)),
+    help="A project to start from: a documentation site, questions about files, an admin app.",
+)
+@click.option(
     "--gateway",
     "sites",
     multiple=True,
     metavar="URL",
-    help="In its place, write a public gateway for the site at URL, with a Dockerfile.",
+    help="Write a public gateway for the site at URL, with a Dockerfile, and no project.",
 )
-def init(folder: Path, sites: tuple[str, ...]) -> None:
-    """Write a small project, with one tool and one test, into DIR. No file is replaced."""
-    from .project.starter import write_gateway, write_starter
+def init(folder: Path, template: str | None, sites: tuple[str, ...]) -> None:
+    """Write a project into DIR. No file is replaced.
 
+    Without a template, it has one tool, one test and a script that plays the model.
+    """
+    from .project.starter import write_example, write_gateway, write_starter
+
+    if template and sites:
+        raise click.UsageError("Give --template or --gateway, not both.")
     quoted = shlex.quote(str(folder))
+    if template:
+        write_example(folder, starter := STARTERS[template])
+        click.echo(f"Wrote a project in {folder}. Try it with:\n")
+        click.echo("\n".join(f"  {line}" for line in (f"cd {quoted}", *starter.commands)))
+        return
     if sites:
         write_gateway(folder, sites)
         click.echo(f"Wrote a gateway in {folder}. Build it with: docker build -t gateway {quoted}")
@@ -99,7 +115,13 @@ def build(project: Path, out: Path) -> None:
 
 @main.command()
 @project_argument
-@click.option("--port", default=8000, show_default=True, type=click.IntRange(0, 65535))
+@click.option(
+    "--port",
+    default=8000,
+    show_default=True,
+    type=click.IntRange(0, 65535),
+    help="The port to listen on. 0 takes any that is free.",
+)
 @click.option(
     "--host",
     default="127.0.0.1",
@@ -209,7 +231,7 @@ def doctor(project: Path, origin: str | None) -> None:
     "--json",
     "json_file",
     type=click.Path(dir_okay=False, path_type=Path),
-    help="A file to write each run to, with its calls and answers.",
+    help="A file to write each run to, with its calls, answers, faults and usage.",
 )
 def evaluate(cases: Path, project: Path, script: bool, **given: Any) -> None:
     """Run the conversations in CASES, a YAML or JSON file, and check what the agent does.

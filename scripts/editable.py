@@ -1,4 +1,4 @@
-"""A hatch build hook that gives an editable install the same two packages as the wheel.
+"""A hatch build hook that gives an editable install the same packages as the wheel.
 
 With the checkout itself on the path, `builder/` would have the wrong name, and would hide a
 project's own `builder/`. So the path gets a folder of links: `dev-mode-dirs` in pyproject.toml.
@@ -9,7 +9,7 @@ from typing import Any
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
-_FOLDERS = {"pywidget": "pywidget", "pywidget_builder": "builder"}
+_FOLDERS = {"pywidget": "pywidget", "pywidget_builder": "builder", "pywidget_examples": "examples"}
 
 
 class LinkPackages(BuildHookInterface):

@@ -1,10 +1,11 @@
-"""What `pywidget init` writes: a project, or a public gateway."""
+"""What `pywidget init` writes: a project, a copy of an example, or a public gateway."""
 
 import os
 from base64 import urlsafe_b64encode
 from collections.abc import Sequence
 from hashlib import sha256
 from importlib.metadata import distribution
+from importlib.resources import files as installed
 from pathlib import Path
 from textwrap import wrap
 from urllib.parse import urlsplit
@@ -14,10 +15,12 @@ from pywidget.hosts.cpython.provider import is_http_url
 
 from ..archives import Files, as_zip, read_folder
 from ..errors import BuildError
+from ..starters import Starter
 from ..templating import render
 from .search_table import SEARCH_INSTRUCTIONS
 
 _STARTER = ("pywidget.toml", "tools.py", "script.py", "test_tools.py")
+_IGNORED = "dist/\n.env\n__pycache__/\n"
 _GATEWAY = ("Dockerfile", "app.py")
 _DEFAULT_PORTS = {"http": ":80", "https": ":443"}
 _WHEEL = b"Wheel-Version: 1.0\nGenerator: pywidget\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
@@ -25,7 +28,16 @@ _WHEEL = b"Wheel-Version: 1.0\nGenerator: pywidget\nRoot-Is-Purelib: true\nTag: 
 
 def write_starter(folder: Path) -> None:
     files = {name: render(f"starter/{name}").encode() for name in _STARTER}
-    _write(folder, files, "dist/\n.env\n__pycache__/\n")
+    _write(folder, files, _IGNORED)
+
+
+def write_example(folder: Path, starter: Starter) -> None:
+    source = Path(str(installed("pywidget_examples") / starter.example))
+    files: Files = {}
+    for pattern in starter.patterns:
+        files |= read_folder(source, pattern)
+    ignored = _IGNORED + files.pop(".gitignore", b"").decode()
+    _write(folder, files, ignored)
 
 
 def write_gateway(folder: Path, sites: Sequence[str]) -> None:
@@ -38,7 +50,8 @@ def write_gateway(folder: Path, sites: Sequence[str]) -> None:
 def _write(folder: Path, files: Files, ignored: str) -> None:
     if taken := [name for name in files if os.path.lexists(folder / name)]:
         raise BuildError(f"{folder / taken[0]} exists already, so nothing was written.")
-    folder.mkdir(parents=True, exist_ok=True)
+    for parent in {(folder / name).parent for name in files}:
+        parent.mkdir(parents=True, exist_ok=True)
     for name, content in files.items():
         (folder / name).write_bytes(content)
     if not os.path.lexists(folder / ".gitignore"):

@@ -34,6 +34,14 @@ def test_nothing_is_written_if_a_file_is_in_the_way(tmp_path):
     assert contents(tmp_path) == {"tools.py": b"mine"}
 
 
+def test_a_template_is_not_written_over_a_file_or_together_with_a_gateway(tmp_path):
+    (tmp_path / "docs").write_text("mine")
+    assert "docs" in refusal("init", tmp_path, "--template", "docs")
+    both = ["--template", "files", "--gateway", "https://docs.example.com"]
+    assert "not both" in refusal("init", tmp_path, *both)
+    assert contents(tmp_path) == {"docs": b"mine"}
+
+
 @contextmanager
 def without_docker(context, root, given):
     """Follows a Dockerfile in a folder of this machine, and gives the URL of what it starts.

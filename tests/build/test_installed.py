@@ -12,6 +12,8 @@ from support.http import Response, serving
 from support.model import Call
 from support.terminal import offered, tool_results
 
+from builder.starters import STARTERS
+
 
 @pytest.fixture(scope="module")
 def home(tmp_path_factory):
@@ -36,6 +38,17 @@ def run(home, *arguments, site="site", **variables):
 def test_the_same_input_gives_the_same_bytes_from_another_folder_and_cache(home, demo_build):
     ours, theirs = contents(home / "dist"), contents(demo_build)
     assert [name for name in ours | theirs if ours.get(name) != theirs.get(name)] == []
+
+
+@pytest.mark.parametrize("template", STARTERS)
+def test_a_template_is_its_example_without_the_readme(home, template):
+    assert run(home, "init", template, "--template", template).returncode == 0
+    folder = REPOSITORY / "examples" / STARTERS[template].example
+    tracked = subprocess.check_output(["git", "ls-files"], cwd=folder, text=True).split()
+    written = contents(home / template)
+    assert ".env" in written.pop(".gitignore").decode().split()
+    names = set(tracked) - {"README.md", ".gitignore"}
+    assert written == {name: (folder / name).read_bytes() for name in names}
 
 
 def test_later_builds_need_no_network(home):

@@ -4,7 +4,9 @@ import re
 
 from .builds import REPOSITORY
 
-PAGES = {path.stem: path for path in [REPOSITORY / "README.md", *REPOSITORY.glob("docs/*.md")]}
+# Not docs/reference/, whose blocks are signatures.
+_WRITTEN = ("README.md", "docs/*.md", "docs/guides/*.md")
+PAGES = {path.stem: path for pattern in _WRITTEN for path in REPOSITORY.glob(pattern)}
 OLLAMA = "http://localhost:11434/v1"
 
 

@@ -1,0 +1,6 @@
+site_name: Seedbed
+theme:
+  name: material
+  font: false
+  features: [navigation.instant]
+plugins: [search, pywidget]
