@@ -13,13 +13,17 @@ QUICK_TESTS := tests/unit tests/gateway/test_model.py tests/gateway/test_vendors
 NPM := $(BIN)/python -m pywidget_builder.toolchain.npm --prefix $(WEB)
 BENCH_BIOME := cd benchmarks && "$(CURDIR)/$(BIN)/python" -m pywidget_builder.toolchain.npm --prefix ../$(WEB) exec -- biome
 
-.PHONY: build serve check quick-tests test test-browsers test-live bench screenshot lint format browser servers
+.PHONY: build serve docs check quick-tests test test-browsers test-live bench screenshot lint format browser servers
 
 build: $(INSTALLED)
 	$(BIN)/pywidget build examples/demo --out dist
 
 serve: $(INSTALLED)
 	$(BIN)/pywidget serve examples/demo
+
+# The manual as a website, in site/. `.venv/bin/mkdocs serve` shows it.
+docs: $(INSTALLED)
+	$(BIN)/mkdocs build
 
 # The linters, and the quick tests that need no browser or database server.
 check: $(WEB)/node_modules
@@ -60,6 +64,7 @@ lint: $(WEB)/node_modules
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache --no-logo
 	$(BIN)/python -m builder.generated
+	$(BIN)/python -m scripts.reference --check
 	$(NPM) run check
 	$(BENCH_BIOME) ci --colors=off
 
@@ -68,6 +73,7 @@ format: $(WEB)/node_modules
 	$(BIN)/ruff format
 	$(NPM) run format
 	$(BENCH_BIOME) check --write --colors=off
+	$(BIN)/python -m scripts.reference
 
 browser: $(INSTALLED)
 	$(BIN)/python tests/support/chrome.py
