@@ -9,10 +9,10 @@ from support.manual import PAGES, blocks, example
 
 from pywidget.testing import ScriptedModel, calls, run_agent, says
 
-LINKING = [*PAGES.values(), REPOSITORY / "CHANGELOG.md", *REPOSITORY.glob("examples/*/README.md")]
+OTHERS = ("CHANGELOG.md", "docs/reference/*.md", "examples/*/README.md")
+LINKING = [*PAGES.values(), *(page for pattern in OTHERS for page in REPOSITORY.glob(pattern))]
 NOT_RUN = [
-    ("README", "make build"),  # It makes the environment that the tests run in.
-    ("README", "pip install"),  # tests/build installs the command, and runs its starter.
+    ("README", "make test"),  # It makes the environment that the tests run in.
     ("deployment", "deploy-pages"),  # Only GitHub can.
     ("gateway", "make bench"),  # Benchmarks take minutes.
     ("performance", "make bench"),
