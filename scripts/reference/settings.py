@@ -17,8 +17,8 @@ _OPENING = """\
 
 A project's settings are in its `pywidget.toml`. Every key is optional unless it says otherwise.
 Whatever is built is public, so no key takes an API key.
-[Projects and Python tools](../python-tools.md) has an example, and the terminal and the gateway also
-read [variables](../terminal.md#variables)."""
+[Projects and Python tools](../python-tools.md) has an example, and the terminal and the gateway
+also read [variables](../terminal.md#variables)."""
 _TYPES: dict[Any, str] = {
     str: "string",
     int: "integer",
