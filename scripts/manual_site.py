@@ -17,6 +17,7 @@ _REPOSITORY = Path(__file__).parents[1]
 _PAGES = {"README.md": "index.md", "CHANGELOG.md": "changelog.md"}
 # Code is matched first, so that what looks like a link within it is passed over.
 _LINK = re.compile(r"(?P<ticks>`+).*?(?P=ticks)|(?<=\]\()(?P<path>[^):#\s]+)(?=[)#])", re.DOTALL)
+_CODE_IN_TABLE = re.compile(r"^\|.*`.*", re.MULTILINE)
 _NOT_SEARCHED = "---\nsearch: {exclude: true}\n---\n"
 
 
@@ -68,7 +69,12 @@ def _markdown(path: str, known: set[str]) -> str:
         return "\n".join([readme, "", "## Files", "", *links])
     text = file.read_text(encoding="utf-8")
     if file.suffix == ".md":
-        return text
+        return _CODE_IN_TABLE.sub(lambda row: _bars_unescaped(row[0]), text)
     lexer = find_lexer_class_for_filename(file.name)
     fence = "`" * (3 + max(map(len, re.findall("`+", text)), default=0))
     return f"# `{path}`\n\n{fence}{lexer.aliases[0] if lexer else 'text'}\n{text}\n{fence}\n"
+
+
+def _bars_unescaped(row: str) -> str:
+    """In a table, GitHub needs a backslash before a bar within code, and MkDocs would show it."""
+    return re.sub("`[^`]*`", lambda code: code[0].replace("\\|", "|"), row)

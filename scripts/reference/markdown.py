@@ -1,7 +1,9 @@
-"""Markdown that GitHub and MkDocs show alike."""
+"""The pieces of a Markdown page."""
 
 import re
 from collections.abc import Iterable, Sequence
+
+_ESCAPES = {"<": "&lt;", "*": "\\*"}
 
 
 def code(text: object) -> str:
@@ -26,10 +28,4 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 
 
 def _cell(text: str) -> str:
-    # The two disagree about a bar within code in a table, so it goes between pieces of code.
-    one_line = " ".join(prose(text).split())
-    split = re.sub(r"`[^`]*`", lambda match: re.sub(r" ?\| ?", "` | `", match[0]), one_line)
-    return split.replace("|", "\\|")
-
-
-_ESCAPES = {"<": "&lt;", "*": "\\*"}
+    return " ".join(prose(text).split()).replace("|", "\\|")
