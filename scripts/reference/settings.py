@@ -26,10 +26,11 @@ _TYPES: dict[Any, str] = {
     bool: "boolean",
     list: "list",
     dict: "table",
+    # Written as "file.py:function".
+    tuple: "string",
 }
-# These fields hold something other than what the file says, once they have been read.
-_WRITTEN_AS = {"server.user": str, "server.mcp": McpTable}
-_HEADINGS = {"server.mcp": "server.mcp.NAME"}
+# A table for each name, which the field holds only after converting it.
+_NAMED_TABLES = {"server.mcp": McpTable}
 
 
 def page() -> Iterator[str]:
@@ -43,9 +44,10 @@ def _table(kind: Any, prefix: str) -> Iterator[str]:
     # A table's own keys come before those that it inherits.
     for field in sorted(fields(kind), key=lambda each: each.name not in source.members):
         path, about = prefix + field.name, docstring(source[field.name])
-        types = _choices(_WRITTEN_AS.get(path, hints[field.name]))
+        types = _choices(_NAMED_TABLES.get(path, hints[field.name]))
         if tables := [each for each in types if Table in getattr(each, "__mro__", ())]:
-            inner += [f"## `[{_HEADINGS.get(path, path)}]`", prose(about)]
+            heading = f"{path}.NAME" if path in _NAMED_TABLES else path
+            inner += [f"## `[{heading}]`", prose(about)]
             inner += _table(tables[0], f"{path}.")
         else:
             rows.append([code(field.name), " or ".join(map(_name, types)), _default(field), about])
