@@ -1,5 +1,6 @@
 """Fixtures for every kind of test. Each project is built once, by the real command."""
 
+import signal
 from inspect import signature
 
 import pytest
@@ -34,6 +35,8 @@ UNUSED_FEATURES = [
     "ThirdPartyStoragePartitioning",
 ]
 
+# A shell's background job ignores SIGINT, and so would every program that a test interrupts.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 expect.set_options(timeout=TIMEOUT_SECONDS * 1000)
 # The same examples on every run, and no verdict that depends on how busy the machine is.
 settings.register_profile(

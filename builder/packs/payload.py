@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from subprocess import TimeoutExpired
 from tempfile import TemporaryDirectory
 from typing import Any
 
@@ -25,6 +26,7 @@ from ..project import Project
 from ..toolchain import Toolchain
 from .agent import own_packs
 
+IMPORT_SECONDS = 120
 # Where "zoneinfo" does not mean that it is used. pydantic only lists it among the types it knows.
 _IGNORED = re.compile(r"^pydantic(_core)?/|(^|/)tests?/")
 
@@ -108,7 +110,15 @@ def _describe(toolchain: Toolchain, project: Project, packs: Files) -> Any:
         work = Path(scratch)
         for role in ("tools", *own):
             (work / f"{role}.zip").write_bytes(gzip.decompress(packs[role]))
-        result = toolchain.run_in_pyodide("describe.py", work, {"packs": own}, work / "tools.zip")
+        try:
+            job, library = {"packs": own}, work / "tools.zip"
+            result = toolchain.run_in_pyodide("describe.py", work, job, library, IMPORT_SECONDS)
+        except TimeoutExpired:
+            files = ", ".join(filter(None, [project.agent, *project.tools, project.script]))
+            raise BuildError(
+                f"Importing {files} did not finish in {IMPORT_SECONDS} seconds. Look for a loop "
+                "or a long wait that runs on import, and move it into a function."
+            ) from None
     if "problem" in result:
         raise BuildError(result["problem"] + _advice(project, result["missing"]))
     return result

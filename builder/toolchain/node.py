@@ -50,10 +50,11 @@ def run_node(
     arguments: Sequence[str],
     cwd: Path,
     env: dict[str, str] | None = None,
+    timeout: float | None = None,
 ) -> Process:
-    env = env or _node_environment()
+    options = {"cwd": cwd, "env": env or _node_environment(), "timeout": timeout}
     process: Process = program(
-        arguments, return_completed_process=True, cwd=cwd, env=env, **downloads.CAPTURE
+        arguments, return_completed_process=True, **options, **downloads.CAPTURE
     )
     return process
 

@@ -10,7 +10,9 @@ from pathlib import Path
 import pytest
 from support.builds import A_TOOL, PYWIDGET, build, contents, refusal
 
+from builder.errors import BuildError
 from builder.project.output_folder import write_output
+from builder.site.build import build as build_here
 
 SETTINGS = 'tools = ["tools.py"]'
 
@@ -68,6 +70,13 @@ def test_an_interrupted_build_leaves_the_last_good_output(project, built, toolki
         assert "Traceback" not in process.stderr.read()
     assert process.returncode != 0
     assert contents(built) == contents(toolkit_build)
+
+
+def test_a_tools_file_that_never_finishes_importing_ends_the_build(project, out, monkeypatch):
+    monkeypatch.setattr("builder.packs.payload.IMPORT_SECONDS", 2)
+    with pytest.raises(BuildError, match=r"Importing tools\.py did not finish in 2 seconds"):
+        build_here(project(SETTINGS, {"tools.py": "while True: pass"}), out)
+    assert not out.exists()
 
 
 def test_a_build_that_dies_among_its_renames_does_not_block_the_next(out, monkeypatch):
