@@ -39,11 +39,19 @@ def check_counts(settings: Any) -> None:
 
 @dataclass(frozen=True, slots=True)
 class Limits:
+    """What one turn may use."""
+
     max_model_calls: int = 16
+    """Calls to the model. One more ends the turn with `AGENT_MAX_MODEL_CALLS`."""
     max_tool_calls: int = 32
+    """Calls to tools. One more ends the turn with `AGENT_MAX_TOOL_CALLS`."""
     max_duration_ms: int = 300_000
+    """Time, waiting for approval included. More ends the turn with `AGENT_EXECUTION_TIMEOUT`."""
     max_model_output_characters: int = 100_000
+    """The length of one reply. More ends the turn with `MODEL_OUTPUT_LIMIT_EXCEEDED`."""
     max_tool_result_characters: int = 100_000
+    """The length of one result. More ends the turn with `TOOL_RESULT_LIMIT_EXCEEDED`, except in the
+    terminal, which clips the result."""
 
     def __post_init__(self) -> None:
         check_counts(self)

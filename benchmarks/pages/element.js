@@ -210,6 +210,7 @@ export async function reopen(count) {
 export const expandResult = () =>
   timed(() => {
     const card = all("[part~=tool-call-block]").at(-1);
+    card.closest("[part=tool-calls]")?.setAttribute("open", "");
     card.querySelector("summary").click();
     return until(() => card.querySelector("[part~=tool-result-block]")?.checkVisibility());
   });

@@ -10,7 +10,7 @@ from pywidget.hosts.cpython.settings import Table
 @dataclass(frozen=True)
 class FilesTable(Table):
     accept: list[str] = field(default_factory=list)
-    """Empty for any file."""
+    """The endings that can be attached, such as `".csv"`. By default, any."""
 
     def __post_init__(self) -> None:
         for ending in self.accept:
@@ -21,6 +21,7 @@ class FilesTable(Table):
 @dataclass(frozen=True)
 class SandboxTable(Table):
     requirements: list[str] = field(default_factory=list)
+    """More packages for the model's code, by name."""
 
     def __post_init__(self) -> None:
         if any(re.search(r"://|@|\.whl\s*$", each) for each in self.requirements):

@@ -13,9 +13,14 @@ from pywidget.hosts.cpython.settings import Table
 @dataclass(frozen=True)
 class OpenApiTable(Table):
     spec: str = ""
+    """Required. The file's path from the project's folder. It can be outside that folder."""
     base_url: str | None = None
+    """Where the terminal sends requests. If it has a path, that replaces the path in the file's
+    `servers`, in pages too. `"/"` means no path."""
     include: list[str] | None = None
+    """Offer only these operations. By default, all."""
     exclude: list[str] = field(default_factory=list)
+    """Never offer these operations."""
 
     @property
     def path(self) -> str:

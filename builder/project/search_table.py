@@ -18,11 +18,12 @@ SEARCH_INSTRUCTIONS = (
 @dataclass(frozen=True)
 class SearchTable(Table):
     site: str | None = None
-    """The folder of built HTML. `pywidget embed` sets it."""
+    """The folder of built HTML, for `build` and `chat`. `embed` uses its argument instead."""
     exclude: list[str] = field(default_factory=list)
-    """Patterns of the paths, within that folder, that are not indexed."""
+    """Paths within the site that are not indexed. `*` also matches `/`, and a folder excludes all
+    that is in it."""
     selector: str | None = None
-    """The CSS selector of a page's own content."""
+    """The CSS selector of a page's own content. A page with no match is not indexed."""
 
     def folder_in(self, project: Path) -> Path:
         if not self.site:

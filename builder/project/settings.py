@@ -39,10 +39,15 @@ class MemoryTable(MemorySettings, Table):
 @dataclass(repr=False, eq=False)
 class McpTable(Table):
     command: str | None = None
+    """The program to start, for a server that speaks over stdio."""
     args: list[str] = field(default_factory=list)
+    """That program's arguments."""
     env: dict[str, str] = field(default_factory=dict)
+    """That program's variables. `${NAME}` in a value comes from the shell or `.env`."""
     url: str | None = None
+    """The address of a server that speaks streamable HTTP."""
     headers: dict[str, str] = field(default_factory=dict)
+    """Headers for that address. `${NAME}` works here too."""
 
 
 def _mcp_servers(tables: Any) -> dict[str, McpServer]:
@@ -92,18 +97,25 @@ class Server(Table):
     """What runs on CPython only. None of it is published."""
 
     tools: list[str] = field(default_factory=list)
+    """Python files whose `@tool` functions run on the server, or in the terminal."""
     mcp: dict[str, McpServer] = field(default_factory=dict, metadata={"deserialize": _mcp_servers})
+    """An MCP server, whose tools are named `mcp.NAME.TOOL`. It needs `command` or `url`."""
     user: tuple[str, str] | None = field(default=None, metadata=_function("user", "login.py"))
-    """The file and the name of the function that says which user sent a request."""
+    """The function that says which user sent a request, as in `"login.py:current_user"`."""
     public: bool = False
+    """Serve the model, and nothing else, to visitors with no login. It excludes `user`."""
     origins: list[str] = field(default_factory=list)
+    """Other origins whose pages may call the gateway."""
     models: list[str] = field(default_factory=list)
+    """Other names of models that a request may ask for."""
     on_feedback: tuple[str, str] | None = field(
         default=None, metadata=_function("on_feedback", "hooks.py")
     )
+    """The function that gets each rating, as in `"hooks.py:on_feedback"`."""
     on_usage: tuple[str, str] | None = field(
         default=None, metadata=_function("on_usage", "hooks.py")
     )
+    """The function that gets what each model call used, as in `"hooks.py:on_usage"`."""
 
     @property
     def functions(self) -> dict[str, tuple[str, str]]:
@@ -119,21 +131,39 @@ class Server(Table):
 @dataclass(frozen=True)
 class Settings(Table):
     agent: str | None = None
+    """A Python file that sets `agent = Agent(...)`. The next two keys add to that agent."""
     instructions: str = ""
+    """The system prompt."""
     tools: list[str] = field(default_factory=list)
+    """Python files whose `@tool` functions run in the browser."""
     include: list[str] = field(default_factory=list)
+    """Other files, or glob patterns, that the tools import or read, or that the page includes."""
     requirements: list[str] = field(default_factory=list)
+    """Packages for the tools, by name or as the path of a wheel in the project."""
     pyodide_packages: str | None = None
+    """The URL or folder of a copy of Pyodide's own distribution of packages."""
     script: str | None = None
+    """A Python file that sets `model = ScriptedModel(...)`, which plays while no model is set."""
     page: str | bool = field(default=True, metadata={"deserialize": _file_or_false})
+    """A Jinja2 template for `index.html`, in which `{{ assets }}` is the bundles' folder. By
+    default the build has a preview page. `false` gives no page."""
     model: ModelTable = field(default_factory=ModelTable)
+    """Which model answers. Without `url` and `name`, the other keys apply to whichever model the
+    element or the variables name."""
     memory: MemoryTable = field(default_factory=MemoryTable)
+    """When a long conversation is summarised for the model."""
     limits: LimitsTable = field(default_factory=LimitsTable)
+    """What one turn may use. These defaults are the browser's; the terminal's are higher."""
     files: FilesTable | None = None
+    """With this table, even an empty one, visitors can attach files."""
     sandbox: SandboxTable | None = None
+    """With this table, visitors can attach files and the model can run Python on them."""
     search: SearchTable | None = None
+    """With this table, the model can search and read a static site."""
     server: Server = field(default_factory=Server)
+    """For `pywidget serve` and `pywidget chat`. None of it is published."""
     openapi: OpenApiTable | None = None
+    """Makes a tool of each operation in an OpenAPI file."""
 
 
 def read_settings(toml: dict[str, Any]) -> Settings:

@@ -37,21 +37,27 @@ Checking = TypeVar("Checking", bound=Callable[[Turn, str], Awaitable[None] | Non
 
 
 class RunOptions(TypedDict, total=False):
+    """The keyword arguments of `Agent.run`, `run_sync` and `stream`. All are optional."""
+
     history: Iterable[Message]
-    """That of the last result."""
+    """`result.history` of the run before."""
     model: "Model | Provider | str | None"
     """By default the one that BASE_URL, MODEL and API_KEY name. A string replaces MODEL."""
     approve: Approve
-    """Whether a call that needs approval may run. By default none may."""
+    """`True`, or a function from a `Call` to a bool. By default each write is declined."""
     answers: Answers
+    """A list with an answer for each `ask`, or a function from the question to its answer. By
+    default each is skipped."""
     user: User | None
-    """For tools that have `permissions` or a `User` parameter."""
+    """For tools that take a `User`. Without it, tools with `permissions` are not offered."""
     context: str | None
     """What the model and the hooks are told about this moment."""
     limits: Limits
 
 
 class Agent:
+    """Instructions, tools and hooks. The methods that take a function are decorators."""
+
     def __init__(self, *, instructions: str = "", tools: Iterable[Function] = ()) -> None:
         if not isinstance(instructions, str):
             raise ConfigError("`instructions` is text; add a function with @agent.instructions.")

@@ -5,7 +5,7 @@ It keeps no agent state. The loop runs in the browser, and each request stands a
 
 from ..hosts.cpython.servers import HttpServer, StdioServer
 from ..models import ModelSettings, Provider
-from ..protocol.wire.feedback import Feedback
+from ..protocol.feedback import Feedback
 from ..tools import User
 from .app import Gateway
 from .factory import create_app

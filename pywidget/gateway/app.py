@@ -11,7 +11,7 @@ from starlette.types import Receive, Scope, Send
 
 from ..hosts.cpython.threads import in_thread
 from ..protocol.wire import USER_ROUTE
-from ..protocol.wire.feedback import Feedback
+from ..protocol.feedback import Feedback
 from .assets import Backend, assets_route
 from .blobs import Blobs
 from .budget import BodyBudget

@@ -61,7 +61,8 @@ def create_app(
             client can set its own.
         provider: The model. By default that of the variables, or of [model] in pywidget.toml.
         script: A `ScriptedModel`, which answers for as long as no model is set.
-        models: Other names that a request may ask the provider for. SUMMARY_MODEL is one.
+        models: Other names that a request may ask the provider for. SUMMARY_MODEL and the
+            `choices` of [model] are allowed too.
         image_urls: Pass on images that are URLs, which the model's server then fetches.
         tools: `@tool` functions, offered as `local.NAME`.
         mcp: MCP servers by name, whose tools are offered as `mcp.NAME.TOOL`.
@@ -111,7 +112,8 @@ def create_app(
         # The rest of the host's site, and its management commands, still have to start.
         logger.warning("%s", relay := model)
     else:
-        names = frozenset(filter(None, (model.model, environment.text("SUMMARY_MODEL"), *models)))
+        allowed = model.model, environment.text("SUMMARY_MODEL"), *model.choices, *models
+        names = frozenset(filter(None, allowed))
         most = min(limits.max_output_tokens, output_tokens or limits.max_output_tokens)
         temperature = model.settings.temperature
         policy = Policy(names, instructions, most, temperature, image_urls, Sealer(store.sign))

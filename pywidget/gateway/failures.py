@@ -9,6 +9,7 @@ from ..memory.overflow import is_overflow
 _PASSED_ON: dict[str, str] = {
     Code.MODEL_DECLINED: "The model's provider declined to go on.",
     Code.MODEL_INTERRUPTED: "The model's provider ended the answer early.",
+    Code.MODEL_SILENT: "The model's provider has stopped responding.",
     Code.IMAGES_REFUSED: "The model did not accept an image.",
     Code.REQUEST_TOO_LARGE: "The model's provider found the request too large.",
 }

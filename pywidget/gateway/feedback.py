@@ -7,12 +7,8 @@ from dataclasses import replace
 from sqlalchemy import ColumnElement, Connection, func, select, true
 from starlette.responses import Response
 
-from ..protocol.wire.feedback import (
-    FEEDBACK_ROUTE,
-    MAX_COMMENT_CHARACTERS,
-    MAX_QUOTED_CHARACTERS,
-    Feedback,
-)
+from ..protocol.feedback import MAX_COMMENT_CHARACTERS, MAX_QUOTED_CHARACTERS, Feedback
+from ..protocol.wire.feedback import FEEDBACK_ROUTE
 from ..tools import User
 from .bodies import parse
 from .database import Database, now

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, fields, replace
 
 from ..limits import check_counts
+from ..protocol.silence import MIN_SILENCE_SECONDS
 from ..protocol.wire import LISTED_CONVERSATIONS
 
 _ADDRESSES_TO_DRAIN = 200
@@ -42,6 +43,8 @@ class GatewayLimits:
     max_database_seconds: int = 10
     max_conversation_bytes: int = 64 * 2**20
     """Of one conversation's entries, which are in memory together when it is opened."""
+    max_silence_seconds: int = MIN_SILENCE_SECONDS
+    """For how long nothing at all may come from the model's server."""
     max_ratings_per_user: int = _Unset(1_000)
     max_ratings: int = 20_000
     """Past either number, the oldest ratings are deleted."""

@@ -15,6 +15,7 @@ from ..memory.overflow import is_overflow
 from ..models import Provider, ProviderModel
 from ..ports import Model, ModelStream
 from ..protocol.json_codec import dumps
+from ..protocol.silence import SilenceLimit
 from ..protocol.stream import BlockDelta, MessageStop, ModelRequest, RunContext, Usage
 from ..protocol.wire.model import DETAIL_FIELD, Detail
 from ..tools import User
@@ -51,10 +52,10 @@ class Relay:
         """`script` answers in the provider's place."""
         self._script = script
         self._provider = provider
+        self._limits = limits
         self._connect()
         self._policy = policy
         self._quota = quota
-        self._limits = limits
         self._on_usage = on_usage
         self._debug = debug
 
@@ -103,7 +104,8 @@ class Relay:
 
     def _connect(self) -> None:
         self._transport = ProviderTransport(has_deadline=True)
-        self._model = ProviderModel(self._provider, self._transport)
+        watched = SilenceLimit(self._transport, self._limits.max_silence_seconds)
+        self._model = ProviderModel(self._provider, watched)
 
     async def _frames(
         self, events: ModelStream, user: User, reservation: Reservation, line: dict[str, Any]

@@ -23,12 +23,17 @@ class ModelSettings:
     """What is not set is left to the provider."""
 
     temperature: float | None = None
+    """How much the answers vary: a number, 0 or more."""
     max_output_tokens: int | None = None
+    """The longest reply, reasoning included. By default the provider's limit, or 16,000 with
+    `anthropic`."""
     reasoning_effort: str | None = None
+    """A word that the model knows, such as `none`, `low` or `high`."""
     context_tokens: int | None = None
-    """The model's context window. By default, what its server reports."""
+    """The model's context window; by default, what its server reports. Setting it does not change
+    the server's window."""
     extra: JsonObject | None = None
-    """Goes into each request as it is."""
+    """Other fields, which go into each request as they are."""
 
     def __post_init__(self) -> None:
         for name in ("max_output_tokens", "context_tokens"):
@@ -46,11 +51,13 @@ class ModelSettings:
 
 @dataclass(slots=True)
 class Provider:
+    """A model, and the server that has it."""
+
     url: str
     model: str
     api_key: str | None = field(default=None, repr=False)
     api: str | None = None
-    """One of `APIS`. By default, the one that this host is known to speak."""
+    """`openai` (the default), `openai-responses` (the default on OpenAI's host) or `anthropic`."""
     settings: ModelSettings = ModelSettings()
     in_browser: bool = True
     """Whether the requests come from a page, which the provider has to allow."""

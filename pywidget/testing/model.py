@@ -50,10 +50,12 @@ Step = Reply | Callable[[ModelRequest], Reply]
 
 
 def says(text: str, *, stop_reason: StopReason = "end-turn") -> Reply:
+    """Answer with this text."""
     return Reply((TextBlock(text),), stop_reason)
 
 
 def thinks(text: str) -> Reply:
+    """Reason with this text."""
     return Reply((ReasoningBlock(text),))
 
 

@@ -121,17 +121,18 @@ def _properties(source: str) -> _Found:
 
 
 def _parts(source: str) -> _Found:
-    lists = re.findall(r'(?<![\[\w])part ?= ?f?"([^"]*)"', source)
+    lists = re.findall(r'(?:(?<![\[\w])part|_PART) ?= ?f?"([^"]*)"', source)
     names = (name for each in lists for name in re.sub(r"\S*\{.*?\}\S*", "", each).split())
     return dict.fromkeys(names, "")
 
 
 def _variables(element: _Element, scripts: list[str]) -> _Found:
     found = {}
-    entry = r"""(?:^ +|\{ )"?([a-z][\w-]*)"?: (\[".*"\]|".*"|'.*')(?:,$| \})"""
+    entry = r"""(?:^ +|\{ )"?([a-z][\w-]*)"?: (\[".*"\]|".*"|'.*'|tint\(.*\))(?:,$| \})"""
     for text in (each for each in scripts if f'"{element.prefix}"' in each):
         for name, written in re.findall(entry, text, re.MULTILINE):
             values = (value for _, value in re.findall(r"""(["'])(.*?)\1""", written))
-            found[element.prefix + name] = ", dark ".join(map(code, values))
+            follows = written.startswith(("tint(", '"lch(from', '"var('))
+            found[element.prefix + name] = "" if follows else ", dark ".join(map(code, values))
     used = re.findall(rf"var\(({element.prefix}[\w-]+)[,)]", "\n".join(element.read(".css")))
     return dict.fromkeys(used, "") | found

@@ -85,8 +85,8 @@ def test_a_tool_that_is_not_read_only_runs_exactly_what_was_approved(chat, model
     ask(chat, "Ship both")
     card = chat.get_by_role("group", name="Allow this action?")
     expect(card).to_contain_text("Ship an order")
-    card.get_by_role("button", name="Reject").click()
-    expect(card).to_contain_text(f'"order": {order}')
+    card.get_by_role("button", name="Reject", exact=True).click()
+    expect(card.get_by_role("definition")).to_have_text([str(order)])
     card.get_by_role("button", name="Approve").click()
     expect(chat.locator("[part=messages]").get_by_text("Shipped.")).to_be_visible()
     assert model.requests[-1].json["messages"][-1]["content"] == f"[{order}]"

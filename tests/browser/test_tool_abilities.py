@@ -111,7 +111,7 @@ def test_a_write_that_the_site_does_not_answer_ends_the_turn(page, shop, model):
         approve.click()
         cards = page.locator("[part~=tool-result-block]", has_text="Outcome unknown")
         expect(cards).to_have_count(number)
-        expect(page.get_by_text(f"The site did not answer POST {url}")).to_be_visible()
+        expect(page.locator("[part=error]")).to_contain_text(f"The site did not answer POST {url}")
         assert len(model.requests) == number
     other_origin = model.url
     model.will(Call("refund", {"url": other_origin}), "It was refused.")

@@ -10,6 +10,7 @@ from starlette.requests import Request
 from support.debian import free_port
 from support.gateway import KEY, Client, events, question, refused, serving_asgi, until
 from support.http import TIMEOUT_SECONDS, Drop, Gate, Response, json_response, serving
+from support.manual import OLLAMA, example
 from support.model import Call
 from support.provider import capture
 from support.widget import message
@@ -71,6 +72,22 @@ def test_a_client_can_choose_only_an_allowed_model_and_fewer_tokens(start, model
     client.ask(maxTokens=5)
     sent = [(each.json["model"], each.json["max_tokens"]) for each in model.requests]
     assert sent == [("tiny", 8192), ("small", 5)]
+
+
+def test_the_choices_of_the_projects_model_are_allowed(start, model, tmp_path):
+    settings = example("models-and-memory", "choices", {OLLAMA: model.url})
+    (tmp_path / "pywidget.toml").write_text(settings)
+    client, model.key = start(provider=None), None
+    model.will("One")
+    client.ask(model="qwen3:32b")
+    assert model.requests[0].json["model"] == "qwen3:32b"
+    assert refused(client.ask(model="huge")) == (403, "MODEL_FORBIDDEN")
+
+
+def test_a_provider_that_falls_silent_is_given_up(start, model):
+    model.will(["So", Gate()])
+    last = events(start({"max_silence_seconds": 1}).ask())[-1]
+    assert (last["error"]["code"], last["error"]["retryable"]) == ("MODEL_SILENT", True)
 
 
 def test_the_servers_instructions_are_the_only_system_message(start, model):

@@ -5,7 +5,7 @@ import os
 import pytest
 from playwright.sync_api import expect
 from support.example_sites import log_in
-from support.gateway import KEY, uvicorn_process, variables
+from support.gateway import KEY, until, uvicorn_process, variables
 from support.hosting import SCRIPT
 from support.http import Response, serving
 from support.model import Call
@@ -179,3 +179,36 @@ def test_a_draft_comes_back_only_to_the_user_who_wrote_it(example, page):
         widget = log_in(page, f"{server.url}/login", "clerk")
         expect(widget.input).to_have_value("")
         assert "secret" not in page.evaluate("JSON.stringify(sessionStorage)")
+
+
+def test_a_public_visitors_rating_reaches_the_owner_even_after_failures(
+    start, model, page, plain_build
+):
+    rated = []
+    with serving(site := Site(plain_build)) as site.url:
+        gateway = start(
+            public=True,
+            origins=[site.url],
+            instructions="Be kind.",
+            assets=plain_build / "assets",
+            on_feedback=lambda _, feedback: rated.append(feedback),
+        )
+        script = f'<script src="{gateway.url}/assets/patchbridge-agent.js"></script>'
+        page.goto(site.page(script + tag()))
+        model.will("Four.")
+        (widget := Widget(page).until_idle()).ask("Stock?")
+        # The next page has not yet heard from the gateway that it takes ratings.
+        widget.reload()
+        page.route("**/feedback", lambda route: route.abort(), times=2)
+        widget.button("Bad answer").click()
+        page.keyboard.type("It is five")
+        for _ in range(2):
+            with page.expect_event("requestfailed"):
+                widget.button("Send feedback").click()
+            expect(widget.root.get_by_text("could not be sent")).to_be_visible()
+        widget.button("Send feedback").click()
+        expect(widget.root.get_by_text("Thank you")).to_be_visible()
+        widget.button("Bad answer").click()
+        until(lambda: len(rated) == 2)
+    told = [(each.rating, each.comment, each.question, each.answer) for each in rated]
+    assert told == [("down", "It is five", "Stock?", "Four."), (None, "", "", "")]

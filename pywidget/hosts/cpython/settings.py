@@ -47,9 +47,13 @@ T = TypeVar("T", bound=Table)
 @dataclass(frozen=True)
 class ModelTable(ModelSettings, Table):
     url: str | None = None
+    """The API's base URL. A trailing slash, or the route at its end, makes no difference."""
     name: str | None = None
+    """The model's name. With `gguf`, the name that visitors see; by default, the file's."""
     api: str | None = None
+    """`openai` (the default), `openai-responses` (the default on OpenAI's host) or `anthropic`."""
     gguf: str | None = None
+    """The path or URL of a model that runs on the visitor's device, in place of `url` and `api`."""
     choices: list[str] | None = None
     """The names of the models that a visitor may pick from. `name` has to be among them."""
 

@@ -8,6 +8,7 @@ from ..markdown.lazy import Answers
 from ..nodes import Node, element, label
 from .cards import Card, render_details
 
+_REASONING_PART = "message content-block reasoning-block"
 _MAX_NAMED_TOOLS = 3
 _FAILED = (CallOutcome.FAILED, CallOutcome.REFUSED)
 
@@ -44,7 +45,7 @@ def render_fold(steps: tuple[Step, ...], answers: Answers, drawn: list[Drawn]) -
 def render_reasoning(text: str, **attributes: str) -> Node:
     summary = element("summary", label("reasoning"))
     notes = element("div", text.strip(), dir="auto")
-    attributes.setdefault("part", "message content-block reasoning-block")
+    attributes.setdefault("part", _REASONING_PART)
     return element("details", summary, notes, class_="reasoning", **attributes)
 
 

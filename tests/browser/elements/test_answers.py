@@ -208,7 +208,7 @@ def test_a_card_goes_from_asking_to_running_to_a_table_with_its_duration(widget,
     api.model.will([Call("ship", {"to": "a\u202eb"}), Call("gone")], "Done")
     widget.send("Go")
     cards = widget.part("tool-call-block")
-    expect(cards).to_contain_text(["Needs approval", "Waiting"])
+    expect(cards).to_contain_text(["Allow this action?", "Waiting"])
     expect(widget.part("approval")).to_contain_text(r'"to": "a\u202eb"')
     widget.button("Approve").click()
     widget.page.wait_for_function("document.querySelector('patchbridge-agent').calls")

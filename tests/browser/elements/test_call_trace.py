@@ -75,7 +75,7 @@ def test_a_run_shows_its_totals_and_each_step_its_figures(trace):
     trace.bind("traceSource", traces(SHIPPING))
     expect(trace.part("header").locator('[part="meta"]')).to_have_text("1 run")
     expect(trace.part("trace-heading")).to_contain_text(
-        "09:05:07 · 2 model calls · 1 tool call · 4.0 s"
+        "09:05:07 · 2 model calls · 1 tool call · 240 tokens in, 60 out · 4.0 s"
     )
     question, asking, call, approval, answer = trace.part("record").all()
     expect(question).to_contain_text("Ship <b>7</b>")

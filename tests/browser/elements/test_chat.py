@@ -91,26 +91,18 @@ def test_the_end_stays_in_view_when_the_widget_gets_shorter(mount, api):
     expect(widget.messages.get_by_text("End", exact=True)).to_be_in_viewport()
 
 
-def test_the_next_question_can_be_typed_during_a_run_but_not_sent(widget, api):
-    api.model.will(["One", gate := Gate()])
-    widget.send("First")
-    expect(widget.part("streaming-message")).to_be_visible()
-    widget.send("Second")
-    widget.until_turn_ends(gate.open)
-    expect(widget.texts).to_have_text(["First", "One"])
-    expect(widget.input).to_have_value("Second")
-
-
-def test_send_is_unavailable_while_the_answer_is_saved(widget, api):
-    api.model.will(["One", writing := Gate()])
+def test_a_question_that_is_sent_while_the_answer_is_saved_follows_it(widget, api):
+    api.model.will(["One", writing := Gate()], "Two")
     widget.send("First")
     api.wait_until(lambda: api.requests("PUT /conversations/{id}"))
     api.disturb("PUT /conversations/{id}", saving := Gate())
     writing.open()
     expect(widget.part("status")).to_have_text("Saving…")
-    expect(widget.button("Send")).to_be_disabled()
+    widget.input.fill("Second")
+    widget.button("Send").click()
+    expect(widget.part("queued-message")).to_be_visible()
     saving.open()
-    expect(widget.button("Send")).to_be_enabled()
+    expect(widget.texts).to_have_text(["First", "One", "Second", "Two"])
 
 
 def test_a_double_click_on_send_does_not_stop_the_run(widget, api):
@@ -145,8 +137,9 @@ def test_an_approved_call_runs_with_the_arguments_on_the_card(widget, api):
     widget.add_tool("ship", "() => 'On its way'")
     api.model.will(Call("ship", {"order": 7}), "Shipped")
     widget.send("Ship it")
-    card = widget.part("status").get_by_role("group")
+    card = widget.part("approval")
     expect(card).to_contain_text("ship")
+    card.get_by_text("Exact arguments").click()
     assert '{\n  "order": 7\n}' in card.inner_text()
     assert widget.calls == []
     widget.until_turn_ends(widget.button("Approve").click)
@@ -181,7 +174,7 @@ def test_the_second_click_of_a_double_click_cannot_approve_the_next_call(widget,
     api.model.will([Call("ship", {"order": 1}), Call("ship", {"order": 2})], "One shipped")
     widget.send("Ship both")
     widget.button("Approve").click()
-    expect(widget.part("status")).to_contain_text('"order": 2')
+    expect(widget.part("approval").get_by_role("definition")).to_have_text(["2"])
     widget.button("Approve").hover()
     widget.page.mouse.down(click_count=2)
     widget.page.mouse.up(click_count=2)

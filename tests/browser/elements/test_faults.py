@@ -188,7 +188,7 @@ def what_the_visitor_sees(shop):
     """The error's code, the state of the call's card, and where the question is."""
     return shop.widget.evaluate(
         """({controller, shadowRoot: root}) => [
-          root.querySelector("[part~=error]").innerText.match(/\\[(\\w+)]/)?.[1],
+          root.querySelector("[part~=error]").textContent.match(/\\[(\\w+)]/)?.[1],
           root.querySelector("[part~=tool-result-block]")?.textContent
             .match(/never ran|Outcome unknown|On its way/)[0],
           root.querySelector("[part~=input]").value && "draft",

@@ -66,7 +66,7 @@ def test_the_page_that_a_tool_navigates_to_shows_the_call_and_goes_on(visit, set
     widget.button("Approve").click()
     widget.page.wait_for_url(destination)
     expect(widget.until_idle().texts).to_have_text(["Open order 9"])
-    expect(widget.part("tool-call-block")).to_contain_text("open_order")
+    expect(widget.part("tool-call-block")).to_contain_text("open order")
     assert "Outcome unknown" in go_on(widget, script)
 
 

@@ -46,7 +46,7 @@ def test_the_embed_for_a_gateway_answers_and_takes_the_texts_and_the_theme(paste
     widget.ask("Hi")
     expect(widget.texts.last).to_have_text("Hello.")
     expect(widget.part("header")).to_have_css("padding", "16px")
-    expect(widget.part("header")).to_have_css("background-color", "rgb(15, 118, 110)")
+    expect(widget.part("send-button")).to_have_css("background-color", "rgb(15, 118, 110)")
     widget.evaluate("agent => {" + example("embedding", "agent.texts") + "}")
     expect(widget.button("Envoyer")).to_be_visible()
     expect(widget.button("Options de Hi")).to_be_attached()

@@ -54,10 +54,10 @@ def test_an_answer_goes_on_after_the_length_limit_and_after_a_stop(widget, api):
     api.model.will(["One", Finish()], ["Two", Gate()], "Three")
     widget.ask("Count")
     widget.button("Continue").click()
-    expect(widget.part("streaming-message")).to_have_text("Two")
+    expect(widget.part("streaming-message")).to_have_text("One Two")
     widget.until_turn_ends(widget.button("Stop").click)
     widget.until_turn_ends(widget.button("Continue").click)
-    expect(widget.part("assistant-message")).to_have_text(["One", "Two", "Three"])
+    expect(widget.part("assistant-message")).to_have_text(["One Two Three"])
     expect(widget.button("Continue")).to_have_count(0)
 
 
@@ -69,7 +69,7 @@ def test_a_tool_is_allowed_until_revoked_and_a_destructive_one_never(widget, api
     widget.button("Allow for this conversation").click()
     expect(widget.part("approval")).to_contain_text("scrap")
     assert len(widget.calls) == 2
-    expect(widget.part("approval").get_by_role("button")).to_have_text(["Approve", "Reject"])
+    expect(widget.part("approval").get_by_role("button")).to_have_text(["Approve", "Reject", "Reject with a reason"])
     widget.button("Ask again before ship").click()
     widget.button("Reject").click()
     expect(widget.part("approval")).to_contain_text("ship")

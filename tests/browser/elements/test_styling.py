@@ -144,8 +144,8 @@ def test_a_page_can_style_every_part(stage, markup, api):
     assert widget.part("message").evaluate_all("nodes => nodes.map(node => node.part.value)") == [
         "message content-block text-block user-message",
         "message content-block image-block user-message",
-        "message content-block reasoning-block",
         "message content-block text-block assistant-message",
+        "message content-block reasoning-block",
         "message content-block tool-call-block assistant-message",
         "message content-block tool-result-block tool-message",
         "message assistant-message streaming-message",

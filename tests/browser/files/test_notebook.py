@@ -38,6 +38,7 @@ def test_cells_share_variables_and_what_they_give_is_bounded(visit, model, site)
     assert ("SystemExit: 3" in leaving, "EOFError" in asking) == (True, True)
     [offered] = (t for t in model.requests[0].json["tools"] if "run_python" in str(t))
     assert "numpy, openpyxl" in offered["function"]["description"]
+    chat.part("tool-calls").first.locator("> summary").click()
     chat.part("tool-call-block").first.locator("summary").click()
     expect(chat.part("code-block").first.locator("code span").get_by_text("print")).to_be_visible()
 

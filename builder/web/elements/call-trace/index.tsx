@@ -37,6 +37,9 @@ const sheet = styleSheet(
   styles,
 );
 
+/**
+ * @property traceSource - Set it to the `callTraceSource` of the widget's ready event.
+ */
 class CallTraceElement extends ShellElement {
   #source: CallTraceSource | null = null;
   #unsubscribe: (() => void) | undefined;

@@ -17,7 +17,6 @@ const SIZES: Defaults = {
   "popup-height": "640px",
   "sidebar-width": "420px",
   "edge-offset": "20px",
-  "z-index": "1000",
 };
 
 /** So much of the accent, in the background. */

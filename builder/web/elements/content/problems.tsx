@@ -40,13 +40,9 @@ export function Notices({ chat, texts }: Props) {
         </p>
       )}
       {notices.map(({ kind, message }) => (
-        <div key={kind + message} class="notice" role="status">
-          <p>{texts[kind]}</p>
-          <details>
-            <summary>{texts.details}</summary>
-            <small dir="ltr">{message}</small>
-          </details>
-        </div>
+        <p key={kind + message} class="notice" role="status">
+          {texts[kind]} <small dir="ltr">{message}</small>
+        </p>
       ))}
       {chat.drafts.typed.imagesLost && (
         <p class="notice" role="status">

@@ -24,6 +24,56 @@ watchForModals();
 const VIEW_ATTRIBUTES = ["title", "login-url", "mode", "open", "push-page", "suggestions"];
 const MODES = ["inline", "popup", "sidebar"];
 
+/**
+ * @attribute endpoint - The root of an /ai server.
+ * @attribute model-url - The base URL of a model API, which the browser calls.
+ * @attribute model - The model's name there. Without `model-url`, it replaces the name in
+ *   `[model]`.
+ * @attribute model-api - `openai`, `openai-responses` or `anthropic`, as `api` in `[model]`.
+ *   Without `model-url`, it replaces that setting.
+ * @attribute instructions - The system prompt. By default, the project's.
+ * @attribute history - `local` keeps conversations in the browser.
+ * @attribute storage-key - Scopes all that is kept in the browser; by default, the bundle's path.
+ *   Give each widget on a page its own. Without the gateway, give each user their own too.
+ * @attribute page-tools - Lets the agent read and operate the page.
+ * @attribute call-trace - `off` (the default), `memory`, or `persistent` (in `localStorage`).
+ * @attribute title - The heading. By default, "AI assistant".
+ * @attribute login-url - Where the log-in button leads after `AUTH_REQUIRED`. By default, `/login`.
+ * @attribute mode - `inline` (the default), `popup` or `sidebar`.
+ * @attribute open - Whether a popup or a sidebar is open.
+ * @attribute suggestions - Prompts for the empty screen, one on each line.
+ * @attribute theme - `none` drops the default look.
+ * @property suggestions - The attribute, as an array.
+ * @property httpTransport - Sends each request. A change rebuilds.
+ * @property runtimeOptions - Limits, hooks and interceptors. A change rebuilds.
+ * @property apiKey - A key for the model that is named when it is set.
+ * @property controller - Read-only. Null while the element is not in a document.
+ * @property toolRegistry - Read-only, and null whenever `controller` is.
+ * @property registerTool - `registerTool(tool)` adds a JavaScript tool.
+ * @event patchbridge-agent-ready - Fires synchronously on connection and on each rebuild. `detail`
+ *   has `toolRegistry`, `toolInspectionSource` and `callTraceSource`.
+ * @event patchbridge-agent-tool-result - `detail` has `toolCallId`, `toolName`, `content` and
+ *   `isError`.
+ * @event patchbridge-agent-feedback - `detail` has `rating` (`up`, `down`, or null if it is taken
+ *   back), `comment`, `question`, `answer`, `messageId` and `conversationId`.
+ * @event patchbridge-agent-toggle - `detail` has `open`.
+ * @event patchbridge-agent-turn-end - Fires after the turn's last save. `detail` has
+ *   `conversationId`, `outcome` and `error`.
+ * @csspart summary
+ * @csspart reminder
+ * @cssproperty --patchbridge-agent-color-chart-N - The colour of a chart's series, for N from 1 to
+ *   12.
+ * @cssproperty --patchbridge-agent-color-primary - The accent, from which the colours without a
+ *   default follow.
+ * @cssproperty --patchbridge-agent-z-index - If you set it, a popup or a sidebar is stacked by it,
+ *   and not in the top layer.
+ * @attribute push-page - An open sidebar moves the page aside instead of covering it.
+ * @slot header - Replaces the heading, beside the buttons.
+ * @slot welcome - Replaces the greeting of an empty chat, above the suggestions.
+ * @slot footer - Goes under the composer.
+ * @cssproperty --patchbridge-agent-pushed-width - With `push-page`, the sidebar's width, for your
+ *   page's fixed elements to read.
+ */
 export class PatchBridgeAgentElement extends ShellElement {
   static readonly observedAttributes = [...CONTROLLER_ATTRIBUTES, ...VIEW_ATTRIBUTES];
 
@@ -75,7 +125,7 @@ export class PatchBridgeAgentElement extends ShellElement {
     return this.#renderers;
   }
 
-  /** By a tool's name, a function that draws its result with an element of the page's own. */
+  /** By a tool's name, a function that draws its result with the page's own element. */
   set renderers(renderers: Api.ToolRenderers | undefined) {
     this.#renderers = renderers;
     this.redraw();

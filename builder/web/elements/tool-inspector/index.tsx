@@ -31,6 +31,9 @@ const sheet = styleSheet(
   styles,
 );
 
+/**
+ * @property toolSource - Set it to the `toolInspectionSource` of the widget's ready event.
+ */
 class ToolInspectorElement extends ShellElement {
   #source: ToolInspectionSource | null = null;
   #snapshot: ToolInspectionSnapshot | null = null;
