@@ -10,8 +10,8 @@ from starlette.routing import Mount, Route, Router
 from starlette.types import Receive, Scope, Send
 
 from ..hosts.cpython.threads import in_thread
-from ..protocol.wire import USER_ROUTE
 from ..protocol.feedback import Feedback
+from ..protocol.wire import USER_ROUTE
 from .assets import Backend, assets_route
 from .blobs import Blobs
 from .budget import BodyBudget

@@ -6,7 +6,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pywidget.controller.state import AgentState, CallState, PendingConfirmation, RatedAnswer, StreamingAssistant, ToolRun
+from pywidget.controller.state import (
+    AgentState,
+    CallState,
+    PendingConfirmation,
+    RatedAnswer,
+    StreamingAssistant,
+    ToolRun,
+)
 from pywidget.conversation.branch import Versions
 from pywidget.conversation.entries import RAN, CallOutcome
 from pywidget.memory import Summary, is_summary

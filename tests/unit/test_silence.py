@@ -20,7 +20,8 @@ def agent_on(transport, seconds):
 
 
 @pytest.mark.parametrize(
-    ("response", "kept"), [(Gate, []), (lambda: [200, Gate()], []), (lambda: [200, WORD, Gate()], ["So"])]
+    ("response", "kept"),
+    [(Gate, []), (lambda: [200, Gate()], []), (lambda: [200, WORD, Gate()], ["So"])],
 )
 async def test_a_silent_server_is_given_up_and_what_it_wrote_is_kept(response, kept):
     transport = FakeTransport(response(), [200, WORD, END])

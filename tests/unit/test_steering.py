@@ -86,7 +86,9 @@ async def asking(*replies, **parts):
 
 
 async def next_question(agent, last):
-    await agent.until(lambda s: s.pending_confirmation and s.pending_confirmation.interrupt_id != last)
+    await agent.until(
+        lambda s: s.pending_confirmation and s.pending_confirmation.interrupt_id != last
+    )
     return agent.state.pending_confirmation
 
 

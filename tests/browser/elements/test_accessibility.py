@@ -124,7 +124,9 @@ def test_an_error_is_explained_in_chinese_with_its_message_as_detail(mount, api)
     api.model.will(failure(502, "MODEL_FAILED", "Overloaded"))
     widget = mount(lang="zh")
     widget.ask("你好")
-    expect(widget.part("error")).to_contain_text(re.compile("模型未能回答.*详情.MODEL_FAILED. Overloaded"))
+    expect(widget.part("error")).to_contain_text(
+        re.compile("模型未能回答.*详情.MODEL_FAILED. Overloaded")
+    )
 
 
 def test_every_error_code_has_an_explanation():

@@ -30,7 +30,9 @@ def fetched(site):
     return re.findall(r"/texts-(\w+)-", " ".join(site.paths))
 
 
-def test_only_the_pages_language_is_fetched_and_only_once_the_widget_is_shown(site, open_tab, markup):
+def test_only_the_pages_language_is_fetched_and_only_once_the_widget_is_shown(
+    site, open_tab, markup
+):
     site.paths.clear()
     tab = open_tab(site.page(BUNDLES + markup(mode="popup"), html='<html lang="de-AT">'))
     widget = Widget(tab)

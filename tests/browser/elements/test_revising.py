@@ -69,7 +69,9 @@ def test_a_tool_is_allowed_until_revoked_and_a_destructive_one_never(widget, api
     widget.button("Allow for this conversation").click()
     expect(widget.part("approval")).to_contain_text("scrap")
     assert len(widget.calls) == 2
-    expect(widget.part("approval").get_by_role("button")).to_have_text(["Approve", "Reject", "Reject with a reason"])
+    expect(widget.part("approval").get_by_role("button")).to_have_text(
+        ["Approve", "Reject", "Reject with a reason"]
+    )
     widget.button("Ask again before ship").click()
     widget.button("Reject").click()
     expect(widget.part("approval")).to_contain_text("ship")

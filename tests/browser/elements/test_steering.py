@@ -42,7 +42,9 @@ def test_a_queued_message_returns_to_the_composer_on_request_on_stop_and_on_relo
 
 
 def test_continue_after_a_stop_inside_code_gives_one_answer(widget, api):
-    api.model.will(["```python\nprint(ro", Gate()], ["```python\nprint(row)", gate := Gate(), "\n```"])
+    api.model.will(
+        ["```python\nprint(ro", Gate()], ["```python\nprint(row)", gate := Gate(), "\n```"]
+    )
     widget.send("How?")
     expect(widget.part("code-block")).to_be_visible()
     widget.until_turn_ends(widget.button("Stop").click)

@@ -70,7 +70,9 @@ def values_in_use(element, names):
         list(names),
     )
     light = (re.sub(r"^light-dark\((#\w+|rgba\(.*?\)),.*", r"\1", value) for value in values)
-    light = ("follows" if value.startswith(("color-mix(", "lch(from")) else value for value in light)
+    light = (
+        "follows" if value.startswith(("color-mix(", "lch(from")) else value for value in light
+    )
     return dict(zip(names, light, strict=True))
 
 

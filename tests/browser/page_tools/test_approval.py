@@ -48,7 +48,9 @@ def test_the_card_names_the_control_and_the_page_highlights_it(
     expect(widget.part("approval").get_by_role("listitem")).to_have_text(
         "Click the button DeleteNext to: Ada Open"
     )
-    expect(widget.part("approval").get_by_role("button")).to_have_text(["Approve", "Reject", "Reject with a reason"])
+    expect(widget.part("approval").get_by_role("button")).to_have_text(
+        ["Approve", "Reject", "Reject with a reason"]
+    )
     expect(tools.page.locator("#target")).to_have_css("outline-color", "rgb(232, 89, 12)")
     assert tools.log == []
     widget.until_turn_ends(widget.button(answer).click)

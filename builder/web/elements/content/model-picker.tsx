@@ -9,7 +9,10 @@ export function ModelPicker({ chat, texts }: Props) {
   const [choices, setChoices] = useState<ModelChoices>();
   const list = () => intents.listModels().then(setChoices, () => {});
   // Again for each turn, since the page's script may have picked one, or Python started anew.
-  useEffect(() => void (chat.modelChoices.length && !chat.starting && list()), [chat.starting, chat.busy]);
+  useEffect(
+    () => void (chat.modelChoices.length && !chat.starting && list()),
+    [chat.starting, chat.busy],
+  );
   if (!choices || choices.names.length < 2) return null;
   const choose = (chosen: string) => {
     setChoices({ ...choices, chosen });

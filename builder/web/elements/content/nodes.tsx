@@ -117,7 +117,9 @@ export function mounter(props: Props, titles: Titles): Mount {
           {titles.of(name, title)}
         </bdi>
       ),
-      "#used": ({ name = "", count, running }) => <bdi>{titles.used(name, Number(count), Boolean(running))}</bdi>,
+      "#used": ({ name = "", count, running }) => (
+        <bdi>{titles.used(name, Number(count), Boolean(running))}</bdi>
+      ),
       "#approval": (facts, parts) => (
         <Approval key={facts.id} {...props} facts={facts} parts={parts} />
       ),
