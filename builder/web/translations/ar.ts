@@ -181,7 +181,6 @@ export default {
   "chart-largest": "رُسمت القيم الأكبر فقط: {count} من {total}.",
   pictureMissing: "هذه الصورة غير متاحة هنا.",
   toolQueued: "قيد الانتظار",
-  toolAsking: "يتطلب موافقة",
   toolRunning: "قيد التشغيل",
   toolDone: "تم",
   toolFailed: "فشل",

@@ -186,7 +186,6 @@ export default {
   "chart-largest": "Nur die größten Werte sind dargestellt: {count} von {total}.",
   pictureMissing: "Dieses Bild ist hier nicht verfügbar.",
   toolQueued: "Wartet",
-  toolAsking: "Genehmigung nötig",
   toolRunning: "Läuft",
   toolDone: "Fertig",
   toolFailed: "Fehlgeschlagen",

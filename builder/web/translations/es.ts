@@ -183,7 +183,6 @@ export default {
   "chart-largest": "Solo se representan los valores mayores: {count} de {total}.",
   pictureMissing: "Esta imagen no está disponible aquí.",
   toolQueued: "En espera",
-  toolAsking: "Requiere aprobación",
   toolRunning: "En curso",
   toolDone: "Hecho",
   toolFailed: "Falló",

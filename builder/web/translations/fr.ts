@@ -183,7 +183,6 @@ export default {
   "chart-largest": "Seules les plus grandes valeurs sont tracées : {count} sur {total}.",
   pictureMissing: "Cette image n’est pas disponible ici.",
   toolQueued: "En attente",
-  toolAsking: "À approuver",
   toolRunning: "En cours",
   toolDone: "Terminé",
   toolFailed: "Échec",

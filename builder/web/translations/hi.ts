@@ -180,7 +180,6 @@ export default {
   "chart-largest": "सिर्फ़ सबसे बड़े मान दिखाए गए हैं: {total} में से {count}।",
   pictureMissing: "यह इमेज यहाँ उपलब्ध नहीं है।",
   toolQueued: "इंतज़ार में",
-  toolAsking: "मंज़ूरी चाहिए",
   toolRunning: "चल रहा है",
   toolDone: "पूरा हुआ",
   toolFailed: "विफल",

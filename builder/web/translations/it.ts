@@ -184,7 +184,6 @@ export default {
   "chart-largest": "Sono tracciati solo i valori maggiori: {count} su {total}.",
   pictureMissing: "Questa immagine non è disponibile qui.",
   toolQueued: "In attesa",
-  toolAsking: "Da approvare",
   toolRunning: "In corso",
   toolDone: "Fatto",
   toolFailed: "Non riuscito",

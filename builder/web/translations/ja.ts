@@ -182,7 +182,6 @@ export default {
   "chart-largest": "{total} 件のうち上位 {count} 件を描画しています。",
   pictureMissing: "この画像はここでは表示できません。",
   toolQueued: "待機中",
-  toolAsking: "承認待ち",
   toolRunning: "実行中",
   toolDone: "完了",
   toolFailed: "失敗",

@@ -181,7 +181,6 @@ export default {
   "chart-largest": "{total}개 중 상위 {count}개를 표시했습니다.",
   pictureMissing: "여기서는 이 이미지를 볼 수 없습니다.",
   toolQueued: "대기 중",
-  toolAsking: "승인 필요",
   toolRunning: "실행 중",
   toolDone: "완료",
   toolFailed: "실패",

@@ -183,7 +183,6 @@ export default {
   "chart-largest": "Só os maiores valores são exibidos: {count} de {total}.",
   pictureMissing: "Esta imagem não está disponível aqui.",
   toolQueued: "Aguardando",
-  toolAsking: "Requer aprovação",
   toolRunning: "Executando",
   toolDone: "Concluído",
   toolFailed: "Falhou",

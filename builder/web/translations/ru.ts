@@ -181,7 +181,6 @@ export default {
   "chart-largest": "Показаны наибольшие значения: {count} из {total}.",
   pictureMissing: "Это изображение здесь недоступно.",
   toolQueued: "Ожидает",
-  toolAsking: "Нужно одобрение",
   toolRunning: "Выполняется",
   toolDone: "Готово",
   toolFailed: "Ошибка",

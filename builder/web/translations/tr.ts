@@ -181,7 +181,6 @@ export default {
   "chart-largest": "{total} değerden en büyük {count} tanesi çizildi.",
   pictureMissing: "Bu görsel burada kullanılamıyor.",
   toolQueued: "Bekliyor",
-  toolAsking: "Onay gerekli",
   toolRunning: "Çalışıyor",
   toolDone: "Tamamlandı",
   toolFailed: "Başarısız",

@@ -179,7 +179,6 @@ export default {
   "chart-largest": "共 {total} 项，绘制了最大的 {count} 项。",
   pictureMissing: "此处无法显示这张图片。",
   toolQueued: "等待中",
-  toolAsking: "待确认",
   toolRunning: "运行中",
   toolDone: "已完成",
   toolFailed: "失败",

@@ -45,13 +45,17 @@ class Card:
         """The name of its label."""
         outcome = self.facts.outcome
         if not self.result:
-            return "toolAsking" if self.asking else _LABELS_UNDER_WAY[outcome]
+            return _LABELS_UNDER_WAY[outcome]
         found = {finding.kind for step in self.facts.steps or () for finding in step.findings}
         if ("skipped" if outcome is CallOutcome.DONE else "differs") in found:
             return "toolDiffers"
         if outcome is CallOutcome.FAILED and "cancelled" in found:
             return "toolDeclined"
         return _LABELS[outcome]
+
+    @property
+    def is_queued(self) -> bool:
+        return self.facts.outcome is CallOutcome.NOT_RUN and not (self.result or self.asking)
 
     @property
     def is_folded(self) -> bool:

@@ -101,12 +101,12 @@ def _cards(state: AgentState, messages: tuple[Message, ...]) -> dict[str, Card]:
 def _worth_showing(cards: list[Card]) -> tuple[Card, ...]:
     """A call that has not begun may turn out to be a read, so it gets a card only while it waits
     behind one that stays in view. An approval already lists those that it can cover."""
-    if not any(card.state == "toolQueued" for card in cards):
+    if not any(card.is_queued for card in cards):
         return tuple(cards)
     open_cards = [card for card in cards if not card.result]
     first = open_cards[0]
-    if first.is_folded or first.state == "toolQueued":
-        return tuple(card for card in cards if card.state != "toolQueued")
+    if first.is_folded or first.is_queued:
+        return tuple(card for card in cards if not card.is_queued)
     listed = {each.call_id for each in (first.asking and first.asking.following) or ()}
     return tuple(card for card in cards if card.call.call_id not in listed)
 

@@ -157,7 +157,6 @@ export const ENGLISH = {
   "chart-largest": "The largest {count} of {total} are drawn.",
   pictureMissing: "This picture is not available here.",
   toolQueued: "Waiting",
-  toolAsking: "Needs approval",
   toolRunning: "Running",
   toolDone: "Done",
   toolFailed: "Failed",
@@ -220,7 +219,7 @@ export const ENGLISH = {
   imagesLost: "The images of your unsent message were too large to keep. Attach them again.",
   memory: "This conversation is getting long.",
   "approval-expired":
-    "The approval expired, so that action was not taken. Try again asks once more.",
+    "The approval expired, so that action was not taken. “Try again” asks once more.",
   keepMine: "Keep mine as a new conversation",
   dropImages: "Remove the images",
   continueInNew: "Go on in a new conversation",
