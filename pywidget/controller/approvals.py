@@ -1,31 +1,30 @@
 """Puts a turn's calls to the user, and the questions of its tools."""
 
 import asyncio
-from collections.abc import Callable
 
 from ..events import Decision, Inquiry, Interrupt
 from ..ports import Following
 from ..tools import ToolDefinition
 from ..tools.definition import PAGE_SOURCE
+from .recorder import Recorder
 from .state import PendingConfirmation, StateStore, Status
 
 
 class Approvals:
-    def __init__(self, state: StateStore, on_decline: Callable[[], object]) -> None:
+    def __init__(self, state: StateStore, recorder: Recorder) -> None:
         self._state = state
-        self._on_decline = on_decline
+        self._recorder = recorder
         self._answer: asyncio.Future[Decision] | None = None
         self._values: asyncio.Future[dict[str, str] | None] | None = None
-        self._ahead: list[tuple[object, Decision]] = []
+        self._ahead: dict[str | None, tuple[object, Decision]] = {}
+        """By call id: what the user was shown of it, and what they decided."""
 
     async def ask(self, interrupt: Interrupt, following: Following | None) -> Decision:
         tool, within = interrupt.tool, interrupt.within
-        # If a look-up now gives other words, the user has not seen them, and is asked again.
-        seen = tool, interrupt.arguments, interrupt.words
-        for place, (decided, decision) in enumerate(self._ahead):
-            if decided == seen and not within:
-                del self._ahead[place]
-                return self._noted(decision)
+        if not within and (ahead := self._ahead.pop(self._recorder.next_call_id, None)):
+            # If a look-up now gives other words, the user has not seen them, and is asked again.
+            if ahead[0] == (interrupt.arguments, interrupt.words):
+                return self._noted(ahead[1])
         # A sub-agent's tool may have the name of another.
         can_allow = _can_allow(tool) and not within
         if can_allow and tool.name in self._state.value.allowed_tools:
@@ -48,10 +47,6 @@ class Approvals:
             # A tool can stop waiting for its sub-agent, and the turn goes on.
             if within and self._state.value.pending_confirmation is pending:
                 self._state.update(status=Status.CALLING_TOOL, pending_confirmation=None)
-
-    def end_step(self) -> None:
-        """What was decided about one reply's calls says nothing about the next reply's."""
-        self._ahead = []
 
     async def inquire(self, inquiry: Inquiry) -> dict[str, str] | None:
         self._values = values = asyncio.get_running_loop().create_future()
@@ -77,9 +72,9 @@ class Approvals:
         if not self._answer or self._answer.done():
             return
         if pending and pending.interrupt_id == interrupt_id:
-            if pending.following:
-                listed = pending.following if together else ()
-                self._ahead = [((pending.tool, c.arguments, c.words), decision) for c in listed]
+            # A new answer also ends earlier ones, which were given without knowing of it.
+            listed = pending.following or () if together else ()
+            self._ahead = {c.call_id: ((c.arguments, c.words), decision) for c in listed}
             self._answer.set_result(self._noted(decision))
             allowed = self._state.value.allowed_tools
             if from_now_on and pending.can_allow:
@@ -90,7 +85,7 @@ class Approvals:
 
     def _noted(self, decision: Decision) -> Decision:
         if not decision.approved:
-            self._on_decline()
+            self._recorder.decline_next()
         return decision
 
 

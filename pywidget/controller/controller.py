@@ -22,7 +22,7 @@ from ..events import Cancelled, Decision
 from ..limits import MAX_FILES, MAX_QUESTION_CHARACTERS
 from ..ports import ApprovalExpiredError, OpenStep
 from ..protocol.feedback import MAX_COMMENT_CHARACTERS
-from ..protocol.messages import ImageBlock, TextBlock, new_id
+from ..protocol.messages import ContinueMessage, ImageBlock, TextBlock, new_id
 from ..tasks import ended, spawn
 from ..tools import Attachment, PageStep, ToolProgress
 from ..tools.definition import SourceSection
@@ -434,7 +434,8 @@ class Controller:
             writer.blobs.waiting[file.blob] = new.data
             files, blocks = (*files, file), (*blocks, profile)
         blocks = (*blocks, *[TextBlock(text)] * bool(text), *images)
-        common = new_id("message"), parent, writer.record.now(), 0
+        name = new_id(ContinueMessage.ID_KIND if continues else "message")
+        common = name, parent, writer.record.now(), 0
         writer.put(question := Question(*common, blocks, None, files or None, continues or None))
         return self._begin_turn(question.id)
 

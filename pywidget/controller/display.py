@@ -80,8 +80,12 @@ class Display:
 
     def _ratings(self) -> tuple[RatedAnswer, ...]:
         shown = self.state.value.ratings
-        rated = self.writer.record.rated.values()
-        now = tuple(RatedAnswer(a.message.id, a.rating, a.comment or "") for a in rated if a.rating)
+        record = self.writer.record
+        now = tuple(
+            RatedAnswer(record.nodes[each.parent].message.id, each.rating, each.comment)
+            for each in record.ratings.values()
+            if each.rating and each.parent
+        )
         return shown if shown == now else now
 
     def _calls(self, calls: tuple[Call, ...]) -> dict[str, Any]:

@@ -47,12 +47,17 @@ class MessageQueue:
         return was_sent
 
     def send(self, send: Send) -> None:
-        """All as one question, so that the model's next request has each of them."""
-        taken, self._waiting = self._waiting, []
+        """As one question, so that the model's next request has each of them. A second one with
+        attachments waits for the step after, since a question can have only so many."""
+        bearing = [n for n, each in enumerate(self._waiting) if each.shown.attachment_count]
+        end = bearing[1] if bearing[1:] else len(self._waiting)
+        # A turn that begins gives back whatever it finds in the queue.
+        taken, later, self._waiting = self._waiting[:end], self._waiting[end:], []
         text = "\n\n".join(each.shown.text for each in taken if each.shown.text)
         images = [image for each in taken for image in each.images]
-        sent = send(text, images, [file for each in taken for file in each.files])
-        self._settle(taken, sent)
+        if sent := send(text, images, [file for each in taken for file in each.files]):
+            self._waiting = later
+        self._settle(taken if sent else taken + later, sent)
 
     def give_back(self, message_id: str | None = None) -> None:
         """That one, or else all."""

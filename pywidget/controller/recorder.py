@@ -144,9 +144,13 @@ class Recorder:
         self._began.setdefault(call_id, time.monotonic())
         self.update(call_id, outcome=CallOutcome.STARTED, could_write=self._could_write(name))
 
+    @property
+    def next_call_id(self) -> str | None:
+        """Calls that need approval are made one at a time, so the one that asks is this one."""
+        return next((call.call_id for call in self._calls if call.outcome in OPEN), None)
+
     def decline_next(self) -> None:
-        """Calls that need approval are made one at a time, so it is the first that is open."""
-        self._declined.update([call.call_id for call in self._calls if call.outcome in OPEN][:1])
+        self._declined.update(filter(None, [self.next_call_id]))
 
     def take_back_started(self) -> None:
         """They were about to run, but did not."""

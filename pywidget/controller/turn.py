@@ -77,7 +77,7 @@ class Turn:
         self.recorder = Recorder(self.writer, start, given.responder.model_name)
         if open_step:
             self.recorder.resume(open_step.messages)
-        self.approvals = Approvals(self._state, self.recorder.decline_next)
+        self.approvals = Approvals(self._state, self.recorder)
         self.delays = Delays(self._state)
         self._partial = PartialReply(self._state, self._save_partial)
         self._saves = TurnSaves(self.writer, lambda: self._given.emit(QuestionSaved()))
@@ -155,7 +155,6 @@ class Turn:
                 self._partial.clear()
                 self._state.update(streaming_assistant=None)
             case PhaseChanged(status):
-                self.approvals.end_step()
                 self._state.update(status=Status(status))
             case MessagesAdded(messages):
                 self.recorder.add_messages(event)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from ..protocol.messages import ContinueMessage, Message, ReasoningBlock, TextBlock
+from ..protocol.messages import ContinueMessage, Message, ReasoningBlock, RefusalMessage, TextBlock
 
 _FENCE = re.compile(r"^[ >]*(`{3,}|~{3,})([^`\n]*)$", re.MULTILINE)
 _BLOCK_START = re.compile(r"(#{1,6}|[-*+>]|\d+[.)]) |\||```|~~~")
@@ -24,7 +24,7 @@ def with_parts_joined(messages: Sequence[Message]) -> Iterator[tuple[range, Mess
         if shown and shown.role == "assistant" and not shown.calls:
             if isinstance(message, ContinueMessage):
                 continue
-            if continued and message.role == "assistant":
+            if continued and message.role == "assistant" and type(message) is not RefusalMessage:
                 shown = _joined_message(shown, message)
                 continue
         if shown:
@@ -56,7 +56,15 @@ def joined_text(start: str, rest: str, *, growing: bool = False) -> str:
     in_row = rest[0] == "|" and not start.endswith("|")
     if _BLOCK_START.match(rest) and not in_row:
         return f"{start}\n{rest}"
-    return start + " " * bool(_TWO_WORDS.match(start[-1] + rest[0])) + rest
+    return start + " " * _are_two_words(start.rpartition("\n")[2], rest[0]) + rest
+
+
+def _are_two_words(line: str, following: str) -> bool:
+    """A model begins its reply without the space that it would have written. A space must not
+    change a number, an address or code, though."""
+    is_verbatim = line.count("`") % 2 or "://" in line.rpartition(" ")[2]
+    in_number = following.isdigit() and re.search(r"\d[.,:]?$", line)
+    return not (is_verbatim or in_number) and bool(_TWO_WORDS.match(line[-1] + following))
 
 
 def _joined_message(start: Message, rest: Message) -> Message:
@@ -84,11 +92,15 @@ def _is_closed_later(text: str) -> bool:
 def _repetition(start: str, rest: str) -> int:
     """How many of the first characters of `rest` are the last of `start`."""
     ended = start.rstrip()
-    last_line = "" if "\n" in start[len(ended) :] else ended.rpartition("\n")[2].lstrip()
+    line_is_finished = "\n" in start[len(ended) :]
     opening = rest[:_SHORTEST_REPETITION]
     at = ended.find(opening, max(len(ended) - len(rest), 0))
     while at >= 0 and len(opening) == _SHORTEST_REPETITION:
-        if rest.startswith(ended[at:]):
-            return len(ended) - at
+        same = ended[at:]
+        # Code and tables do repeat a whole line, and numbers a digit.
+        is_meant = (line_is_finished and "\n" not in same) or len(set(same)) < 3
+        if rest.startswith(same) and not is_meant:
+            return len(same)
         at = ended.find(opening, at + 1)
-    return len(last_line) if len(last_line) > 2 and rest.startswith(last_line) else 0
+    line = "" if line_is_finished else ended.rpartition("\n")[2].lstrip()
+    return len(line) if len(set(line)) > 2 and rest.startswith(line) else 0

@@ -1,7 +1,8 @@
 """What a record is made of. As JSON, these are the stored format of IndexedDB and the gateway.
 
 Questions, answers, reminders and notes form the tree. A call hangs on the answer that asked for
-it, and a summary on the last entry that it stands for, so neither begins a branch.
+it, a rating on its answer, and a summary on the last entry that it stands for. None of those begins
+a branch.
 """
 
 from dataclasses import dataclass, field
@@ -101,9 +102,6 @@ class Question(_Entry):
         return "\n\n".join(block.text for block in own if isinstance(block, TextBlock))
 
 
-Rating = Literal["up", "down"]
-
-
 @dataclass(frozen=True)
 class Answer(_Entry):
     """One reply of the model."""
@@ -122,9 +120,6 @@ class Answer(_Entry):
     """It was shown and then found not to stand. It is a version, but never the one that opens."""
     refusal: bool | None = field(default=None, metadata=OMIT_NONE)
     """The words are those of the owner's hook, and not the model's."""
-    rating: Rating | None = field(default=None, metadata=OMIT_NONE)
-    comment: str | None = field(default=None, metadata=OMIT_NONE)
-    """What the user wrote along with their rating."""
 
     @cached_property
     def message(self) -> Message:
@@ -179,6 +174,19 @@ class Summary(_Entry):
     @cached_property
     def message(self) -> Message:
         return SummaryMessage(self.id, "system", (TextBlock(self.text),))
+
+
+Rating = Literal["up", "down"]
+
+
+@dataclass(frozen=True)
+class Rated(_Entry):
+    """The user's rating of its parent. Apart from that, since another tab may still be writing it."""
+
+    type: ClassVar = "rated"
+    rating: Rating | None
+    """None once it has been taken back."""
+    comment: str = ""
 
 
 class CallOutcome(StrEnum):
@@ -256,7 +264,7 @@ class Call(_Entry):
 
 Node = Question | Answer | Reminder | Note
 """The entries that form the tree."""
-Entry = Node | Call | Summary
+Entry = Node | Call | Summary | Rated
 
 
 def is_asked(entry: Entry) -> TypeGuard[Question]:

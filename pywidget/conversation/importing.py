@@ -11,6 +11,7 @@ from zlib import crc32
 from ..protocol.json_codec import dumps
 from ..protocol.messages import (
     Context,
+    ContinueMessage,
     Message,
     ModelState,
     RefusalMessage,
@@ -126,7 +127,8 @@ class _Importer:
         if isinstance(message, ReminderMessage):
             return Reminder(*self._new(name), message.writes)
         if message.role == "user":
-            return Question(*self._new(name), blocks)
+            continues = isinstance(message, ContinueMessage) or None
+            return Question(*self._new(name), blocks, continues=continues)
         if message.role != "assistant":
             return Note(*self._new(name), message.role, blocks)
         answer = Answer(

@@ -8,7 +8,7 @@ from dataclasses import replace
 from operator import attrgetter
 from typing import Any, TypeVar
 
-from .entries import Answer, AttachedFile, Call, Entry, Node, Question, Summary
+from .entries import Answer, AttachedFile, Call, Entry, Node, Question, Rated, Summary
 
 E = TypeVar("E", bound=Entry)
 
@@ -30,8 +30,7 @@ class Record:
         """For each change so far, the node at which it shows. Projections catch up from this."""
         self.forks: set[str | None] = set()
         """The nodes after which there is more than one version."""
-        self.rated: dict[str, Answer] = {}
-        """The answers that have a rating, by id."""
+        self.ratings: dict[str, Rated] = {}
         self._children: dict[str | None, list[str]] = {}
         self._orphans: dict[str, list[Entry]] = defaultdict(list)
         self._latest = 0
@@ -42,6 +41,7 @@ class Record:
         yield from self.nodes.values()
         yield from self.calls.values()
         yield from self.summaries.values()
+        yield from self.ratings.values()
 
     @property
     def tip(self) -> str | None:
@@ -83,6 +83,8 @@ class Record:
         """This record's own copy."""
         if isinstance(entry, Summary):
             return self.summaries.get(entry.parent)
+        if isinstance(entry, Rated):
+            return self.ratings.get(entry.id)
         return (self.calls if isinstance(entry, Call) else self.nodes).get(entry.id)
 
     def merge(self, entries: Iterable[Entry]) -> None:
@@ -159,6 +161,10 @@ class Record:
             if old and (*_age(old), old.version) >= (*_age(entry), entry.version):
                 return False
             self.summaries[parent] = entry
+        elif isinstance(entry, Rated):
+            if (rated := self.ratings.get(entry.id)) and not _follows(entry, rated):
+                return False
+            self.ratings[entry.id] = entry
         elif isinstance(entry, Call):
             if (call := self.calls.get(entry.id)) and not _follows(entry, call):
                 return False
@@ -172,9 +178,6 @@ class Record:
             elif not node:
                 insort(self._children[parent], entry.id, key=lambda each: _age(self.nodes[each]))
                 self.forks.add(parent)
-            self.rated.pop(entry.id, None)
-            if isinstance(entry, Answer) and entry.rating:
-                self.rated[entry.id] = entry
             if isinstance(entry, Answer) and entry.withdrawn:
                 self.forks.add(parent)
         if entry.at > self._latest:

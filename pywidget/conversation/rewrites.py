@@ -4,11 +4,10 @@ from dataclasses import replace
 from typing import Any
 
 from ..protocol.messages import ImageBlock, ReminderMessage, SummaryMessage, TextBlock, new_id
-from .entries import Answer, Call, Entry, Question, Reminder, Summary, call_entry_id, is_asked
+from .entries import Answer, Call, Entry, Question, Rated, Reminder, Summary, call_entry_id, is_asked
 from .record import Record, revised
 
 IMAGE_REMOVED = "[An image was removed.]"
-_ID_KINDS = {Summary: SummaryMessage.ID_KIND, Reminder: ReminderMessage.ID_KIND}
 
 
 def without_images(record: Record) -> list[Question]:
@@ -44,10 +43,10 @@ def with_new_ids(record: Record) -> Record:
     """A copy for another conversation. To a server, a message id is a key across all of them."""
     ids: dict[str | None, str] = {}
     for entry in record:
-        if isinstance(entry, Call):
+        if isinstance(entry, Call | Rated):
             ids[entry.id] = call_entry_id(ids[entry.parent], entry.id.rpartition(".")[2])
         else:
-            ids[entry.id] = new_id(_ID_KINDS.get(type(entry), "message"))
+            ids[entry.id] = new_id(getattr(entry.message, "ID_KIND", "message"))
         if isinstance(entry, Answer) and entry.message_id:
             ids[entry.message_id] = ids[entry.id]
 

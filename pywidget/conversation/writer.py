@@ -11,7 +11,7 @@ from .backup import Backup
 from .blobs import UnsavedBlobs
 from .branch import Branch
 from .changes import Change
-from .entries import Call, Entry, Summary
+from .entries import Call, Entry, Rated, Summary
 from .record import Record
 from .save_queue import Save, SaveQueue
 from .stores.outbox import Outbox, Unsaved
@@ -92,7 +92,7 @@ class ConversationWriter:
         self._heard = {}
         self._mark_unsaved(*entries)
         for entry in entries:
-            if not isinstance(entry, Call | Summary):
+            if not isinstance(entry, Call | Summary | Rated):
                 self.move_to(entry.id)
 
     def move_to(self, tip: str | None) -> None:
@@ -197,7 +197,9 @@ class ConversationWriter:
             self.witnesses += (conversation.conversation_id,)
 
     def _change(self) -> Change:
-        tip = self.record.tip if self._entries or self._tip_moved else None
+        # A rating says nothing about which branch is the latest: this tab may be out of date.
+        moves = self._tip_moved or not all(type(e) is Rated for e in self._entries.values())
+        tip = self.record.tip if moves else None
         return Change(tuple(self._entries.values()), tip)
 
     async def _save(self) -> None:

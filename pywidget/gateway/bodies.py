@@ -9,7 +9,7 @@ from typing import Annotated, TypeVar
 
 from .. import utf16
 from ..conversation.changes import Change
-from ..conversation.entries import Entry
+from ..conversation.entries import Entry, Rated
 from ..errors import Code
 from ..limits import MAX_MESSAGE_CHARACTERS, MAX_TITLE_LENGTH
 from ..protocol.json_codec import JsonObject, Rule, ShapeError, Text, loads, read
@@ -142,7 +142,7 @@ def _problem_with(entry: Entry) -> str | None:
     if max(entry.at, entry.version) >= 2**53:
         return "has an `at` or a `version` that is not below 2^53"
     try:
-        _ = entry.message
+        _ = isinstance(entry, Rated) or entry.message
     except ShapeError as error:
         return error.problem
     return None

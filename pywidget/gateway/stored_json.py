@@ -9,7 +9,7 @@ from io import BytesIO
 from typing import Any
 
 from ..conversation.branch import Branch
-from ..conversation.entries import Call, Entry, Summary
+from ..conversation.entries import Call, Entry, Rated, Summary
 from ..conversation.importing import import_context
 from ..conversation.record import Record
 from ..errors import Code
@@ -70,7 +70,7 @@ def entry_key(entry: Entry) -> str:
     entry of the tree, and a summary belongs to its parent."""
     if isinstance(entry, Summary):
         return row_key(entry.id, entry.type, entry.parent)
-    return row_key(entry.id, entry.type) if isinstance(entry, Call) else row_key(entry.id)
+    return row_key(entry.id, entry.type) if isinstance(entry, Call | Rated) else row_key(entry.id)
 
 
 def row_key(*names: str | None) -> str:

@@ -158,16 +158,22 @@ class ContinueMessage(Message):
     """Asks for the rest of an answer that was cut off. The user has only pressed a button."""
 
     __slots__ = ()
+    ID_KIND = "continue"
 
 
-_KINDS = {"system": (SummaryMessage, ReminderMessage), "assistant": (RefusalMessage,)}
+_KINDS: dict[Role, tuple[Any, ...]] = {
+    "system": (SummaryMessage, ReminderMessage),
+    "assistant": (RefusalMessage,),
+    "user": (ContinueMessage,),
+}
 
 
 def classified(message: Message) -> Message:
     """For a message from outside. The wire has no room for a kind, so it is written in the id."""
     for kind in _KINDS.get(message.role, ()):
         if message.id.startswith(f"{kind.ID_KIND}-"):
-            return kind(message.id, message.role, message.blocks)
+            special: Message = kind(message.id, message.role, message.blocks)
+            return special
     return message
 
 
@@ -186,6 +192,14 @@ def last_question_index(messages: tuple[Message, ...]) -> int:
         if messages[index].role == "user" and not isinstance(messages[index], FeedbackMessage):
             return index
     return 0
+
+
+def last_asked_index(messages: tuple[Message, ...]) -> int:
+    """Likewise, but before any requests to go on with an answer."""
+    index = last_question_index(messages)
+    while index and isinstance(messages[index], ContinueMessage):
+        index = last_question_index(messages[:index])
+    return index
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,7 +7,7 @@ from ..errors import AgentError
 from ..protocol.messages import (
     RefusalMessage,
     ToolCallBlock,
-    last_question_index,
+    last_asked_index,
     new_id,
 )
 from ..rules import Call, HookInput, HookKind, Turn, ended_calls, words_of
@@ -86,7 +86,7 @@ async def _apply(
     history = given.conversation.messages + (given.open_step.messages if given.open_step else ())
     earlier = (run.calls[each] for each in takewhile(lambda each: each != call_id, run.calls))
     turn = Turn(
-        words_of(history[last_question_index(history)]),
+        words_of(history[last_asked_index(history)]),
         given.context.conversation_id,
         given.host_context,
         (*ended_calls(history), *earlier),

@@ -167,6 +167,9 @@ async def _following(
     async def preview(call: ToolCallBlock) -> WaitingCall | None:
         if call.call_id in step.unreadable or await run.options.check_arguments(tool, call.input):
             return None
+        # Or a look-up could show the user what a hook forbids.
+        if await owner_hooks.before_tool(run, call):
+            return None
         words = await run.tools.words_for(call.name, call.input, run.context_of(call.call_id))
         return (
             None if words.objection else WaitingCall(call.call_id, call.input, words.text or None)

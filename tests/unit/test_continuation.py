@@ -29,6 +29,12 @@ WHOLE = "Try:\n```python\nfor row in rows:\n    print(row)\n```\nDone."
         ("- one\n- two", "- three", "- one\n- two\n- three"),
         ("| a | b |\n|-|-|\n| 1", "| 2 |", "| a | b |\n|-|-|\n| 1| 2 |"),
         ("| 1 | 2 |", "| 3 | 4 |", "| 1 | 2 |\n| 3 | 4 |"),
+        ("It costs 12", "50.", "It costs 1250."),
+        ("About 3.", "14", "About 3.14"),
+        ("See https://exam", "ple.com", "See https://example.com"),
+        ("Run `pip ins", "tall`", "Run `pip install`"),
+        ("```\nadvance(1)\n", "advance(1)\n", "```\nadvance(1)\nadvance(1)\n"),
+        ("0" * 16, "0" * 16, "0" * 32),
         ("", "All of it.", "All of it."),
     ],
 )
@@ -55,8 +61,10 @@ async def stopped_and_continued(*replies):
 async def test_it_is_one_answer_on_screen_in_an_export_and_after_a_reload():
     agent = await stopped_and_continued()
     reloaded = Agent(store=agent.store, rows=agent.rows)
+    elsewhere = Agent(store=agent.store)
     await reloaded.initialize()
-    for each in (agent, reloaded):
+    await elsewhere.initialize()
+    for each in (agent, reloaded, elsewhere):
         [(question, answer)] = ViewRenderer().render(each.state).pages
         assert (bool(question.question_id), answer.text) == (True, WHOLE)
     assert (await agent.export_conversation("c1")).endswith(f"How?\n\n## Assistant\n\n{WHOLE}\n")

@@ -7,7 +7,8 @@ import pytest
 from support.agent import PHOTO, Agent, FakeTools, Gate, failure, soon, stop, text_events, texts
 
 from pywidget import AgentError
-from pywidget.protocol.stream import BlockStop
+from pywidget.protocol.messages import TextBlock
+from pywidget.protocol.stream import BlockDelta, BlockStop
 from pywidget.testing import calls, says
 from pywidget.tools import Verdict
 
@@ -66,6 +67,15 @@ async def test_a_failed_turn_gives_the_queue_back_and_keeps_its_error():
     queued = agent.queue_message("Second")
     gate.open()
     assert (await soon(queued), agent.code, agent.texts) == (False, "MODEL_FAILED", ["First"])
+
+
+async def test_two_messages_with_attachments_stay_two_questions():
+    agent, gate = await in_a_tool(says("One"), says("Two"))
+    queued = [agent.queue_message(text, [PHOTO]) for text in ("Second", "Third")]
+    gate.open()
+    assert await soon(queued[1])
+    await agent.until(lambda state: state.status == "done")
+    assert agent.texts[3:] == ["Second", "One", "Third", "Two"]
 
 
 async def test_without_a_turn_a_message_is_sent_at_once():
@@ -133,6 +143,49 @@ async def test_an_approval_that_was_not_used_ends_with_its_reply():
     assert agent.tools.ran == [("reboot", {"n": 1})]
 
 
+async def test_an_approval_is_for_the_listed_call_and_not_for_a_later_one_like_it():
+    tools, words = FakeTools(), iter(["1", "2", "2, changed", "2"])
+
+    async def words_for(*_):
+        return Verdict(next(words))
+
+    tools.words_for = words_for
+    agent, asked, _ = await asking(reboots(1, 2, None, 2), tools=tools)
+    agent.approve_tool(asked, together=True)
+    agent.reject_tool(asked := (await next_question(agent, asked)).interrupt_id)
+    assert (await next_question(agent, asked)).words == "2"
+    assert [name for name, _ in tools.ran] == ["reboot", "write"]
+
+
+class Guard:
+    kinds = frozenset({"before_tool", "before_question"})
+
+    def __init__(self):
+        self.questions = []
+
+    async def apply(self, given, _context):
+        self.questions.append(given.turn.question)
+        forbidden = given.call and given.call.arguments == {"n": 2}
+        return Verdict("Not that one.", "refuse") if forbidden else Verdict()
+
+
+async def test_a_call_that_a_hook_refuses_is_not_listed():
+    agent, *_ = await asking(reboots(1, 2, 3), options={"rules": Guard()})
+    assert [each.arguments for each in agent.state.pending_confirmation.following] == [{"n": 3}]
+
+
+async def test_hooks_see_the_users_own_question_when_an_answer_is_continued():
+    replies = says("One", stop_reason="max-tokens"), says("two")
+    agent = await Agent(*replies, options={"rules": (guard := Guard())}).ask("Count")
+    await soon(agent.rate_answer(agent.state.messages[-1].id, "down"))
+    await soon(agent.continue_answer())
+    assert guard.questions == ["Count", "Count"]
+    await soon(agent.rate_answer(agent.state.messages[-1].id, "up"))
+    assert ([each.rating for each in agent.state.ratings], agent.events[-1].answer) == (
+        *(["up"], "One two"),
+    )
+
+
 async def test_a_rejections_reason_reaches_the_model_for_each_call():
     agent, asked, done = await asking(reboots(1, 2))
     agent.reject_tool(asked, " Wrong site ", together=True)
@@ -173,6 +226,39 @@ async def test_rating_an_earlier_answer_leaves_a_running_turn_alone():
     gate.open()
     await soon(done)
     assert (agent.texts[-1], len(agent.texts), len(agent.state.ratings)) == ("Two", 6, 1)
+
+
+async def test_a_rating_from_another_tab_does_not_cut_an_answer_that_is_being_written():
+    rest = BlockDelta(0, TextBlock(" and two")), BlockStop(0), stop()
+    first = Agent([*text_events("One"), gate := Gate(), *rest], local=True)
+    done = first.send_message("Count")
+    await gate.reached()
+    second = Agent(rows=first.rows, tabs=first.tabs, local=True)
+    await first.until(lambda state: state.conversation)
+    await second.initialize()
+    await second.until(lambda state: texts(state.messages) == ["Count", "One"])
+    await soon(second.rate_answer(second.state.messages[-1].id, "up"))
+    gate.open()
+    await soon(done)
+    reloaded = Agent(rows=first.rows, local=True)
+    await reloaded.initialize()
+    assert (reloaded.texts, len(reloaded.state.ratings)) == (["Count", "One and two"], 1)
+
+
+async def test_a_rating_from_a_device_that_is_out_of_date_leaves_the_newer_branch_alone():
+    stale = await Agent(says("One")).ask()
+    newer = Agent(says("Other"), store=stale.store)
+    await newer.initialize()
+    await soon(newer.regenerate())
+    await soon(stale.rate_answer(stale.state.messages[-1].id, "down"))
+    assert texts(stale.store.messages()) == ["Hi", "Other"]
+
+
+async def test_a_copy_of_a_conversation_has_its_ratings():
+    agent = await Agent(says("One")).ask()
+    await soon(agent.rate_answer(agent.state.messages[-1].id, "up"))
+    await soon(agent.save_as_new_conversation())
+    assert [each.message_id for each in agent.state.ratings] == [agent.state.messages[-1].id]
 
 
 async def test_only_an_answer_can_be_rated_and_only_briefly():

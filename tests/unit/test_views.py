@@ -336,7 +336,7 @@ def test_arguments_to_approve_are_labelled_by_their_schema_or_their_names():
     arguments = {"qty": 2**63 + 1, "order_id": "<b>", "shipTo": {"lines": ["a", 1.5]}}
     fields, _ = approval(arguments, schema)
     assert [text_of([each]) for each in fields] == [
-        *("Quantity", "9223372036854775809", "Order ID", "<b>", "Ship to", "Linesa1.5"),
+        *("Quantity", "9223372036854775809", "Order ID", "<b>", "Ship to", "linesa1.5"),
     ]
 
 
@@ -344,7 +344,14 @@ def test_no_value_is_left_out_of_the_fields_however_deep_or_empty():
     fields, _ = approval({"a": [[[[["deep"]]]]], "b": 0, "c": False, "d": None, "e": ""})
     labels = [node[1]["name"] for node in elements(fields) if node[0] == "#label"]
     assert ('"deep"' in text_of(fields), text_of(fields[3:4])) == (True, "0")
-    assert labels == ["no", "emptyValue", "emptyValue"]
+    assert labels == ["no", "emptyValue"]
+    assert text_of(fields[7:8]) == "null"
+
+
+def test_keys_that_are_data_or_would_look_alike_are_not_reworded():
+    fields, _ = approval({"shares": {"bob_smith@x.com": 1, "my_file": 2}, "a-B.txt": 3})
+    assert text_of(fields) == "Sharesbob_smith@x.com1my_file2a-B.txt3"
+    assert text_of(approval({"user_id": 1, "userId": 2})[0]) == "user_id1userId2"
 
 
 def test_arguments_to_approve_are_written_exactly():

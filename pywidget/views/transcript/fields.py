@@ -13,12 +13,13 @@ _WORD_BREAK = re.compile(r"(?<=[^\W_])[_-](?=[^\W_])|(?<=[a-z])(?=[A-Z])")
 
 def render_fields(arguments: dict[str, Any], schema: Any, depth: int = 1) -> Node:
     properties = _member(schema, "properties")
+    names = {key: _name(key, _member(properties, key), depth) for key in arguments}
+    if len(set(names.values())) < len(names):
+        names = {key: key for key in arguments}
     rows: list[Node] = []
     for key, value in arguments.items():
-        described = _member(properties, key)
-        title = _member(described, "title")
-        name = title if isinstance(title, str) and title.strip() else _in_words(key)
-        rows += element("dt", exact_line(name)), element("dd", _value(value, described, depth))
+        shown = _value(value, _member(properties, key), depth)
+        rows += element("dt", exact_line(names[key])), element("dd", shown)
     return element("dl", *rows)
 
 
@@ -27,14 +28,19 @@ def _member(schema: Any, key: str) -> Any:
     return schema.get(key) if isinstance(schema, dict) else None
 
 
-def _in_words(key: str) -> str:
+def _name(key: str, schema: Any, depth: int) -> str:
+    """A key that no schema names may be data, such as an address or a file, and stays as it is."""
+    if isinstance(title := _member(schema, "title"), str) and title.strip():
+        return title
+    if schema is None and not (depth == 1 and key.isidentifier()):
+        return key
     return re.sub(r"\b[Ii]d\b", "ID", _WORD_BREAK.sub(" ", key).capitalize())
 
 
 def _value(value: Any, schema: Any, depth: int) -> Node:
     if isinstance(value, bool):
         return label("yes" if value else "no")
-    if value is None or value in ("", [], {}):
+    if value in ("", [], {}):
         return element("i", label("emptyValue"))
     if isinstance(value, str):
         return element("span", *exact_lines(value))

@@ -8,7 +8,7 @@ from ...controller import AgentState
 from ...controller.state import StreamingAssistant
 from ...conversation.continuation import joined_text
 from ...memory import is_summary
-from ...protocol.messages import ContinueMessage, calls_in, last_question_index
+from ...protocol.messages import ContinueMessage, calls_in, last_asked_index
 from ..markdown.lazy import Answers, HasPack, every_pack
 from .approval import render_approval
 from .folds import Drawn
@@ -180,9 +180,7 @@ def _unchanged(old: AgentState, new: AgentState) -> int:
     """How many messages, in whole turns, certainly look as they did."""
     shared = min(len(old.messages), len(new.messages))
     same = next(changed_indexes(old.messages, new.messages), shared)
-    start = last_question_index(new.messages[:same])
-    while start and isinstance(new.messages[start], ContinueMessage):
-        start = last_question_index(new.messages[:start])
+    start = last_asked_index(new.messages[:same])
     # What else is shown with a message may have changed further back.
     later = new.messages[start:] + old.messages[start:]
     shared = min(len(old.calls), len(new.calls))

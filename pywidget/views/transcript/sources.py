@@ -70,7 +70,7 @@ def _unfolded(state: AgentState, start: int) -> Iterator[tuple[int, Source]]:
             _worth_showing([cards[call.call_id] for call in message.calls]),
             tuple(v for n in parts for v in versions.get(messages[n].id, ())) if versions else (),
             linkable_outputs(state, message, index),
-            ratings.get(message.id),
+            ratings.get(messages[parts.start].id),
             message is not messages[parts.start],
         )
         yield index, source

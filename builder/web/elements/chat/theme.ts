@@ -20,7 +20,7 @@ const SIZES: Defaults = {
 };
 
 /** So much of the accent, in the background. */
-const tint = (percent: number, accent = "color-primary") =>
+export const tint = (percent: number, accent = "color-primary") =>
   `color-mix(in srgb,var(--_${accent}) ${percent}%,var(--_color-background))`;
 
 const THEME: Defaults = {
@@ -70,25 +70,8 @@ const THEME: Defaults = {
   "disabled-opacity": ".5",
 };
 
-/** Nothing uses these before Python runs, so they load with the content. */
-const CONTENT: Defaults = {
-  "color-surface-active": tint(11, "accent"),
-  "color-danger-hover": ["#dc2626", "#f87171"],
-  "color-reasoning": "var(--_color-text-muted)",
-  "color-reasoning-strong": "var(--_color-text-muted)",
-  "color-reasoning-background": "transparent",
-  "color-code-background": ["#ececee", "#38383d"],
-  "color-code-block-background": ["#f7f7f8", "#151517"],
-  "color-remove-button": "rgba(17,24,39,.65)",
-  "color-remove-button-hover": "rgba(17,24,39,.85)",
-  "spacing-4xl": "24px",
-  "radius-sm": "4px",
-};
-
-const declared = (theme: Defaults, sizes?: Defaults) =>
+export const declared = (theme: Defaults, sizes?: Defaults) =>
   variables(":host", PREFIX, { ...sizes, ...theme }) +
   variables(':host([theme="none"])', PREFIX, theme, true);
 
 export const frameVariables = () => declared(THEME, SIZES);
-
-export const contentVariables = () => declared(CONTENT, { "image-max-size": "220px" });

@@ -2,7 +2,7 @@
 
 import { h, render } from "preact";
 import type { Content, Props } from "../chat/chat";
-import { contentVariables } from "../chat/theme";
+import { contentVariables } from "./theme";
 import { ENGLISH } from "../texts/content";
 import { AllowedTools } from "./allowed-tools";
 import { Announcer as SpokenAnswer } from "./announcer";

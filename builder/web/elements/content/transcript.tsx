@@ -139,7 +139,7 @@ export function Transcript({ chat, texts }: Props) {
   const history = useFollowing(chat.queued ?? pendingQuestion?.id ?? newest?.id);
   // A reopened conversation has no outcome, but shows that it was cut off by how it ends.
   const unanswered = (messages.at(-1)?.role ?? "assistant") !== "assistant";
-  const cutOff = runOutcome ? runOutcome.type !== "completed" : unanswered;
+  const cutOff = unanswered || (runOutcome?.type ?? "completed") !== "completed";
   const unfinished = cutOff && !error && !chat.busy && !busyElsewhere && controller.view.hasModel;
   const resume = (event: Event) => {
     focusComposer(event);
