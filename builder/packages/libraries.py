@@ -20,7 +20,13 @@ _NOT_INSTALLED = re.compile(r"\.dist-info/RECORD$|__pycache__/|^[^/]+\.data/(scr
 
 def recipe_key(toolchain: Toolchain) -> str:
     """A cache key that changes with the toolchain, and with our code that shapes its output."""
-    recipes = ("archives.py", "packages/libraries.py", "packs/agent.py")
+    recipes = (
+        "archives.py",
+        "packages/libraries.py",
+        "packs/agent.py",
+        "packs/internals.py",
+        "packs/zstd.py",
+    )
     sources = [(BUILDER / name).read_bytes() for name in recipes]
     return digest(toolchain.key, *sources, *read_folder(BUILDER, "pyodide_steps/*.py").values())
 
@@ -41,6 +47,11 @@ def standard_library(toolchain: Toolchain) -> Path:
 def own_packages(lock: str) -> list[Package]:
     pins = _LOCK_LINE.findall((BUILDER / "locks" / f"{lock}.txt").read_text(encoding="utf-8"))
     return [Package(name, version, "index", name, sha) for name, version, sha in pins]
+
+
+def own_sources(toolchain: Toolchain, lock: str) -> Files:
+    fetch_from_index(toolchain, packages := own_packages(lock))
+    return {name: code for each in packages for name, code in read_zip(cached_wheel(each)).items()}
 
 
 def own_libraries(toolchain: Toolchain, lock: str) -> Path:

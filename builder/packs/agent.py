@@ -2,6 +2,7 @@
 
 import marshal
 import zipfile
+from dataclasses import dataclass
 from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -9,44 +10,73 @@ from tempfile import TemporaryDirectory
 import pywidget
 from pywidget.hosts.browser.packs import AGENT_PACKS
 from pywidget.hosts.browser.quick_start import METHODS_FILE
-from pywidget.hosts.browser.tools_worker import OWN_LIBRARIES
 
-from ..archives import Files, as_pack, as_zip, read_folder, read_zip
+from ..archives import Files, as_zip, read_folder, read_zip
 from ..cache import cached, digest
-from ..packages.libraries import compiled, recipe_key, standard_library, standard_sources
+from ..packages.libraries import (
+    compiled,
+    own_sources,
+    recipe_key,
+    standard_library,
+    standard_sources,
+)
 from ..progress import step
 from ..toolchain import Toolchain
+from . import zstd
+from .internals import check_internals, pyodide_sources
 
 _CPYTHON_ONLY = ("pywidget/hosts/cpython/", "pywidget/hosts/terminal/", "pywidget/gateway/")
-_AGENT_ONLY = tuple(
-    f"pywidget/{name}/" for name in ("controller", "conversation", "views", "trace", "tools/page")
-)
-# Only a project with [files] has these, in packs of their own.
-_AGENT_ONLY += tuple(
-    f"pywidget/{name}"
-    for name in ("files/", "sandbox/", "hosts/browser/sandbox", "hosts/browser/built_in/")
-)
 # asyncio imports these for processes, sockets and TLS, which a browser does not have. With what
-# they import in turn, they would be a tenth of the start-up pack.
-_STAND_INS = {
+# they import in turn, they would be a seventh of the start-up pack.
+STAND_INS = {
     "subprocess.py": b"PIPE, STDOUT, DEVNULL = -1, -2, -3\n",
     "asyncio/unix_events.py": (
         b"from .events import _BaseDefaultEventLoopPolicy as _DefaultEventLoopPolicy\n"
         b"__all__ = ()\n"
     ),
+    **{
+        f"asyncio/{name}.py": b"__all__ = ()\n" for name in ("base_events", "streams", "subprocess")
+    },
+    "socket.py": b"from _socket import *\n",
     "ssl.py": b"raise ImportError('A browser has no ssl module.')\n",
+    # zipfile and shutil try these, and a pack's members are not compressed.
+    **dict.fromkeys(
+        ["bz2.py", "lzma.py", "compression/__init__.py"],
+        b"raise ImportError('The agent leaves this module out.')\n",
+    ),
 }
 _NOT_DATA = (".pyc", ".pyi", ".so", ".typed")
 _QUICK_START = "pywidget/hosts/browser/quick_start.py"
 
 
-def own_packs(toolchain: Toolchain, site: Path, tools_site: Path) -> Files:
-    """By role. The two sites are zips of the libraries for the agent and for the tools."""
+@dataclass(frozen=True)
+class OwnPacks:
+    folder: Path
+
+    @property
+    def key(self) -> str:
+        return self.folder.name
+
+    def packs(self) -> Files:
+        """By role."""
+        return {role: (self.folder / role).read_bytes() for role in AGENT_PACKS}
+
+    def start_files(self) -> Files:
+        return read_zip(self.folder / "start.zip")
+
+    def compiled(self) -> Files:
+        """All of pywidget that can run in a browser."""
+        return read_zip(self.folder / "pywidget.zip")
+
+
+def own_packs(toolchain: Toolchain, site: Path) -> OwnPacks:
+    """`site` is a zip of the agent's libraries."""
     package = read_folder(Path(pywidget.__file__).parent.parent, "pywidget/**/*.py")
     sources = {name: code for name, code in package.items() if not name.startswith(_CPYTHON_ONLY)}
     stdlib = standard_library(toolchain)
 
     def fill(folder: Path) -> None:
+        check_internals(pyodide_sources(toolchain))
         with step("Compiling the agent"), TemporaryDirectory() as scratch:
             own, standard, third_party = (
                 compiled(toolchain, sources),
@@ -54,7 +84,7 @@ def own_packs(toolchain: Toolchain, site: Path, tools_site: Path) -> Files:
             )
             with zipfile.ZipFile(BytesIO(as_zip(own | third_party))) as archive:
                 archive.extractall(Path(scratch, "site"))
-            reduced = standard | compiled(toolchain, _STAND_INS)
+            reduced = standard | compiled(toolchain, STAND_INS)
             (library := Path(scratch, "library.zip")).write_bytes(as_zip(reduced))
             imported: dict[str, list[str]] = {}
             # Each later pack in a fresh interpreter, since a visitor may load only that one.
@@ -69,20 +99,15 @@ def own_packs(toolchain: Toolchain, site: Path, tools_site: Path) -> Files:
                 files = {name: everything[name] for name in names}
                 files |= _data_files(third_party, names)
                 if role == first:
-                    texts = standard_sources(toolchain) | _STAND_INS | sources
+                    texts = standard_sources(toolchain) | own_sources(toolchain, "agent")
+                    texts |= STAND_INS | sources
                     files = _start_pack(toolchain, files, texts)
-                (folder / role).write_bytes(as_pack(files))
-            typed = {f"{OWN_LIBRARIES}/{name}": code for name, code in read_zip(tools_site).items()}
-            for_tools = {
-                name: code for name, code in own.items() if not name.startswith(_AGENT_ONLY)
-            }
-            (folder / "tools").write_bytes(as_pack(standard | for_tools | typed))
+                    (folder / "start.zip").write_bytes(as_zip(files))
+                (folder / role).write_bytes(zstd.compressed(as_zip(files)))
+            (folder / "pywidget.zip").write_bytes(as_zip(own))
 
-    sites = site.parent.name, tools_site.parent.name
-    key = digest(
-        recipe_key(toolchain), *sites, *sources, *sources.values(), Path(__file__).read_bytes()
-    )
-    return read_folder(cached("agent", key, fill), "*")
+    key = digest(recipe_key(toolchain), site.parent.name, *sources, *sources.values())
+    return OwnPacks(cached("agent", key, fill))
 
 
 def _data_files(site: Files, imported: list[str]) -> Files:
@@ -106,14 +131,12 @@ def _is_top_package(name: str) -> bool:
 
 
 def _start_pack(toolchain: Toolchain, files: Files, sources: Files) -> Files:
-    """Every visitor waits for this pack, so it has no docstrings, and has its dataclasses' methods
-    already compiled."""
+    """Every visitor waits for this pack, so it is compiled to be small, and has its dataclasses'
+    methods already compiled."""
     wanted = {name: code for name, code in sources.items() if f"{name}c" in files}
     wanted["sitecustomize.py"] = sources[_QUICK_START]
     files = (
-        files
-        | compiled(toolchain, wanted, "strip_docstrings.py")
-        | {METHODS_FILE: marshal.dumps({})}
+        files | compiled(toolchain, wanted, "compile_small.py") | {METHODS_FILE: marshal.dumps({})}
     )
     with TemporaryDirectory() as scratch:
         (library := Path(scratch, "library.zip")).write_bytes(as_zip(files))

@@ -4,7 +4,7 @@ import gzip
 import json
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -24,6 +24,7 @@ from ..progress import step
 from ..project import Project
 from ..toolchain import Toolchain
 from .agent import own_packs
+from .library import Library
 
 # Where "zoneinfo" does not mean that it is used. pydantic only lists it among the types it knows.
 _IGNORED = re.compile(r"^pydantic(_core)?/|(^|/)tests?/")
@@ -43,25 +44,29 @@ class Described:
 @dataclass(frozen=True)
 class Payload:
     packs: Files
-    """By role: those of AGENT_PACKS, tools, project, requirements."""
+    """By role: those of AGENT_PACKS, stdlib, tools, project, requirements."""
     described: Described
     libraries: list[Path]
     """Zips of the third-party packages inside, for their licences."""
     built_in: list[BuiltIn]
+    pieces: Files = field(default_factory=dict)
+    """By name, the parts of the tools' library that are fetched when they are imported."""
 
 
 def build_payload(toolchain: Toolchain, project: Project, built_in: list[BuiltIn]) -> Payload:
     sites = [own_libraries(toolchain, worker) for worker in ("agent", "tools")]
-    packs = own_packs(toolchain, *sites)
+    own = own_packs(toolchain, sites[0])
+    packs, library = own.packs(), Library(toolchain, own, sites[1])
     for kind in set(BUILT_IN) - {each.kind for each in built_in}:
         del packs[kind]
     for each in built_in:
         packs |= each.packs
         sites += each.libraries
+    if "sandboxes" in packs:
+        packs["stdlib"] = library.whole()
     if not project.has_python:
-        # A sandbox starts from the tools' pack too.
-        if "sandboxes" not in packs:
-            del packs["tools"], sites[1]
+        if "stdlib" not in packs:
+            del sites[1]
         return Payload(packs, Described(), sites, built_in)
     entry = json.dumps({"agent": project.agent, "tools": project.tools, "script": project.script})
     files = {f"files/{name}": content for name, content in project.files.items()}
@@ -73,8 +78,9 @@ def build_payload(toolchain: Toolchain, project: Project, built_in: list[BuiltIn
         required.append(own_libraries(toolchain, "zones"))
     if required:
         packs["requirements"] = _packed(required)
-    described = _describe(toolchain, project, packs)
-    return Payload(packs, Described(**described), sites + required, built_in)
+    described = _describe(toolchain, project, packs, library.archive)
+    packs["tools"] = library.first_pack(described.pop("imported"))
+    return Payload(packs, Described(**described), sites + required, built_in, library.pieces())
 
 
 def _lacks_time_zones(project_files: Files, requirements: Files) -> bool:
@@ -102,13 +108,13 @@ def _packed(sites: list[Path]) -> bytes:
     return (cached("packs", key, fill) / "pack").read_bytes()
 
 
-def _describe(toolchain: Toolchain, project: Project, packs: Files) -> Any:
+def _describe(toolchain: Toolchain, project: Project, packs: Files, library: Path) -> Any:
     own = [role for role in ("project", "requirements") if role in packs]
     with step("Importing the project's tools in Pyodide"), TemporaryDirectory() as scratch:
         work = Path(scratch)
-        for role in ("tools", *own):
+        for role in own:
             (work / f"{role}.zip").write_bytes(gzip.decompress(packs[role]))
-        result = toolchain.run_in_pyodide("describe.py", work, {"packs": own}, work / "tools.zip")
+        result = toolchain.run_in_pyodide("describe.py", work, {"packs": own}, library)
     if "problem" in result:
         raise BuildError(result["problem"] + _advice(project, result["missing"]))
     return result

@@ -1,25 +1,37 @@
-"""Pyodide's WebAssembly, in a form for each kind of host.
+"""Pyodide's WebAssembly and script, in a form for each kind of host.
 
-A browser keeps compiled code only for a plain .wasm file, which is 9.6 MB unless the host
-compresses it. So the worker fetches a small one to find out, and takes the gzipped copy if not.
+A browser keeps compiled code only for plain files, which are 10.7 MB unless the host compresses
+them. So the worker fetches a small one to find out, and takes our own pack of both if not.
 """
 
-from pathlib import Path
-
-from ..archives import Files, gzipped
-from ..cache import cached
+from ..archives import Files
 from ..toolchain import Toolchain
+from .zstd import compressed, decoder
 
-# An empty module with 2,048 bytes in a custom section: some hosts leave smaller files alone.
-_PROBE = b"\0asm\1\0\0\0" + b"\0\x80\x10" + bytes(2048)
+_EMPTY_MODULE = b"\0asm\1\0\0\0"
 
 
-def wasm_files(toolchain: Toolchain) -> Files:
-    """By role: the plain file, its gzipped copy, and the small file that tests the host."""
+def wasm_files(toolchain: Toolchain, script: bytes) -> Files:
+    """By role: the plain WebAssembly, the pack, and the file that tests the host."""
     wasm = (toolchain.package("pyodide") / "pyodide.asm.wasm").read_bytes()
+    padding = _custom_section(b"", bytes(4096))
+    return {
+        "wasm": wasm,
+        # The script is in a section that the engine skips, and that the worker can read.
+        "zipped": compressed(wasm + _custom_section(b"script", script)),
+        # Every visitor needs the packs' decoder too. The zeros give a host something to compress.
+        "probe": _EMPTY_MODULE + padding + _custom_section(b"decoder", decoder(toolchain)),
+    }
 
-    def fill(folder: Path) -> None:
-        (folder / "pack").write_bytes(gzipped(wasm))
 
-    packed = (cached("wasm", toolchain.key, fill) / "pack").read_bytes()
-    return {"wasm": wasm, "zipped": packed, "probe": _PROBE}
+def _custom_section(name: bytes, content: bytes) -> bytes:
+    return b"\0" + _with_length(_with_length(name) + content)
+
+
+def _with_length(content: bytes) -> bytes:
+    """WebAssembly writes a number seven bits at a time, and sets the eighth if more follow."""
+    length, rest = bytearray(), len(content)
+    while rest > 0x7F:
+        length.append(rest & 0x7F | 0x80)
+        rest >>= 7
+    return bytes([*length, rest]) + content

@@ -21,6 +21,9 @@ from .bundles import RUNTIME_BUNDLES, open_bundler
 from .licences import licence_notices
 from .page import render_page, with_versions
 
+LIBRARY = "assets/runtime/library-"
+"""How the folder of the tools' library begins. It ends with the digest of the tools' pack."""
+
 _SUFFIXES = dict.fromkeys(RUNTIME_BUNDLES, ".js") | {"wasm": ".wasm", "probe": ".wasm"}
 _SUFFIXES |= {"sandboxes": ".js", "frame": ".js"}
 _SUFFIXES |= dict.fromkeys([*SCRIPTS, "wllama"], ".js")
@@ -53,7 +56,8 @@ def build_loaded(project: Project, out: Path) -> Built:
     built_in = [found for make in _BUILT_IN if (found := make(project, toolchain))]
     payload = build_payload(toolchain, project, built_in)
     with open_bundler(toolchain) as bundler:
-        runtime = bundler.runtime_scripts(project) | wasm_files(toolchain) | payload.packs
+        scripts = bundler.runtime_scripts(project)
+        runtime = scripts | wasm_files(toolchain, scripts["pyodide"]) | payload.packs
         # Named by their contents, so a host can cache them for ever and a browser never mixes two
         # builds. Not ".gz", which some hosts would serve as already unzipped.
         names = {
@@ -63,6 +67,9 @@ def build_loaded(project: Project, out: Path) -> Built:
         entries = bundler.entry_scripts(project, payload, names)
     paths = {role: f"assets/runtime/{name}" for role, name in names.items()}
     files = {paths[role]: content for role, content in runtime.items()}
+    if payload.pieces:
+        folder = f"{LIBRARY}{digest(runtime['tools'])}"
+        files |= {f"{folder}/{name}": piece for name, piece in payload.pieces.items()}
     files["assets/LICENSES.txt"] = licence_notices(toolchain, payload.libraries)
     for each in built_in:
         files |= each.files

@@ -15,6 +15,7 @@ _BUNDLED_LICENCES = (
     "dom-accessibility-api/LICENSE.md",
     "idb/LICENSE",
     "preact/LICENSE",
+    "zstddec/LICENSE",
 )
 _LICENCE_FILE = re.compile(
     r"([^/]+)\.dist-info/(licenses/.+|(LICEN[CS]E|COPYING|NOTICE)[^/]*)", re.IGNORECASE

@@ -6,11 +6,12 @@ from rich.table import Column, Table
 
 from ..project import Project
 from ..project.published import list_by_reason
-from .build import Built
+from .build import LIBRARY, Built
 
 _LOADED = {
-    **dict.fromkeys(["worker", "pyodide", "probe", "agent", "content"], "at start"),
-    **dict.fromkeys(["wasm", "zipped"], "at start, one of two"),
+    **dict.fromkeys(["worker", "probe", "agent", "content"], "at start"),
+    **dict.fromkeys(["wasm", "pyodide"], "if host compresses"),
+    "zipped": "if host does not",
     "validation": "first message",
     "highlighting": "first code block",
     **dict.fromkeys(["page", "pagetools"], "with page-tools"),
@@ -23,7 +24,7 @@ _LOADED = {
     "stemmers": "first search",
     **dict.fromkeys(["tools", "project", "requirements"], "first keystroke"),
     **dict.fromkeys(["files", "catalogue", "sandbox"], "first message"),
-    **dict.fromkeys(["sandboxes", "frame", "isolated", "notebook"], "first use"),
+    **dict.fromkeys(["sandboxes", "frame", "isolated", "stdlib", "notebook"], "first use"),
 }
 
 
@@ -32,8 +33,14 @@ def report(built: Built) -> None:
     size = Column("Size", justify="right", no_wrap=True)
     table = Table(Column("File", no_wrap=True), size, "Fetched", box=None, pad_edge=False)
     listed = built.files.keys() - {path for each in built.built_in for path in each.files}
-    for path in sorted(listed, key=lambda path: (path.count("/"), _when(built, path), path)):
+    pieces = {path for path in listed if path.startswith(LIBRARY)}
+    for path in sorted(
+        listed - pieces, key=lambda path: (path.count("/"), _when(built, path), path)
+    ):
         table.add_row(path, decimal(len(built.files[path])), _when(built, path))
+    if pieces:
+        total = sum(len(built.files[path]) for path in pieces)
+        table.add_row(f"{min(pieces).rpartition('/')[0]}/", decimal(total), "parts, on import")
     console.print(table)
     for text in filter(None, [*(e.report for e in built.built_in), publication(built.project)]):
         console.print(f"\n{text}", soft_wrap=True)

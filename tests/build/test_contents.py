@@ -5,7 +5,11 @@ import re
 import tomllib
 
 import pytest
-from support.builds import A_TOOL, REPOSITORY, build, contents, pack, pywidget
+from support.builds import A_TOOL, REPOSITORY, build, contents, library, pack, pywidget
+
+from builder.errors import BuildError
+from builder.packs.internals import RELIANCES, check_internals, pyodide_sources
+from builder.toolchain import get_toolchain
 
 BUNDLES = ["", "-webmcp-adapter", "-tool-inspector", "-call-trace"]
 
@@ -26,9 +30,11 @@ def test_runtime_files_are_named_by_their_contents(plain_build, toolkit_build, d
     plain, toolkit, demo = (
         contents(dist / "assets/runtime") for dist in (plain_build, toolkit_build, demo_build)
     )
-    assert all(re.fullmatch(r"[a-z]+-[0-9a-f]{16}\.(js|wasm|pack)", name) for name in demo)
+    named = r"[a-z]+-[0-9a-f]{16}(\.(js|wasm|pack)|/[\w-]+\.pack)"
+    assert [name for name in demo if not re.fullmatch(named, name)] == []
     assert plain.items() < toolkit.items()
-    assert [name.split("-")[0] for name in demo.keys() - toolkit.keys()] == ["project"]
+    own = {name.split("-")[0] for name in demo.keys() - toolkit.keys()}
+    assert own == {"project", "tools", "library"}
 
 
 def test_the_agent_starts_from_the_bytecode_of_only_what_it_imports(toolkit_build):
@@ -47,13 +53,30 @@ def test_the_agent_starts_from_the_bytecode_of_only_what_it_imports(toolkit_buil
 
 
 def test_tools_get_the_whole_standard_library(toolkit_build):
-    tools = pack(toolkit_build, "tools")
-    assert {"sqlite3/dbapi2.pyc", "email/parser.pyc", "encodings/gbk.pyc"} <= set(tools)
+    standard = [name for name in pyodide_sources(get_toolchain()) if not name.endswith(".mjs")]
+    published = library(toolkit_build) | pack(toolkit_build, "agent")
+    assert {"sqlite3/dbapi2.py", "email/parser.py", "encodings/gbk.py"} <= set(standard)
+    assert [name for name in standard if re.sub(r"\.py$", ".pyc", name) not in published] == []
+
+
+def test_the_starters_tool_adds_little_to_what_a_visitor_downloads(tmp_path, out):
+    assert pywidget("init", tmp_path / "starter").returncode == 0
+    runtime = contents(build(tmp_path / "starter", out) / "assets/runtime")
+    added = ("tools-", "project-", "validation-")
+    assert sum(len(file) for name, file in runtime.items() if name.startswith(added)) < 600_000
+
+
+def test_a_pyodide_that_changes_a_private_part_in_use_is_refused():
+    check_internals(sources := pyodide_sources(get_toolchain()))
+    for ours, theirs, code in RELIANCES:
+        assert (REPOSITORY / ours).is_file()
+        with pytest.raises(BuildError, match=re.escape(f"{ours} relies on `{code}` in {theirs}")):
+            check_internals(sources | {theirs: sources[theirs].replace(code.encode(), b"")})
 
 
 def test_a_project_that_uses_no_time_zone_gets_no_data_for_them(toolkit_build):
     assert list(toolkit_build.glob("assets/runtime/requirements-*")) == []
-    assert [name for name in pack(toolkit_build, "tools") if "Tokyo" in name] == []
+    assert [name for name in library(toolkit_build) if "Tokyo" in name] == []
 
 
 def test_a_library_that_uses_time_zones_brings_their_data_and_its_licence(project, out):
@@ -66,7 +89,7 @@ def test_the_start_up_stays_within_its_byte_budget(plain_build):
     entry = (plain_build / "assets/patchbridge-agent.js").read_bytes()
     [agent] = plain_build.glob("assets/runtime/agent-*")
     assert len(gzip.compress(entry)) < 30_000
-    assert agent.stat().st_size < 1_700_000
+    assert agent.stat().st_size < 950_000
     for role in ("highlighting", "mathml"):
         [later] = plain_build.glob(f"assets/runtime/{role}-*")
         assert later.stat().st_size < 400_000
@@ -75,6 +98,7 @@ def test_the_start_up_stays_within_its_byte_budget(plain_build):
 @pytest.mark.parametrize(
     "name",
     ["pywidget", "Pyodide", "CPython", "Emscripten", "preact", "idb", "chart.js", "@kurkle/color",
+     "zstddec",
      "attrs-", "jsonschema-",
      "jsonschema_specifications-", "markdown_it_py-", "mdurl-", "referencing-", "rpds_py-",
      "latex2mathml-", "linkify_it_py-", "pygments-"],

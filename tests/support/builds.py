@@ -7,6 +7,8 @@ import sys
 import zipfile
 from pathlib import Path
 
+from builder.toolchain.node import NODE
+
 REPOSITORY = Path(__file__).parents[2]
 PYWIDGET = str(Path(sys.executable).with_name("pywidget"))
 
@@ -27,11 +29,30 @@ def contents(folder):
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
 
 
+def unpacked(content):
+    """A pack's content. Node has Zstandard, which Python has only from 3.14."""
+    if content.startswith(b"\x1f\x8b"):
+        return gzip.decompress(content)
+    script = "process.stdin.pipe(zlib.createZstdDecompress()).pipe(process.stdout)"
+    command = [NODE, "--eval", f"void {script}"]
+    return subprocess.run(command, input=content, capture_output=True, check=True).stdout
+
+
+def _members(path):
+    with zipfile.ZipFile(io.BytesIO(unpacked(path.read_bytes()))) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
+
+
 def pack(dist, role):
     """The files inside one of a build's packs."""
     [path] = (dist / "assets/runtime").glob(f"{role}-*.pack")
-    with zipfile.ZipFile(io.BytesIO(gzip.decompress(path.read_bytes()))) as archive:
-        return {name: archive.read(name) for name in archive.namelist()}
+    return _members(path)
+
+
+def library(dist):
+    """The files that the tools' worker can have, beside those of the agent's pack."""
+    pieces = dist.glob("assets/runtime/library-*/*")
+    return {name: content for piece in pieces for name, content in _members(piece).items()}
 
 
 def refusal(*arguments, **options):

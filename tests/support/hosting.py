@@ -9,6 +9,15 @@ SCRIPT = '<script src="/ai/assets/patchbridge-agent.js"></script>'
 ELEMENT = "<patchbridge-agent></patchbridge-agent>"
 
 
+def plain_script(site):
+    """Has workers load Pyodide's script from its own file, as under a policy. Gives its path."""
+    [probe], [script] = (site.dist.glob(f"assets/runtime/{r}-*") for r in ("probe", "pyodide"))
+    response = site.file(name := f"assets/runtime/{probe.name}")
+    response.headers["Content-Security-Policy"] = "default-src 'self'"
+    site.overrides[f"/ai/{name}"] = response
+    return f"/ai/assets/runtime/{script.name}"
+
+
 def expect_answer(page, text):
     expect(page.locator("[part=messages]").get_by_text(text)).to_be_visible()
     expect(page.locator("[part=status]")).to_be_hidden()

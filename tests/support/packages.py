@@ -66,7 +66,8 @@ def _distribution(folder, files):
 def cache_without_packages(folder):
     """As on another machine, but spared the minute that the toolchain takes."""
     folder.mkdir()
-    for kind in ("toolchain", "stdlib", "agent"):
+    for kind in ("toolchain", "stdlib", "agent", "zstd", "tools-library"):
+        (cache_root() / f"pywidget-{kind}").mkdir(exist_ok=True)
         (folder / f"pywidget-{kind}").symlink_to(cache_root() / f"pywidget-{kind}")
     for worker in ("agent", "tools"):
         own = own_libraries(get_toolchain(), worker).parent

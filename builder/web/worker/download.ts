@@ -1,24 +1,31 @@
 // The worker's downloads. Their progress goes to the page, which times out those that stall.
 
 import type { AgentError } from "../api/types";
-import { download, runScript } from "../common/download";
+import { download, runScript, scriptUrl } from "../common/download";
+import type { Bytes } from "../common/packet";
 import type { Startup } from "../common/startup";
 import { messageOf } from "../common/values";
 import { post } from "./page";
+import { bytesOf, gunzip, isGzip, unzstd } from "./unpack";
+
+type PyodideScript = typeof import("./pyodide");
 
 const EMPTY_MODULE = new Uint8Array([0, 0x61, 0x73, 0x6d, 1, 0, 0, 0]);
 const WASM_TYPE = "application/wasm";
 
-const unzipped = ({ body }: Response) =>
-  new Response(body?.pipeThrough(new DecompressionStream("gzip")), {
-    headers: { "Content-Type": WASM_TYPE },
-  });
+/** What the probe has shown of the host, and brought. */
+interface Probe {
+  compresses: boolean;
+  hasPolicy: boolean;
+  decoder: WebAssembly.Module;
+}
 
 export class Downloads {
   readonly #entry: string;
   readonly #files: Startup["files"];
   readonly #pending = new Map<AbortController, string>();
   #afterStall: boolean;
+  #probed: Promise<Probe> | undefined;
 
   constructor({ entry, files, afterStall }: Startup) {
     this.#entry = entry;
@@ -32,24 +39,30 @@ export class Downloads {
     for (const each of this.#pending.keys()) each.abort(reason);
   }
 
-  /** Packs are gzipped by the build, because many static hosts compress only text. */
-  pack(role: string): Promise<Uint8Array<ArrayBuffer>> {
-    return this.#get(role, async (file) => new Uint8Array(await unzipped(file).arrayBuffer()));
+  /** Packs are compressed by the build, because many static hosts compress only text. */
+  pack(role: string): Promise<Bytes> {
+    return this.#unpacked(role, async (content) => content);
   }
 
   /** Takes the plain file if the host compresses it, or else ours: `builder/packs/wasm.py`. */
   async wasm<T>(read: (file: Response) => Promise<T>): Promise<T> {
-    requireWebAssembly();
-    const compresses = await this.#get("probe", async (file) => {
-      const { byteLength } = await file.arrayBuffer();
-      // The length first, because another origin hides Content-Encoding.
-      const length = file.headers.get("Content-Length");
-      const asIs = length ? Number(length) === byteLength : !file.headers.has("Content-Encoding");
-      return !asIs && file.headers.get("Content-Type") === WASM_TYPE;
-    });
-    return compresses
-      ? this.#get("wasm", read)
-      : this.#get("zipped", (file) => read(unzipped(file)));
+    if ((await this.#probe()).compresses) return this.#get("wasm", read);
+    return this.#unpacked("zipped", (content) => read(new Response(content)));
+  }
+
+  /** Pyodide's WebAssembly and script, in the same way. */
+  async pyodide(): Promise<[WebAssembly.Module, PyodideScript]> {
+    const { compresses, hasPolicy } = await this.#probe();
+    const plainScript = () => this.module<PyodideScript>("pyodide");
+    const wasm = compresses
+      ? this.#get("wasm", (file) => WebAssembly.compileStreaming(file))
+      : this.#unpacked("zipped", (content) => WebAssembly.compile(content));
+    if (compresses || hasPolicy) return Promise.all([wasm, plainScript()]);
+    const script = scriptUrl(sectionOf(await wasm, "script"));
+    // The host may send a policy with the worker's script alone.
+    const loaded = await import(script).catch(plainScript);
+    URL.revokeObjectURL(script);
+    return [await wasm, loaded];
   }
 
   async module<T>(role: string): Promise<T> {
@@ -61,6 +74,19 @@ export class Downloads {
   /** A name that is no role is a path in the runtime folder. */
   urlOf(role: string): string {
     return this.#files[role] ?? new URL(role, this.#files.worker).href;
+  }
+
+  async #probe(): Promise<Probe> {
+    requireWebAssembly();
+    this.#probed ??= this.#get("probe", readProbe);
+    return this.#probed;
+  }
+
+  #unpacked<T>(role: string, read: (content: Bytes) => Promise<T>): Promise<T> {
+    return this.#get(role, async (file) => {
+      const pack = await bytesOf(file);
+      return read(isGzip(pack) ? await gunzip(pack) : unzstd(pack, (await this.#probe()).decoder));
+    });
   }
 
   async #get<T>(role: string, read: (file: Response) => Promise<T>): Promise<T> {
@@ -80,6 +106,25 @@ export class Downloads {
       onProgress();
     }
   }
+}
+
+const sectionOf = (module: WebAssembly.Module, name: string) =>
+  new Uint8Array(WebAssembly.Module.customSections(module, name)[0] ?? new ArrayBuffer(0));
+
+async function readProbe(file: Response): Promise<Probe> {
+  const { headers } = file;
+  const content = await bytesOf(file);
+  // The length first, because another origin hides Content-Encoding.
+  const length = headers.get("Content-Length");
+  const asIs = length ? Number(length) === content.length : !headers.has("Content-Encoding");
+  const policies = ["Content-Security-Policy", "Content-Security-Policy-Report-Only"];
+  const decoder = await gunzip(sectionOf(await WebAssembly.compile(content), "decoder"));
+  return {
+    compresses: !asIs && headers.get("Content-Type") === WASM_TYPE,
+    // A worker that was started from a blob has the page's policy, which it cannot see.
+    hasPolicy: location.protocol === "blob:" || policies.some((name) => headers.has(name)),
+    decoder: await WebAssembly.compile(decoder),
+  };
 }
 
 /** Tries an empty module, because a policy that blocks the real one looks like a damaged file. */

@@ -10,6 +10,7 @@ import { messageOf } from "../common/values";
 import type { Sandboxes } from "../sandbox/index";
 import { Downloads } from "./download";
 import { post, postBatched } from "./page";
+import { fetchPiece } from "./pieces";
 import { records } from "./records";
 
 type SandboxesModule = typeof import("../sandbox/index");
@@ -47,18 +48,18 @@ function writePack(python: PyodideAPI, name: string, pack: Uint8Array): string {
 async function loadPython(startup: Startup): Promise<PyodideAPI> {
   // Pyodide tries this to learn what kind of worker it is in, which Trusted Types would report.
   Object.defineProperty(self, "importScripts", { value: undefined });
-  const [wasm, { startPyodide }, library] = await Promise.all([
-    downloads.wasm((file) => WebAssembly.compileStreaming(file)),
-    downloads.module<typeof import("./pyodide")>("pyodide"),
-    downloads.pack(startup.role),
+  const [[wasm, { startPyodide }], library, overlay] = await Promise.all([
+    downloads.pyodide(),
+    downloads.pack("agent"),
+    startup.role === "tools" ? downloads.pack("tools") : undefined,
   ]);
-  const python = await startPyodide(wasm, library, new URL(".", downloads.urlOf("wasm")).href);
-  (python as unknown as { _api: { on_fatal: typeof fail } })._api.on_fatal = (cause) => {
+  const indexURL = new URL(".", downloads.urlOf("wasm")).href;
+  const onFatal = (cause: unknown) => {
     // Pyodide goes on to throw it, into whichever promise was running.
     self.addEventListener("unhandledrejection", (event) => event.preventDefault());
     fail(cause);
   };
-  return python;
+  return startPyodide({ wasm, library, overlay, indexURL, onFatal });
 }
 
 async function startAgent(startup: Startup): Promise<Channel> {
@@ -99,6 +100,7 @@ async function startTools(startup: Startup): Promise<Channel> {
     .pyimport("pywidget.hosts.browser.tools_worker")
     .start(
       forPython(post),
+      (name: string, size: number) => fetchPiece(startup, name, size),
       writePack(python, "project", projectPack),
       requirementsPack && writePack(python, "requirements", requirementsPack),
     );

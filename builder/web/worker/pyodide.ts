@@ -5,11 +5,26 @@ import { loadPyodide, type PyodideAPI } from "pyodide";
 import createPyodideModule from "pyodide/pyodide.asm.mjs";
 import { info } from "pyodide/pyodide-lock.json";
 
-export async function startPyodide(
-  wasm: WebAssembly.Module,
-  library: Uint8Array<ArrayBuffer>,
-  indexURL: string,
-): Promise<PyodideAPI> {
+export interface Parts {
+  wasm: WebAssembly.Module;
+  /** A zip, in place of the standard library. */
+  library: Uint8Array<ArrayBuffer>;
+  /** A zip that Python searches before the library. */
+  overlay?: Uint8Array<ArrayBuffer>;
+  indexURL: string;
+  /** Called when Python has crashed, and can run nothing more. */
+  onFatal(cause: unknown): void;
+}
+
+const OVERLAY = "/lib/overlay.zip";
+
+export async function startPyodide(parts: Parts): Promise<PyodideAPI> {
+  const python = await load(parts);
+  (python as unknown as { _api: { on_fatal: unknown } })._api.on_fatal = parts.onFatal;
+  return python;
+}
+
+async function load({ wasm, library, overlay, indexURL }: Parts): Promise<PyodideAPI> {
   const { fetch } = globalThis;
   const { instantiateStreaming } = WebAssembly;
   // Pyodide takes these two files only as URLs, and hangs if either fails. So it is given
@@ -27,6 +42,13 @@ export async function startPyodide(
         indexURL,
         // Visitors never contact a package index: everything was resolved by the build.
         lockFileContents: JSON.stringify({ info, packages: {} }),
+        ...(overlay && {
+          env: { PYTHONPATH: OVERLAY },
+          async fsInit(files) {
+            files.mkdirTree("/lib");
+            files.writeFile(OVERLAY, overlay, { canOwn: true });
+          },
+        }),
       }).then(resolve, reject);
     });
   } finally {

@@ -4,7 +4,7 @@ The agent's pack has this as `sitecustomize`, which runs before Pyodide's own im
 little but the modules that are built in.
 
 It leans on the insides of `zipimport` and `dataclasses`, which is safe only because the build pins
-the interpreter and starts it with this file once.
+the interpreter and checks them: see `builder/packs/internals.py`.
 """
 
 import gc

@@ -7,9 +7,9 @@ import site
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from ...errors import ToolError
+from ...errors import AgentError, Code, ToolError
 from ...ports import Model, ModelStream
 from ...protocol.json_codec import JsonObject, read
 from ...protocol.stream import ModelRequest, RunContext
@@ -26,7 +26,7 @@ from .unpacking import unpack
 Channel = Callable[[Packet], object]
 
 OWN_LIBRARIES = "pywidget-libraries"
-"""The folder of the tools' pack that has what `@tool` imports."""
+"""The folder of the tools' library that has what `@tool` imports."""
 SHARED_LIBRARIES = "shared-libraries"
 """The folder of the requirements' pack that has what extension modules link to."""
 
@@ -60,10 +60,15 @@ def open_project(project: str, requirements: str | None) -> OpenProject:
     return OpenProject(toolbox, script, Hooks(agent.hooks, toolbox), agent.instructions_with(None))
 
 
-def start(to_page: Channel, project: str, requirements: str | None) -> Channel:
+def start(
+    to_page: Channel, download: Callable[[str, int], Any], project: str, requirements: str | None
+) -> Channel:
     """Returns the function that takes the page's messages."""
+    library = sys.modules["sitecustomize"].library
+    library.download = download
     toolbox, script, rules, _ = open_project(project, requirements)
     bridge = Bridge(to_page)
+    reads = {each.name for each in toolbox.definitions if each.read_only}
 
     async def call_project(
         method: str, name: str, given: str, context: JsonObject, page: int, has_card: bool
@@ -85,6 +90,9 @@ def start(to_page: Channel, project: str, requirements: str | None) -> Channel:
         if failed == out_of_memory(name):
             # WebAssembly gives memory back only when its worker ends.
             remote.notify("outOfMemory")
+        # This ends the turn with a way to try again. A write may be half done, so it only fails.
+        if failed and (cause := library.failure) and str(cause) in str(failed) and name in reads:
+            raise AgentError(Code.RUNTIME_UNAVAILABLE, str(cause), retryable=cause.retryable)
         return result
 
     def play(request: JsonObject, context: JsonObject) -> ModelStream:

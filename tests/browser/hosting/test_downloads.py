@@ -10,6 +10,7 @@ from support.hosting import (
     assert_it_answers,
     expect_answer,
     expect_result,
+    plain_script,
 )
 from support.http import Drop, Gate, Response
 from support.model import Call
@@ -101,7 +102,7 @@ def compress(site):
 
 
 @pytest.mark.parametrize("states_lengths", [True, False])
-def test_a_host_that_compresses_nothing_sends_under_seven_megabytes(
+def test_a_host_that_compresses_nothing_sends_little_over_four_megabytes(
     page, site, api, plain_build, states_lengths
 ):
     site.dist = plain_build
@@ -110,13 +111,17 @@ def test_a_host_that_compresses_nothing_sends_under_seven_megabytes(
     page.goto(site.page(SCRIPT + ELEMENT))
     assert_it_answers(page, api)
     files = (site.dist / path.removeprefix("/ai/") for path in site.paths if "/assets/" in path)
-    assert 5_000_000 < sum(file.stat().st_size for file in files) < 6_700_000
+    assert 3_500_000 < sum(file.stat().st_size for file in files) < 4_250_000
 
 
-@pytest.mark.parametrize("role", ["worker", "content", "pyodide", "wasm", "zipped", "agent"])
+@pytest.mark.parametrize(
+    "role", ["worker", "content", "pyodide", "wasm", "probe", "zipped", "agent"]
+)
 def test_each_fault_of_a_file_is_named_and_none_outlives_a_retry(page, site, api, role):
     if role == "wasm":
         compress(site)
+    if role == "pyodide":
+        plain_script(site)
     file = File(site, role)
     first, *others = file.missing, file.index_page, file.broken_off, file.half_uploaded
     cause = first()
@@ -129,6 +134,15 @@ def test_each_fault_of_a_file_is_named_and_none_outlives_a_retry(page, site, api
     file.mend()
     retry(page)
     assert_it_answers(page, api)
+
+
+def test_a_policy_on_the_workers_script_alone_only_costs_the_plain_script(page, site, api):
+    worker = File(site, "worker")
+    policy = {"Content-Security-Policy": "script-src 'self' 'wasm-unsafe-eval'"}
+    site.overrides[worker.path] = Response(200, worker.good.body, worker.good.headers | policy)
+    page.goto(site.page(SCRIPT + ELEMENT))
+    assert_it_answers(page, api)
+    assert File(site, "pyodide").path in site.paths
 
 
 def test_a_download_that_breaks_once_is_repeated_unnoticed(page, site, api):
@@ -214,7 +228,7 @@ def test_a_slow_download_that_keeps_delivering_is_not_timed_out(page, site, api)
         yield file.good.body[len(gates) * 1000 :]
 
     gates = [Gate() for _ in range(4)]
-    (file := File(site, "pyodide")).stream(chunks)
+    (file := File(site, "agent")).stream(chunks)
     page.clock.install()
     page.add_init_script(NOTE_NEWS)
     with page.expect_request_finished(lambda request: "/content-" in request.url):
@@ -230,6 +244,7 @@ def test_a_slow_download_that_keeps_delivering_is_not_timed_out(page, site, api)
 
 
 def test_a_worker_that_never_gets_ready_is_given_up_and_a_retry_recovers(page, site, api):
+    plain_script(site)
     file = File(site, "pyodide")
     hang = b'export function startPyodide() { console.log("hanging"); for (;;); }'
     site.overrides[file.path] = Response(200, hang, {"Content-Type": "text/javascript"})
