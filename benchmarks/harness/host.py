@@ -18,6 +18,8 @@ class Host:
         self.compresses = True
         self.bits_per_second: int | None = None
         """Shared by all responses, as on one line, so it holds for workers too."""
+        self.latency_seconds = 0.0
+        """Before each response."""
         self.sent_bytes = 0
         """Of the bodies of all responses that have begun, apart from pages."""
         self.missing: list[str] = []
@@ -25,6 +27,8 @@ class Host:
         self._free_at = 0.0
 
     async def serve(self, request: Request) -> Response:
+        if self.latency_seconds:
+            await asyncio.sleep(self.latency_seconds)
         path = self._folder / request.path_params["path"]
         if not (path.resolve().is_relative_to(self._folder) and path.is_file()):
             self.missing.append(request.url.path)

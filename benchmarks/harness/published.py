@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 from uuid import uuid4
 
 from builder.toolchain import get_toolchain
-from tests.support.builds import build
+from tests.support.builds import build, pywidget
 
 BENCHMARKS = Path(__file__).parents[1]
 PEERS = BENCHMARKS / "peers"
@@ -37,6 +37,16 @@ class Published:
 
     def with_tools(self) -> Path:
         return self.made("with-tools", lambda out: build(PROJECT, out))
+
+    def starter(self) -> Path:
+        """What `pywidget init` writes, built."""
+
+        def fill(out: Path) -> None:
+            with TemporaryDirectory() as scratch:
+                pywidget("init", project := Path(scratch, "starter")).check_returncode()
+                build(project, out)
+
+        return self.made("starter", fill)
 
     def made(self, name: str, fill: Callable[[Path], object]) -> Path:
         if not (folder := self.folder / name).exists():

@@ -2,12 +2,13 @@
 
 import { Bridge } from "../../builder/web/common/bridge.ts";
 import { exchange } from "../../builder/web/common/exchange.ts";
+import { Downloads } from "../../builder/web/worker/download.ts";
 import { records } from "../../builder/web/worker/records.ts";
 import { loadPyodide } from "./stock/pyodide.mjs";
 
 const bytes = (body) => new Response(body).bytes();
 
-async function start({ files }) {
+async function start(startup) {
   const [python, source] = await Promise.all([
     loadPyodide(),
     fetch("stock/source.zip").then(({ body }) => bytes(body)),
@@ -19,9 +20,8 @@ async function start({ files }) {
       exchange({ request: (...given) => fetch(...given) }, request, signal),
     // What comes after start-up is ours as it is.
     async download(name) {
-      const { body } = await fetch(files[name]);
       const path = `/tmp/${name}.zip`;
-      python.FS.writeFile(path, await bytes(body.pipeThrough(new DecompressionStream("gzip"))));
+      python.FS.writeFile(path, await new Downloads(startup).pack(name));
       return path;
     },
   });
