@@ -1,6 +1,5 @@
 """[openapi] in Chrome, against FastAPI, Django REST framework and Flask-WTF."""
 
-import gzip
 import json
 import shutil
 import subprocess
@@ -13,7 +12,7 @@ from playwright.sync_api import expect
 from starlette.middleware.wsgi import WSGIMiddleware
 from starlette.responses import HTMLResponse
 from starlette.staticfiles import StaticFiles
-from support.builds import REPOSITORY, build, contents
+from support.builds import REPOSITORY, build, contents, unpacked
 from support.gateway import serving_asgi, uvicorn_process
 from support.http import json_response, serving
 from support.model import Call
@@ -150,7 +149,7 @@ def test_a_write_that_a_proxy_or_the_login_page_answers_ends_the_turn(admin, mod
 def test_a_build_has_no_tools_worker_and_only_what_the_tools_need(admin_build):
     files = contents(admin_build)
     assert [name for name in files if "runtime/tools-" in name or name.endswith("api.json")] == []
-    text = b"".join(gzip.decompress(c) if n.endswith(".pack") else c for n, c in files.items())
+    text = b"".join(unpacked(c) if n.endswith(".pack") else c for n, c in files.items())
     assert b"As on the invoice." in text
     for private in (b"corp.internal", b"example-secret", b'shelf_13"', b'shelves/13"'):
         assert private not in text

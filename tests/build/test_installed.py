@@ -6,7 +6,7 @@ import subprocess
 import sys
 
 import pytest
-from support.builds import A_TOOL, REPOSITORY, contents, pack
+from support.builds import A_TOOL, REPOSITORY, contents, library, pack
 from support.gateway import Client, pywidget_serve, variables
 from support.http import Response, serving
 from support.model import Call
@@ -87,7 +87,7 @@ def test_a_project_with_its_own_builder_module_builds_serves_and_chats(home, mod
     built = run(home, "build", "own", "--out", "own-dist")
     assert built.returncode == 0, built.stderr
     assert "files/builder.py" in pack(home / "own-dist", "project")
-    assert [name for name in pack(home / "own-dist", "tools") if "_builder/" in name] == []
+    assert [name for name in library(home / "own-dist") if "_builder/" in name] == []
 
     installed = {"PYTHONPATH": str(home / "site"), "PYWIDGET_CACHE": str(home / "cache")}
     monkeypatch.setattr("support.gateway.PYWIDGET", command := home / "site/bin/pywidget")

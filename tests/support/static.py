@@ -17,9 +17,14 @@ def hosted(dist, root):
 
 
 def record_requests(context):
-    """The URLs that the context's pages and their workers ask for, as they do."""
+    """The URLs that the context's pages and their workers ask a host for, as they do."""
+
+    def record(request):
+        if not request.url.startswith("blob:"):
+            urls.append(request.url)
+
     urls = []
-    context.on("request", lambda request: urls.append(request.url))
+    context.on("request", record)
     return urls
 
 

@@ -91,7 +91,7 @@ class Sandbox {
   async #start(downloads: Downloads): Promise<void> {
     const [wasm, library, notebook] = await Promise.all([
       downloads.wasm(async (file) => new Uint8Array(await file.arrayBuffer())),
-      downloads.pack("tools"),
+      downloads.pack("stdlib"),
       downloads.pack("notebook"),
     ]);
     const runtime: Runtime = { wasm, library, notebook };

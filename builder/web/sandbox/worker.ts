@@ -20,9 +20,12 @@ Server`;
 
 async function start(runtime: Runtime, report: (message: Report) => void): Promise<Serve> {
   const wasm = await WebAssembly.compile(runtime.wasm);
-  const python = await startPyodide(wasm, runtime.library, "https://sandbox.invalid/");
-  const { _api } = python as unknown as { _api: { on_fatal(cause: unknown): void } };
-  _api.on_fatal = (cause) => report({ failed: messageOf(cause) });
+  const python = await startPyodide({
+    wasm,
+    library: runtime.library,
+    indexURL: "https://sandbox.invalid/",
+    onFatal: (cause) => report({ failed: messageOf(cause) }),
+  });
   python.FS.writeFile(OWN_PACK, runtime.notebook, { canOwn: true });
   return python.runPython(START)((progress: number) => report({ progress })).answer;
 }

@@ -5,7 +5,7 @@ from base64 import b64encode
 from hashlib import sha256
 
 from playwright.sync_api import expect
-from support.builds import pack
+from support.builds import library, pack
 from support.files import SALES, THE_TOTALS, TOTALS, file, pdf, workbook
 from support.http import Gate
 from support.model import Call
@@ -154,5 +154,5 @@ def test_a_project_without_files_has_none_of_their_code(plain_build, toolkit_bui
     for build in (plain_build, toolkit_build):
         roles = {path.name.split("-")[0] for path in (build / "assets/runtime").iterdir()}
         assert roles.isdisjoint({"files", "sandbox", "sandboxes", "isolated", "package"})
-    packed = [*pack(toolkit_build, "tools"), *pack(toolkit_build, "agent")]
+    packed = [*library(toolkit_build), *pack(toolkit_build, "agent")]
     assert [name for name in packed if "/files/" in name or "sandbox" in name] == []

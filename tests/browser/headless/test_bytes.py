@@ -4,6 +4,7 @@ import textwrap
 from urllib.parse import urlsplit
 
 import pytest
+from support.hosting import plain_script
 from support.http import Response
 
 # The stores that use these primitives keep only what they need, so the tests reach them directly.
@@ -26,10 +27,9 @@ def write(*put, remove=()):
 
 
 @pytest.fixture
-def python(fresh, site, plain_build):
+def python(fresh, site):
     """Runs code in the agent's worker. `first` is JavaScript that runs there beforehand."""
-    [module] = (plain_build / "assets/runtime").glob("pyodide-*.js")
-    path = f"/ai/assets/runtime/{module.name}"
+    path = plain_script(site)
     wrapper = f"""
         import {{startPyodide as start}} from "{path}?unwrapped";
         export const startPyodide = async (...given) => self.python = await start(...given);

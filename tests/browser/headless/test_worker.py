@@ -3,6 +3,7 @@
 from urllib.parse import urlsplit
 
 import pytest
+from support.hosting import plain_script
 from support.http import Response
 
 ROUND = """
@@ -175,9 +176,8 @@ def test_no_tool_runs_unchecked_while_the_validator_is_missing(fresh, site, plai
     ]
 
 
-def test_five_hundred_rounds_leave_nothing_behind_on_either_side(fresh, site, plain_build):
-    [module] = (plain_build / "assets/runtime").glob("pyodide-*.js")
-    expose_python(site, f"/ai/assets/runtime/{module.name}")
+def test_five_hundred_rounds_leave_nothing_behind_on_either_side(fresh, site):
+    expose_python(site, plain_script(site))
     devtools = fresh.page.context.new_cdp_session(fresh.page)
     count = "import gc; gc.collect(); gc.collect(); len(gc.get_objects())"
 
