@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from ..changed_indexes import changed_indexes
 from ..conversation.entries import RAN, Answer, Call, CallOutcome
 from ..conversation.library import Library
 from ..conversation.writer import ConversationWriter
@@ -27,6 +28,8 @@ class Display:
         self.unclaimed = 0
         self._cards: dict[str, tuple[Call, CallState, ToolRun | None]] = {}
         self._calls_shown: tuple[tuple[Call, ...], dict[str, ToolProgress]] = (), {}
+        self._call_states: list[CallState] = []
+        self._runs: list[ToolRun | None] = []
         self._named: tuple[ConversationWriter, str | None] | None = None
         self._traces_hidden = False
         self._show_traces()
@@ -78,15 +81,17 @@ class Display:
         return Truncated() if last.ending == "max-tokens" else None if last.ending else Cancelled()
 
     def _calls(self, calls: tuple[Call, ...]) -> dict[str, Any]:
-        now = self.state.value
-        if (calls, self.progress) == self._calls_shown and len(now.calls) == len(calls):
+        shown, progress = self._calls_shown
+        same = next(changed_indexes(shown, calls), min(len(shown), len(calls)))
+        if progress != self.progress:
+            same = 0
+        elif shown[same:] == calls[same:] and len(self.state.value.calls) == len(calls):
             return {}
         self._calls_shown = calls, dict(self.progress)
-        cards = list(map(self._card, calls))
-        return {
-            "calls": tuple(card for _, card, _ in cards),
-            "tool_runs": tuple(run for _, _, run in cards if run),
-        }
+        cards = list(map(self._card, calls[same:]))
+        self._call_states[same:] = [card for _, card, _ in cards]
+        self._runs[same:] = [run for _, _, run in cards]
+        return {"calls": tuple(self._call_states), "tool_runs": tuple(filter(None, self._runs))}
 
     def _card(self, call: Call) -> tuple[Call, CallState, ToolRun | None]:
         """The same objects for as long as nothing changes, so that they are not sent again."""

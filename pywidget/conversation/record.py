@@ -27,7 +27,9 @@ class Record:
         self.summaries: dict[str | None, Summary] = {}
         """By parent."""
         self.changes: list[str | None] = []
-        """For each change so far, the node at which it shows. Projections catch up from this."""
+        """For each change of a node or a call, its parent. Projections catch up from this."""
+        self.revision = 0
+        """Goes up with every change, also of a summary."""
         self.forks: set[str | None] = set()
         """The nodes after which there is more than one version."""
         self._children: dict[str | None, list[str]] = {}
@@ -161,10 +163,12 @@ class Record:
             if (call := self.calls.get(entry.id)) and not _follows(entry, call):
                 return False
             self.calls[entry.id] = entry
+            self.changes.append(parent)
         else:
             if (node := self.nodes.get(entry.id)) and not _follows(entry, node):
                 return False
             self.nodes[entry.id] = entry
+            self.changes.append(parent)
             if parent not in self._children:
                 self._children[parent] = [entry.id]
             elif not node:
@@ -174,7 +178,7 @@ class Record:
                 self.forks.add(parent)
         if entry.at > self._latest:
             self._latest = entry.at
-        self.changes.append(parent)
+        self.revision += 1
         return True
 
 
