@@ -69,7 +69,7 @@ class Branch:
             self._find_versions(start, running)
         self.messages = self._with_summary()
         self.calls = tuple(self._calls)
-        self.model_state = self._model_state()
+        self.model_state = self._model_state(start)
         return self
 
     def other_version(self, versions: Versions, index: int) -> str | None:
@@ -141,11 +141,11 @@ class Branch:
         cut, _ = self._counts[last + 1]
         return *messages[:cut], summary.message, *messages[cut:]
 
-    def _model_state(self) -> ModelState | None:
-        """Goes on from the last node for which it was worked out, if that is on this branch."""
+    def _model_state(self, start: int) -> ModelState | None:
+        """Goes on from the last node for which it was worked out, if nothing up to it changed."""
         known, state = self._state_after or (None, None)
         place = self._places.get(known.id) if known else None
-        if place is None or self.nodes[place] is not known:
+        if place is None or place > start or self.nodes[place] is not known:
             place, state = -1, None
         later = self.nodes[place + 1 :]
         changes = [

@@ -126,9 +126,16 @@ def test_every_entry_of_any_tree_is_reached_by_its_arrows_in_whatever_order_it_c
         record.merge(
             [{"q": Question(*common, blocks), "s": Summary(*common, "s")}.get(kind, answer)]
         )
+        asked = [node for node in record.nodes.values() if isinstance(node, Answer) and node.calls]
+        if asked:
+            [call] = record.calls_of(random.choice(asked))
+            record.put(revised(call, outcome=random.choice(list(CallOutcome))))
         record.tip = random.choice(list(record.nodes))
-        anew, _ = shown(record), following.end_at(record.tip)
+        running = random.random() < 0.5
+        anew = Branch(record).end_at(record.tip, running=running)
+        following.end_at(record.tip, running=running)
         assert (following.context, following.versions) == (anew.context, anew.versions)
+        assert following.calls == anew.calls
 
     shuffled = Record(tip=record.tip)
     for entry in random.sample(entries := list(record), len(entries)):
