@@ -4,6 +4,6 @@ A summary is a system message that is placed at the cut, and stands for everythi
 """
 
 from .settings import MemorySettings
-from .summary import Summary, is_summary
+from .summary import InterimSummary, Summary, is_summary
 
-__all__ = ["MemorySettings", "Summary", "is_summary"]
+__all__ = ["InterimSummary", "MemorySettings", "Summary", "is_summary"]

@@ -10,9 +10,9 @@ from ..protocol.messages import Message, SummaryMessage, TextBlock, new_id
 from .overflow import input_room, larger_context
 from .prompt import summary_request
 from .settings import MemorySettings
-from .summary import Summary
+from .summary import InterimSummary, Summary
 from .tokens import clip
-from .window import Sizes, Window
+from .window import Sent, Sizes, Window
 
 _NEAR = 0.9
 # A summary costs a model call. Unless it leaves room under the threshold, or at least replaces a
@@ -64,12 +64,12 @@ class Compactor:
         self._follow(context_tokens)
 
     def messages(self) -> tuple[Message, ...]:
-        return tuple(map(self._sizes.clipped, Window(self._history.messages).messages()))
+        return self._sent.follow(self._history.messages).messages
 
     async def compact_if_due(self) -> None:
-        settings, window = self._settings, Window(self._history.messages)
-        if self._total(window) < self._threshold:
+        if self._fixed_tokens + self._sent.follow(self._history.messages).tokens < self._threshold:
             return
+        settings, window = self._settings, Window(self._history.messages)
         if (total := self._total_without_old_asides(window)) < self._threshold * _ROOMY:
             return
         cuts = window.cuts(keep := self._messages_to_keep(window))
@@ -167,6 +167,7 @@ class Compactor:
 
     def _measure(self, max_tool_result_tokens: int) -> None:
         self._sizes = Sizes(max_tool_result_tokens, self._asides.sizes(self._history.messages))
+        self._sent = Sent(self._sizes)
 
     def _total_without_old_asides(self, window: Window) -> int:
         """They were kept only for the provider's cache, so they are the first to go."""
@@ -199,5 +200,6 @@ class Compactor:
             if not notes:
                 raise AgentError(Code.MODEL_FAILED, "The summary model wrote no text.")
             message = SummaryMessage(new_id(SummaryMessage.ID_KIND), "system", (TextBlock(notes),))
-            self._history.remember(Summary(message, window.recent[cut].id))
+            kind = InterimSummary if following else Summary
+            self._history.remember(kind(message, window.recent[cut].id))
             start = cut

@@ -46,7 +46,7 @@ def _lines(message: Message) -> Iterator[str]:
                 yield text
             case ImageBlock():
                 yield "[an image]"
-            case ToolCallBlock(_, name, arguments):
-                yield f"[calls {name} with {json.dumps(arguments, ensure_ascii=False)}]"
+            case ToolCallBlock(_, name):
+                yield f"[calls {name} with {block.input_text}]"
             case ToolResultBlock(_, name, status):
                 yield f"[{name}: {status}] {block.text}"

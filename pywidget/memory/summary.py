@@ -19,6 +19,12 @@ class Summary:
     before_message_id: str
 
     def placed_in(self, messages: tuple[Message, ...]) -> tuple[Message, ...]:
-        rest = [message for message in messages if not is_summary(message)]
-        cut = [message.id for message in rest].index(self.before_message_id)
-        return (*rest[:cut], self.message, *rest[cut:])
+        cut = next(i for i, message in enumerate(messages) if message.id == self.before_message_id)
+        earlier = [each for each in messages[:cut] if not isinstance(each, SummaryMessage)]
+        return (*earlier, self.message, *messages[cut:])
+
+
+class InterimSummary(Summary):
+    """Of the first parts of a long history. It is kept, but the next is about to replace it."""
+
+    __slots__ = ()

@@ -32,14 +32,18 @@ def estimate_json(value: object) -> int:
 
 
 def estimate_message(message: Message) -> int:
-    total = 0
+    """Worked out once, since each request of a conversation has the message again."""
+    total: int = getattr(message, "estimated_tokens", 0)
+    if total:
+        return total
     for block in message.blocks:
         if isinstance(block, ImageBlock):
             total += IMAGE_TOKENS
         elif isinstance(block, ToolCallBlock):
-            total += estimate(block.name) + estimate_json(block.input)
+            total += estimate(block.name) + estimate(block.input_text)
         else:
             total += estimate(block.text)
+    object.__setattr__(message, "estimated_tokens", total)
     return total
 
 

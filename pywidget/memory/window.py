@@ -33,7 +33,7 @@ class Sizes:
     def _measure(self, message: Message) -> tuple[Message, int]:
         if message.id not in self._known:
             sent = message
-            if message.role == "tool":
+            if message.role == "tool" and estimate_message(message) > self.max_tool_result_tokens:
                 sent = replace(message, blocks=tuple(map(self._clip, message.results)))
             tokens = estimate_message(sent) + self._added_tokens(message.id)
             self._known[message.id] = sent, tokens
@@ -73,3 +73,25 @@ class Window:
         """Positions in `recent` that leave `keep` messages and part no call from its result."""
         positions = range(1, len(self.recent) - keep + 1)
         return [position for position in positions if self.recent[position].role != "tool"]
+
+
+class Sent:
+    """A window's messages as the model gets them, and their size. A step of a turn only adds to
+    both, however long the history."""
+
+    def __init__(self, sizes: Sizes) -> None:
+        self._sizes = sizes
+        self._history: tuple[Message, ...] = ()
+        self.messages: tuple[Message, ...] = ()
+        self.tokens = 0
+
+    def follow(self, history: tuple[Message, ...]) -> "Sent":
+        known = len(self._history)
+        added: Sequence[Message] = history[known:]
+        has_grown = known and history[:known] == self._history
+        if not (has_grown and all(message.role in ("assistant", "tool") for message in added)):
+            added, self.messages, self.tokens = Window(history).messages(), (), 0
+        self._history = history
+        self.messages += tuple(map(self._sizes.clipped, added))
+        self.tokens += self._sizes.tokens(added)
+        return self

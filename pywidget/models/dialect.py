@@ -1,6 +1,5 @@
 """What the model APIs have in common, and what each must say for itself."""
 
-import json
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from typing import Any, ClassVar
@@ -13,8 +12,6 @@ from .provider import Provider
 from .quirks import Quirks
 from .replay import Replay
 from .tool_names import ToolNames
-
-arguments_text = json.JSONEncoder(ensure_ascii=False).encode
 
 
 class Reader(ABC):

@@ -39,9 +39,10 @@ class Replay:
         signs its thinking together with the instructions, the tools and all earlier messages."""
         return self._binds and self.of(message_id).get(_PREFIX) != self._prefixes[message_id]
 
-    def state_after(self, entry: object, *, signed: bool = False) -> ModelState | None:
+    def state_after(self, entry: JsonObject, *, signed: bool = False) -> ModelState | None:
         """An entry that is `signed` will be asked about with `is_stale`."""
-        kept = {key: value for key, value in _storable(entry).items() if value}
+        kept = {key: value for key, value in entry.items() if value}
+        kept = kept and _storable(kept)
         if kept and signed:
             kept[_PREFIX] = self._prefixes[None]
         by_message = self._by_message | ({self._request.response_message_id: kept} if kept else {})
@@ -70,7 +71,7 @@ class Replay:
         return prefixes | {None: checksum}
 
 
-def _storable(entry: object) -> JsonObject:
+def _storable(entry: JsonObject) -> JsonObject:
     """As plain JSON, which is how it would come back from a store."""
     try:
         if len(text := dumps(entry)) > MAX_MESSAGE_CHARACTERS:

@@ -57,8 +57,21 @@ NOT_EMPTY = Rule(len, "must not be empty")
 
 def members(value: Any) -> JsonObject:
     """One level of a dataclass as a JSON object; its values are left as they are."""
-    kind: Any = type(value)
-    return _writer(kind)(value)
+    tag, plan = layout(type(value))
+    result = {"type": tag} if tag else {}
+    for key, name, keeps_none in plan:
+        if (item := getattr(value, name)) is not None or keeps_none:
+            result[key] = item
+    return result
+
+
+@cache
+def layout(kind: Any) -> tuple[Any, tuple[tuple[str, str, bool], ...]]:
+    """A dataclass's tag, and for each field its key, its name and whether None is written."""
+    if not hasattr(kind, "__dataclass_fields__"):
+        raise TypeError(f"{kind.__name__} cannot be written as JSON")
+    plan = tuple((key, field.name, not field.metadata) for key, field in _keys(kind))
+    return getattr(kind, "type", None), plan
 
 
 def dumps(value: Any, default: Callable[[Any], Any] = members) -> str:
@@ -142,24 +155,6 @@ def _keys(kind: Any) -> tuple[tuple[str, Any], ...]:
     return tuple((camel_case(field.name), field) for field in fields(kind))
 
 
-@cache
-def _writer(kind: Any) -> Callable[[Any], JsonObject]:
-    if not hasattr(kind, "__dataclass_fields__"):
-        raise TypeError(f"{kind.__name__} cannot be written as JSON")
-    tag = getattr(kind, "type", None)
-    start = {"type": tag} if tag else {}
-    plan = [(key, field.name, not field.metadata) for key, field in _keys(kind)]
-
-    def write(value: Any) -> JsonObject:
-        result = start.copy()
-        for key, name, keeps_none in plan:
-            if (item := getattr(value, name)) is not None or keeps_none:
-                result[key] = item
-        return result
-
-    return write
-
-
 def _refuse(problem: str, path: str = "") -> NoReturn:
     error = ShapeError(problem)
     error.path = path
@@ -186,14 +181,16 @@ def _one_of(kinds: tuple[Any, ...], exact: bool) -> Reader[Any]:
         rest = tuple(kind for kind in kinds if kind is not NoneType)
         inner = reader(rest[0], exact) if len(rest) == 1 else _one_of(rest, exact)
         return lambda value: None if value is None else inner(value)
-    readers = {each.type: reader(each, exact) for each in kinds}
-    refuse_tag, as_object = _choice(readers, ".type"), reader(dict)
+    kind_of, as_object = _choice({each.type: each for each in kinds}, ".type"), reader(dict)
+    # Made when first needed: a conversation uses few of the kinds that it could hold.
+    readers: dict[str, Reader[Any]] = {}
 
     def read_member(value: Any) -> Any:
         try:
             read_it = readers[value["type"]]
         except (KeyError, TypeError):
-            read_it = refuse_tag(as_object(value).get("type"))
+            kind = kind_of(as_object(value).get("type"))
+            read_it = readers[kind.type] = reader(kind, exact)
         return read_it(value)
 
     return read_member

@@ -1,9 +1,11 @@
 """Messages and the conversations that hold them, in the shape of the wire."""
 
+import json
+import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Annotated, Any, ClassVar, Literal
-from uuid import uuid4
 
 from .json_codec import NOT_EMPTY, Count, JsonObject, ShapeError, Text
 
@@ -14,7 +16,7 @@ DECLINED = "The user declined to run {}."
 
 
 def new_id(kind: str) -> str:
-    return f"{kind}-{uuid4()}"
+    return f"{kind}-{os.urandom(16).hex()}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,12 +54,17 @@ class ImageBlock:
     source: UrlImage | Base64Image
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class ToolCallBlock:
     type: ClassVar = "tool-call"
     call_id: Text
     name: Text
     input: JsonObject
+
+    @cached_property
+    def input_text(self) -> str:
+        """As a model reads it, in each later request."""
+        return json.dumps(self.input, ensure_ascii=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,7 +81,7 @@ class ToolResultBlock:
 
     @property
     def text(self) -> str:
-        return "\n".join(part.text for part in self.content)
+        return "\n".join([part.text for part in self.content])
 
 
 Block = TextBlock | ReasoningBlock | ImageBlock | ToolCallBlock | ToolResultBlock
@@ -87,8 +94,14 @@ _ALLOWED_BLOCKS: dict[Role, tuple[type, ...]] = {
 }
 
 
+class _Measured:
+    """Room for what `memory.tokens` has estimated, which is no part of the message's value."""
+
+    __slots__ = ("estimated_tokens",)
+
+
 @dataclass(frozen=True, slots=True)
-class Message:
+class Message(_Measured):
     id: Text
     role: Role
     blocks: Annotated[tuple[Block, ...], NOT_EMPTY]
@@ -100,7 +113,7 @@ class Message:
 
     @property
     def text(self) -> str:
-        return "\n\n".join(block.text for block in self.blocks if isinstance(block, TextBlock))
+        return "\n\n".join([block.text for block in self.blocks if isinstance(block, TextBlock)])
 
     @property
     def reasoning(self) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from ...protocol.json_codec import JsonObject, read
+from ...protocol.json_codec import JsonObject, members, read
 from ...protocol.messages import ReasoningBlock, TextBlock, new_id
 from ...protocol.stream import (
     ArgumentsDelta,
@@ -88,7 +88,7 @@ class ChatReader(Reader):
         opaque = tuple(call.opaque for call in started)
         details = tuple(self._reasoning_details)
         extras = Extras(self._reasoning_field, details, opaque if any(opaque) else ())
-        state = self._replay.state_after(extras, signed=extras.signed_by_claude)
+        state = self._replay.state_after(members(extras), signed=extras.signed_by_claude)
         calls = {call.block: call.has_arguments for call in started}
         yield from end_reply(self._open, calls, self._finish_reason, self._usage, state)
 

@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby
+from operator import attrgetter
 from zlib import crc32
 
 from ...protocol.json_codec import JsonObject, read
 from ...protocol.messages import ImageBlock, Message, TextBlock
-from ..dialect import Dialect, arguments_text, result_text
+from ..dialect import Dialect, result_text
 from .extras import Extras
 from .reply import ChatReader
 
@@ -83,11 +84,11 @@ class ChatDialect(Dialect):
         if extras.reasoning_details:
             entry["reasoning_details"] = extras.reasoning_details
         for position, call in enumerate(message.calls):
-            name, arguments = self.names.to_model(call.name), arguments_text(call.input)
-            own = {"id": self._call_id(call.call_id), "type": "function"}
-            opaque = extras.calls[position] if position < len(extras.calls) else {}
-            function = {"name": name, "arguments": arguments}
-            entry.setdefault("tool_calls", []).append(opaque | own | {"function": function})
+            function = {"name": self.names.to_model(call.name), "arguments": call.input_text}
+            sent = {"id": self._call_id(call.call_id), "type": "function", "function": function}
+            if position < len(extras.calls):
+                sent = extras.calls[position] | sent
+            entry.setdefault("tool_calls", []).append(sent)
         return entry
 
     def _call_id(self, call_id: str) -> str:
@@ -99,11 +100,11 @@ class ChatDialect(Dialect):
 def _merged(messages: tuple[Message, ...]) -> list[Message]:
     """Many local models' templates refuse two user messages in a row."""
     # A turn stopped during its reasoning leaves a message that the API has no form for.
-    sent = (m for m in messages if m.role != "assistant" or m.calls or m.text)
+    sent = [m for m in messages if m.role != "assistant" or m.calls or m.text]
     merged: list[Message] = []
-    for role, group in groupby(sent, lambda message: message.role):
+    for role, group in groupby(sent, attrgetter("role")):
         run = list(group)
-        if role in ("system", "user"):
+        if len(run) > 1 and role in ("system", "user"):
             run = [replace(run[-1], blocks=tuple(block for m in run for block in m.blocks))]
         merged += run
     return merged

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from ...protocol.json_codec import JsonObject
 from ...protocol.messages import ImageBlock, Message, TextBlock, ToolCallBlock, calls_in
-from ..dialect import Dialect, arguments_text, result_text
+from ..dialect import Dialect, result_text
 from ..tool_names import ToolNames
 from .reply import ResponsesReader
 
@@ -77,9 +77,7 @@ class ResponsesDialect(Dialect):
                     "call_id": ids.to_model(block.call_id),
                     "name": self.names.to_model(block.name),
                 }
-                items.append(
-                    {"type": "function_call", **call, "arguments": arguments_text(block.input)}
-                )
+                items.append({"type": "function_call", **call, "arguments": block.input_text})
             elif isinstance(block, TextBlock):
                 items.append({"type": "message", "role": "assistant", "content": block.text})
         kept = self.replay.of(message.id).get("items", [])
