@@ -25,9 +25,12 @@ export async function* exchange(
   const close = () => void reader?.cancel().catch(() => {});
   const forget = onAbort(signal, close);
   try {
+    // Asked for now, so that it is on its way while Python looks at the status.
+    const first = reader?.read();
+    first?.catch(() => {});
     yield [response.status, Object.fromEntries(response.headers ?? [])];
     const decoder = new TextDecoder();
-    for (let read = await reader?.read(); read && !read.done; read = await reader?.read()) {
+    for (let read = await first; read && !read.done; read = await reader?.read()) {
       // A copy, because the bridge takes the buffer away and a host's transport may still use it.
       yield wantsBytes ? read.value.slice() : decoder.decode(read.value, { stream: true });
     }

@@ -22,7 +22,6 @@ import weakref
 from collections.abc import AsyncGenerator, Callable, Iterator, Mapping
 from contextlib import aclosing, contextmanager
 from dataclasses import dataclass
-from functools import partial
 from itertools import count
 from typing import Any
 
@@ -50,7 +49,7 @@ class Bridge:
         self.services: dict[int, Service] = {}
         self._ids = count(1)
         self._deferred: list[Callable[[], object]] = []
-        self._defer_timer: asyncio.TimerHandle | None = None
+        self._is_timing = False
         self._marker = ""
         self._buffers: list[bytes] = []
         self._waiting: dict[int, asyncio.Future[list[Any]]] = {}
@@ -70,8 +69,9 @@ class Bridge:
         """Runs `work` a millisecond later, so that it does not delay an HTTP request that is
         about to start. Order is kept: later notifications queue behind it, and any other message
         makes it run first."""
-        if not self._defer_timer:
-            self._defer_timer = asyncio.get_event_loop().call_later(_DEFER_SECONDS, self._on_timer)
+        if not self._is_timing:
+            self._is_timing = True
+            asyncio.get_event_loop().call_soon(self._start_timer)
         self._deferred.append(work)
 
     def receive(self, packet: Packet) -> None:
@@ -101,10 +101,10 @@ class Bridge:
         return error
 
     def _post(self, *message: Any) -> None:
-        packet = self._pack(message)
         if self._deferred and message[:2] == ("call", None):
-            self._deferred.append(partial(self._send, packet))
+            self._deferred.append(lambda: self._send(self._pack(message)))
         else:
+            packet = self._pack(message)
             self.catch_up()
             self._send(packet)
 
@@ -117,8 +117,14 @@ class Bridge:
         finally:
             self._marker, self._buffers = outer
 
+    def _start_timer(self) -> None:
+        # Often a call to a tool has taken the work along by now.
+        self._is_timing = bool(self._deferred)
+        if self._is_timing:
+            asyncio.get_event_loop().call_later(_DEFER_SECONDS, self._on_timer)
+
     def _on_timer(self) -> None:
-        self._defer_timer = None
+        self._is_timing = False
         self.catch_up()
 
     def catch_up(self) -> None:

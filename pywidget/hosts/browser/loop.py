@@ -9,9 +9,12 @@ import time
 from collections import deque
 from collections.abc import Callable
 from contextvars import Context
+from functools import partial
+from itertools import count
 from typing import Any
 
-from pyodide.ffi.wrappers import clear_timeout, set_timeout  # type: ignore[import-not-found]
+from js import clearTimeout, setTimeout  # type: ignore[import-not-found]
+from pyodide.ffi import create_proxy  # type: ignore[import-not-found]
 
 from ...limits import MAX_DURATION_MS
 
@@ -20,16 +23,11 @@ _SLICE_SECONDS = 0.005
 
 
 class _Timer(asyncio.Handle):
-    def start(self, delay_ms: float, loop: asyncio.AbstractEventLoop) -> None:
-        self._timeout = set_timeout(lambda: loop.call_soon(self._fire), delay_ms)
+    on_cancel: Callable[[], None]
 
     def cancel(self) -> None:
-        clear_timeout(self._timeout)
+        self.on_cancel()
         super().cancel()
-
-    def _fire(self) -> None:
-        if not self.cancelled():
-            self._run()
 
 
 class Scheduler:
@@ -38,6 +36,10 @@ class Scheduler:
         self._in_a_new_task = loop.call_later
         self._ready: deque[asyncio.Handle] = deque()
         self._awake = False
+        self._timers: dict[int, _Timer] = {}
+        self._timer_keys = count()
+        # One for all timers, because making a proxy costs more than setting a timeout.
+        self._on_timeout = create_proxy(self.running_after(self._fire))
         vars(loop).update(call_soon=self._call_soon, call_later=self._call_later)
 
     def running_after(self, receive: Callable[[Any], None]) -> Callable[[Any], None]:
@@ -70,9 +72,18 @@ class Scheduler:
     ) -> asyncio.Handle:
         if delay <= 0:
             return self._call_soon(callback, *args, context=context)
-        timer = _Timer(callback, args, self._loop, context)
-        timer.start(min(delay * 1000, MAX_DURATION_MS), self._loop)
+        key = next(self._timer_keys)
+        timer = self._timers[key] = _Timer(callback, args, self._loop, context)
+        timeout = setTimeout(self._on_timeout, min(delay * 1000, MAX_DURATION_MS), key)
+        timer.on_cancel = partial(self._clear, key, timeout)
         return timer
+
+    def _fire(self, key: int) -> None:
+        self._ready.append(self._timers.pop(key))
+
+    def _clear(self, key: int, timeout: Any) -> None:
+        if self._timers.pop(key, None):
+            clearTimeout(timeout)
 
     def _wake(self) -> None:
         self._awake = True

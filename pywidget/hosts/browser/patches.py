@@ -8,13 +8,12 @@
 `patches.ts` applies them.
 """
 
-from dataclasses import is_dataclass
 from itertools import compress
 from operator import is_not
 from typing import Any
 
 from ...changed_indexes import changed_indexes
-from ...protocol.json_codec import members
+from ...protocol.json_codec import layout
 
 Patch = tuple[Any, ...]
 
@@ -31,8 +30,9 @@ def diff(old: Any, new: Any) -> Patch | None:
         items |= {index: ("set", new[index]) for index in range(len(old), len(new))}
         return ("items", len(new), items) if items or len(old) != len(new) else None
     # Things with different ids have too little in common to be worth comparing.
-    if is_dataclass(kind) and getattr(old, "id", None) == getattr(new, "id", None):
-        return _fields(members(old), members(new))
+    if hasattr(kind, "__dataclass_fields__"):
+        same_id = getattr(old, "id", None) == getattr(new, "id", None)
+        return _members(old, new) if same_id else ("set", new)
     if kind is dict:
         return _fields(old, new)
     if kind is not list and old == new:
@@ -40,6 +40,17 @@ def diff(old: Any, new: Any) -> Patch | None:
     if kind is str and old and new.startswith(old):
         return "append", new[len(old) :]
     return "set", new
+
+
+def _members(old: Any, new: Any) -> Patch | None:
+    changes = {}
+    for key, name, keeps_none in layout(type(new))[1]:
+        if (before := getattr(old, name)) is not (after := getattr(new, name)):
+            if not keeps_none and (before is None or after is None):
+                return "set", new
+            if patch := diff(before, after):
+                changes[key] = patch
+    return ("fields", changes) if changes else None
 
 
 def _fields(old: dict[str, Any], new: dict[str, Any]) -> Patch | None:

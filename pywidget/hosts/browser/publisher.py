@@ -148,7 +148,8 @@ class Publisher:
             self._slice_timer = None
         if self._renderer:
             self._renderer.render_more()
-        self._send(_SLICE_PAUSE_SECONDS)
+        # Each step of a turn would otherwise wait behind a slice.
+        self._send(_FRAME_SECONDS if self._latest.status in RUNNING else _SLICE_PAUSE_SECONDS)
 
     def _send(self, until_next_slice: float = _FRAME_SECONDS) -> None:
         """By default the page has a frame to itself, to draw what the visitor is waiting for."""
