@@ -7,9 +7,10 @@ export { store } from "./fixtures.js";
 
 let controller;
 
-export async function start() {
+export async function start(runtime = {}) {
+  controller?.dispose();
   const provider = { url: MODEL_URL, model: MODEL };
-  controller = PatchBridgeAgent.createAgentController({ provider, storageKey: SCOPE });
+  controller = PatchBridgeAgent.createAgentController({ provider, runtime, storageKey: SCOPE });
   await controller.initialize();
 }
 

@@ -30,6 +30,7 @@ CASES = [
     Case("streaming", streaming.measure, runs=3),
     Case("open", opening.measure, runs=7),
     Case("tool-rounds", tool_rounds.measure, runs=21),
+    Case("slow-rounds", tool_rounds.with_slow_reads, runs=5),
     Case("reads-together", reads_together.measure, runs=7),
     Case("agent-run", agent.in_a_program, runs=7),
     Case("hooks", agent.hooks, runs=7),
