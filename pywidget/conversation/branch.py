@@ -151,7 +151,7 @@ class Branch:
         changes = [
             node.state_change
             for node in later
-            if isinstance(node, Answer | Question) and node.state_change
+            if isinstance(node, (Answer, Question)) and node.state_change
         ]
         state = after_changes(state, changes) if changes else state
         if later:

@@ -57,7 +57,8 @@ NOT_EMPTY = Rule(len, "must not be empty")
 
 def members(value: Any) -> JsonObject:
     """One level of a dataclass as a JSON object; its values are left as they are."""
-    tag, plan = layout(type(value))
+    kind: Any = type(value)
+    tag, plan = layout(kind)
     result = {"type": tag} if tag else {}
     for key, name, keeps_none in plan:
         if (item := getattr(value, name)) is not None or keeps_none:

@@ -152,7 +152,8 @@ class Bridge:
         return wire
 
     async def _exchange(self, key: int, *message: Any) -> tuple[str, Any]:
-        reply = self._waiting[key] = asyncio.get_running_loop().create_future()
+        # Not the loop's own kind, which in Pyodide has a second callback to run.
+        reply = self._waiting[key] = asyncio.Future()
         try:
             self._post(*message)
             kind, _, value = await reply

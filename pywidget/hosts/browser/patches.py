@@ -32,7 +32,7 @@ def diff(old: Any, new: Any) -> Patch | None:
     # Things with different ids have too little in common to be worth comparing.
     if hasattr(kind, "__dataclass_fields__"):
         same_id = getattr(old, "id", None) == getattr(new, "id", None)
-        return _members(old, new) if same_id else ("set", new)
+        return _members(kind, old, new) if same_id else ("set", new)
     if kind is dict:
         return _fields(old, new)
     if kind is not list and old == new:
@@ -42,9 +42,9 @@ def diff(old: Any, new: Any) -> Patch | None:
     return "set", new
 
 
-def _members(old: Any, new: Any) -> Patch | None:
+def _members(kind: Any, old: Any, new: Any) -> Patch | None:
     changes = {}
-    for key, name, keeps_none in layout(type(new))[1]:
+    for key, name, keeps_none in layout(kind)[1]:
         if (before := getattr(old, name)) is not (after := getattr(new, name)):
             if not keeps_none and (before is None or after is None):
                 return "set", new

@@ -34,6 +34,10 @@ class RemoteTransport:
         """The status and the headers, and then the body in pieces."""
         try:
             async with aclosing(self.remote.stream("exchange", request)) as items:
+                # The first piece may come with them.
+                status, headers, *arrived = await anext(items)
+                for item in [(status, headers), *arrived]:
+                    yield item
                 async for item in items:
                     yield item
         except JavaScriptError as error:
