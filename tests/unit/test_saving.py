@@ -1,5 +1,7 @@
 """When a conversation is written, and what happens when it cannot be."""
 
+import asyncio
+
 import pytest
 from support.agent import (
     PHOTO,
@@ -15,6 +17,7 @@ from support.agent import (
     text_events,
     texts,
 )
+from support.disorder import SteppedLoop
 
 from pywidget.conversation.pending import PendingSaves
 from pywidget.events import Cancelled, Completed
@@ -223,3 +226,26 @@ async def test_a_successor_waits_for_a_disposed_controllers_last_save():
     await soon(opened)
     await soon(disposed)
     assert (new.texts[-2:], len(old.states)) == (["Hi", "Par"], published)
+
+
+@pytest.mark.parametrize(("reads", "saved_at_ms"), [(1, 150), (3, 250), (14, 500)])
+def test_quick_reads_are_saved_at_the_first_pause_or_within_half_a_second(reads, saved_at_ms):
+    async def begin():
+        tools = FakeTools(look=lambda _: asyncio.sleep(0.05))
+        replies = [calls("look", step=step) for step in range(reads)]
+        agent = await agent_in("a", replies=[*replies, [Gate()]], tools=tools)
+        agent.send_message("Hi")
+        return agent
+
+    loop = SteppedLoop()
+    begun = loop.create_task(begin())
+    loop.run()
+    agent, at_ms = begun.result(), 0
+    saves = len(agent.store.saves)
+    while len(agent.store.saves) == saves and at_ms < 1000:
+        loop.now = (at_ms := at_ms + 1) / 1000
+        loop.run()
+    loop.call_soon(agent.abort)
+    loop.run()
+    loop.close()
+    assert at_ms == pytest.approx(saved_at_ms, abs=5)
