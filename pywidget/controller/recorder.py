@@ -123,7 +123,7 @@ class Recorder:
             self._add(revised(self.answer, state_change=change))
 
     def add_summary(self, message: Message, before_message_id: str) -> None:
-        path = self._record.path(self.tip)
+        path = self._writer.branch.end_at(self.tip).nodes
         first_left_out = (node.parent for node in path if node.message.id == before_message_id)
         parent = next(first_left_out, self.tip)
         self._writer.put(Summary(message.id, parent, self._record.now(), 0, message.text))

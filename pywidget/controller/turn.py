@@ -26,7 +26,7 @@ from ..events import (
     ToolFound,
     ToolStarted,
 )
-from ..memory import Summary
+from ..memory import InterimSummary, Summary
 from ..ports import ApprovalExpiredError, OpenStep, RunInput
 from ..protocol.messages import Context, TextBlock, ToolCallBlock, new_id
 from ..protocol.stream import RunContext
@@ -158,6 +158,10 @@ class Turn:
                 self._after_step()
             case MessageUnrecorded(message) if self._given.traces:
                 self._given.traces.note_messages(self._ids.trace_id, (message,))
+            case InterimSummary(message, before_message_id):
+                # Not shown: moving it would have all later messages arranged again for each part.
+                self.recorder.add_summary(message, before_message_id)
+                self._saves.after_step()
             case Summary(message, before_message_id):
                 self.recorder.add_summary(message, before_message_id)
                 self._after_step()

@@ -1,6 +1,7 @@
 """One request to a provider, and the events of its reply."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncGenerator
+from contextlib import aclosing
 
 from ..errors import AgentError, Code, protocol_error
 from ..limits import MAX_ERROR_CHARACTERS, MAX_MESSAGE_CHARACTERS
@@ -25,13 +26,16 @@ async def attempt(dialect: Dialect, transport: Transport) -> ModelStream:
     # Held back until something is written in them, so that a failure can still be retried.
     starts: list[ModelEvent] = []
     try:
-        async with transport.send(dialect.http_request()) as response:
+        async with (
+            transport.send(dialect.http_request()) as response,
+            aclosing(_frames(response)) as frames,
+        ):
             # It holds the request, which the caller may want freed while the reply goes on.
             del dialect
             if not response.ok:
                 body = await response.text(MAX_ERROR_CHARACTERS)
                 raise Refusal.of_response(response.status, body, response.headers)
-            async for data in _frames(response):
+            async for data in frames:
                 if data.strip() == "[DONE]":
                     reader.complete |= reader.may_give_no_reason
                     break
@@ -91,7 +95,7 @@ def _unreachable(provider: Provider, quirks: Quirks, cause: AgentError) -> Agent
     )
 
 
-async def _frames(response: HttpResponse) -> AsyncIterator[str]:
+async def _frames(response: HttpResponse) -> AsyncGenerator[str, None]:
     """Some servers ignore `stream`, or report an error, with one JSON object and status 200."""
     parser, size = SseParser(), 0
     whole: list[str] | None = None

@@ -229,6 +229,28 @@ async def test_a_history_far_past_the_trigger_is_summarised_in_parts_that_fit():
     assert max(map(size, models.scribe.requests)) < 900
 
 
+async def test_the_parts_of_a_summary_are_kept_one_by_one_but_shown_together():
+    class Stalling(Models):
+        async def stream(self, request, context):
+            if len(self.scribe.requests) == 3 and stalls:
+                await stalls.pop()()
+            async for event in super().stream(request, context):
+                yield event
+
+    stalls, models = [gate := Gate()], Stalling()
+    agent = await remembering(models, *chat(40))
+    sent = agent.send_message("Now")
+    await gate.reached()
+    agent.abort()
+    await soon(sent)
+    assert texts(filter(is_summary, agent.store.messages())) == ["Notes 3"]
+
+    await agent.ask("Again")
+    assert models.material(3)["notes"] == "Notes 3"
+    shown = {each.text for state in agent.states for each in filter(is_summary, state.messages)}
+    assert shown == {"Notes 3", f"Notes {len(models.scribe.requests)}"}
+
+
 async def test_three_hundred_steps_keep_every_request_bounded_and_paired():
     models = Models(*[calls("look", step=n) + calls("look") for n in range(300)])
     options = {"limits": Limits(max_model_calls=301, max_tool_calls=600)}
