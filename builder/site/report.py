@@ -61,4 +61,6 @@ def publication(project: Project) -> str:
 
 def _when(built: Built, path: str) -> str:
     role = built.roles.get(path, "")
+    if role.startswith("texts-"):
+        return "in that language"
     return "first use" if role.startswith("package-") else _LOADED.get(role, "")

@@ -115,7 +115,7 @@ def test_a_difference_is_shown_before_anything_is_submitted_and_after_a_reload(
     expect(widget.part("approval")).to_contain_text("Birthday holds 19/12/2026, which is not what")
     widget.until_turn_ends(widget.button("Reject").click)
     widget.reload()
-    expect(states(widget)).to_have_text(["Done", "Not as approved", "Failed", "Declined"])
+    expect(states(widget)).to_have_text(["Done", "Failed", "Not as approved", "Declined"])
     expect(widget.part("tool-output").first).to_contain_text(
         "Birthday to 1990-03-04Before: 01/01/2000The page holds 19/12/2026 instead."
     )

@@ -39,7 +39,7 @@ def test_the_action_runs_once_and_the_turn_goes_on_in_that_tab_only(
     (widget := Widget(tab)).send("Send it")
     widget.button("Approve").click()
     tab.wait_for_url(thanks)
-    expect(states(widget)).to_have_text(["Done", "Done", "Not run", "Failed"])
+    expect(states(widget)).to_have_text(["Done", "Failed", "Done", "Not run"])
     with profile.expect_page() as opened:
         tab.evaluate("open(location.href)")
     other = Widget(opened.value).until_idle()

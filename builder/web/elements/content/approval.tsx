@@ -49,7 +49,7 @@ export function Approval({ chat, texts, facts, parts }: ApprovalProps) {
       <div role="alert">
         <p class="asked-about">
           {!onPage && tool} <span class={onPage ? "tool" : "question"}>{question}</span>
-        </p>
+        </p>{" "}
         {call}
         {destructive && <p class="warning">{texts.destructive}</p>}
       </div>
