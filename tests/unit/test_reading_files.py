@@ -228,3 +228,30 @@ def test_the_pages_of_a_text_add_up_to_it():
     assert (pages[1][0], "".join(text for *_, text in pages)) == ("[Page 2 of 3.]", whole)
     with pytest.raises(ToolError, match="Its last is page 3"):
         read_page("a.md", data, 4)
+
+
+@pytest.mark.parametrize(("price", "units", "doubt"), [("19,99", 1500, False), (19.99, 1.5, True)])
+def test_a_workbooks_number_is_certain_only_if_it_was_not_typed_as_text(price, units, doubt):
+    rows = [["item", "units", "weight", "price"], ["chair", "1.500", 2.125, price]]
+    text, [(_, found)] = read(workbook(Stock=[*rows, ["lamp", 3, 4, 5]]), "a.xlsx")
+    assert found == [("chair", units, 2.125, 19.99), ("lamp", 3, 4, 5)]
+    assert (text.count("AMBIGUOUS"), "AMBIGUOUS: 1.500" in text) == (doubt, doubt)
+
+
+def test_a_row_of_units_may_leave_out_some_columns():
+    content = "site,taken,depth,ratio\n,,m,-\npier,2026-05-14,1.5,3\nbay,2026-05-21,10,4\n"
+    _, [(names, rows)] = read(content)
+    assert (names[2:], [row[2] for row in rows]) == (["depth m", "ratio"], [1.5, 10])
+
+
+def test_measures_stay_text_with_a_warning():
+    text, values = column("1.5 kg", "500 g")
+    assert values == ["1.5 kg", "500 g"]
+    assert "not converted because of '1.5 kg'" in text
+    assert "not converted" not in column("12 High Street", "3 Mill Lane")[0]
+
+
+@pytest.mark.parametrize("encoding", ["UTF-8-SIG", "UTF-16"])
+def test_the_profile_of_a_text_names_the_encoding_that_opens_it(encoding):
+    text, _ = read('{"name": "Café"}'.encode(encoding), "a.json")
+    assert text.endswith(f"The file's encoding is {encoding}.")

@@ -11,7 +11,7 @@ from ...errors import ToolError
 from ..kinds import DELIMITED, TABLES, is_pdf, is_workbook, suffix_of
 from ..profile import Profile
 from .documents import describe_document, page_of, pdf_pages, text_pages
-from .sheets import Sheet, csv_sheet, encoding_of, is_tab_separated, workbook_sheets
+from .sheets import Sheet, csv_sheet, encoding_notes, encoding_of, is_tab_separated, workbook_sheets
 from .tables import LoadedTable, describe_tables, load_table
 
 
@@ -35,7 +35,8 @@ def read_profile(
             return _tables(iter([csv_sheet(data, encoding, report)]), database)
         if suffix in TABLES:
             raise ValueError("it is not a workbook")
-        return Profile(describe_document("Text", text_pages(data.decode(encoding, "replace"))))
+        pages = text_pages(data.decode(encoding, "replace"))
+        return Profile("\n".join([describe_document("Text", pages), *encoding_notes(encoding)]))
 
 
 def read_page(name: str, data: bytes, number: int) -> str:

@@ -8,6 +8,7 @@ from .values import MARKS, MISSING, ORDERS, is_value, read_date, read_number
 
 _SAMPLE_VALUES = 50
 _QUOTED_CHARACTERS = 30
+_MEASURE = re.compile(r"[-+]?\d[\d.,]*\s[^\d\s]{1,4}")
 
 
 def _lines_of(value: str) -> re.Pattern[str]:
@@ -45,7 +46,7 @@ class Column:
         self._gaps: set[str] = set()
         """What was written in place of a value."""
         self._has_value = False
-        self._telling = ""
+        self.telling = ""
         """A value whose meaning depends on the reading."""
         self._odd = ""
         """A value that keeps a column of numbers or dates from being one."""
@@ -81,17 +82,17 @@ class Column:
             self._readings, self._odd = [], " and ".join(sorted(self._units))
         elif present and not self._readings:
             sample = present[:_SAMPLE_VALUES]
-            if had_value or 2 * sum(map(is_value, sample)) >= len(sample):
+            if had_value or 2 * sum(map(_looks_like_value, sample)) >= len(sample):
                 self._odd = max(odd)[1]
         elif present:
             self._has_value = True
-            self._telling = self._telling or self._find_telling(present)
+            self.telling = self.telling or self._find_telling(present)
 
     def plan(self, likely: Sequence[str]) -> Plan:
         """`likely` has the readings to choose where this column allows two, the best first."""
         if not (self._readings and self._has_value):
             return Plan("text")
-        settled = len(self._readings) == 1 or not self._telling
+        settled = len(self._readings) == 1 or not self.telling
         choices = self._readings if settled else [r for r in likely if r in self._readings]
         if not choices:
             return Plan("text")
@@ -125,14 +126,14 @@ class Column:
         ]
         if self._gaps and plan.kind != "text":
             notes.append(f"NULL where it had {' or '.join(map(repr, sorted(self._gaps)[:3]))}")
-        if self._telling and self._readings[1:] and plan.reading not in certain:
+        if self.telling and self._readings[1:] and plan.reading not in certain:
             doubt = (
                 "could be day first or month first, so it is left as written"
                 if plan.kind == "text"
                 else f"could have either decimal mark, and is read as "
-                f"{_converted(self._telling, plan.reading)}"
+                f"{_converted(self.telling, plan.reading)}"
             )
-            notes.append(f"AMBIGUOUS: {self._telling} {doubt}; ask the user if it matters")
+            notes.append(f"AMBIGUOUS: {self.telling} {doubt}; ask the user if it matters")
         return "; ".join(notes)
 
     def _count_fitting(self, values: list[str], reading: str) -> int:
@@ -152,6 +153,11 @@ class Column:
         first, *others = self._readings
         differing = (v for r in others for v in values if _converted(v, first) != _converted(v, r))
         return next(differing, "")
+
+
+def _looks_like_value(text: str) -> bool:
+    """Such as "1.5 kg", which SQL would sort as text, and add up with "500 g"."""
+    return is_value(text) or bool(_MEASURE.fullmatch(text))
 
 
 def _converted(value: str, reading: str) -> Any:

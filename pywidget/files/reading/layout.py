@@ -28,7 +28,10 @@ class Layout:
         body = start + has_header
         body += has_header and body + 1 < len(first) and _is_units(first[body], self._valued)
         self._header = first[start] if has_header else []
-        stacked = zip_longest(*first[start:body], fillvalue="")
+        units = [
+            cell if is_word(cell.strip()) else "" for row in first[start + 1 : body] for cell in row
+        ]
+        stacked = zip_longest(self._header, units, fillvalue="")
         self.headings = [" ".join(" ".join(cells).split()) for cells in stacked]
         self._batches = chain([first[body:]], batches)
         self._width = len(self.headings)
@@ -111,7 +114,10 @@ def _is_units(row: Row, valued: list[int]) -> bool:
     """A second row of headings, as instruments write: "s", "m/s" or "(in grams)"."""
     labels, cells = _labels(row, valued), _cells(row)
     has_only_signs = not any(cell[0].isalnum() for cell in cells)
-    return labels > 0 and (has_only_signs or labels == len(cells) == len(valued) > 1)
+    is_only_over_values = len(cells) > 1 and all(
+        column in valued for column, cell in enumerate(row) if cell.strip()
+    )
+    return labels > 0 and (has_only_signs or is_only_over_values)
 
 
 def _find_start(rows: list[Row], valued: list[int]) -> tuple[int, bool]:

@@ -22,6 +22,7 @@ _ENCODINGS = (
     *("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp874"),
     *("gb18030", "big5hkscs", "cp932", "cp949"),
 )
+_THREE_DECIMALS = re.compile(r"-?\d+\.\d{3}")
 _NUMBER_CUT_IN_TWO = re.compile(r"[^,\n]*\n(?:\s*-?[\d.]+(?:,\d+)?\s*\n)+[^\n]*")
 
 
@@ -32,8 +33,8 @@ class Sheet:
     """Each call starts again from the first row."""
     likely_mark: str = "."
     """The decimal mark, for numbers such as 1.234 that could have either."""
-    is_typed: bool = False
-    """Whether its numbers were stored as numbers, so that the mark is certain."""
+    is_number: Callable[[str], bool] | None = None
+    """For a workbook: whether a 1.234 that has been read was stored as a number, and not as text."""
     notes: tuple[str, ...] = ()
 
 
@@ -42,6 +43,11 @@ def encoding_of(data: bytes) -> str | None:
     import chardet  # noqa: PLC0415
 
     return chardet.detect(data, max_bytes=len(data), include_encodings=_ENCODINGS)["encoding"]
+
+
+def encoding_notes(encoding: str) -> list[str]:
+    """Code that opens the file needs it."""
+    return [f"The file's encoding is {encoding}."] * (encoding not in ("ascii", "utf-8"))
 
 
 def is_tab_separated(data: bytes, encoding: str) -> bool:
@@ -70,7 +76,7 @@ def csv_sheet(data: bytes, encoding: str, report: Callable[[float], object]) -> 
             problem = f"a quotation mark at or before line {rows.line_num} is out of place"
             raise ValueError(f"{problem} ({error})") from error
 
-    notes = [f"The file's encoding is {encoding}."] * (encoding not in ("ascii", "utf-8"))
+    notes = encoding_notes(encoding)
     notes += [f"The file's delimiter is {delimiter!r}."] * (delimiter in ";\t|")
     return Sheet("", batches, "," if delimiter == ";" else ".", notes=tuple(notes))
 
@@ -89,7 +95,7 @@ def workbook_sheets(data: bytes, report: Callable[[float], object]) -> Iterator[
         if each.typ == calamine.SheetTypeEnum.WorkSheet:
             notes = ("The sheet is hidden.",) * (each.visible != calamine.SheetVisibleEnum.Visible)
             cells = workbook.get_sheet_by_name(each.name, load_merged_cells=True)
-            yield Sheet(each.name, _batches_of(cells), is_typed=True, notes=notes)
+            yield _worksheet(each.name, cells, notes)
         report((number + 1) / len(listed))
 
 
@@ -97,16 +103,29 @@ def _is_encrypted(data: bytes) -> bool:
     return "EncryptedPackage".encode("utf-16-le") in data
 
 
-def _batches_of(cells: Any) -> Callable[[], Iterator[list[Row]]]:
+def _worksheet(name: str, cells: Any, notes: tuple[str, ...]) -> Sheet:
+    like_numbers: set[str] = set()
+
+    def as_text(cell: Any) -> str:
+        if type(cell) is float:
+            # 15 digits, as a spreadsheet shows. The further ones are rounding errors.
+            return f"{cell:.15g}"
+        if "." in (text := str(cell)) and _THREE_DECIMALS.fullmatch(text.strip()):
+            like_numbers.add(text.strip())
+        return text
+
+    def is_number(text: str) -> bool:
+        return bool(_THREE_DECIMALS.fullmatch(text)) and text not in like_numbers
+
     def batches() -> Iterator[list[Row]]:
         # The library cannot iterate over a sheet that has no cells.
         rows = cells.iter_rows() if cells.height else iter(())
         if cells.height and (merged := cells.merged_cell_ranges):
             rows = _filled_down(rows, merged, cells.start[1])
-        while batch := [list(map(_as_text, row)) for row in islice(rows, BATCH_ROWS)]:
+        while batch := [list(map(as_text, row)) for row in islice(rows, BATCH_ROWS)]:
             yield batch
 
-    return batches
+    return Sheet(name, batches, is_number=is_number, notes=notes)
 
 
 def _filled_down(rows: Iterator[list[Any]], merged: Any, first_column: int) -> Iterator[list[Any]]:
@@ -124,11 +143,6 @@ def _filled_down(rows: Iterator[list[Any]], merged: Any, first_column: int) -> I
             if 0 <= column < len(row) and isinstance(row[column], str | date):
                 labels.append((column, bottom, row[column]))
         yield row
-
-
-def _as_text(cell: Any) -> str:
-    # 15 digits, as a spreadsheet shows. The further ones are rounding errors.
-    return f"{cell:.15g}" if type(cell) is float else str(cell)
 
 
 def _sample(data: bytes, encoding: str) -> str:

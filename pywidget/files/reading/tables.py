@@ -62,16 +62,23 @@ class _Loader:
         headings = self._layout.headings + [""] * width
         self._columns += map(Column, headings[len(self._columns) : width])
 
-    def _certain(self) -> list[str]:
+    def _proven(self) -> list[str]:
         proven = sorted({each.evidence for each in self._columns if each.evidence})
+        if self._sheet.is_number:
+            # Stored numbers are read with a point, which says nothing of those that were typed.
+            proven = [reading for reading in proven if reading != "."]
         # Columns that disagree prove nothing about a third.
         kinds = [reading in ".," for reading in proven]
-        agreed = [r for r, kind in zip(proven, kinds, strict=True) if kinds.count(kind) == 1]
-        return ["."] * self._sheet.is_typed + agreed
+        return [r for r, kind in zip(proven, kinds, strict=True) if kinds.count(kind) == 1]
+
+    def _certain(self, column: Column, proven: list[str]) -> list[str]:
+        is_number = self._sheet.is_number
+        return ["."] if is_number and is_number(column.telling) else proven
 
     def _plans(self) -> dict[Column, Plan]:
-        likely = [*self._certain(), self._sheet.likely_mark]
-        return {c: c.plan(likely) for c in self._columns if c.heading or not c.is_empty}
+        proven, mark = self._proven(), self._sheet.likely_mark
+        kept = (each for each in self._columns if each.heading or not each.is_empty)
+        return {each: each.plan([*self._certain(each, proven), mark]) for each in kept}
 
     def _names(self, plans: dict[Column, Plan]) -> list[str]:
         names: list[str] = []
@@ -101,11 +108,11 @@ class _Loader:
             self._database.execute(f"INSERT INTO {self._name} VALUES {rows}", some)
 
     def _describe(self, plans: dict[Column, Plan]) -> LoadedTable:
-        execute, certain = self._database.execute, self._certain()
+        execute, proven = self._database.execute, self._proven()
         [[count]] = execute(f"SELECT count(*) FROM {self._name}")
         lines = []
         for name, (column, plan) in zip(self._names(plans), plans.items(), strict=True):
-            note = "empty" if column.is_empty else column.note(plan, certain)
+            note = "empty" if column.is_empty else column.note(plan, self._certain(column, proven))
             lines.append(f"- {_quoted(_cut(name))}: {plan.kind}{f' ({note})' if note else ''}")
         if len(lines) > _SHOWN_COLUMNS:
             lines[_SHOWN_COLUMNS:] = [f"- and {len(lines) - _SHOWN_COLUMNS} more"]
