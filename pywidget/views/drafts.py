@@ -9,6 +9,8 @@ from ..controller.state import NAVIGATING, AgentState, Status
 
 NEW_CHAT = "(new)"
 """Stands for the id of a conversation that has not been saved yet."""
+DRAFT_ROWS = "drafts"
+"""After the scope, begins the keys under which the page stores what is attached to drafts."""
 
 
 class DraftOwner:

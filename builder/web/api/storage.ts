@@ -42,22 +42,13 @@ export class Scope {
     unlessBlocked(() => removeStartingWith(sessionStorage, this.#tabPrefix + start));
   }
 
-  /** The characters in the tab's items whose names start like this. */
-  tabSize(start: string): number {
-    const keys = unlessBlocked(() => keysStartingWith(sessionStorage, this.#tabPrefix + start));
-    return (keys ?? []).reduce((size, key) => size + sessionStorage[key].length, 0);
-  }
-
   get #tabPrefix(): string {
     return `${this.name}:tab-v1:`;
   }
 }
 
-const keysStartingWith = (storage: Storage, prefix: string) =>
-  Object.keys(storage).filter((key) => key.startsWith(prefix));
-
 function removeStartingWith(storage: Storage, prefix: string): void {
-  for (const key of keysStartingWith(storage, prefix)) storage.removeItem(key);
+  for (const key of Object.keys(storage)) if (key.startsWith(prefix)) storage.removeItem(key);
 }
 
 /** Workers have no localStorage. */

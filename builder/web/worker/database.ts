@@ -27,15 +27,17 @@ async function database(): Promise<IDBPDatabase> {
 }
 
 // An array sorts after every string and number.
-const under = (prefix: Key) => IDBKeyRange.bound(prefix, [...prefix, []]);
+export const under = (prefix: Key) => IDBKeyRange.bound(prefix, [...prefix, []]);
 
 async function read(prefixes: Key[]): Promise<Value[][]> {
   const { store } = (await database()).transaction(STORE);
   return Promise.all(prefixes.map((prefix) => store.getAll(under(prefix))));
 }
 
+export const beginWriting = async () => (await database()).transaction(STORE, "readwrite");
+
 async function write({ guard, remove, put }: Change): Promise<boolean> {
-  const transaction = (await database()).transaction(STORE, "readwrite");
+  const transaction = await beginWriting();
   const { store, done } = transaction;
   const apply = async () => {
     if (guard && ((await store.get(guard[0])) ?? null) !== guard[1]) return false;

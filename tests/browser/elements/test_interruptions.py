@@ -109,7 +109,7 @@ def draw_noise(widget):
     widget.attach(image_file() | {"buffer": b64decode(png)})
 
 
-def test_a_draft_keeps_its_images_until_they_are_sent_or_says_that_it_could_not(mount, api):
+def test_a_draft_keeps_its_images_until_they_are_sent_whatever_their_size(mount, api):
     api.model.will("Noise")
     draw_noise(widget := mount())
     images = widget.button("Remove the image")
@@ -119,13 +119,14 @@ def test_a_draft_keeps_its_images_until_they_are_sent_or_says_that_it_could_not(
     mount()
     expect(images).to_have_count(0)
 
-    draw_noise(widget)
-    draw_noise(widget)
-    expect(images).to_have_count(2)
-    notice = mount().root.get_by_text("too large to keep")
-    expect(notice).to_be_visible()
-    widget.attach(image_file())
-    expect(notice).to_be_hidden()
+    for _ in range(4):
+        draw_noise(widget)
+    expect(images).to_have_count(4)
+    sources = "element => [...element.shadowRoot.querySelectorAll('img')].map(each => each.src)"
+    before = widget.evaluate(sources)
+    mount()
+    expect(images).to_have_count(4)
+    assert widget.evaluate(sources) == before
 
 
 @pytest.mark.parametrize(("user", "kept"), [("author", 1), ("another", 0)])

@@ -109,14 +109,7 @@ def test_a_file_that_is_refused_gets_its_cause_and_costs_nothing_else(visit, mod
     for n in range(9):
         chat.button(f"Remove {n}.txt").click()
 
-    # A reload takes the bytes of what was not sent, and says so.
-    chat.reload()
-    expect(chat.part("file")).to_have_text("good.csvAttach it again")
-    chat.input.press("Enter")
-    expect(hint).to_have_text("good.csv is no longer attached. Attach it again.")
     assert model.requests == []
-    chat.attach(file("good.csv", SALES))
-    until_read(chat, 1)
     expect(chat.part("file")).to_have_count(1)
     model.will("Seen.")
     chat.ask("")

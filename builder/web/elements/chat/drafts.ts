@@ -1,18 +1,27 @@
 // What the visitor has written and no conversation holds yet: one draft for each conversation, kept
 // for as long as the tab. `views/drafts.py` decides which of them the composer shows.
+// `content/draft-bytes.ts` keeps the bytes of their images and files.
 
 import type { Scope } from "../../api/storage";
 import type { MessageAttachment } from "../../api/types";
 
-// A page has about five million characters of session storage, and needs some for itself.
-const MAX_IMAGE_CHARACTERS = 2e6;
+export interface KeptSource {
+  type: "kept";
+  id: string;
+  name: string;
+  size: number;
+  /** Only an image has one. */
+  mediaType?: string;
+}
+
+export interface Attached {
+  source: KeptSource | MessageAttachment["source"];
+}
 
 export interface Message {
   text: string;
-  /** And files, of which only the name and the profile are here. */
-  images: MessageAttachment[];
-  /** Whether it had images on an earlier page, and there was no room to keep them. */
-  imagesLost?: boolean;
+  /** And files. */
+  images: Attached[];
 }
 
 interface Draft {
@@ -30,7 +39,6 @@ const joinTexts = (texts: (string | null)[]) => texts.filter(Boolean).join("\n\n
 const join = (...messages: Message[]): Message => ({
   text: joinTexts(messages.map(({ text }) => text)),
   images: messages.flatMap(({ images }) => images),
-  imagesLost: messages.some(({ imagesLost }) => imagesLost),
 });
 
 const whole = ({ hidden, unsaved, typed }: Draft) => join(...hidden, ...unsaved, typed);
@@ -42,7 +50,7 @@ export class Drafts {
   readonly #place: string | number;
   readonly #hasLogins: boolean;
   readonly #redraw: () => void;
-  /** Those that this page has used. Storage may be blocked, or too small for their images. */
+  /** Those that this page has used. Storage may be blocked. */
   readonly #loaded = new Map<string, Draft>();
   #open!: Draft;
   #authorUnconfirmed = false;
@@ -62,8 +70,8 @@ export class Drafts {
 
   /** The conversation that a reload must open. Empty if there is nothing in the composer. */
   get owner(): string {
-    const { text, images, imagesLost } = whole(this.#open);
-    return text || images.length || imagesLost ? this.#open.owner : "";
+    const { text, images } = whole(this.#open);
+    return text || images.length ? this.#open.owner : "";
   }
 
   /** Takes up what the tab's last page has left. */
@@ -73,6 +81,14 @@ export class Drafts {
     // Loaded in any case, so that it is cleared along with the others.
     this.#load("");
     this.#open = this.#load(this.#item("owner").get() ?? "");
+  }
+
+  /** Like `restore`, for a page that already shows a conversation. */
+  reload(): void {
+    const { owner } = this.#open;
+    this.restore();
+    this.#open = this.#load(owner);
+    this.#redraw();
   }
 
   /** Shows this conversation's draft. With `carry`, the one that was shown becomes part of it. */
@@ -100,9 +116,9 @@ export class Drafts {
   }
 
   edit({ hint = null, ...change }: Partial<Message> & { hint?: string | null }): void {
-    this.#open.typed = { ...this.typed, ...change, ...(change.images && { imagesLost: false }) };
+    this.#open.typed = { ...this.typed, ...change };
     this.hint = hint;
-    this.#store(this.#open, Boolean(change.images));
+    this.#store(this.#open);
   }
 
   /** Gives the function that returns this question to the composer. */
@@ -173,7 +189,7 @@ export class Drafts {
     const parts = ["held", "unsaved", "draft"].map((name) => this.#item(name, owner));
     const images = this.#item("images", owner).get();
     const text = joinTexts(parts.map((part) => part.get()));
-    const stored = { text, images: JSON.parse(images ?? "[]"), imagesLost: images === "[]" };
+    const stored = { text, images: JSON.parse(images ?? "[]") };
     for (const part of parts) part.set(part === parts[2] ? text : null);
     draft = this.#authorUnconfirmed
       ? { owner, hidden: [stored], unsaved: [], typed: join() }
@@ -182,18 +198,11 @@ export class Drafts {
     return draft;
   }
 
-  #store(draft: Draft, withImages = true): void {
-    const { text, images, imagesLost } = whole(draft);
+  #store(draft: Draft): void {
+    const { text, images } = whole(draft);
     this.#item("owner").set(this.owner);
     this.#item("draft", draft.owner).set(text);
-    if (withImages) {
-      const item = this.#item("images", draft.owner);
-      const json = JSON.stringify(images);
-      // An empty array says that there were images, but no room for them.
-      item.set(images.length || imagesLost ? "[]" : null);
-      const used = this.#scope.tabSize(this.#prefix("images"));
-      if (images.length && used + json.length <= MAX_IMAGE_CHARACTERS) item.set(json);
-    }
+    this.#item("images", draft.owner).set(images.length ? JSON.stringify(images) : null);
     this.#redraw();
   }
 }

@@ -6,7 +6,7 @@ import { fill } from "../../common/language";
 import type { Props } from "../chat/chat";
 import { focusComposer } from "../chat/keyboard";
 import { DownloadButton, download } from "./download";
-import { type FileAttachment, readings, removeFile } from "./files";
+import { attachmentsOf, type FileAttachment } from "./files";
 
 const PAGE = "M14 3H6v18h12V7zM14 3v4h4M9 12h6M9 16h6";
 const CROSS = "M6 6l12 12M18 6L6 18";
@@ -35,31 +35,31 @@ const Profile = ({ texts, profile }: Props & { profile: ComponentChild }) => (
 
 export function DraftFile({ attachment, ...props }: Props & { attachment: FileAttachment }) {
   const { chat, texts } = props;
-  const { name = "", blob, profile } = attachment.source;
-  const reading = readings.get(attachment);
+  const { name, size } = attachment.source;
+  const { source, work, fraction } = attachmentsOf(chat).held(attachment);
   const remove = (event: Event) => {
     focusComposer(event);
-    removeFile(chat, attachment);
+    attachmentsOf(chat).remove(attachment);
   };
   const label = fill(texts.readingFile, { name });
   // Another element once it has a value, since a bar that was given one stays determinate.
-  const bar = reading?.fraction ? (
-    <progress key="known" aria-label={label} value={reading.fraction} />
+  const bar = fraction ? (
+    <progress key="known" aria-label={label} value={fraction} />
   ) : (
     <progress aria-label={label} />
   );
   return (
-    <div class={reading ? "file" : "file lost"} part="file">
-      {reading && blob ? (
+    <div class="file" part="file">
+      {source?.type === "file" && !work ? (
         <details>
           <summary>
-            <Heading name={name} detail={sizeOf(reading.size)} />
+            <Heading name={source.name ?? name} detail={sizeOf(size)} />
           </summary>
-          <Profile {...props} profile={profile} />
+          <Profile {...props} profile={source.profile} />
         </details>
       ) : (
         <p>
-          <Heading name={name} detail={reading ? bar : texts.fileLost} />
+          <Heading name={name} detail={work ? bar : sizeOf(size)} />
         </p>
       )}
       <button

@@ -34,21 +34,21 @@ async function scaled(file: File): Promise<Blob> {
   }
 }
 
-function read(file: Blob): Promise<ImageAttachment> {
+export function imageSource(file: Blob): Promise<ImageAttachment["source"]> {
   return new Promise((resolve, reject) => {
     const reader = new FileReader();
     reader.onerror = () => reject(reader.error);
     reader.onload = () => {
       const data = String(reader.result).split(",")[1] ?? "";
-      resolve({ source: { type: "base64", mediaType: file.type, data } });
+      resolve({ type: "base64", mediaType: file.type, data });
     };
     reader.readAsDataURL(file);
   });
 }
 
 /** A bad file gets a hint, and does not cost the visitor the good ones. */
-export async function readImages(files: File[], attached: number, texts: Texts) {
-  const images: ImageAttachment[] = [];
+export async function scaledImages(files: File[], attached: number, texts: Texts) {
+  const images: File[] = [];
   const hints = new Set<string>();
   for (const file of files) {
     const { name } = file;
@@ -59,12 +59,10 @@ export async function readImages(files: File[], attached: number, texts: Texts) 
     } else if (attached + images.length >= MAX_IMAGES) {
       hints.add(fill(texts.tooManyImages, { limit: MAX_IMAGES }));
     } else {
-      await scaled(file)
-        .then(read)
-        .then(
-          (image) => images.push(image),
-          () => hints.add(fill(texts.unreadable, { name })),
-        );
+      await scaled(file).then(
+        (image) => images.push(new File([image], name, { type: image.type })),
+        () => hints.add(fill(texts.unreadable, { name })),
+      );
     }
   }
   return { images, hint: [...hints].join(" ") || null };
