@@ -12,6 +12,7 @@ import {
   LineController,
   LineElement,
   PieController,
+  type Plugin,
   PointElement,
   ScatterController,
   Tooltip,
@@ -44,14 +45,28 @@ export interface Drawing {
   erase(): void;
 }
 
+type Steps = Generator<void, void>;
+
 let drawn: Promise<unknown> = Promise.resolve();
 
-/** Each in a task of its own, so that ten charts do not hold up the page together. */
-function inTurn(work: () => void): void {
-  drawn = drawn
-    .then(() => new Promise((resolve) => setTimeout(resolve)))
-    .then(work)
-    .catch(reportError);
+/** Each step in a task of its own, so that neither a large chart nor ten hold up the page. */
+function inTurn(steps: Steps): void {
+  const work = async () => {
+    do await new Promise((resolve) => setTimeout(resolve));
+    while (!steps.next().done);
+  };
+  drawn = drawn.then(work).catch(reportError);
+}
+
+function finish(steps: Steps): void {
+  while (!steps.next().done);
+}
+
+function copyOf(canvas: HTMLCanvasElement): HTMLCanvasElement {
+  const { width, height } = canvas;
+  const copy = Object.assign(document.createElement("canvas"), { width, height });
+  copy.getContext("2d")?.drawImage(canvas, 0, 0);
+  return copy;
 }
 
 /** The chart fills the canvas's parent, and follows its size and its colours. */
@@ -60,37 +75,69 @@ export function draw(canvas: HTMLCanvasElement, layout: ChartLayout, words: Word
   const ruler = document.createElement("canvas").getContext("2d") as CanvasRenderingContext2D;
   let chart: Chart | undefined;
   let look: Look;
-  let state: "drawn" | "waiting" | "erased" = "drawn";
+  /** Of the painting that is under way. */
+  let steps: Steps | undefined;
+  let isWaiting = false;
+  let isErased = false;
 
-  const paint = () => {
+  /** The library does all its work in one call, unless a plugin holds back the later stages. */
+  function* paint(): Steps {
     const { clientWidth: width, clientHeight: height } = place;
-    if (state === "erased" || !width) return;
+    if (isErased || !width) return;
     const theme = readTheme();
     ruler.font = `${theme.font.size}px ${theme.font.family}`;
     look = { ...words, theme, width, measure: (text) => ruler.measureText(text).width };
+    let stage: "axes" | "marks" | "pixels" = "axes";
+    const stages: Plugin = {
+      id: "stages",
+      beforeDatasetsUpdate: () => stage !== "axes",
+      beforeRender: () => stage === "pixels",
+      beforeEvent: () => stage === "pixels",
+    };
+    const { data, ...config } = configuration(layout, look);
+    const empty = { ...data, datasets: data.datasets.map((each) => ({ ...each, data: [] })) };
+    const before = copyOf(canvas);
     chart?.destroy();
     Object.assign(canvas, { width, height });
-    chart = new Chart(canvas, configuration(layout, look)) as Chart;
-  };
+    chart = new Chart(canvas, { ...config, data: empty, plugins: [stages] }) as Chart;
+    // Or it would flicker when its size or its colours change.
+    chart.ctx.drawImage(before, 0, 0, width, height);
+    yield;
+    chart.data = data;
+    chart.update();
+    yield;
+    stage = "marks";
+    chart.update();
+    yield;
+    stage = "pixels";
+    chart.render();
+    canvas.ariaBusy = "false";
+  }
   const repaint = () => {
-    if (state !== "drawn") return;
-    state = "waiting";
-    inTurn(() => {
-      if (state === "waiting") state = "drawn";
-      paint();
-    });
+    if (isWaiting || isErased) return;
+    isWaiting = true;
+    inTurn(
+      (function* () {
+        isWaiting = false;
+        steps = paint();
+        yield* steps;
+      })(),
+    );
   };
   const readTheme = watchTheme(place, repaint);
   const resizes = new ResizeObserver(repaint);
   resizes.observe(place);
+  canvas.ariaBusy = "true";
 
   return {
     picture() {
-      if (!chart) paint();
+      if (steps) finish(steps);
+      if (!chart) finish(paint());
       return picture(canvas, layout.title, look);
     },
     erase() {
-      state = "erased";
+      isErased = true;
+      steps?.return();
       resizes.disconnect();
       chart?.destroy();
       place.replaceChildren(canvas);
