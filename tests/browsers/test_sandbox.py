@@ -67,10 +67,8 @@ def test_under_a_policy_files_outlast_a_stop_and_no_report_has_the_codes_words(
 ):
     reports = []
     with serving(site := Site(files_build)) as site.url, serving(other := Site(None)) as other.url:
-        # To WebKit, 'self' means nothing in a frame that has no origin.
-        named = "" if driver.name == "firefox" else site.url
         policy = (
-            f"default-src 'self'; script-src 'self' {named} 'wasm-unsafe-eval'; "
+            "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; "
             f"worker-src 'self' blob:; connect-src 'self' {model.url.removesuffix('/v1')}; "
             "report-uri /violation"
         )
@@ -79,6 +77,9 @@ def test_under_a_policy_files_outlast_a_stop_and_no_report_has_the_codes_words(
         driver.get(site.page(SCRIPT + tag(model_url=model.url), headers=site.headers))
         shown("[part=input]")
         driver.execute_script(ATTACH, SALES)
+        shown("[part=file] summary")
+        driver.refresh()
+        shown("[part=input]")
         shown("[part=file] summary")
         numpy = "import numpy\nint(numpy.arange(4).sum())"
         totals, computed, reached = run(

@@ -37,6 +37,7 @@ self.onmessage = ({ source, ports: [watch, forWorker] }) => {
     }
   };
 };
-parent.postMessage("pywidget-sandbox", "*");
+// Not before, since the frame's policy follows this script, and the worker must start under it.
+addEventListener("DOMContentLoaded", () => parent.postMessage("pywidget-sandbox", "*"));
 
 export {};

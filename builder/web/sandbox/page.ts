@@ -13,8 +13,10 @@ function frameWith(script: string, nonce: string, policy: Policy): HTMLIFrameEle
   const frame = document.createElement("iframe");
   frame.setAttribute("sandbox", "allow-scripts");
   frame.style.setProperty("display", "none", "important");
+  // The script comes first. Once WebKit has met a second policy, it no longer takes the page's
+  // 'self' to mean the page's origin.
   frame.srcdoc = policy.createHTML(
-    `<meta http-equiv="Content-Security-Policy" content="${allowed}"><script nonce="${nonce}"${script}</script>`,
+    `<script nonce="${nonce}"${script}</script><meta http-equiv="Content-Security-Policy" content="${allowed}">`,
   );
   return frame;
 }
@@ -64,7 +66,7 @@ export async function openFrame(
       frame.remove();
     }
     control.postMessage(
-      `${url} did not run in a sandboxed frame. Check the file, and that script-src names its origin.`,
+      `${url} did not run in a sandboxed frame. Check the file, and that script-src allows it.`,
     );
   } catch (cause) {
     control.postMessage(`its frame cannot be made. (${cause})`);
