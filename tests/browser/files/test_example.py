@@ -24,7 +24,10 @@ def test_the_sample_gives_the_total_that_it_states(chat_at, tmp_path):
         stated = list(csv.reader(sample.decode().splitlines(), delimiter=";"))[-1][-1]
         total = float(stated.replace(".", "").replace(",", "."))
         chat.attach(file(name, sample))
-        chat.ask("What are the totals?")
+        # Twice, as the question waits for the file.
+        question = chat.button("What are the totals?").last
+        chat.until_turn_ends(lambda: question.evaluate("it => { it.click(); it.click() }"))
+        expect(chat.messages.locator(".asked")).to_have_count(2)
         expect(chat.texts.last).to_contain_text(f"of {total:,.2f} in all")
         expect(chat.root.get_by_role("img", name="Revenue by product")).to_be_visible()
         _, book = chat.downloaded(chat.root.get_by_role("link", name="the totals").click)

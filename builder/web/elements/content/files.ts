@@ -59,7 +59,8 @@ class Attachments {
   #texts = TEXTS.en as Texts;
   #reading: Promise<unknown> = Promise.resolve();
   #beingRead: Held | undefined;
-  #stops = new Set<unknown>();
+  #attempts = 0;
+  readonly #stops = new Set<unknown>();
 
   constructor(chat: Chat) {
     this.#chat = chat;
@@ -137,6 +138,8 @@ class Attachments {
   /** Null if the question would go without a file that it is about, or to another conversation. */
   async toSend(meant: Attached[], adding?: Promise<void>): Promise<MessageAttachment[] | null> {
     const { drafts, accept } = this.#chat;
+    // A visitor who has to wait may press again, and only the last press counts.
+    const attempt = ++this.#attempts;
     await adding;
     if (adding && accept && drafts.hint) return null;
     const awaited = new Set(meant);
@@ -147,7 +150,7 @@ class Attachments {
     } while (drafts.typed.images.some(isNew) && meant.every(this.#isShown));
     const { images } = drafts.typed;
     const isReady = (each: Attached) => this.#isShown(each) && this.#isReady(this.held(each));
-    if (![...awaited, ...images].every(isReady)) return null;
+    if (attempt < this.#attempts || ![...awaited, ...images].every(isReady)) return null;
     return images.map((each) => ({ source: this.held(each).source }) as MessageAttachment);
   }
 
@@ -190,10 +193,16 @@ class Attachments {
     held.bytes ??= await this.#store.find(kept);
     const { bytes } = held;
     if (!bytes) throw new Error(fill(this.#texts.attachmentGone, { name }));
-    const source = await (mediaType ? imageSource(bytes) : this.#readInTurn(name, bytes, held));
+    const source = await (mediaType
+      ? imageSource(bytes).catch(() => this.#unreadable(name))
+      : this.#readInTurn(name, bytes, held));
     // What shows as attached must outlast a reload.
     await held.kept;
     held.source = source;
+  }
+
+  #unreadable(name: string): never {
+    throw new Error(fill(this.#texts.unreadable, { name }));
   }
 
   /** One at a time, since Python's progress does not say whose it is. */
@@ -202,9 +211,7 @@ class Attachments {
     const read = this.#reading.then(async () => {
       signal.throwIfAborted();
       this.#beingRead = held;
-      const buffer = await bytes.arrayBuffer().catch(() => {
-        throw new Error(fill(this.#texts.unreadable, { name }));
-      });
+      const buffer = await bytes.arrayBuffer().catch(() => this.#unreadable(name));
       const { intents } = this.#chat.controller;
       const source = await intents.attachFile(name, new Uint8Array(buffer), signal);
       held.stops = this.#stops.size;
