@@ -34,7 +34,7 @@ class Sheet:
     likely_mark: str = "."
     """The decimal mark, for numbers such as 1.234 that could have either."""
     is_number: Callable[[str], bool] | None = None
-    """For a workbook: whether a 1.234 that has been read was stored as a number, and not as text."""
+    """For a workbook: whether a 1.234 in its rows was stored as a number, and not as text."""
     notes: tuple[str, ...] = ()
 
 
