@@ -24,5 +24,5 @@ export const askForChart = () =>
   timed(async () => {
     await ask();
     root().querySelector("canvas").scrollIntoView();
-    await until(() => root().querySelector("canvas").style.width);
+    await until(() => root().querySelector("canvas").ariaBusy === "false");
   });

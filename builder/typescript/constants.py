@@ -19,7 +19,7 @@ from pywidget.tools import NAME_PATTERN, NO_RESULT
 from pywidget.tools.definition import Annotations, ToolDefinition
 from pywidget.trace import DEFAULT_PREFIX, TraceSnapshot
 from pywidget.views import View
-from pywidget.views.drafts import NEW_CHAT
+from pywidget.views.drafts import DRAFT_ROWS, NEW_CHAT
 from pywidget.views.recovery import DEFAULT_OFFERS, OFFERS
 
 from .declarations import stub_table
@@ -58,6 +58,7 @@ def constants() -> str:
         "MAX_TITLE_LENGTH": MAX_TITLE_LENGTH,
         "MAX_FILES": MAX_FILES,
         "MAX_FILE_BYTES": MAX_FILE_BYTES,
+        "DRAFT_ROWS": DRAFT_ROWS,
         "NEW_CHAT": NEW_CHAT,
         "LIMIT_MAXIMA": _maxima(Limits),
         "MEMORY_MAXIMA": _maxima(MemorySettings),

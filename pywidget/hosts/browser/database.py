@@ -3,6 +3,7 @@
     [scope, ...]                    of a site with no logins
     [scope, "user", account, ...]   of one user of a server with logins
     [scope, "logins", endpoint]     whether that server has logins
+    [scope, "drafts", ...]          what is attached to drafts, which the page stores
 
 `conversation/stores` says what comes after that.
 """
@@ -14,6 +15,7 @@ from typing import Any
 from ...conversation.stores.local import FIRST_PARTS
 from ...conversation.stores.ports import Key
 from ...errors import AgentError, Code
+from ...views.drafts import DRAFT_ROWS
 from .bridge import JavaScriptError, Remote
 
 
@@ -40,7 +42,8 @@ class Database:
     async def erase(self, scope: str, account: str | None) -> None:
         """That user's rows, and those that name no user, which may be theirs. If nobody can be
         named, the one who asked is among all of them."""
-        await self.write(remove=[place_of(scope, account), *((scope, p) for p in FIRST_PARTS)])
+        unnamed = [(scope, part) for part in (*FIRST_PARTS, DRAFT_ROWS)]
+        await self.write(remove=[place_of(scope, account), *unnamed])
 
     async def _call(self, method: str, argument: Any) -> Any:
         try:

@@ -3,14 +3,19 @@
 import { lazily } from "../../api/bundles";
 import { Controller } from "../../api/controller";
 import { scriptedModel } from "../../api/project";
-import type { AgentError, AgentStatus, CreateAgentControllerOptions } from "../../api/types";
+import type {
+  AgentError,
+  AgentStatus,
+  CreateAgentControllerOptions,
+  MessageAttachment,
+} from "../../api/types";
 import { storageBlocked } from "../../api/workers";
 import type { Language } from "../../common/language";
 import { messageOf } from "../../common/values";
 import { BUILD } from "../../generated/build";
 import { BUSY_STATUSES, FIRST_STATE, NEW_CHAT } from "../../generated/constants";
 import type { Texts } from "../texts/frame";
-import { Drafts, type Message } from "./drafts";
+import { type Attached, Drafts } from "./drafts";
 
 /** What every component of the widget is given. */
 export interface Props {
@@ -34,12 +39,16 @@ export type IslandName =
 
 export type RemedyButton = [label: string, act: () => unknown];
 
+/** Null if the question must not go. */
+type Sendable = MessageAttachment[] | null;
+
 /** The bundle that shows Python's output. It loads beside Python, after the entry script. */
 export interface Content {
   texts: Record<Language, Partial<Texts>>;
   draw(place: Element, name: IslandName, props: Props): void;
   erase(place: Element): void;
   attach(files: File[], props: Props): Promise<void>;
+  toSend(chat: Chat, meant: Attached[], attaching?: Promise<void>): Promise<Sendable>;
   showFileProgress(chat: Chat, fraction: number): void;
   remedies(props: Props, error: AgentError): RemedyButton[];
 }
@@ -52,9 +61,6 @@ function placeOf(element: Element): string | number {
   const widgets = (element.getRootNode() as ParentNode).querySelectorAll(element.localName);
   return element.id || [...widgets].indexOf(element);
 }
-
-const isAnyGone = (attached: Message["images"], { typed }: Drafts) =>
-  attached.some((each) => !typed.images.includes(each));
 
 export class Chat {
   /** For the content bundle, which does not know where the others are. */
@@ -233,13 +239,17 @@ export class Chat {
 
   /** Sends the composer's contents, or else `suggestion`. */
   async send(suggestion?: string): Promise<void> {
-    if (this.#attaching) {
-      const before = HAS_FILES && this.drafts.typed.images;
-      await this.#attaching;
-      // A question must not go without the file that it is about, or to another conversation.
-      if (HAS_FILES && (this.drafts.hint || isAnyGone(before || [], this.drafts))) return;
-    }
     const { drafts } = this;
+    const [meant, attaching] = [drafts.typed.images, this.#attaching];
+    let ready: Sendable = attaching || meant.length ? null : [];
+    if (!ready) {
+      await this.attempt(
+        loadContent().then(async (content) => {
+          ready = await content.toSend(this, meant, attaching);
+        }),
+      );
+    }
+    if (!ready) return;
     const { typed } = drafts;
     // A suggested question is about whatever has been attached.
     const bare = HAS_FILES ? false : suggestion;
@@ -248,7 +258,7 @@ export class Chat {
     this.queued = text;
     drafts.edit(bare ? {} : { text: HAS_FILES && suggestion ? typed.text : "", images: [] });
     const giveBack = drafts.holdUntilSaved({ text, images });
-    const sent = this.controller.sendMessage(text, images);
+    const sent = this.controller.sendMessage(text, images.length ? ready : []);
     await (HAS_FILES ? this.attempt(sent) : sent);
     if (this.queued !== text) return;
     this.queued = null;

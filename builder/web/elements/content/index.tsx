@@ -10,7 +10,7 @@ import approval from "./approval.css";
 import { Conversations } from "./conversations";
 import conversations from "./conversations.css";
 import { copyFormulasAsTex } from "./copying";
-import { attach, showFileProgress } from "./files";
+import { attachmentsOf } from "./files";
 import filesCss from "./files.css";
 import frameAdditions from "./frame-additions.css";
 import { Key } from "./key";
@@ -69,7 +69,8 @@ export default {
     render(h(ISLANDS[name], props), place);
   },
   erase: (place) => render(null, place),
-  attach,
-  showFileProgress,
+  attach: (files, props) => attachmentsOf(props.chat).add(files, props),
+  toSend: (chat, meant, attaching) => attachmentsOf(chat).toSend(meant, attaching),
+  showFileProgress: (chat, fraction) => attachmentsOf(chat).showProgress(fraction),
   remedies,
 } satisfies Content;

@@ -44,11 +44,6 @@ export function Notices({ chat, texts }: Props) {
           <b>{texts[kind]}</b> <small dir="ltr">{message}</small>
         </p>
       ))}
-      {chat.drafts.typed.imagesLost && (
-        <p class="notice" role="status">
-          {texts.imagesLost}
-        </p>
-      )}
       <p
         part="max-tokens-notice"
         class="notice"

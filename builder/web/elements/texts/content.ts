@@ -43,7 +43,9 @@ const en = {
   notAccepted: "{name} is not one of these kinds of file: {kinds}.",
   removeFile: "Remove {name}",
   readingFile: "Reading {name}…",
-  fileLost: "Attach it again",
+  attachmentGone: "{name} is no longer in this browser's storage. Attach it again.",
+  attachmentsNotKept:
+    "This browser's storage is full or blocked. Send {names} before you leave this page.",
   fileProfile: "What the model is told about this file",
   search: "Search",
   noMatches: "Nothing found",
@@ -165,7 +167,6 @@ const en = {
   "versions-not-saved": "Other versions of this conversation could not be saved.",
   "list-unavailable": "The list of conversations could not be refreshed.",
   "list-full": "Older conversations may be missing from the list.",
-  imagesLost: "The images of your unsent message were too large to keep. Attach them again.",
   memory: "This conversation is getting long.",
   "approval-expired":
     "The approval expired, so that action was not taken. Try again asks once more.",
@@ -258,7 +259,9 @@ const zh: ContentTexts = {
   notAccepted: "{name} 不是以下类型的文件：{kinds}。",
   removeFile: "移除 {name}",
   readingFile: "正在读取 {name}…",
-  fileLost: "请重新添加",
+  attachmentGone: "{name} is no longer in this browser's storage. Attach it again.",
+  attachmentsNotKept:
+    "This browser's storage is full or blocked. Send {names} before you leave this page.",
   fileProfile: "模型得到的文件信息",
   search: "搜索会话",
   noMatches: "没有找到相关会话",
@@ -379,7 +382,6 @@ const zh: ContentTexts = {
   "versions-not-saved": "此会话的其他版本未能保存。",
   "list-unavailable": "会话列表未能刷新。",
   "list-full": "更早的会话可能未显示在列表中。",
-  imagesLost: "未发送消息中的图片过大，未能保留，请重新添加。",
   memory: "这个会话已经很长了。",
   "approval-expired": "确认已过期，该操作没有执行。点击“重试”可再次确认。",
   keepMine: "另存为新会话",
