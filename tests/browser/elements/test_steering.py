@@ -4,6 +4,7 @@ from playwright.sync_api import expect
 from support.endpoint import failure
 from support.http import Gate, Response
 from support.model import Call
+from support.widget import image_file
 
 
 def test_a_message_typed_during_a_turn_reaches_the_model_at_its_next_step(widget, api):
@@ -39,6 +40,24 @@ def test_a_queued_message_returns_to_the_composer_on_request_on_stop_and_on_relo
         expect(widget.input).to_have_value("Later")
         widget.until_idle()
     assert len(api.model.requests) == 2
+
+
+def test_a_message_that_is_queued_before_the_question_is_saved_outlasts_a_reload(visit, api):
+    widget = visit()
+    api.disturb("POST /conversations", creating := Gate())
+    api.model.will(["One", Gate()])
+    widget.send("First")
+    expect(widget.part("streaming-message")).to_be_visible()
+    widget.attach(image_file())
+    expect(widget.button("Remove the image")).to_be_visible()
+    widget.send("Second")
+    expect(widget.part("queued-message")).to_be_visible()
+    creating.open()
+    expect(widget.conversations).to_have_text(["First"])
+    api.wait_until(lambda: api.requests("PUT /conversations/{id}"))
+    widget.reload()
+    expect(widget.input).to_have_value("Second")
+    expect(widget.button("Remove the image")).to_be_visible()
 
 
 def test_continue_after_a_stop_inside_code_gives_one_answer(widget, api):

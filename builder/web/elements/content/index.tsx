@@ -11,7 +11,7 @@ import calls from "./calls.css";
 import { Conversations } from "./conversations";
 import conversations from "./conversations.css";
 import { copyFormulasAsTex } from "./copying";
-import { attach, showFileProgress } from "./files";
+import { attachmentsOf } from "./files";
 import filesCss from "./files.css";
 import frameAdditions from "./frame-additions.css";
 import { InPage } from "./in-page";
@@ -89,8 +89,9 @@ export default {
     keepingSelection(place, draw);
   },
   erase: (place) => render(null, place),
-  attach,
-  showFileProgress,
   queue,
+  attach: (files, props) => attachmentsOf(props.chat).add(files, props),
+  toSend: (chat, meant, attaching) => attachmentsOf(chat).toSend(meant, attaching),
+  showFileProgress: (chat, fraction) => attachmentsOf(chat).showProgress(fraction),
   remedies,
 } satisfies Content;

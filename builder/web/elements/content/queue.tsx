@@ -1,23 +1,25 @@
 // Messages that were sent during a turn, and wait for the model's next step.
 
-import type { AgentError } from "../../api/types";
+import type { AgentError, MessageAttachment } from "../../api/types";
 import { Glyph } from "../../common/icon";
 import type { Chat, Props } from "../chat/chat";
 import type { Message } from "../chat/drafts";
 import { focusComposer } from "../chat/keyboard";
 import { IconButton, PATHS } from "./buttons";
 
-export async function queue(chat: Chat, { text, images }: Message, giveBack: () => void) {
+export async function queue(chat: Chat, message: Message, attachments: MessageAttachment[], giveBack: () => void) {
   const { erasures } = chat;
+  message.isQueued = true;
   try {
-    const wasSent = await chat.controller.intents.queueMessage(text, images);
+    const wasSent = await chat.controller.intents.queueMessage(message.text, attachments);
+    message.isQueued = false;
     if (!wasSent && erasures === chat.erasures) giveBack();
   } catch (cause) {
     // After any other failure, the next worker or the next page takes it back.
-    const { code, message } = cause as AgentError;
+    const { code, message: hint } = cause as AgentError;
     if (code !== "INVALID_ARGUMENT") return;
     giveBack();
-    chat.drafts.edit({ hint: message });
+    chat.drafts.edit({ hint });
   }
 }
 

@@ -92,7 +92,9 @@ export const ENGLISH = {
   notAccepted: "{name} is not one of these kinds of file: {kinds}.",
   removeFile: "Remove {name}",
   readingFile: "Reading {name}…",
-  fileLost: "Attach it again",
+  attachmentGone: "{name} is no longer in this browser's storage. Attach it again.",
+  attachmentsNotKept:
+    "This browser's storage is full or blocked. Send {names} before you leave this page.",
   fileProfile: "What the model is told about this file",
   search: "Search",
   noMatches: "Nothing found",
@@ -216,7 +218,6 @@ export const ENGLISH = {
   "versions-not-saved": "Other versions of this conversation could not be saved.",
   "list-unavailable": "The list of conversations could not be refreshed.",
   "list-full": "Older conversations may be missing from the list.",
-  imagesLost: "The images of your unsent message were too large to keep. Attach them again.",
   memory: "This conversation is getting long.",
   "approval-expired":
     "The approval expired, so that action was not taken. “Try again” asks once more.",
