@@ -29,6 +29,11 @@ RUNTIME_BUNDLES = {
     **{f"texts-{path.stem}": f"translations/{path.name}" for path in _TRANSLATIONS},
 }
 _COMMON = ["--bundle", "--minify", "--target=es2022", "--legal-comments=none", "--log-level=error"]
+# Calls of `h` are shorter than those of the automatic runtime, by which the sources are typed.
+_JSX = [
+    '--tsconfig-raw={"compilerOptions":{"jsx":"react","jsxFactory":"h","jsxFragmentFactory":"Fragment"}}',
+    "--inject:common/jsx.ts",
+]
 
 
 class Bundler:
@@ -77,7 +82,7 @@ class Bundler:
         with TemporaryDirectory() as out:
             named = [f"{name}={source}" for name, source in entries.items()]
             output = ["--loader:.css=text", f"--outdir={out}"]
-            self._toolchain.esbuild([*named, *_COMMON, *options, *output], self._folder)
+            self._toolchain.esbuild([*named, *_COMMON, *_JSX, *options, *output], self._folder)
             return read_folder(Path(out), "*")
 
 

@@ -21,10 +21,10 @@ class Approvals:
 
     async def ask(self, interrupt: Interrupt, following: Following | None) -> Decision:
         tool, within = interrupt.tool, interrupt.within
-        if not within and (ahead := self._ahead.pop(self._recorder.next_call_id, None)):
-            # If a look-up now gives other words, the user has not seen them, and is asked again.
-            if ahead[0] == (interrupt.arguments, interrupt.words):
-                return self._noted(ahead[1])
+        ahead = None if within else self._ahead.pop(self._recorder.next_call_id, None)
+        # If a look-up now gives other words, the user has not seen them, and is asked again.
+        if ahead and ahead[0] == (interrupt.arguments, interrupt.words):
+            return self._noted(ahead[1])
         # A sub-agent's tool may have the name of another.
         can_allow = _can_allow(tool) and not within
         if can_allow and tool.name in self._state.value.allowed_tools:

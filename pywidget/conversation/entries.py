@@ -181,7 +181,7 @@ Rating = Literal["up", "down"]
 
 @dataclass(frozen=True)
 class Rated(_Entry):
-    """The user's rating of its parent. Apart from that, since another tab may still be writing it."""
+    """The user's rating of an answer. It is no part of that, which another tab may be writing."""
 
     type: ClassVar = "rated"
     rating: Rating | None

@@ -3,8 +3,17 @@
 from dataclasses import replace
 from typing import Any
 
-from ..protocol.messages import ImageBlock, ReminderMessage, SummaryMessage, TextBlock, new_id
-from .entries import Answer, Call, Entry, Question, Rated, Reminder, Summary, call_entry_id, is_asked
+from ..protocol.messages import ImageBlock, TextBlock, new_id
+from .entries import (
+    Answer,
+    Call,
+    Entry,
+    Question,
+    Rated,
+    Reminder,
+    call_entry_id,
+    is_asked,
+)
 from .record import Record, revised
 
 IMAGE_REMOVED = "[An image was removed.]"

@@ -1,10 +1,11 @@
 // Records in IndexedDB.
 
-import { type IDBPDatabase, openDB } from "idb";
+import { type IDBPDatabase, openDB, unwrap } from "idb";
 import type { Change, Key, Records, Value } from "./records";
 
 const FORMAT_VERSION = 1;
 const STORE = "records";
+const GUARD_CHANGED = Symbol();
 
 let opened: Promise<IDBPDatabase> | undefined;
 
@@ -40,15 +41,17 @@ async function write({ guard, remove, put }: Change): Promise<boolean> {
   const transaction = await beginWriting();
   const { store, done } = transaction;
   const apply = async () => {
-    if (guard && ((await store.get(guard[0])) ?? null) !== guard[1]) return false;
-    await Promise.all([
-      ...remove.map(async (prefix) => store.delete(under(prefix))),
-      ...put.map(async ([key, value]) => store.put(value, key)),
-    ]);
-    return true;
+    // All at once, and undone if the guard has changed, which saves waiting for it first.
+    const found = guard && store.get(guard[0]);
+    // Without a promise for each request: `done` tells whether all succeeded.
+    const plain = unwrap(store);
+    for (const prefix of remove) plain.delete(under(prefix));
+    for (const [key, value] of put) plain.put(value, key);
+    if (guard && ((await found) ?? null) !== guard[1]) throw GUARD_CHANGED;
   };
   try {
-    return (await Promise.all([apply(), done]))[0];
+    await Promise.all([apply(), done]);
+    return true;
   } catch (cause) {
     try {
       // A request that is refused at once does not abort the others, which would be committed.
@@ -56,6 +59,7 @@ async function write({ guard, remove, put }: Change): Promise<boolean> {
     } catch {
       // It has already ended.
     }
+    if (cause === GUARD_CHANGED) return false;
     // The requests of a transaction that ran out of room can fail with a mere AbortError.
     throw transaction.error ?? cause;
   }

@@ -7,8 +7,8 @@ import type {
   AgentError,
   AgentStatus,
   CreateAgentControllerOptions,
-  ToolRenderers,
   MessageAttachment,
+  ToolRenderers,
 } from "../../api/types";
 import { storageBlocked } from "../../api/workers";
 import { anyLanguageOf } from "../../common/language";
@@ -52,7 +52,12 @@ export interface Content {
   attach(files: File[], props: Props): Promise<void>;
   toSend(chat: Chat, meant: Attached[], attaching?: Promise<void>): Promise<Sendable>;
   showFileProgress(chat: Chat, fraction: number): void;
-  queue(chat: Chat, message: Message, ready: MessageAttachment[], giveBack: () => void): Promise<void>;
+  queue(
+    chat: Chat,
+    message: Message,
+    ready: MessageAttachment[],
+    giveBack: () => void,
+  ): Promise<void>;
   remedies(props: Props, error: AgentError): RemedyButton[];
 }
 

@@ -2,7 +2,6 @@
 
 import { h, render } from "preact";
 import type { Content, Props } from "../chat/chat";
-import { contentVariables } from "./theme";
 import { ENGLISH } from "../texts/content";
 import { AllowedTools } from "./allowed-tools";
 import { Announcer as SpokenAnswer } from "./announcer";
@@ -27,6 +26,7 @@ import { keepingSelection } from "./selection";
 import site from "./site.css";
 import sizing from "./sizing.css";
 import steering from "./steering.css";
+import { contentVariables } from "./theme";
 import { Thumbnails } from "./thumbnails";
 import { Transcript } from "./transcript";
 import transcript from "./transcript.css";

@@ -7,7 +7,12 @@ import type { Message } from "../chat/drafts";
 import { focusComposer } from "../chat/keyboard";
 import { IconButton, PATHS } from "./buttons";
 
-export async function queue(chat: Chat, message: Message, attachments: MessageAttachment[], giveBack: () => void) {
+export async function queue(
+  chat: Chat,
+  message: Message,
+  attachments: MessageAttachment[],
+  giveBack: () => void,
+) {
   const { erasures } = chat;
   message.isQueued = true;
   try {

@@ -1,0 +1,3 @@
+// What the build turns JSX into calls of.
+
+export { Fragment, h } from "preact";
