@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 from playwright.sync_api import Page, expect, sync_playwright
 
 REPOSITORY = Path(__file__).parents[1]
-sys.path.append(str(REPOSITORY / "tests"))
+sys.path += [str(REPOSITORY), str(REPOSITORY / "tests")]
 
 from support import chrome  # noqa: E402
 from support.builds import build  # noqa: E402
