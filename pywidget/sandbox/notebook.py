@@ -87,6 +87,16 @@ class Notebook:
 
     def add_tables(self, names: list[str], database: bytes) -> None:
         """`database` has them as t0, t1 and so on."""
+        if self._cells or self._database.execute("SELECT 1 FROM sqlite_master").fetchall():
+            self._copy_tables(names, database)
+            return
+        # Nothing is there to keep, and copying a million rows takes over half a second.
+        self._database.deserialize(database)
+        for number, name in enumerate(names):
+            if name != f"t{number}":
+                self._database.execute(f'ALTER TABLE t{number} RENAME TO "{name}"')
+
+    def _copy_tables(self, names: list[str], database: bytes) -> None:
         # A cursor of its own, since the model's code may have set a row factory.
         (cursor := self._database.cursor()).row_factory = None
         # It may also have left a transaction open, in which nothing can be attached.

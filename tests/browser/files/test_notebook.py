@@ -140,3 +140,14 @@ js.BroadcastChannel.new("all").postMessage(1)
     chat.conversations.last.get_by_role("button").first.click()
     expect(chat.part("file")).to_be_visible()
     assert chat.run("heard", TOTALS) == ["[]", THE_TOTALS]
+
+
+def test_tables_of_several_files_are_all_there_whatever_their_names(visit):
+    chat = visit()
+    chat.attach(file("t0.csv", "n\n1\n"), file("t1.csv", "n\n2\n"))
+    make = 'db.execute("create table mine as select n from t0 union select n from t1")\n0'
+    assert chat.run(make) == ["0"]
+    chat.attach(file("later.csv", "n\n3\n"))
+    assert chat.run('db.execute("select * from mine union select * from later").fetchall()') == [
+        "[(1,), (2,), (3,)]"
+    ]

@@ -35,17 +35,19 @@ class _RunPython:
 @cache
 def _notebooks(worker: Remote) -> Notebooks:
     """The first keystroke and the first question can both be opening the tool."""
-    return Notebooks(worker, reader_of(worker))
+    return Notebooks(reader_of(worker))
 
 
 async def open_tools(settings: Any, shared: Shared) -> Tools:
     notebooks = _notebooks(shared.worker)
+    reader = reader_of(shared.worker)
+    spare = reader.spare.waiting
     try:
-        isolated = notebooks.spare.isolated() if notebooks.spare else asyncio.sleep(0)
-        catalogue, _ = await asyncio.gather(reader_of(shared.worker).catalogue(), isolated)
+        isolated = spare.isolated() if spare else asyncio.sleep(0)
+        catalogue, _ = await asyncio.gather(reader.catalogue(), isolated)
     except Exception:
         # The next question tries again.
-        if notebooks.spare and notebooks.spare.has_ended:
+        if spare and spare.has_ended:
             _notebooks.cache_clear()
         raise
     shared.files.end_notebooks = notebooks.end

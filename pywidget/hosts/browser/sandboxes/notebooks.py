@@ -13,7 +13,6 @@ from ....protocol.json_codec import dumps, reader
 from ....tools import Attachment
 from ....tools.definition import RUN_PYTHON
 from ....tools.functions.calling_page import current_page, progress
-from ..bridge import Remote
 from .reader import Reader
 from .sandbox import Sandbox
 
@@ -135,11 +134,9 @@ def _checked(result: Any, buffers: list[bytes]) -> tuple[str, tuple[Attachment, 
 
 
 class Notebooks:
-    def __init__(self, worker: Remote, reader: Reader) -> None:
-        self._worker = worker
+    def __init__(self, reader: Reader) -> None:
         self._reader = reader
-        self.spare: Sandbox | None = Sandbox(worker)
-        """It starts while the visitor types, and has run nothing."""
+        reader.spare.start()
         self._open: list[_Notebook] = []
         """The one that was used last comes last."""
         self._turns: dict[ConversationWriter, list[asyncio.Future[None]]] = {}
@@ -176,7 +173,6 @@ class Notebooks:
         else:
             for each in free[: max(0, len(self._open) + 1 - _MAX_NOTEBOOKS)]:
                 each.sandbox.end()
-            sandbox, self.spare = self.spare or Sandbox(self._worker), None
-            notebook = _Notebook(sandbox, writer, self._reader)
+            notebook = _Notebook(self._reader.spare.take(), writer, self._reader)
         self._open.append(notebook)
         return notebook

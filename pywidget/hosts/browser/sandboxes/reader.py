@@ -11,7 +11,7 @@ from ....files.profile import Profile
 from ....protocol.json_codec import loads, read
 from ....sandbox.catalogue import Catalogue
 from ..bridge import Remote
-from .sandbox import Sandbox
+from .sandbox import Sandbox, Spare
 
 # WebAssembly gives memory back only when its worker ends.
 _IDLE_SECONDS = 30
@@ -23,6 +23,7 @@ Report = Callable[[float], object]
 class Reader:
     def __init__(self, worker: Remote) -> None:
         self._worker = worker
+        self.spare = Spare(worker)
         self._catalogue: Catalogue | None = None
         self._sandbox: Sandbox | None = None
         self._busy = asyncio.Lock()
@@ -68,7 +69,8 @@ class Reader:
             if self._idle:
                 self._idle.cancel()
             if not self._sandbox or self._sandbox.has_ended:
-                self._sandbox = Sandbox(self._worker)
+                # The notebook is needed only afterwards, so it is the one that can wait.
+                self._sandbox = self.spare.take(replace=True)
             sandbox = self._sandbox
             try:
                 await sandbox.isolated()

@@ -81,3 +81,21 @@ class Sandbox:
 
     async def _call(self, method: str, *arguments: Any) -> Any:
         return await self._worker.call("sandbox", method, [self._id, *arguments])
+
+
+class Spare:
+    """A sandbox that starts while the visitor types, and has run nothing."""
+
+    def __init__(self, worker: Remote) -> None:
+        self._worker = worker
+        self.waiting: Sandbox | None = None
+
+    def start(self) -> None:
+        self.waiting = Sandbox(self._worker)
+
+    def take(self, *, replace: bool = False) -> Sandbox:
+        """Starts one if none is waiting."""
+        taken, self.waiting = self.waiting, None
+        if taken and replace:
+            self.start()
+        return taken if taken and not taken.has_ended else Sandbox(self._worker)
