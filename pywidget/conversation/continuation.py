@@ -10,7 +10,8 @@ _FENCE = re.compile(r"^[ >]*(`{3,}|~{3,})([^`\n]*)$", re.MULTILINE)
 _BLOCK_START = re.compile(r"(#{1,6}|[-*+>]|\d+[.)]) |\||```|~~~")
 # Scripts that put no space between words begin at U+2E80, except for Thai and its neighbours.
 _SPACED = "[^\\s\u0e00-\u0eff\u2e80-\uabff\uf900-\uffef]"
-_TWO_WORDS = re.compile(rf"{_SPACED}(?<![-(/*_`\[])(?=\w){_SPACED}")
+# Not compiled here, since such ranges would add 8 ms to every start.
+_TWO_WORDS = rf"{_SPACED}(?<![-(/*_`\[])(?=\w){_SPACED}"
 # Anything shorter may be the same by chance, as "}" often is.
 _SHORTEST_REPETITION = 8
 
@@ -64,7 +65,7 @@ def _are_two_words(line: str, following: str) -> bool:
     change a number, an address or code, though."""
     is_verbatim = line.count("`") % 2 or "://" in line.rpartition(" ")[2]
     in_number = following.isdigit() and re.search(r"\d[.,:]?$", line)
-    return not (is_verbatim or in_number) and bool(_TWO_WORDS.match(line[-1] + following))
+    return not (is_verbatim or in_number) and bool(re.match(_TWO_WORDS, line[-1] + following))
 
 
 def _joined_message(start: Message, rest: Message) -> Message:

@@ -13,9 +13,8 @@ from ..protocol.stream import ModelRequest, ModelTool
 IMAGE_TOKENS = 1_000
 """Providers scale an image down, so what it costs has little to do with its bytes."""
 
-_CJK = re.compile(
-    "[\u1100-\u11ff\u2e80-\u9fff\uac00-\ud7af\uf900-\ufaff\uff00-\uffef\U00020000-\U0003ffff]+"
-)
+# Compiled on first use, which a conversation in ASCII never makes.
+_CJK = "[\u1100-\u11ff\u2e80-\u9fff\uac00-\ud7af\uf900-\ufaff\uff00-\uffef\U00020000-\U0003ffff]+"
 # `json.dumps` with an option makes a new encoder each time.
 _as_json = json.JSONEncoder(ensure_ascii=False).encode
 _WORD = re.compile(r"\w\S*")
@@ -23,7 +22,7 @@ _WORD = re.compile(r"\w\S*")
 
 def estimate(text: str) -> int:
     visible = "".join(text.split())
-    other = len(visible if visible.isascii() else _CJK.sub("", visible))
+    other = len(visible if visible.isascii() else re.sub(_CJK, "", visible))
     return len(visible) - other + math.ceil(other / 4)
 
 
@@ -57,7 +56,7 @@ def estimate_request(request: ModelRequest) -> int:
 
 def fewest_tokens(text: str) -> int:
     """What no tokenizer goes below: one for each word, and one for three CJK characters."""
-    other = text if text.isascii() else _CJK.sub(" ", text)
+    other = text if text.isascii() else re.sub(_CJK, " ", text)
     return len(_WORD.findall(other)) + (len(text) - len(other)) // 3
 
 

@@ -69,6 +69,10 @@ def _unguarded(dataclass: "Any") -> "Any":
     have already shown that none is changed, and no project's code runs in this worker."""
 
     def decorate(kind: "Any" = None, /, *, frozen: bool = False, **options: bool) -> "Any":
+        if kind is None:
+            return lambda kind: decorate(kind, frozen=frozen, **options)
+        # Without one, a fifth of the time goes on writing its signature there.
+        kind.__doc__ = kind.__doc__ or " "
         return dataclass(kind, **{"unsafe_hash": frozen and options.get("eq", True)} | options)
 
     return decorate
