@@ -22,7 +22,8 @@ export const attachedIds = (scope: Scope): string[] =>
  * A page that is back from the back/forward cache must not show what has been sent meanwhile, or
  * write over what has been attached. Gives the function that ends this.
  */
-export function followOtherPages({ controller: { scope }, drafts }: Chat): () => void {
+export function followOtherPages(chat: Chat): () => void {
+  const { scope, login } = chat.controller;
   const stored = () => JSON.stringify([itemsOf(scope, "draft"), itemsOf(scope, "images")]);
   const ended = new AbortController();
   let left: string | undefined;
@@ -30,6 +31,11 @@ export function followOtherPages({ controller: { scope }, drafts }: Chat): () =>
     left = stored();
   };
   addEventListener("pagehide", leave, ended);
-  addEventListener("pageshow", () => left && left !== stored() && drafts.reload(), ended);
+  const comeBack = () => {
+    // What another user has left is no news of this one's drafts.
+    const isOwn = !login.tag || (chat.item("author").get() ?? login.tag) === login.tag;
+    if (left && left !== stored() && isOwn) chat.drafts.reload();
+  };
+  addEventListener("pageshow", comeBack, ended);
   return () => ended.abort();
 }
