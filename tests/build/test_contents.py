@@ -30,7 +30,7 @@ def test_runtime_files_are_named_by_their_contents(plain_build, toolkit_build, d
     plain, toolkit, demo = (
         contents(dist / "assets/runtime") for dist in (plain_build, toolkit_build, demo_build)
     )
-    named = r"[a-z]+-[0-9a-f]{16}(\.(js|wasm|pack)|/[\w-]+\.pack)"
+    named = r"[a-z]+(-[a-z]{2})?-[0-9a-f]{16}(\.(js|wasm|pack)|/[\w-]+\.pack)"
     assert [name for name in demo if not re.fullmatch(named, name)] == []
     assert plain.items() < toolkit.items()
     own = {name.split("-")[0] for name in demo.keys() - toolkit.keys()}

@@ -5,8 +5,9 @@ import re
 import pytest
 from playwright.sync_api import expect
 from support.builds import REPOSITORY
-from support.http import Response
-from support.widget import BUNDLES, Widget
+from support.http import Response, serving
+from support.site import Site
+from support.widget import BUNDLES, Widget, tag
 
 WEB = REPOSITORY / "builder/web"
 TRANSLATIONS = sorted(WEB.glob("translations/??.ts"))
@@ -43,10 +44,13 @@ def test_only_the_pages_language_is_fetched_and_only_once_the_widget_is_shown(
     assert (fetched(site), len(TRANSLATIONS) >= 10) == (["de"], True)
 
 
-def test_a_language_that_cannot_be_fetched_leaves_the_widget_in_english(site, visit, api):
-    [file] = site.dist.glob("assets/runtime/texts-ja-*")
-    site.overrides[f"/ai/assets/runtime/{file.name}"] = Response(503)
-    api.model.will("Hello")
-    (widget := visit(lang="ja")).ask("Hi")
-    expect(widget.button("Regenerate")).to_be_visible()
+def test_a_language_that_cannot_be_fetched_leaves_the_widget_in_english(page, plain_build):
+    # On a site of its own, of which the browser has nothing in its cache.
+    with serving(site := Site(plain_build)) as site.url:
+        [file] = site.dist.glob("assets/runtime/texts-ja-*")
+        site.overrides[f"/ai/assets/runtime/{file.name}"] = Response(503)
+        site.endpoint("/ai").model.will("Hello")
+        page.goto(site.page(BUNDLES + tag(lang="ja")))
+        (widget := Widget(page).until_idle()).ask("Hi")
+        expect(widget.button("Regenerate")).to_be_visible()
     assert fetched(site).count("ja") == 1

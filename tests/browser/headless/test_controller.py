@@ -80,6 +80,9 @@ def test_state_changes_after_the_call_and_before_its_promise_resolves(js, server
         "busyElsewhere": False,
         "unsaved": False,
         "unclaimedConversations": 0,
+        "queuedMessages": [],
+        "ratings": [],
+        "delay": None,
     }
     assert saved["conversation"]["title"] == "Hi"
     assert [block["text"] for block in after["messages"][1]["blocks"]] == ["Hm", "Hello"]

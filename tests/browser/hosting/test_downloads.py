@@ -212,7 +212,7 @@ def test_a_pack_that_stalls_in_a_turn_fails_it_and_a_retry_finishes_it(page, sit
     page.goto(site.page(SCRIPT + ELEMENT))
     ask(page, "Go")
     gate.wait_until_reached()
-    expect(page.locator("[part~=tool-call-block]")).to_be_attached()
+    expect(page.locator("[part=status]")).to_have_text("Running a tool…")
     let_time_run_out(page)
     expect_error(page, f"{file.url} could not be loaded: nothing has arrived for 60 seconds")
     file.mend()
