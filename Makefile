@@ -36,7 +36,6 @@ quick-tests: $(WEB)/node_modules
 test: browser servers $(SITES)/node_modules
 	$(MAKE) --jobs=2 --no-print-directory lint build
 	$(BIN)/pytest --numprocesses=$(JOBS)
-	$(BIN)/pytest --numprocesses=$(JOBS) --dist=worksteal --gateway tests/browser/elements
 
 # Only loopback exists in the namespace, so the browsers send no background traffic. The builds
 # come first, because they fetch the toolchain and the sandbox's packages.

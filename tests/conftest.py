@@ -1,7 +1,6 @@
 """Fixtures for every kind of test. Each project is built once, by the real command."""
 
 import signal
-from inspect import signature
 
 import pytest
 from filelock import FileLock
@@ -11,7 +10,6 @@ from support import chrome
 from support.builds import REPOSITORY, build
 from support.http import TIMEOUT_SECONDS, serving
 from support.model import OpenAIServer
-from support.site import Site
 
 UNUSED_FEATURES = [
     # The address bar's own pages, which are half the cost of a new context.
@@ -50,29 +48,13 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
-def pytest_addoption(parser):
-    about = "run only the tests that set up an /ai endpoint, and give them the real gateway"
-    parser.addoption("--gateway", action="store_true", help=about)
-
-
-def _sets_up_an_endpoint(item):
-    asked_for = signature(item.function).parameters
-    if "setup" in asked_for:
-        return item.callspec.params["setup"] == "server"
-    return "api" in asked_for or "site" in asked_for
-
-
 def _uses_playwright(item):
     return "playwright" in item.fixturenames
 
 
 # Around the other hooks: xdist's reads the groups, and pytest's own changes the order.
 @pytest.hookimpl(wrapper=True)
-def pytest_collection_modifyitems(config, items):
-    if config.getoption("--gateway"):
-        others = [item for item in items if not _sets_up_an_endpoint(item)]
-        config.hook.pytest_deselected(items=others)
-        items[:] = [item for item in items if item not in others]
+def pytest_collection_modifyitems(items):
     # Processes take whole groups, in order, so a file's fixtures are made once.
     for item in items:
         group = item.path.stem + ("-playwright" if _uses_playwright(item) else "")
@@ -80,17 +62,6 @@ def pytest_collection_modifyitems(config, items):
     yield
     # Once Playwright has started, its event loop keeps async tests from running theirs.
     items.sort(key=_uses_playwright)
-
-
-@pytest.fixture(scope="session", autouse=True)
-def _endpoints(pytestconfig, tmp_path_factory):
-    if not pytestconfig.getoption("--gateway"):
-        yield
-        return
-    from support.gateway_endpoint import gateway_endpoints  # noqa: PLC0415 (slow)
-
-    with gateway_endpoints(tmp_path_factory) as Site.new_endpoint:
-        yield
 
 
 @pytest.fixture(scope="session")

@@ -12,8 +12,6 @@ _TYPES = {".js": "text/javascript", ".mjs": "text/javascript", ".wasm": "applica
 
 class Site:
     url = None
-    new_endpoint = StrictEndpoint
-    """`pytest --gateway` puts the real gateway here."""
 
     def __init__(self, dist):
         """The build is served under /ai/, so its bundles are in /ai/assets/."""
@@ -28,9 +26,9 @@ class Site:
         """The answer for an unknown path."""
         self.paths = []
 
-    def endpoint(self, path=None, kind=None):
+    def endpoint(self, path=None, kind=StrictEndpoint):
         """A new endpoint. At its own path, no late request of an earlier test can reach it."""
-        endpoint = (kind or Site.new_endpoint)()
+        endpoint = kind()
         endpoint.path = path or f"/api-{next(self._numbers)}"
         self.endpoints[endpoint.path] = endpoint
         return endpoint

@@ -37,8 +37,8 @@ def open_tab(profile):
 
 
 @pytest.fixture
-def api(site, request):
-    endpoint = site.endpoint(kind=getattr(request, "param", None))
+def api(site):
+    endpoint = site.endpoint()
     yield endpoint
     assert endpoint.violations == []
 

@@ -4,12 +4,9 @@ import json
 
 import pytest
 from playwright.sync_api import expect
-from support.endpoint import StrictEndpoint, failure
+from support.endpoint import failure
 from support.http import Gate, json_response
 from support.widget import PNG, Widget, image_file, message, show
-
-# The gateway names its user in every response, and a draft waits for that.
-NAMING_NO_USER = pytest.mark.parametrize("api", [StrictEndpoint], indirect=True)
 
 
 @pytest.fixture
@@ -65,7 +62,6 @@ def test_each_conversation_keeps_its_own_text_and_images(two_conversations, moun
     expect(images).to_have_count(1)
 
 
-@NAMING_NO_USER
 def test_a_draft_shows_before_the_history_has_loaded(two_conversations, mount, stage, markup, api):
     mount().input.fill("Half a thought")
     api.disturb("GET /conversations", gate := Gate())
@@ -117,7 +113,6 @@ def log_in(api, mount, user):
     return mount()
 
 
-@NAMING_NO_USER
 def test_another_user_gets_none_of_the_drafts(two_conversations, mount, api):
     widget = log_in(api, mount, "alice")
     widget.input.fill("Private one")
@@ -128,7 +123,6 @@ def test_another_user_gets_none_of_the_drafts(two_conversations, mount, api):
     assert "Private" not in stored(widget)
 
 
-@NAMING_NO_USER
 @pytest.mark.parametrize("author", [None, "alice"])
 def test_the_single_draft_of_the_first_release_comes_back(
     two_conversations, mount, stage, markup, api, author

@@ -4,7 +4,6 @@ import json
 from hashlib import sha256
 
 from playwright.sync_api import expect
-from support.endpoint import StrictEndpoint
 from support.files import SALES, file
 from support.hosting import SCRIPT
 from support.http import json_response
@@ -98,7 +97,7 @@ def test_a_duplicated_tab_keeps_them_until_it_is_long_gone(visit, model, page):
 
 
 def test_another_user_or_an_erasure_deletes_those_of_every_tab(chat_at, site, page, context):
-    api = site.endpoint("/ai", kind=StrictEndpoint)
+    api = site.endpoint("/ai")
     url = site.page(SCRIPT + tag(endpoint="/ai"))
 
     def attach_as(user, page):
