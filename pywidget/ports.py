@@ -91,6 +91,8 @@ class RunInput:
     """The one that the user has picked."""
     has_new_question: Callable[[], bool] = lambda: False
     """If so after a step's calls, the run ends, so that the model's next request has it."""
+    reply_id: str | None = None
+    """Of the first reply, if the model has already been asked for it."""
 
 
 class Supervisor(Protocol):

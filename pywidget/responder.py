@@ -42,6 +42,7 @@ class Responder:
         open_step: OpenStep | None = None,
         model: str | None = None,
         has_new_question: Callable[[], bool] = lambda: False,
+        reply_id: str | None = None,
     ) -> RunResult:
         """One run. Cancel the task that awaits it to stop it."""
         run = RunInput(
@@ -55,6 +56,7 @@ class Responder:
             open_step,
             model,
             has_new_question,
+            reply_id,
         )
         return await self._engine.run(run, supervisor)
 

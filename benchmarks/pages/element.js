@@ -202,9 +202,34 @@ export const regenerate = () => turn(() => all("[part=message-actions] .again").
 
 /** Milliseconds since navigation. */
 export async function reopen(count) {
-  await start();
-  await until(() => showsLastOf(count));
+  mount();
+  await until(() => {
+    check(!one("[part=welcome]"), "The empty screen came first.");
+    return showsLastOf(count);
+  });
   return performance.now();
+}
+
+const written = () => one("[part~=streaming-message]")?.textContent ?? "";
+
+export function askUntil(marker) {
+  type(one("[part=input]"), QUESTION);
+  enter(one("[part=input]"));
+  return until(() => written().includes(marker));
+}
+
+/** Milliseconds since navigation, until the last page's answer has grown on this one. */
+export async function goOn() {
+  mount();
+  await until(written);
+  const { length } = written();
+  await until(() => written().length > length);
+  return performance.now();
+}
+
+export async function finished() {
+  await until(() => agent.controller.getState().status === "done");
+  return lastAnswer();
 }
 
 export const expandResult = () =>

@@ -23,6 +23,7 @@ _TRANSLATIONS = sorted(WEB.glob("translations/??.ts"))
 RUNTIME_BUNDLES = {
     "worker": "worker/index.ts",
     "pyodide": "worker/pyodide.ts",
+    "relay": "relay/index.ts",
     "page": "page-tools/index.ts",
     "content": "elements/content/index.tsx",
     "charts": "elements/charts/index.ts",

@@ -23,11 +23,12 @@ from ..limits import MAX_FILES, MAX_QUESTION_CHARACTERS
 from ..ports import ApprovalExpiredError, OpenStep
 from ..protocol.feedback import MAX_COMMENT_CHARACTERS
 from ..protocol.messages import ContinueMessage, ImageBlock, TextBlock, new_id
+from ..protocol.stream import ModelRequest
 from ..tasks import ended, spawn
 from ..tools import Attachment, PageStep, ToolProgress
 from ..tools.definition import SourceSection
 from .bookmark import Bookmark
-from .handover import Arrival, read_note, take_over
+from .handover import Arrival, Underway, arrival_of, read_note, take_over
 from .navigator import Done, Navigator
 from .queue import FileToSend, MessageQueue
 from .ratings import rate
@@ -82,6 +83,13 @@ class Controller:
     def initialize(self, preferred_id: str | None = None) -> Done:
         return self._navigator.initialize(preferred_id)
 
+    async def opened(self) -> None:
+        """The page may show a conversation before it is open here."""
+        while (
+            self.state.status in NAVIGATING and (task := self._navigator.task) and not task.done()
+        ):
+            await ended(task)
+
     def refresh_conversations(self) -> Done:
         return self._navigator.refresh()
 
@@ -107,6 +115,7 @@ class Controller:
 
     async def read_attachment(self, blob_id: str) -> bytes:
         """The bytes of a table, an image or a file of the open conversation."""
+        await self.opened()
         if (data := await self._writer.blob(blob_id)) is None:
             problem = "This file was not saved, or was saved only in another browser."
             raise AgentError(Code.STORAGE_FAILED, problem)
@@ -332,6 +341,18 @@ class Controller:
                 await self._begin_turn(*taken)
 
         return spawn(go_on(self.initialize(handover.conversation_id), self._navigator.task))
+
+    def underway(self, request: ModelRequest) -> Underway | None:
+        return self._turn.underway(request) if self._turn else None
+
+    def take_up(self, reply: Underway, on_end: Callable[[], object]) -> bool:
+        """Goes on with the last page's turn, if the open conversation is still waiting for it."""
+        if not (self._is_free and (arrival := arrival_of(reply, self._writer.record))):
+            return False
+        asyncio.ensure_future(self._begin_turn(reply.after_id, arrival)).add_done_callback(
+            lambda _: on_end()
+        )
+        return True
 
     def recover(self, conversation_id: str | None, cause: AgentError) -> Done:
         """Take over from a controller that died, at its last saved state, and say what happened."""

@@ -54,6 +54,8 @@ class Recorder:
         """The reply whose calls are being made."""
         self.unfinished: Answer | None = None
         self.has_added = False
+        self._next_answer: tuple[str, int] | None = None
+        """Its id and first version, if they had to be known before it began."""
 
     @property
     def has_answered(self) -> bool:
@@ -81,13 +83,22 @@ class Recorder:
         reply = self._record.nodes[self.tip]
         self._messages, self.answer = messages, reply if isinstance(reply, Answer) else None
 
+    def name_next_answer(self) -> str | None:
+        """None while its parent is not on record."""
+        self._next_answer = self._next_answer or (new_id("answer"), 0)
+        return None if self._reminder else self._next_answer[0]
+
+    def take_up(self, answer_id: str, version: int) -> None:
+        """The next answer is one that another page has begun."""
+        self._next_answer = answer_id, version
+
     def write_unfinished(self, blocks: tuple[ReasoningBlock | TextBlock, ...]) -> None:
         if not blocks or (self.unfinished and self.unfinished.blocks == blocks):
             return
         if self.unfinished:
             self.unfinished = revised(self.unfinished, blocks=blocks)
         else:
-            self.unfinished = Answer(*self._new_node(new_id("answer")), blocks, model=self.model)
+            self.unfinished = self._new_answer(blocks)
         self._writer.put(self.unfinished)
         self.has_added = True
 
@@ -214,9 +225,13 @@ class Recorder:
             self._add(reminder)
             self._start = self.tip
 
-    def _new_node(self, name: str) -> tuple[str, str, int, int]:
+    def _new_node(self, name: str, version: int = 0) -> tuple[str, str, int, int]:
         self._add_reminder()
-        return name, self.tip, self._record.now(), 0
+        return name, self.tip, self._record.now(), version
+
+    def _new_answer(self, blocks: Any) -> Answer:
+        named, self._next_answer = self._next_answer or (new_id("answer"), 0), None
+        return Answer(*self._new_node(*named), blocks, model=self.model)
 
     def _add(self, node: Node) -> None:
         self._writer.put(node)
@@ -225,7 +240,7 @@ class Recorder:
 
     def _add_answer(self, message: Message, event: MessagesAdded) -> None:
         blocks: Any = message.blocks
-        begun = self.unfinished or Answer(*self._new_node(new_id("answer")), blocks)
+        begun = self.unfinished or self._new_answer(blocks)
         self.unfinished = None
         refusal = isinstance(message, RefusalMessage)
         change = change_between(self._model_state, event.model_state)

@@ -31,14 +31,14 @@ from ..events import (
 from ..memory import InterimSummary, Summary
 from ..ports import ApprovalExpiredError, Following, OpenStep, RunInput
 from ..protocol.messages import Context, TextBlock, ToolCallBlock, new_id
-from ..protocol.stream import RunContext
+from ..protocol.stream import ModelRequest, RunContext
 from ..tasks import ended, spawn
 from ..tools import Attachment, PageStep, ToolCallContext, ToolProgress
-from ..tools.definition import PAGE_SOURCE, READ_PAGE, SourceSection
+from ..tools.definition import OF_A_PAGE, PAGE_SOURCE, READ_PAGE, SourceSection
 from .approvals import Approvals
 from .delays import Delays
 from .display import Display
-from .handover import Arrival, PageHandover
+from .handover import Arrival, PageHandover, Underway
 from .partial import PartialReply
 from .recorder import Recorder
 from .state import FRESH_START, NO_TRANSIENTS, Notice, Status
@@ -77,6 +77,8 @@ class Turn:
         self.recorder = Recorder(self.writer, start, given.responder.model_name)
         if open_step:
             self.recorder.resume(open_step.messages)
+        if reply := self._handover.reply:
+            self.recorder.take_up(reply.answer_id, reply.next_version)
         self.approvals = Approvals(self._state, self.recorder)
         self.delays = Delays(self._state)
         self._partial = PartialReply(self._state, self._save_partial)
@@ -98,6 +100,15 @@ class Turn:
     def was_cut_short(self) -> bool:
         """Whether the screen still shows what it left, which is no finished answer."""
         return self._left_at == self.writer.record.tip
+
+    def underway(self, request: ModelRequest) -> Underway | None:
+        """What the next page needs to read the reply to this request. After a page action it
+        asks anew, about the page that it sees."""
+        name = self.recorder.name_next_answer()
+        if self._handover.note or not (self.running and name):
+            return None
+        where = self._handover.origin, self.recorder.tip, name
+        return Underway(*where, request.response_message_id, request.model)
 
     def show_start(self) -> None:
         """Apart from construction, so that a subscriber who sees the turn can already stop it."""
@@ -162,6 +173,9 @@ class Turn:
                 if self._given.traces and messages:
                     self._given.traces.note_messages(self._ids.trace_id, messages)
                 self._after_step()
+                if self._handover.reply and self._calls_the_page:
+                    # They are meant for a page that the visitor has left.
+                    self.stop()
             case MessageUnrecorded(message) if self._given.traces:
                 self._given.traces.note_messages(self._ids.trace_id, (message,))
             case InterimSummary(message, before_message_id):
@@ -209,7 +223,14 @@ class Turn:
         self._holding_call, self._wrote = False, True
         self._handover.expect(call.tool_call_id if call and may_leave else None)
 
+    @property
+    def _calls_the_page(self) -> bool:
+        answer, tools = self.recorder.answer, self.recorder.tools
+        names = (call.name for call in answer.calls.values()) if answer else ()
+        return any(name in tools and tools[name].source in OF_A_PAGE for name in names)
+
     async def _run(self) -> None:
+        reply = self._handover.reply
         try:
             prepared = await self._prepare()
             result = await self._given.responder.respond(
@@ -222,6 +243,7 @@ class Turn:
                 open_step=self._open_step,
                 model=prepared.model,
                 has_new_question=self._has_new_question,
+                reply_id=reply.message_id if reply else None,
             )
         except asyncio.CancelledError:
             # An engine, a model or a tool can be cancelled by something other than this turn.
@@ -237,6 +259,8 @@ class Turn:
     async def _prepare(self) -> Preparation:
         prepared = await self._given.prepare()
         self._require_running()
+        if self._handover.reply:
+            prepared = replace(prepared, model=self._handover.reply.model)
         self.recorder.model = prepared.model or self.recorder.model
         self.recorder.tools = {tool.name: tool for tool in prepared.tools.definitions}
         for error in map(as_agent_error, prepared.failures):
@@ -262,7 +286,7 @@ class Turn:
         if self._open_step:
             before = context.messages.index(self._open_step.messages[0])
             context = replace(context, messages=context.messages[:before])
-        elif reminder := recorder.remind():
+        elif not self._handover.reply and (reminder := recorder.remind()):
             context = replace(context, messages=(*context.messages, reminder.message))
         recorder.begin(context.model_state)
         if traces := self._given.traces:

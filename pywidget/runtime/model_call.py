@@ -99,13 +99,14 @@ class ModelCalls:
             window.tokens,
         )
         self._first_token_ms: float | None = None
+        self._begun_id = given.reply_id
 
     async def next(self, index: int, used_call_ids: set[str]) -> ModelCall:
         run = self._run
         run.notify(PhaseChanged("streaming"))
         if self._memory:
             await self._memory.compact_if_due()
-        message_id = await run.new_id("message")
+        message_id, self._begun_id = self._begun_id or await run.new_id("message"), None
         started_ms = await run.announce(ModelCallStarted(index, message_id, run.within))
         self._first_token_ms = None
         reply, ended_ms = await self._answer(message_id, used_call_ids)

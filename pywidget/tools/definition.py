@@ -13,6 +13,8 @@ NAME_PATTERN = r"^[A-Za-z0-9_.-]{1,128}$"
 NO_RESULT = "The tool finished and returned nothing."
 
 PAGE_SOURCE = "PAGE"
+OF_A_PAGE = (PAGE_SOURCE, "FRONTEND_LOCAL", "WEBMCP")
+"""The sources of tools that are gone with their page."""
 READ_PAGE = "page.read"
 RUN_PYTHON = "run_python"
 

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from starlette.responses import HTMLResponse, Response
 from starlette.routing import Mount, Route, Router
 from support.gateway import serving_asgi
-from support.http import Gate
+from support.http import TIMEOUT_SECONDS, Gate
 from support.model import Call
 from support.stored import RESTORE, SCOPE, STORED, read_json
 from support.widget import Widget, tag
@@ -322,3 +322,45 @@ def test_a_site_that_gains_logins_stops_sharing_its_history(open_shop, model):
     shop.user = "bob"
     widget.reload()
     expect(widget.conversations).to_have_count(0)
+
+
+def follow_a_link(shop):
+    with shop.page.expect_navigation():
+        shop.page.evaluate("location.assign('/?next')")
+
+
+@HISTORIES
+def test_the_next_page_shows_a_user_their_conversation_before_python_is_up(shop, model, history):
+    model.will("Noted.")
+    widget = shop.visit(**history)
+    widget.ask("My secret")
+    shop.leave()
+    assert "secret" not in shop.page.evaluate("JSON.stringify(sessionStorage)")
+    shop.page.add_init_script("Worker.prototype.postMessage = () => {}")
+    shop.page.goto(shop.url)
+    expect(widget.texts).to_have_text(["My secret", "Noted."])
+
+
+@HISTORIES
+@pytest.mark.parametrize("user", ["alice", "bob", None])
+def test_an_answer_goes_on_only_for_its_user(shop, model, history, user):
+    model.will(["So far", gate := Gate(), ", a secret"])
+    widget = shop.visit(**history)
+    widget.send("My secret")
+    expect(widget.part("streaming-message")).to_have_text("So far")
+    expect(widget.conversations).to_have_count(1)
+    shop.user = user
+    shop.page.add_init_script("""(function watch() {
+        const root = document.querySelector("patchbridge-agent")?.shadowRoot;
+        window.wasDrawn ||= /secret/.test(root?.textContent);
+        requestAnimationFrame(watch);
+    })()""")
+    follow_a_link(shop)
+    if user == "alice":
+        gate.open()
+        expect(widget.texts).to_have_text(["My secret", "So far, a secret"])
+    else:
+        assert model.requests[0].hung_up.wait(TIMEOUT_SECONDS / 2)
+        widget.until_idle()
+    assert shop.page.evaluate("wasDrawn") is (user == "alice")
+    assert len(model.requests) == 1

@@ -174,7 +174,7 @@ export class Controller {
   eraseLocalData = async () => {
     this.setApiKey(null);
     const erased = this.#open()?.call(["eraseLocalData"]) ?? this.#eraseAfterDisposal();
-    this.#stopRun();
+    this.stopRun();
     try {
       await erased;
     } finally {
@@ -209,7 +209,8 @@ export class Controller {
     await agentWorker().bridge.call(ROOT, "eraseScope", [this.scope.name, account]);
   }
 
-  #stopRun(): void {
+  /** No more of the turn's tools run, whether or not Python has heard of it. */
+  stopRun(): void {
     this.#answered = this.getState().pendingConfirmation?.interruptId;
     this.#session?.stopRun();
   }
@@ -263,14 +264,14 @@ export class Controller {
 
   #navigate(intent: Intent): Promise<void> {
     const done = this.#run(intent);
-    this.login.afterCheck(() => this.#stopRun());
+    this.login.afterCheck(() => this.stopRun());
     return done;
   }
 
   #interrupt(intent: Intent): void {
     this.#stops += 1;
     this.#session?.interrupt(intent);
-    this.#stopRun();
+    this.stopRun();
   }
 
   #answer([name, interruptId, options]: Intent): void {

@@ -23,7 +23,7 @@ export class LoginCheck implements HttpTransport {
   /** Null while the user is confirmed. An error says that they have logged out, or are another. */
   readonly doubt = new Observable<"checking" | AgentError | null>(null);
   tag: string | null | undefined;
-  readonly #endpoint: string;
+  readonly endpoint: string;
   readonly #transport: HttpTransport;
   readonly #disposed: AbortSignal;
   readonly #onTag: ((tag: string) => void) | undefined;
@@ -36,7 +36,7 @@ export class LoginCheck implements HttpTransport {
     signal: AbortSignal,
     onTag?: (tag: string) => void,
   ) {
-    this.#endpoint = endpoint.replace(/\/+$/, "");
+    this.endpoint = endpoint.replace(/\/+$/, "");
     this.#transport = transport;
     this.#disposed = signal;
     this.#onTag = onTag;
@@ -93,7 +93,7 @@ export class LoginCheck implements HttpTransport {
         redirect: "manual" as const,
         signal: AbortSignal.timeout(TIMEOUT_MS),
       };
-      const response = await this.request(this.#endpoint + USER_ROUTE, init).catch(() => {});
+      const response = await this.request(this.endpoint + USER_ROUTE, init).catch(() => {});
       if (response && current()) {
         const tag = response.headers.get(USER_HEADER);
         if (tag) return this.#settle(tag === this.tag ? null : CHANGED);

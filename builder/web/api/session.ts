@@ -29,6 +29,7 @@ export interface WidgetLink {
     openDraft(owner: string, carry: boolean): void;
     deleteDraft(owner: string): void;
     useBrowserStorage(): void;
+    openRelay(): unknown;
     showFileProgress?(fraction: number): void;
   };
   onQuestionSaved(): void;

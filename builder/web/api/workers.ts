@@ -42,12 +42,16 @@ function createPolicy(): Policy {
   }
 }
 
-function startWorker(url: string, name: string): Worker {
+export function trusted(url: string): string {
   policy ??= createPolicy();
+  return policy.createScriptURL(url);
+}
+
+function startWorker(url: string, name: string): Worker {
   // A worker's script must have the page's origin, but it may import one that does not.
   const own = url.startsWith("blob:") || new URL(url).origin === location.origin;
   const script = own ? url : scriptUrl(`import ${JSON.stringify(url)};`);
-  return new Worker(policy.createScriptURL(script), { type: "module", name });
+  return new Worker(trusted(script), { type: "module", name });
 }
 
 export const urlOf = (role: string) => runtimeFileUrl(BUILD.files[role] ?? role);
@@ -64,7 +68,7 @@ export class PythonWorker {
       report: (message: string, cause: WireError | null) =>
         console.error(`pywidget: ${message}`, cause && this.bridge.fromWire(cause)),
     };
-    const send = (packet: Packet) => (this.#ready ? this.#post(packet) : this.#unsent.push(packet));
+    const send = (packet: Packet) => (this.#ready ? this.post(packet) : this.#unsent.push(packet));
     this.bridge = new Bridge(send, root);
     const files = Object.fromEntries(Object.keys(BUILD.files).map((each) => [each, urlOf(each)]));
     const startup: Startup = { role, entry: entryUrl, files, afterStall };
@@ -105,6 +109,11 @@ export class PythonWorker {
     );
   }
 
+  /** Even if Python is not ready, which no packet may be sent before. */
+  post(message: Packet | PageNotice, moved: Transferable[] = buffersOf(message)): void {
+    this.#worker?.postMessage(message, moved);
+  }
+
   /** Resolves once Python runs, and has handled every earlier message. */
   ping(): Promise<void> {
     return this.bridge.call(ROOT, "ping", []);
@@ -136,12 +145,8 @@ export class PythonWorker {
         worker.onerror = (event) => this.stop(event.message);
         if (!this.stopped) this.#receive(data);
       };
-      this.#post(startup);
+      this.post(startup);
     });
-  }
-
-  #post(message: Packet | PageNotice): void {
-    this.#worker?.postMessage(message, buffersOf(message));
   }
 
   #receive(message: Packet | WorkerNotice): void {
@@ -164,7 +169,7 @@ export class PythonWorker {
     } else {
       this.#ready = true;
       this.#restartTimeout(null);
-      for (const packet of this.#unsent.splice(0)) this.#post(packet);
+      for (const packet of this.#unsent.splice(0)) this.post(packet);
     }
   }
 
@@ -174,7 +179,7 @@ export class PythonWorker {
     if (this.#ready && !url) return;
     this.#timer = setTimeout(() => {
       if (url) afterStall = true;
-      if (this.#ready) this.#post({ abortDownloads: STALLED });
+      if (this.#ready) this.post({ abortDownloads: STALLED });
       else if (url) this.stop(notLoaded(url, STALLED).message);
       else this.stop(`it was not ready ${PATIENCE_MS / 1000} seconds after its files arrived.`);
     }, PATIENCE_MS);

@@ -10,7 +10,11 @@ export interface Startup {
   afterStall: boolean;
 }
 
-export type PageNotice = Startup | { abortDownloads: string };
+export type PageNotice =
+  | Startup
+  | { abortDownloads: string }
+  /** The name of a widget's relay, with a port to it, or with none once that is closed. */
+  | { relay: string };
 
 export type WorkerNotice =
   | { ready: true }

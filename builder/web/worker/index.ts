@@ -12,6 +12,7 @@ import { Downloads } from "./download";
 import { post, postBatched } from "./page";
 import { fetchPiece } from "./pieces";
 import { records } from "./records";
+import { connectRelay, relayService } from "./relays";
 
 type SandboxesModule = typeof import("../sandbox/index");
 type EngineModule = typeof import("../device/engine");
@@ -66,6 +67,7 @@ async function startAgent(startup: Startup): Promise<Channel> {
   const python = await loadPython(startup);
   const bridge: Bridge = new Bridge((packet) => fromWorker(packet), {
     ...records,
+    ...relayService,
     exchange: (request: WireRequest, signal: AbortSignal) => exchange(direct, request, signal),
     addresses: () => [self.origin, startup.entry],
     readFile: (role: string) => downloads.pack(role),
@@ -106,9 +108,10 @@ async function startTools(startup: Startup): Promise<Channel> {
     );
 }
 
-self.onmessage = ({ data }: MessageEvent<PageNotice | Packet>) => {
+self.onmessage = ({ data, ports }: MessageEvent<PageNotice | Packet>) => {
   if (typeof data === "string" || Array.isArray(data)) return deliver(data);
   if ("abortDownloads" in data) return downloads.abort(data.abortDownloads);
+  if ("relay" in data) return connectRelay(data.relay, ports[0]);
   downloads = new Downloads(data);
   (data.role === "agent" ? startAgent : startTools)(data).then((receive) => {
     deliver = receive;

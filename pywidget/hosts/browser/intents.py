@@ -86,6 +86,7 @@ class Host(Protocol):
     def clear_traces(self) -> Done: ...
     def claim_conversations(self) -> Done: ...
     def hear(self, news: str) -> None: ...
+    def take_up(self) -> Done: ...
     def erase(self, closed: Done) -> Done: ...
     def release(self, disposed: Done) -> Awaitable[str | None]: ...
 
@@ -322,6 +323,11 @@ class Intents:
     def arrive(self, preferred_id: str | None, note: str) -> Done:
         """Like `initialize`, but goes on with the turn whose action loaded this page."""
         return self._controller.arrive(note, preferred_id)
+
+    @intent("run", public=False)
+    def take_up(self) -> Done:
+        """Resolves once a turn that the last page has left to its relay is under way here."""
+        return self._host.take_up()
 
     @intent("custom", public=False)
     def recover(self, conversation_id: str | None, cause: Exception) -> Done:

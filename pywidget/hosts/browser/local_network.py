@@ -31,8 +31,8 @@ class LocalNetworkAware:
             async with self.transport.send(request) as response:
                 yield response
         except AgentError as error:
-            host = urlsplit(request.url).hostname or ""
-            if response is None and error.connection_failed and await self._is_blocked(host):
+            url, host = request.url, urlsplit(request.url).hostname
+            if response is None and error.connection_failed and await is_blocked(url, self.page):
                 raise AgentError(
                     Code.LOCAL_NETWORK_BLOCKED,
                     f"This page lacks the browser's permission for local network access, which "
@@ -41,13 +41,15 @@ class LocalNetworkAware:
                 ) from error
             raise
 
-    async def _is_blocked(self, host: str) -> bool:
-        if (space := _space(host)) == _PUBLIC_SPACE:
-            return False
-        state, page_host = await self.page.call("permission", _PERMISSIONS[space])
-        if state is None:
-            state, _ = await self.page.call("permission", _OLDER_PERMISSION)
-        return state in ("denied", "prompt") and _space(page_host) < space
+
+async def is_blocked(url: str, page: Remote) -> bool:
+    """Whether the page needs a permission for it, which the visitor has not given."""
+    if (space := _space(urlsplit(url).hostname or "")) == _PUBLIC_SPACE:
+        return False
+    state, page_host = await page.call("permission", _PERMISSIONS[space])
+    if state is None:
+        state, _ = await page.call("permission", _OLDER_PERMISSION)
+    return state in ("denied", "prompt") and _space(page_host) < space
 
 
 def _space(host: str) -> int:

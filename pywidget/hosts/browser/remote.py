@@ -22,6 +22,9 @@ from .bridge import JavaScriptError, Remote
 @dataclass(frozen=True, slots=True)
 class RemoteTransport:
     remote: Remote
+    method: str = "exchange"
+    arguments: tuple[str, ...] = ()
+    """They come before the request."""
 
     @asynccontextmanager
     async def send(self, request: HttpRequest) -> AsyncIterator[HttpResponse]:
@@ -33,7 +36,8 @@ class RemoteTransport:
     async def _exchange(self, request: HttpRequest) -> AsyncGenerator[Any, None]:
         """The status and the headers, and then the body in pieces."""
         try:
-            async with aclosing(self.remote.stream("exchange", request)) as items:
+            opened = self.remote.stream(self.method, *self.arguments, request)
+            async with aclosing(opened) as items:
                 # The first piece may come with them.
                 status, headers, *arrived = await anext(items)
                 for item in [(status, headers), *arrived]:

@@ -1,5 +1,6 @@
 """One controller of the page, assembled from its options."""
 
+import asyncio
 from collections.abc import Awaitable
 from dataclasses import dataclass, field
 from functools import partial
@@ -11,13 +12,15 @@ from ...controller.state import Delay
 from ...errors import AgentError
 from ...memory import MemorySettings
 from ...models import Provider, ProviderModel
-from ...ports import Model, Tools
+from ...ports import Hook, Model, Tools
+from ...protocol.http import Transport
 from ...protocol.json_codec import OMIT_NONE, JsonObject
 from ...protocol.silence import SilenceLimit, silence_allowed
 from ...protocol.stream import RunContext
 from ...protocol.wire import LISTED_CONVERSATIONS, Endpoint, HttpModel, HttpTools
 from ...protocol.wire.feedback import send_feedback
 from ...responder import Responder
+from ...tasks import ended, spawn
 from ...trace import TraceLog, TraceSnapshot, TraceStorage
 from ...views.drafts import DraftOwner
 from .bridge import Remote, Service
@@ -32,6 +35,7 @@ from .no_model import NoModel
 from .patches import diff
 from .project_link import WordedTools
 from .publisher import Publisher
+from .relay import Relay
 from .remote import (
     RemoteEngine,
     RemoteKeyValueStore,
@@ -108,7 +112,10 @@ class Session:
         prefix = config.trace_prefix
         self._traces = TraceLog(TraceStorage(storage, prefix) if prefix else None)
         self._sent_traces = TraceSnapshot()
-        hooks = [self._traces] if config.tracing else []
+        model = self._model()
+        self._relay = model if isinstance(model, Relay) else None
+        hooks: list[Hook] = [self._traces] if config.tracing else []
+        hooks += filter(None, [self._relay])
         self._options = (
             runtime_options(page, config.runtime, shared, *hooks) if config.runtime else None
         )
@@ -121,7 +128,7 @@ class Session:
         )
         engine = None if self._options else RemoteEngine(page)
         responder = Responder(
-            self._model(),
+            model,
             model_name=config.provider.model if config.provider else None,
             instructions=config.instructions,
             memory=config.memory,
@@ -166,25 +173,37 @@ class Session:
         return LISTED_CONVERSATIONS if may_be_cut else None
 
     def _model(self) -> Model:
-        if self._config.own_model:
-            return RemoteModel(self._page)
-        turn_ms = self._options.limits.max_duration_ms if self._options else 0
-        silence = silence_allowed(turn_ms / 1000)
-        if self._provider is None:
-            return HttpModel(self._endpoint, silence)
-        if self._provider.url == DEVICE_URL:
-            return DeviceModel(self._provider, self._shared)
+        page, config, worker = self._page, self._config, self._shared.worker
+        provider = self._provider
+        if config.own_model:
+            return RemoteModel(page)
+        if provider and provider.url == DEVICE_URL:
+            return DeviceModel(provider, self._shared)
         # The worker's own fetch spares the page every chunk of the stream.
-        fetcher = self._page if self._config.own_transport else self._shared.worker
-        transport = LocalNetworkAware(SilenceLimit(RemoteTransport(fetcher), silence), self._page)
+        direct = RemoteTransport(worker if provider and not config.own_transport else page)
+        if not (config.with_view and config.has_model):
+            return self._model_on(direct)
+        parts = page, worker, lambda: self._controller, direct, self._model_on
+        return Relay(*parts, to_endpoint=not provider)
+
+    def _model_on(self, transport: Transport) -> Model:
+        runtime = self._config.runtime
+        silence = silence_allowed(runtime.limits.max_duration_ms / 1000 if runtime else 0)
+        if self._provider is None:
+            return HttpModel(Endpoint(self._endpoint.url, transport), silence)
+        transport = LocalNetworkAware(SilenceLimit(transport, silence), self._page)
         return ProviderModel(self._provider, transport, on_pause=self._on_pause)
+
+    def take_up(self) -> Awaitable[None]:
+        return spawn(self._relay.take_up()) if self._relay else ended()
 
     def _on_pause(self, run: RunContext, refusal: AgentError, seconds: float) -> None:
         reason: Delay = "rate-limit" if refusal.status == 429 else "model-retry"
         self._controller.note_pause(run.trace_id, reason, seconds)
 
     async def _prepare(self) -> Preparation:
-        prepared = await self._page.call("prepare")
+        relay = [self._relay.connect()] if self._relay else []
+        prepared, *_ = await asyncio.gather(self._page.call("prepare"), *relay)
         tools: Tools = RemoteTools.of(self._page, prepared)
         if runtime := self._config.runtime:
             tools = WordedTools(tools, runtime.project(self._page), HttpTools(self._endpoint))

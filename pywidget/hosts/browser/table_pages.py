@@ -25,6 +25,7 @@ class TablePages:
         self._reading = asyncio.Lock()
 
     async def read(self, blob: str, page: int, column: int | None, descending: bool) -> Nodes:
+        await self._controller.opened()
         outputs = (
             each for run in self._controller.state.tool_runs for each in run.attachments or ()
         )

@@ -7,11 +7,13 @@ import type {
   AgentError,
   AgentStatus,
   CreateAgentControllerOptions,
+  HttpTransport,
   MessageAttachment,
   ToolRenderers,
 } from "../../api/types";
-import { storageBlocked } from "../../api/workers";
+import { agentWorker, storageBlocked, trusted, urlOf } from "../../api/workers";
 import { anyLanguageOf } from "../../common/language";
+import { unlessBlocked } from "../../common/storage";
 import { messageOf } from "../../common/values";
 import { BUILD } from "../../generated/build";
 import { BUSY_STATUSES, FIRST_STATE, NEW_CHAT, RUNNING_STATUSES } from "../../generated/constants";
@@ -44,6 +46,13 @@ export type RemedyButton = [label: string, act: () => unknown];
 /** Null if the question must not go. */
 type Sendable = MessageAttachment[] | null;
 
+/** What Python needs to send requests through the widget's relay. */
+export interface RelayLink {
+  name: string;
+  base: string;
+  headers: Record<string, string>;
+}
+
 /** The bundle that shows Python's output. It loads beside Python, after the entry script. */
 export interface Content {
   texts: Partial<Texts>;
@@ -58,6 +67,7 @@ export interface Content {
     ready: MessageAttachment[],
     giveBack: () => void,
   ): Promise<void>;
+  openRelay(chat: Chat): Promise<RelayLink | null>;
   remedies(props: Props, error: AgentError): RemedyButton[];
 }
 
@@ -73,6 +83,7 @@ function placeOf(element: Element): string | number {
 export class Chat {
   /** For the content bundle, which does not know where the others are. */
   readonly lazily = lazily;
+  readonly workers = { agentWorker, trusted, urlOf };
   readonly controller: Controller;
   /** The questions that it can answer, when the model is a script. */
   readonly script: string[] | null;
@@ -88,8 +99,9 @@ export class Chat {
   /** The code that draws what Python sends, or why it is missing. */
   content: Content | undefined;
   contentError: AgentError | null = null;
-  /** Whether a popup or a sidebar was open on the page before. */
-  readonly wasOpen;
+  /** Whether a conversation is about to open, so that the chat is not truly empty. */
+  opening: boolean;
+  usesBrowserStorage = false;
   /** What the visitor has opened or is doing: the list, a drag of files, the key's form. */
   readonly panel = { listOpen: false, dropping: false, editingKey: false, tryingLogin: false };
   /** Not read from storage, which may be blocked. */
@@ -101,15 +113,14 @@ export class Chat {
   #hostKey: string | undefined;
   #awake = false;
   #unwatchStorage: (() => void) | undefined;
-  #usesBrowserStorage = false;
   #listed = false;
   #attaching: Promise<void> | undefined;
-  readonly #redraw: () => void;
+  readonly #place: string | number;
   readonly #visitorKey;
 
   constructor(
-    readonly element: Element & { renderers?: ToolRenderers },
-    redraw: () => void,
+    readonly element: Element & { renderers?: ToolRenderers; httpTransport?: HttpTransport },
+    readonly redraw: () => void,
     options: CreateAgentControllerOptions,
   ) {
     this.controller = new Controller(options, {
@@ -119,8 +130,9 @@ export class Chat {
         openDraft: (owner, carry) => this.drafts.open(owner, carry),
         deleteDraft: (owner) => this.drafts.delete(owner),
         useBrowserStorage: () => {
-          this.#usesBrowserStorage = true;
+          this.usesBrowserStorage = true;
         },
+        openRelay: () => this.content?.openRelay(this),
         ...(HAS_FILES && {
           showFileProgress: (fraction) => this.content?.showFileProgress(this, fraction),
         }),
@@ -136,11 +148,18 @@ export class Chat {
     const modelUrl = options.provider && new URL(options.provider.url, document.baseURI);
     this.script = options.model === scriptedModel ? BUILD.script : null;
     this.modelHost = modelUrl?.host;
-    this.#redraw = redraw;
     if (HAS_FILES) this.accept = BUILD.builtIn.files as string[];
-    this.drafts = new Drafts(scope, placeOf(element), options.endpoint !== undefined, redraw);
-    this.wasOpen = scope.tabItem(`open:${placeOf(element)}`);
+    this.#place = placeOf(element);
+    this.drafts = new Drafts(scope, this.#place, options.endpoint !== undefined, redraw);
+    this.opening =
+      this.drafts.owner !== NEW_CHAT &&
+      Boolean(this.item("shown").get() ?? unlessBlocked(() => localStorage[scope.bookmarkKey]));
     this.#visitorKey = scope.tabItem(`key:${modelUrl?.origin}`);
+  }
+
+  /** What this widget keeps for the tab's next page. */
+  item(name: string) {
+    return this.controller.scope.tabItem(`${name}:${this.#place}`);
   }
 
   get starting(): boolean {
@@ -150,7 +169,7 @@ export class Chat {
   }
 
   get storageBlocked(): boolean {
-    return this.#usesBrowserStorage && storageBlocked.value !== null;
+    return this.usesBrowserStorage && storageBlocked.value !== null;
   }
 
   /** Whether the visitor is asked for a key, in place of the error. */
@@ -181,7 +200,7 @@ export class Chat {
       this.#translation = undefined;
       const show = (loaded: { default: Partial<Texts> }) => {
         if (role === this.#language) this.#translation = loaded.default;
-        this.#redraw();
+        this.redraw();
       };
       if (BUILD.files[role]) lazily<{ default: Texts }>(role)().then(show, () => {});
     }
@@ -189,7 +208,7 @@ export class Chat {
   }
 
   start(): void {
-    this.#unwatchStorage = storageBlocked.subscribe(this.#redraw);
+    this.#unwatchStorage = storageBlocked.subscribe(this.redraw);
     let before: AgentStatus | undefined;
     this.controller.subscribe(({ status, error }) => {
       if (status === "loading-tools") this.queued = null;
@@ -198,12 +217,12 @@ export class Chat {
       // The new worker has only what was saved, so the rest returns to the composer.
       if (error?.code === "WORKER_STOPPED" && this.queued === null) this.drafts.takeBackUnsaved();
       before = status;
-      this.#redraw();
+      this.redraw();
     });
     const { login } = this.controller;
     login.doubt.subscribe((doubt) => {
       if (login.tag && !doubt) this.drafts.setAuthor(login.tag);
-      this.#redraw();
+      this.redraw();
     });
   }
 
@@ -217,17 +236,18 @@ export class Chat {
     this.translation();
   };
 
-  /** Lists the conversations and, unless `listOnly`, opens the one whose draft is restored. */
+  /** Lists the conversations and, unless `listOnly`, opens the one that the tab had open. */
   async resume(listOnly?: boolean): Promise<void> {
     const { controller } = this;
-    const owner = controller.arriving ? "" : this.drafts.owner;
+    const owner = controller.arriving ? "" : this.drafts.owner || this.item("shown").get();
     // A controller starts with a new chat, so that one needs no opening. After a logout it does.
     if (listOnly || owner === NEW_CHAT) {
       if (!listOnly && controller.inUse) controller.intents.startNewConversation();
       await controller.intents.refreshConversations();
     } else await controller.initialize(owner || undefined);
     this.#listed = true;
-    this.#redraw();
+    this.opening = false;
+    this.redraw();
   }
 
   async fetchContent(): Promise<void> {
@@ -237,7 +257,7 @@ export class Chat {
     } catch (error) {
       this.contentError = error as AgentError;
     }
-    this.#redraw();
+    this.redraw();
   }
 
   /** One batch at a time, so that two cannot both take the last free place. */
@@ -316,6 +336,6 @@ export class Chat {
 
   setPanel(change: Partial<Chat["panel"]>): void {
     Object.assign(this.panel, change);
-    this.#redraw();
+    this.redraw();
   }
 }

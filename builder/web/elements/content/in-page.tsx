@@ -5,6 +5,7 @@ import { fill } from "../../common/language";
 import type { Chat, Props } from "../chat/chat";
 import { catchDroppedFocus, keepTabInside } from "./focus";
 import { resumeAfterLogin } from "./login-return";
+import { passageOf } from "./passage";
 import { EnlargeButton, SidebarEdge } from "./sizing";
 
 /** An effect whose listeners end with a signal. */
@@ -56,7 +57,9 @@ export function InPage({ place, ...props }: Props & { place: Element }) {
     showDrags(panel, props.chat, signal);
     catchDroppedFocus(root, signal);
     resumeAfterLogin(props.chat, signal);
+    passageOf(props.chat).begin(signal);
   }, []);
+  useLayoutEffect(() => passageOf(props.chat).warm());
   useListeners((signal) => floatsOpen && keepTabInside(panel, signal), [floatsOpen]);
   useLauncherMark(root, props);
   if (mode === "popup") return <EnlargeButton {...props} root={root} />;

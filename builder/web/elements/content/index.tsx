@@ -19,6 +19,7 @@ import markdown from "./markdown.css";
 import { ModelPicker } from "./model-picker";
 import outputs from "./outputs.css";
 import { Overlays } from "./overlays";
+import { passageOf } from "./passage";
 import { Notices, remedies } from "./problems";
 import { QueueButton, queue } from "./queue";
 import { Reply } from "./reply";
@@ -93,5 +94,6 @@ export default {
   attach: (files, props) => attachmentsOf(props.chat).add(files, props),
   toSend: (chat, meant, attaching) => attachmentsOf(chat).toSend(meant, attaching),
   showFileProgress: (chat, fraction) => attachmentsOf(chat).showProgress(fraction),
+  openRelay: (chat) => passageOf(chat).openRelay(),
   remedies,
 } satisfies Content;

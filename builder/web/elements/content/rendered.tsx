@@ -17,6 +17,8 @@ function finishedCall(chat: Chat, callId: string): FinishedCall | undefined {
 export function Rendered({ chat, name, callId }: { chat: Chat; name: string; callId: string }) {
   const { renderers = {} } = chat.element;
   const render = Object.hasOwn(renderers, name) ? renderers[name] : undefined;
+  // A still from the last page comes before the messages do.
+  const hasMessages = chat.controller.getState().messages.length > 0;
   const [slot, setSlot] = useState<string>();
   useLayoutEffect(() => {
     const call = render && finishedCall(chat, callId);
@@ -34,7 +36,7 @@ export function Rendered({ chat, name, callId }: { chat: Chat; name: string; cal
     }
     setSlot(holder.slot);
     return () => holder.remove();
-  }, [render, callId]);
+  }, [render, callId, hasMessages]);
   return slot ? (
     <div class="shown" part="tool-output">
       <slot name={slot} />

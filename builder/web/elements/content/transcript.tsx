@@ -10,6 +10,7 @@ import { RatedActions } from "./feedback";
 import { useFollowing } from "./following";
 import { memoize } from "./memoize";
 import { type Mount, mounter } from "./nodes";
+import { passageOf } from "./passage";
 import { Question } from "./question";
 import { QueuedMessages } from "./queue";
 import { useTitles } from "./titles";
@@ -118,6 +119,11 @@ const Page = ({ awaited, children }: { awaited: boolean; children: ComponentChil
   <div class={awaited ? "page awaited" : "page"}>{children}</div>
 );
 
+/** They act on a conversation that Python has yet to open. */
+function ignoreButtons(event: Event): void {
+  if ((event.target as Element).closest("button")) event.stopPropagation();
+}
+
 export function Transcript({ chat, texts }: Props) {
   const { controller } = chat;
   const titles = useTitles({ chat, texts });
@@ -140,7 +146,10 @@ export function Transcript({ chat, texts }: Props) {
   // A reopened conversation has no outcome, but shows that it was cut off by how it ends.
   const unanswered = (messages.at(-1)?.role ?? "assistant") !== "assistant";
   const cutOff = unanswered || (runOutcome?.type ?? "completed") !== "completed";
-  const unfinished = cutOff && !error && !chat.busy && !busyElsewhere && controller.view.hasModel;
+  const { still } = passageOf(chat);
+  const busy = chat.busy || Boolean(still?.progress[1]);
+  const unfinished =
+    cutOff && !(error || chat.busy || busyElsewhere || still) && controller.view.hasModel;
   const resume = (event: Event) => {
     focusComposer(event);
     void controller.intents.continueAnswer(texts.continueRequest);
@@ -148,10 +157,11 @@ export function Transcript({ chat, texts }: Props) {
   return (
     <>
       <div
-        class={`history${chat.busy ? " busy" : ""}${busyElsewhere ? " followed" : ""}`}
+        class={`history${busy ? " busy" : ""}${busyElsewhere ? " followed" : ""}`}
         ref={history}
+        onClickCapture={still && ignoreButtons}
       >
-        {controller.view.pages.map(page)}
+        {(still ?? controller.view).pages.map(page)}
       </div>
       {pendingQuestion && (
         <Question key={pendingQuestion.id} chat={chat} texts={texts} inquiry={pendingQuestion} />

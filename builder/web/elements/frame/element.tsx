@@ -193,7 +193,7 @@ export class PatchBridgeAgentElement extends ShellElement {
     if (before === after) return;
     if (name === "mode") checkChoice(name, after ?? undefined, MODES);
     if (name === "open" && this.#chat) {
-      this.#chat.wasOpen.set(this.open ? "open" : null);
+      this.#chat.item("open").set(this.open ? "open" : null);
       this.#dispatch("toggle", { open: this.open });
     }
     chooseLayer(this);
@@ -210,8 +210,8 @@ export class PatchBridgeAgentElement extends ShellElement {
       context: () => (HAS_SEARCH ? withPage(this.context?.()) : this.context?.()),
       onEvent: (event) => this.#dispatch(event.type, event),
     });
-    if (floats(this) && chat.wasOpen.get()) this.open = true;
-    if (this.open) chat.wasOpen.set("open");
+    if (floats(this) && chat.item("open").get()) this.open = true;
+    if (this.open) chat.item("open").set("open");
     this.#chat = chat;
     if (this.hasAttribute("page-tools")) {
       chat.controller.getToolRegistry().addProvider(new PageToolProvider());
@@ -263,7 +263,9 @@ export class PatchBridgeAgentElement extends ShellElement {
   }
 
   #wakeIfShown(): void {
-    if (this.open || !floats(this) || this.#chat?.controller.arriving) this.#chat?.wake();
+    const chat = this.#chat;
+    const hasTurn = chat?.controller.arriving || chat?.item("turn").get();
+    if (this.open || !floats(this) || hasTurn) chat?.wake();
   }
 
   #keyForModel(): string | undefined {

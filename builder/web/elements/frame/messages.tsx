@@ -9,8 +9,9 @@ export function Messages({ suggestions, ...props }: Props & { suggestions: strin
   const { chat, texts } = props;
   const { messages } = chat.controller.getState();
   const waiting = chat.queued !== null;
-  const empty = !(messages.length || waiting);
-  const prompts = (empty || !chat.busy ? chat.script : null) ?? (empty ? suggestions : []);
+  const empty = !(messages.length || waiting || chat.opening);
+  const prompts =
+    (empty || !(chat.busy || chat.opening) ? chat.script : null) ?? (empty ? suggestions : []);
   const ask = (event: Event, prompt: string) => {
     focusComposer(event);
     void chat.send(prompt);

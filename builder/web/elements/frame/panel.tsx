@@ -41,6 +41,7 @@ export function Panel({ title, loginUrl, suggestions, hidden, onClose, ...props 
   };
   const startNew = (event: Event) => {
     // At once, because the visitor may type before Python has answered.
+    chat.opening = false;
     chat.drafts.open(NEW_CHAT);
     chat.controller.intents.startNewConversation();
     onChosen(event);
