@@ -230,7 +230,7 @@ def test_a_closed_popup_finishes_its_answer_on_the_next_page(tour):
 
 
 def test_the_turn_goes_on_with_a_servers_tool(server_tour, api):
-    api.add_tool("count", lambda arguments: "42", readOnlyHint=True)
+    api.add_tool("count", lambda: "42", readOnlyHint=True)
     widget = server_tour.begin()
     gate = server_tour.begin_an_answer(Call("count"), then=["It is 42."])
     server_tour.follow()

@@ -19,6 +19,7 @@ from pywidget.controller import Preparation
 from pywidget.conversation.stores.split import SplitStore
 from pywidget.hosts.cpython.transport import HttpTransport
 from pywidget.memory import MemorySettings, is_summary
+from pywidget.protocol.stream import ModelRequest
 from pywidget.protocol.wire import Endpoint, HttpConversations, HttpModel, HttpTools
 from pywidget.protocol.wire.records import HttpRecords
 
@@ -168,6 +169,21 @@ async def test_two_devices_that_write_lose_nothing(api, visit):
     assert (second.code, second.texts[2:]) == (None, ["There", "Two"])
     versions = [(await second.select(index)).texts[2:] for index in range(2)]
     assert sorted(versions) == [["Here", "One"], ["There", "Two"]]
+
+
+async def test_a_page_that_stops_late_does_not_undo_what_the_next_has_finished(api, visit):
+    api.model.will(["So far", gate := Gate()], "So far, and the end")
+    first = await visit(rows := MemoryRows())
+    turn = first.send_message("Tell me")
+    await first.until(lambda state: state.streaming_assistant and state.conversation)
+    second, ended = await visit(rows), asyncio.Event()
+    assert second.take_up(first.underway(ModelRequest("reply", (), None, ())), ended.set)
+    await soon(ended.wait())
+    first.abort()
+    await soon(turn)
+    gate.open()
+    assert stored(api) == [["Tell me", "So far, and the end"]]
+    assert (await visit(rows)).versions == []
 
 
 @pytest.mark.parametrize("route", [CREATE, SAVE])

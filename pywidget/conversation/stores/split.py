@@ -11,6 +11,7 @@ from ...errors import AgentError, Code
 from ...protocol.messages import Conversation, ConversationSave
 from ..branch import Branch
 from ..changes import Change, Head
+from ..entries import OPEN, Answer, Call, Entry
 from ..importing import import_context
 from ..record import Record
 from .ports import Key, MessageStore, Rows
@@ -91,11 +92,23 @@ class SplitStore:
     async def _keep_in_browser(self, known: Conversation, record: Record) -> AgentError | None:
         """Gives its failure if that costs a version."""
         name, kept = known.conversation_id, self._in_browser.setdefault(record, {})
-        entries = tuple(each for each in record if kept.get(each.id) != each.version)
+        changed = [each for each in record if kept.get(each.id) != each.version]
         try:
+            # Another page may have got further with these, and its rows must not go back.
+            key = self._records.entries_key(name)
+            if keys := [(*key, each.id) for each in changed if _is_unfinished(each)]:
+                found = await self._records.rows.read(*keys)
+                record.merge(read_entries([text for texts in found for text in texts]))
+            entries = [record.find(each) or each for each in changed]
             created = self._created_key(name), known.created_at
             await self._records.rows.write([created, *self._records.as_rows(name, entries)])
         except AgentError as error:
             return error if record.forks else None
         kept |= {entry.id: entry.version for entry in entries}
         return None
+
+
+def _is_unfinished(entry: Entry) -> bool:
+    if isinstance(entry, Call):
+        return entry.outcome in OPEN
+    return isinstance(entry, Answer) and not entry.ending
