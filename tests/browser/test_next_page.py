@@ -158,6 +158,24 @@ def test_each_tab_keeps_its_own_conversation(tour):
     expect(tour.widget.until_idle().texts).to_have_text(["One", "First"])
 
 
+def test_a_rebuild_keeps_the_conversation_that_was_opened_since_the_link(tour):
+    tour.model.will("First", "Second")
+    (widget := tour.begin()).ask("One")
+    tour.follow()
+    widget.until_idle().part("new-conversation-button").click()
+    widget.ask("Two")
+    widget.set("instructions", "Be brief.")
+    expect(widget.until_idle().texts).to_have_text(["Two", "Second"])
+
+
+def test_stop_ends_the_request_even_if_python_hangs(tour):
+    widget = tour.begin()
+    tour.begin_an_answer()
+    tour.page.workers[0].evaluate("void setTimeout(() => { for (;;); })")
+    widget.button("Stop").click()
+    tour.expect_a_hang_up()
+
+
 def test_what_is_erased_is_not_on_the_next_page(tour):
     tour.model.will("My secret")
     widget = tour.begin()

@@ -80,3 +80,16 @@ def test_a_turn_reads_and_fills_a_page_and_goes_on_after_a_link(driver, shown, m
         WebDriverWait(driver, PATIENCE_SECONDS).until(url_to_be(orders))
         shown("strong", "Arrived")
     assert (len(model.requests), model.faults) == (4, [])
+
+
+def test_the_next_page_shows_the_conversation_without_python(driver, shown, model, plain_build):
+    model.will("**Hello**.")
+    agent = f"""<patchbridge-agent model-url="{model.url}"></patchbridge-agent>
+        <script src="/ai/assets/patchbridge-agent.js"></script>"""
+    with serving(site := Site(plain_build)) as site.url:
+        driver.get(site.page(agent))
+        shown("[part=input]").send_keys("Hi")
+        shown("[part=send-button]").click()
+        shown("[part~=assistant-message]:not([part~=streaming-message])", "Hello")
+        driver.get(site.page("<script>Worker.prototype.postMessage = () => {}</script>" + agent))
+        shown("strong", "Hello")

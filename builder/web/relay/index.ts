@@ -108,20 +108,20 @@ function serve(port: MessagePort): void {
   port.onmessage = ({ data }) => bridge.receive(data);
 }
 
-function hear(page: MessagePort, { data, ports }: MessageEvent<ToRelay>): void {
-  clearTimeout(expiry);
-  if (data === "connect") {
-    serve(ports[0] as MessagePort);
-    currentPage = page;
-    report();
-    // Should this page's Python never start.
-    expiry = setTimeout(() => reply?.drop(undefined), KEPT_MS);
-  } else {
+function hear({ data, ports }: MessageEvent<ToRelay>): void {
+  if (data === "serve") serve(ports[0] as MessagePort);
+  else if (data === "end") end();
+  else {
     currentPage = undefined;
     left = data.leave;
     if (reply) reply.reader = undefined;
-    expiry = setTimeout(end, KEPT_MS);
+    expireWith(end);
   }
+}
+
+function expireWith(action: () => void): void {
+  clearTimeout(expiry);
+  expiry = setTimeout(action, KEPT_MS);
 }
 
 function end(): void {
@@ -133,6 +133,9 @@ function end(): void {
 new BroadcastChannel(self.name).onmessage = end;
 
 addEventListener("connect", (event) => {
-  const page = (event as MessageEvent).ports[0] as MessagePort;
-  page.onmessage = (message) => hear(page, message);
+  currentPage = (event as MessageEvent).ports[0] as MessagePort;
+  currentPage.onmessage = hear;
+  report();
+  // Should this page's Python never start.
+  expireWith(() => reply?.drop(undefined));
 });

@@ -4,12 +4,13 @@
 export const KEPT_MS = 30_000;
 
 export type ToRelay =
-  /** It comes with the port of the agent's worker, and is answered with a `Report`. */
-  | "connect"
+  /** It comes with a port to the agent's worker. */
+  | "serve"
+  | "end"
   /** The page is going, and the tab's next one may want the reply and this text. */
   | { leave: string | null };
 
-/** It is sent again whenever `hasReply` changes. */
+/** A page gets one when it connects, and whenever `hasReply` changes. */
 export interface Report {
   hasReply: boolean;
   /** What the last page left. Only the first report has it. */

@@ -22,6 +22,8 @@ class Passage {
   #relay: Relay | undefined;
   #hasTriedRelay = false;
   #still: Still | undefined;
+  /** The conversation that the last page had open. */
+  #shown: string | null | undefined;
   #isTakingUp = false;
   #hasLeft = false;
   #onReturn: (() => void) | undefined;
@@ -61,11 +63,12 @@ class Passage {
   }
 
   async openRelay(): Promise<RelayLink | null> {
-    const { element, controller, modelHost } = this.#chat;
+    const { element, controller, modelHost, workers } = this.#chat;
     // A worker would pass by a transport, or a `fetch`, that the page has put in the way.
     const isWrapped = !modelHost && !String(fetch).includes("[native code]");
     const relay = element.httpTransport || isWrapped ? undefined : this.#startRelay();
-    if (!(await relay?.greeting) || !relay) return null;
+    if (!(await relay?.greeting) || !relay || relay.hasEnded) return null;
+    relay.connect(workers.agentWorker());
     const { tag } = controller.login;
     return { name: relay.name, base: document.baseURI, headers: tag ? { [USER_HEADER]: tag } : {} };
   }
@@ -81,7 +84,7 @@ class Passage {
 
   #startRelay(name?: string): Relay | undefined {
     if (this.#hasLeft) return undefined;
-    if (!this.#hasTriedRelay || this.#relay?.agent.stopped) {
+    if (!this.#hasTriedRelay || this.#relay?.hasEnded) {
       this.#relay = Relay.start(this.#chat, name);
     }
     this.#hasTriedRelay = true;
@@ -96,7 +99,7 @@ class Passage {
     const { controller } = chat;
     const state = controller.getState();
     const user = controller.login.tag;
-    const relay = endsAnswer ? undefined : this.#relay;
+    const relay = endsAnswer || this.#relay?.hasEnded ? undefined : this.#relay;
     const hasTurn = Boolean(relay && (this.#isTakingUp || (relay.hasReply && chat.inTurn)));
     // A server that names nobody may still have logins, so the next visitor could be another.
     const mayKeep = user ? relay : chat.usesBrowserStorage;
@@ -115,7 +118,7 @@ class Passage {
     } else this.#relay?.end();
     if (!user) left.still = still;
     const open = state.conversation ?? state.conversations[0];
-    if (!chat.opening) chat.item("shown").set(open?.conversationId ?? null);
+    chat.item("shown").set((chat.opening ? this.#shown : open?.conversationId) ?? null);
     chat.item("turn").set(hasTurn ? "arriving" : null);
     chat.item("left").set(JSON.stringify(left));
     this.#relay = this.#still = undefined;
@@ -129,11 +132,12 @@ class Passage {
     this.#onReturn = undefined;
     this.#hasLeft = false;
     // Taken out, so that a copy of this tab gets none of it.
-    const [text, hasTurn] = ["left", "turn"].map((name) => {
+    const [text, hasTurn, shown] = ["left", "turn", "shown"].map((name) => {
       const value = chat.item(name).get();
       chat.item(name).set(null);
       return value;
     });
+    this.#shown = shown;
     const left: Left | null = JSON.parse(text ?? "null");
     if (!left) return;
     if (left.source !== this.#source || Date.now() - left.at > KEPT_MS) {
@@ -147,21 +151,17 @@ class Passage {
     if (left.user && relay && !isBack) {
       const [greeting, user] = await Promise.all([relay.greeting, this.#askForUser()]);
       if (user === left.user) this.#still = JSON.parse(greeting?.left ?? "null") ?? undefined;
-      else this.#forgetRelay();
+      else {
+        relay.end();
+        this.#isTakingUp = false;
+      }
       chat.redraw();
     }
     if (!this.#isTakingUp) return;
-    const shown = chat.item("shown").get();
     if (isBack && shown) void intents.loadConversation(shown);
     await intents.takeUp();
     this.#isTakingUp = false;
     chat.redraw();
-  }
-
-  #forgetRelay(): void {
-    this.#relay?.end();
-    this.#relay = undefined;
-    this.#hasTriedRelay = this.#isTakingUp = false;
   }
 
   async #askForUser(): Promise<string | null | undefined> {

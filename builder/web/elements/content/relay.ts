@@ -1,5 +1,7 @@
 // Starts a widget's relay, or finds the one that the tab's last page has left.
 
+import type { PythonWorker } from "../../api/workers";
+import { unlessBlocked } from "../../common/storage";
 import type { Report, ToRelay } from "../../relay/messages";
 import type { Chat } from "../chat/chat";
 
@@ -24,6 +26,7 @@ function hasExtendedLifetime({ trusted }: Chat["workers"]): boolean {
   return has;
 }
 
+/** For one that another build has left. */
 export function endRelay(name: string): void {
   const channel = new BroadcastChannel(name);
   channel.postMessage(null);
@@ -33,37 +36,29 @@ export function endRelay(name: string): void {
 export class Relay {
   /** Null if it does not start. */
   readonly greeting: Promise<Report | null>;
-  /** The worker that it serves. */
-  readonly agent;
   hasReply = false;
+  hasEnded = false;
   readonly #port: MessagePort;
+  #agent: PythonWorker | undefined;
 
   /** No other tab knows a new one's name. */
-  static start(chat: Chat, name?: string): Relay | undefined {
-    const url = chat.workers.urlOf("relay");
-    canOutlivePage ??= hasExtendedLifetime(chat.workers);
+  static start({ workers }: Chat, name?: string): Relay | undefined {
+    const url = workers.urlOf("relay");
+    canOutlivePage ??= hasExtendedLifetime(workers);
     // The next page could not find a worker that was started from a blob.
     if (!canOutlivePage || new URL(url).origin !== location.origin) return undefined;
-    try {
-      const random = crypto.getRandomValues(new Uint32Array(4)).join("-");
-      return new Relay(chat, url, name ?? `pywidget-relay-${random}`);
-    } catch {
-      // Storage is blocked, and shared workers along with it.
-      return undefined;
-    }
+    name ??= `pywidget-relay-${crypto.getRandomValues(new Uint32Array(4)).join("-")}`;
+    const options = { name, type: "module", extendedLifetime: true } as WorkerOptions;
+    // A browser that blocks storage blocks shared workers too.
+    const worker = unlessBlocked(() => new SharedWorker(workers.trusted(url), options));
+    return worker ? new Relay(worker, name) : undefined;
   }
 
   private constructor(
-    { workers }: Chat,
-    url: string,
+    worker: SharedWorker,
     readonly name: string,
   ) {
-    const options = { name, type: "module", extendedLifetime: true } as WorkerOptions;
-    const worker = new SharedWorker(workers.trusted(url), options);
-    const { port1, port2 } = new MessageChannel();
     this.#port = worker.port;
-    this.#port.postMessage("connect" satisfies ToRelay, [port1]);
-    this.agent = workers.agentWorker();
     this.greeting = new Promise<Report | null>((resolve) => {
       this.#port.onmessage = ({ data }: MessageEvent<Report>) => {
         this.hasReply = data.hasReply;
@@ -72,30 +67,42 @@ export class Relay {
       worker.onerror = () => resolve(null);
       setTimeout(resolve, PATIENCE_MS, null);
     });
-    this.agent.post({ relay: name }, [port2]);
-    // Or a reply would go on after Stop has ended a worker that hung.
-    this.agent.bridge.closed.addEventListener("abort", this.end);
   }
 
-  /** It goes on with its reply, and has `text` for the next page. */
-  leave(text: string | null): void {
-    this.#port.postMessage({ leave: text } satisfies ToRelay);
-    this.#letGo();
+  /** From then on the two talk without the page. */
+  connect(agent: PythonWorker): void {
+    if (this.#agent) return;
+    this.#agent = agent;
+    const { port1, port2 } = new MessageChannel();
+    this.#say("serve", [port1]);
+    agent.post({ relay: this.name }, [port2]);
+    // Or a reply would go on after Stop has ended a worker that hung.
+    agent.bridge.closed.addEventListener("abort", this.end);
   }
 
   /** The agent's worker then fails what it has asked of it. */
   disconnect(): void {
-    this.agent.post({ relay: this.name }, []);
+    this.#agent?.post({ relay: this.name }, []);
+  }
+
+  /** It goes on with its reply, and has `text` for the next page. */
+  leave(text: string | null): void {
+    this.#sayLast({ leave: text });
   }
 
   end = (): void => {
-    endRelay(this.name);
-    this.#letGo();
+    this.#sayLast("end");
     this.disconnect();
   };
 
-  #letGo(): void {
+  #say(message: ToRelay, ports: MessagePort[] = []): void {
+    this.#port.postMessage(message, ports);
+  }
+
+  #sayLast(message: ToRelay): void {
+    this.#say(message);
     this.#port.close();
-    this.agent.bridge.closed.removeEventListener("abort", this.end);
+    this.hasEnded = true;
+    this.#agent?.bridge.closed.removeEventListener("abort", this.end);
   }
 }
