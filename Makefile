@@ -16,10 +16,10 @@ BENCH_BIOME := cd benchmarks && "$(CURDIR)/$(BIN)/python" -m pywidget_builder.to
 .PHONY: build serve docs check quick-tests test test-browsers test-live bench screenshot lint format browser servers
 
 build: $(INSTALLED)
-	$(BIN)/pywidget build examples/demo --out dist
+	$(BIN)/python -m scripts.demo dist
 
-serve: $(INSTALLED)
-	$(BIN)/pywidget serve examples/demo
+serve: build
+	$(BIN)/python -m http.server --bind 127.0.0.1 --directory dist 8000
 
 # The manual as a website, in site/. `.venv/bin/mkdocs serve` shows it.
 docs: $(INSTALLED)

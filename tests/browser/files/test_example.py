@@ -5,7 +5,7 @@ import io
 
 from openpyxl import load_workbook
 from playwright.sync_api import expect
-from support.builds import REPOSITORY, build
+from support.builds import REPOSITORY
 from support.files import file
 from support.http import static_host
 from support.manual import example
@@ -13,14 +13,14 @@ from support.manual import example
 PROJECT = REPOSITORY / "examples/ask_your_spreadsheet"
 
 
-def test_the_sample_gives_the_total_that_it_states(chat_at, tmp_path):
+def test_the_sample_gives_the_total_that_it_states(chat_at, build_once):
     assert example("files", "Visitors can attach") in (PROJECT / "pywidget.toml").read_text()
-    with static_host(build(PROJECT, tmp_path / "dist")) as url:
+    with static_host(build_once(PROJECT.name, PROJECT)) as url:
         chat = chat_at(url)
         chat.until_turn_ends(chat.button("What are the totals?").click)
         expect(chat.texts.last).to_contain_text("Attach a CSV file or a workbook first")
 
-        name, sample = chat.downloaded(chat.page.get_by_role("link", name="a sample").click)
+        name, sample = chat.downloaded(chat.page.get_by_role("link", name="the sample").click)
         stated = list(csv.reader(sample.decode().splitlines(), delimiter=";"))[-1][-1]
         total = float(stated.replace(".", "").replace(",", "."))
         chat.attach(file(name, sample))
