@@ -106,7 +106,8 @@ class ScriptedModel:
         # The question's own text comes last, after any context from the page.
         text = next((b.text for b in reversed(question.blocks) if isinstance(b, TextBlock)), "")
         if isinstance(self._script, Mapping):
-            steps = self._script.get(text, ())
+            loosely = {_words(each): steps for each, steps in self._script.items()}
+            steps = self._script.get(text, loosely.get(_words(text), ()))
             position = sum(message.role == "assistant" for message in since)
         else:
             steps, position = self._script, len(self.requests) - 1
@@ -114,6 +115,11 @@ class ScriptedModel:
             return step
         problem = f"The script has no step {position + 1} for {text!r}."
         raise AgentError(Code.MODEL_FAILED, problem, retryable=False)
+
+
+def _words(question: str) -> tuple[str, ...]:
+    """People who type a suggested question seldom copy its capitals or its question mark."""
+    return tuple(question.casefold().rstrip("?.! \n").split())
 
 
 def _events(reply: Reply) -> Iterator[ModelEvent]:

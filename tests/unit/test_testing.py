@@ -49,6 +49,14 @@ async def test_a_script_by_question_can_be_played_again_and_has_a_fallback():
     assert [(await run_agent(q, model=model)).answer for q in "ABA"] == ["a", "?", "a"]
 
 
+async def test_a_typed_question_need_not_have_the_scripts_capitals_or_its_last_mark():
+    script = {"Is K-9 sold?": [says("yes")], "US?": [says("there")], "us": [says("here")]}
+    model = ScriptedModel(script, otherwise=says("?"))
+    typed = ["is  k-9 sold", "Is K-8 sold?", "US?", "us"]
+    answers = [(await run_agent(question, model=model)).answer for question in typed]
+    assert answers == ["yes", "?", "there", "here"]
+
+
 async def test_a_script_that_runs_out_names_the_missing_step():
     with pytest.raises(AgentError, match="no step 2 for 'Go'"):
         await run_agent("Go", model=ScriptedModel([calls("anything")]))
