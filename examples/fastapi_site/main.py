@@ -34,7 +34,9 @@ async def home(request: Request) -> Response:
     if "name" not in request.session:
         return RedirectResponse("/login")
     shown = {"records": records, "questions": script.questions}
-    return templates.TemplateResponse(request, "home.html", shown)
+    # Or Back would show the records after a logout.
+    private = {"Cache-Control": "no-store"}
+    return templates.TemplateResponse(request, "home.html", shown, headers=private)
 
 
 @app.get("/login")

@@ -53,6 +53,9 @@ def test_the_admin_app_plays_its_script_against_its_own_api(admin, admin_folder,
         expect(last).to_contain_text("Only a manager can do that.")
 
         page.get_by_role("button", name="Log out").click()
+        expect(page).to_have_url(f"{server.url}/login")
+        page.go_back()
+        expect(page.get_by_label("Password")).to_be_visible()
         widget = log_in(page, server.url, "manager")
         expect(widget.conversations).to_have_count(0)
         answer(widget, "Delete Old Kiosk", "kiosk@example.net")
@@ -64,6 +67,10 @@ def test_the_admin_app_plays_its_script_against_its_own_api(admin, admin_folder,
         expect(widget.part("file").locator("summary")).to_be_visible()
         answer(widget, "Import the attached customers.csv", 'file: "customers.csv"')
         expect(customers).to_contain_text("Café du Parc")
+
+        page.context.clear_cookies()
+        widget.send("Which invoices are overdue?")
+        expect(page).to_have_url(f"{server.url}/login")
 
 
 def test_the_admin_app_with_a_model_keeps_to_its_hooks_and_to_one_user(admin, model, page):
