@@ -26,7 +26,9 @@ def _prepare_streams() -> None:
             setattr(sys, name, stream := open(os.devnull, mode))  # noqa: PTH123, SIM115
             os.set_inheritable(stream.fileno(), True)
         if mode == "w" and isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+            # Windows would give a pipe or a file its old code page, which lacks most characters.
+            is_utf8 = os.name == "nt" and not os.environ.get("PYTHONIOENCODING")
+            stream.reconfigure(encoding="utf-8" if is_utf8 else None, errors="backslashreplace")
 
 
 if __name__ == "__main__":

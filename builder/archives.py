@@ -13,7 +13,8 @@ Files = dict[str, bytes]
 
 
 def read_folder(folder: Path, pattern: str) -> Files:
-    paths = sorted(path for path in folder.glob(pattern) if path.is_file())
+    # Windows sorts paths without regard to case, and a build is to be the same everywhere.
+    paths = sorted(filter(Path.is_file, folder.glob(pattern)), key=lambda path: path.parts)
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
 
 

@@ -11,6 +11,8 @@ from pathlib import Path
 from filelock import FileLock
 from platformdirs import user_cache_path
 
+from .windows import move
+
 _KEEP_UNUSED_SECONDS = 90 * 24 * 3600
 
 
@@ -49,7 +51,7 @@ def cached(kind: str, key: str, fill: Callable[[Path], None]) -> Path:
             shutil.rmtree(partial, ignore_errors=True)
             partial.mkdir()
             fill(partial)
-            partial.rename(folder)
+            move(partial, folder)
             _evict(parent)
     return folder
 

@@ -2,7 +2,6 @@
 
 # ruff: noqa: PLC0415
 
-import shlex
 import sys
 from collections.abc import Callable
 from functools import partial
@@ -15,6 +14,7 @@ from .embed.command import embed
 from .errors import BuildError
 from .report.command import report as report_command
 from .starters import STARTERS
+from .windows import quoted
 
 if TYPE_CHECKING:
     from pywidget.hosts import terminal
@@ -67,19 +67,19 @@ def init(folder: Path, template: str | None, sites: tuple[str, ...]) -> None:
 
     if template and sites:
         raise click.UsageError("Give --template or --gateway, not both.")
-    quoted = shlex.quote(str(folder))
+    name = quoted(folder)
     if template:
         write_example(folder, starter := STARTERS[template])
         click.echo(f"Wrote a project in {folder}. Try it with:\n")
-        click.echo("\n".join(f"  {line}" for line in (f"cd {quoted}", *starter.commands)))
+        click.echo("\n".join(f"  {line}" for line in (f"cd {name}", *starter.commands)))
         return
     if sites:
         write_gateway(folder, sites)
-        click.echo(f"Wrote a gateway in {folder}. Build it with: docker build -t gateway {quoted}")
+        click.echo(f"Wrote a gateway in {folder}. Build it with: docker build -t gateway {name}")
         return
     write_starter(folder)
-    click.echo(f"Wrote a project in {folder}. Try it with: pywidget serve {quoted}")
-    click.echo(f"Its test needs pytest: python -m pytest {quoted}")
+    click.echo(f"Wrote a project in {folder}. Try it with: pywidget serve {name}")
+    click.echo(f"Its test needs pytest: python -m pytest {name}")
 
 
 @main.command()
@@ -109,7 +109,7 @@ def build(project: Path, out: Path) -> None:
             f"\nThere is no {SETTINGS_FILE} in {built.project.folder}, so there are no tools."
         )
     if built.project.page:
-        command = f"python -m http.server --bind 127.0.0.1 --directory {shlex.quote(str(out))}"
+        command = f"python -m http.server --bind 127.0.0.1 --directory {quoted(out)}"
         click.echo(f"\nWrote {out}. Preview it with: {command}")
     else:
         click.echo(f"\nWrote {out}. Serve it, and load assets/patchbridge-agent.js in your page.")

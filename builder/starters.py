@@ -2,6 +2,14 @@
 
 from typing import NamedTuple
 
+from .windows import IS_WINDOWS
+
+_ADMIN_SECRETS = (
+    '$env:SECRET_KEY = New-Guid; $env:PASSWORD = "choose-one";'
+    if IS_WINDOWS
+    else "SECRET_KEY=$(openssl rand -hex 32) PASSWORD=choose-one"
+)
+
 
 class Starter(NamedTuple):
     example: str
@@ -30,7 +38,7 @@ STARTERS = {
             "pip install fastapi itsdangerous python-multipart",
             "python api.py",
             "pywidget build",
-            "SECRET_KEY=$(openssl rand -hex 32) PASSWORD=choose-one uvicorn main:app",
+            f"{_ADMIN_SECRETS} uvicorn main:app",
         ),
     ),
 }

@@ -1,9 +1,10 @@
 """`pywidget embed`."""
 
-import shlex
 from pathlib import Path
 
 import click
+
+from ..windows import quoted
 
 _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 
@@ -27,5 +28,5 @@ def embed(site: Path, project: Path, endpoint: str | None) -> None:
     from .embedding import embed_in  # noqa: PLC0415 (for a quick start of the other commands)
 
     click.echo("\n".join(embed_in(site, project, endpoint)))
-    command = f"python -m http.server --bind 127.0.0.1 --directory {shlex.quote(str(site))}"
+    command = f"python -m http.server --bind 127.0.0.1 --directory {quoted(site)}"
     click.echo(f"Preview it with: {command}")

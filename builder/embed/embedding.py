@@ -16,6 +16,7 @@ from ..project.search_table import SearchTable
 from ..search.pages import files_in, pages_among
 from ..site.build import build_loaded
 from ..site.report import publication
+from ..windows import move
 from .tags import with_popup
 
 # No underscore at its start, since GitHub Pages leaves such folders out.
@@ -68,7 +69,7 @@ def _add_popup(site: Path, path: str, script: str, endpoint: str | None) -> bool
         try:
             draft.write_bytes(new)
             shutil.copymode(file, draft)
-            draft.replace(file)
+            move(draft, file)
         finally:
             draft.unlink(missing_ok=True)
     return True

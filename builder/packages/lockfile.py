@@ -8,6 +8,7 @@ from pathlib import Path
 from pywidget.protocol.json_codec import read
 
 from ..errors import BuildError
+from ..windows import move
 from .wheels import Package
 
 LOCK_FILE = "pywidget.lock"
@@ -57,4 +58,4 @@ def write_lock(folder: Path, lock: Lock) -> None:
     draft = folder / f".{LOCK_FILE}"
     parts = {key: part for key, part in asdict(lock).items() if part is not None}
     draft.write_bytes(json.dumps({"version": _VERSION, **parts}, indent=2).encode() + b"\n")
-    draft.replace(folder / LOCK_FILE)
+    move(draft, folder / LOCK_FILE)

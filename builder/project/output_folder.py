@@ -17,6 +17,7 @@ from filelock import FileLock
 from ..archives import Files
 from ..cache import cache_root, digest, sha256
 from ..errors import BuildError
+from ..windows import move
 
 _RECORD = ".pywidget-build.json"
 _STAGING = ".pywidget-staging"
@@ -49,7 +50,7 @@ def write_output(out: Path, files: Files) -> None:
                 _write_record(out, either)
                 for position, name in enumerate(changed):
                     (out / name).parent.mkdir(parents=True, exist_ok=True)
-                    (staging / str(position)).replace(out / name)
+                    move(staging / str(position), out / name)
                 for name in stale:
                     (out / name).unlink()
                 # Each version of a site's index has a folder of its own.
@@ -96,7 +97,7 @@ def _write_record(out: Path, files: Checksums) -> None:
     draft = out / _STAGING / _RECORD
     record = {"version": _RECORD_VERSION, "files": files}
     draft.write_bytes(json.dumps(record, indent=1, sort_keys=True).encode())
-    draft.replace(out / _RECORD)
+    move(draft, out / _RECORD)
 
 
 @contextmanager

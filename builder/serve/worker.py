@@ -20,12 +20,15 @@ import uvicorn
 from pywidget.errors import ConfigError
 
 from ..project import Project
+from ..windows import IS_WINDOWS
 from .address import Address
 from .data_files import DataFiles
 from .mcp_files import McpFiles
 
 _GRACE_SECONDS = 5
 _EXIT_SECONDS = 15
+# The usual loop of Windows ties a socket to itself for good, and the next worker could not use it.
+_LOOP = "asyncio:SelectorEventLoop" if IS_WINDOWS else "auto"
 
 
 @dataclass(frozen=True)
@@ -109,7 +112,7 @@ def _work(
     files.loaded()
     # A full collection would go through all that was imported, and hold up every stream.
     gc.freeze()
-    config = uvicorn.Config(site, log_level="warning", timeout_graceful_shutdown=_GRACE_SECONDS)
+    config = uvicorn.Config(site, loop=_LOOP, log_level="warning", timeout_graceful_shutdown=_GRACE_SECONDS)
     server = uvicorn.Server(config)
 
     def answer_parent() -> None:

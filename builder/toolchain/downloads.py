@@ -23,6 +23,8 @@ CAPTURE: dict[str, Any] = {
 }
 MALFORMED_URL = "A URL in the settings is not valid. In a password, write / as %2F, and so on."
 _PIP = [sys.executable, "-P", "-m", "pip"]
+# On Windows, pip would write to a pipe in the system's code page.
+_UTF_8 = {"PYTHONIOENCODING": "utf-8"}
 _NETWORK_SETTINGS = re.compile(r"(extra-)?index-url|find-links|no-index|trusted-host|.*cert|proxy")
 _URL = re.compile(r"\b([a-z][a-z0-9+]*://)(?:\S*@)?([^\s/'\"]*)[^\s'\"]*")
 _HOST = re.compile(r"([\w.-]+|\[[0-9a-f:]+\])(:\d+)?:?")
@@ -112,7 +114,7 @@ def _variables() -> dict[str, str]:
         if section == "install" and _NETWORK_SETTINGS.fullmatch(name)
     }
     # These two settings govern installs on this machine, and a download is not one.
-    return network | {"PIP_CONSTRAINT": os.devnull, "PIP_REQUIRE_VIRTUALENV": "0"}
+    return network | _UTF_8 | {"PIP_CONSTRAINT": os.devnull, "PIP_REQUIRE_VIRTUALENV": "0"}
 
 
 def _setting(name: str) -> str | None:
@@ -123,7 +125,8 @@ def _setting(name: str) -> str | None:
 @cache
 def _settings() -> dict[tuple[str, str], str]:
     """By section and name."""
-    listing = subprocess.run([*_PIP, "config", "list"], check=False, **CAPTURE).stdout
+    command = [*_PIP, "config", "list"]
+    listing = subprocess.run(command, check=False, env=os.environ | _UTF_8, **CAPTURE).stdout
     lines = re.findall(r"^([\w:]+)\.([\w-]+)=(.*)$", listing, re.MULTILINE)
     return {(section, name): ast.literal_eval(value) for section, name, value in lines}
 

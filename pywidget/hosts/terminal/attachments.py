@@ -1,7 +1,6 @@
 """`--file`: files that go with the first question. The model gets their profiles, as in a page."""
 
 import logging
-import mimetypes
 import sqlite3
 from base64 import b64encode
 from collections.abc import Sequence
@@ -18,7 +17,9 @@ from ...limits import MAX_FILE_BYTES, MAX_FILES
 from ...protocol.messages import Base64Image, ImageBlock
 from ..cpython.threads import in_thread
 
-_IMAGE_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp")
+# Not from `mimetypes`: before Python 3.13 it knows WebP only if the system does.
+_IMAGE_TYPES = {f".{kind}": f"image/{kind}" for kind in ("png", "jpeg", "gif", "webp")}
+_IMAGE_TYPES |= dict.fromkeys((".jpg", ".jpe", ".jfif"), "image/jpeg")
 
 
 class Attachments:
@@ -57,7 +58,7 @@ class Attachments:
         with path.open("rb") as opened:
             data = opened.read(MAX_FILE_BYTES + 1)
         name = checked_name(path.name, len(data))
-        if (kind := mimetypes.guess_type(name)[0]) in _IMAGE_TYPES:
+        if kind := _IMAGE_TYPES.get(path.suffix.lower()):
             self.images.append(ImageBlock(Base64Image(kind, b64encode(data).decode())))
             return
         with closing(sqlite3.connect(":memory:")) as database:

@@ -19,7 +19,7 @@ async def given_question(prompt: str, screen: Screen) -> str | None:
         raise ConfigError("stdout is closed, so the answer would be lost.")
     if sys.stdin.isatty():
         return prompt.strip() or None
-    hint = "Waiting for stdin to end. If nothing is meant to be piped in, add: < /dev/null"
+    hint = f"Waiting for stdin to end. If nothing is meant to be piped in, add: < {os.devnull}"
     reminder = asyncio.get_running_loop().call_later(_PATIENCE_SECONDS, screen.progress, hint)
     try:
         piped = await in_thread(_read_pipe)

@@ -140,8 +140,12 @@ def _is_headers(text: str) -> bool:
 
 def _flags(name: str, text: str) -> list[str]:
     mistake = ConfigError(f'{PREFIX}{name} must be flags with spaces between: --one --two="a b".')
+    words = shlex.shlex(text, posix=True)
+    words.whitespace_split, words.commenters = True, ""
+    # On Windows a backslash is part of a path.
+    words.escape = "" if os.name == "nt" else "\\"
     try:
-        flags = shlex.split(text)
+        flags = list(words)
     except ValueError as error:
         raise mistake from error
     if not all(flag.startswith("--") and not re.search(r",(--|$)", flag) for flag in flags):

@@ -149,12 +149,17 @@ def _private_file_in(arguments: JsonObject, private: PrivateFiles) -> str | None
     given = (value for key, value in arguments.items() if _PATH_PARAMETER.search(key))
     for name in (str(n) for value in given for n in (value if type(value) is list else [value])):
         is_url = name.lower().startswith("file:")
-        path = private.folder / (unquote(urlsplit(name).path) if is_url else name)
+        path = private.folder / (_path_in(name) if is_url else name)
         with suppress(OSError, ValueError):
             for file in (path, *path.rglob("*")):
                 if reason := private.why(file):
                     return f"{name} is never used: {reason}."
     return None
+
+
+def _path_in(file_url: str) -> str:
+    path = unquote(urlsplit(file_url).path)
+    return re.sub(r"^/(?=[A-Za-z]:)", "", path) if os.name == "nt" else path
 
 
 def _guarded(tool: ToolDefinition) -> ToolDefinition:
