@@ -51,6 +51,7 @@ nav:
       - gateway.md
       - terminal.md
       - security.md
+      - systems.md
   - Reference:
       - reference/settings.md
       - reference/python.md
