@@ -112,7 +112,9 @@ def _work(
     files.loaded()
     # A full collection would go through all that was imported, and hold up every stream.
     gc.freeze()
-    config = uvicorn.Config(site, loop=_LOOP, log_level="warning", timeout_graceful_shutdown=_GRACE_SECONDS)
+    config = uvicorn.Config(
+        site, loop=_LOOP, log_level="warning", timeout_graceful_shutdown=_GRACE_SECONDS
+    )
     server = uvicorn.Server(config)
 
     def answer_parent() -> None:

@@ -81,7 +81,9 @@ def test_serve_answers_with_its_tools_before_and_after_a_change(project):
 def test_chat_keeps_every_character_and_sends_a_webp_file_as_an_image(project, model):
     (project / "notes.txt").write_text("Grüße, 你好", "utf-8")
     (project / "photo.webp").write_bytes(b"RIFF\0\0\0\0WEBP")
-    model.will(Call("read_file", {"file_path": "notes.txt"}), lambda r: r["messages"][-1]["content"])
+    model.will(
+        Call("read_file", {"file_path": "notes.txt"}), lambda r: r["messages"][-1]["content"]
+    )
     command = [PYWIDGET, "chat", "--no-chrome", "--file", "photo.webp"]
     given = options(project, BASE_URL=model.url, MODEL="scripted")
     assert subprocess.check_output(command, input="读一下", **given) == "Grüße, 你好\n"
