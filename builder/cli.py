@@ -171,7 +171,10 @@ def chat(prompt: tuple[str, ...], yes: bool, no_chrome: bool, files: tuple[Path,
     Exit codes: 0 answered, 1 failed, 2 bad settings, 3 reached a limit,
     4 a tool needed approval and there was no terminal, 130 stopped.
     """
-    from pywidget.hosts import terminal
+    from .dataclass_cache import reusing_dataclass_methods
+
+    with reusing_dataclass_methods():
+        from pywidget.hosts import terminal
 
     def chrome_command(say: Callable[[str], None]) -> list[str]:
         from .toolchain.chrome import server_command
