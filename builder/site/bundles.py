@@ -10,6 +10,7 @@ from .. import device
 from ..archives import Files, read_folder
 from ..generated import write_generated
 from ..packs.payload import Payload
+from ..packs.script import shortened_script
 from ..project import Project
 from ..toolchain import WEB, Toolchain
 
@@ -49,6 +50,9 @@ class Bundler:
         entries = RUNTIME_BUNDLES | (device.SCRIPTS if project.settings.model.gguf else {})
         # Pyodide imports these only when it finds itself under Node.
         options = ["--format=esm", "--external:node:*", "--external:ws"]
+        script = self._folder / "generated/pyodide.asm.mjs"
+        script.write_text(shortened_script(self._toolchain), encoding="utf-8")
+        options.append("--alias:pyodide/pyodide.asm.mjs=./generated/pyodide.asm.mjs")
         return {Path(name).stem: code for name, code in self._bundle(entries, options).items()}
 
     def entry_scripts(self, project: Project, payload: Payload, files: Mapping[str, str]) -> Files:
