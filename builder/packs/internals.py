@@ -29,6 +29,14 @@ RELIANCES = (
     Reliance(_START, "pyodide.asm.mjs", "API.on_fatal&&API.on_fatal("),
     # Public, but marked as experimental.
     Reliance(_START, "pyodide.mjs", ".fsInit)"),
+    # In its types, but marked as private. A later visit starts from a snapshot of Python's memory.
+    Reliance(_START, "pyodide.asm.mjs", "API.config._makeSnapshot"),
+    Reliance(_START, "pyodide.asm.mjs", "static makeMemorySnapshot("),
+    Reliance(_START, "pyodide.mjs", "._loadSnapshot"),
+    Reliance("builder/web/worker/start-cache.ts", "pyodide.asm.mjs", "return Module.HEAP8.set("),
+    Reliance(
+        "builder/packs/script.py", "pyodide.asm.mjs", ";function assignWasmExports(wasmExports){"
+    ),
     Reliance("builder/web/worker/index.ts", "pyodide.mjs", "try{return globalThis.importScripts("),
     # Its use of `zipimport`, which is built in, is checked by `record_methods.py`.
     Reliance("pywidget/hosts/browser/quick_start.py", "dataclasses.py", "exec(txt, self.globals, "),

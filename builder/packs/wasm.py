@@ -1,7 +1,8 @@
 """Pyodide's WebAssembly and script, in a form for each kind of host.
 
-A browser keeps compiled code only for plain files, which are 10.7 MB unless the host compresses
-them. So the worker fetches a small one to find out, and takes our own pack of both if not.
+Most visitors take our own pack of both, and later start from `start-cache.ts`. Where that cache
+cannot be used, the plain files start sooner, because a browser keeps their compiled code. They are
+10.3 MB unless the host compresses them, so the worker fetches a small one to find out.
 """
 
 from ..archives import Files

@@ -9,9 +9,8 @@ from ..project.published import list_by_reason
 from .build import LIBRARY, Built
 
 _LOADED = {
-    **dict.fromkeys(["worker", "probe", "agent", "content"], "at start"),
-    **dict.fromkeys(["wasm", "pyodide"], "if host compresses"),
-    "zipped": "if host does not",
+    **dict.fromkeys(["worker", "probe", "zipped", "agent", "content"], "at start"),
+    **dict.fromkeys(["wasm", "pyodide"], "on some hosts"),
     "validation": "first message",
     "highlighting": "first code block",
     **dict.fromkeys(["page", "pagetools"], "with page-tools"),

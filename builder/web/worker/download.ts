@@ -6,28 +6,33 @@ import type { Bytes } from "../common/packet";
 import type { Startup } from "../common/startup";
 import { messageOf } from "../common/values";
 import { post } from "./page";
+import { hasStartCache, StartCache, WASM_TYPE } from "./start-cache";
 import { bytesOf, gunzip, isGzip, unzstd } from "./unpack";
 
-type PyodideScript = typeof import("./pyodide");
+type PyodideScript = Pick<typeof import("./pyodide"), "startPyodide">;
 
 const EMPTY_MODULE = new Uint8Array([0, 0x61, 0x73, 0x6d, 1, 0, 0, 0]);
-const WASM_TYPE = "application/wasm";
 
 /** What the probe has shown of the host, and brought. */
 interface Probe {
-  compresses: boolean;
+  /** Whether to take the plain WebAssembly and script, or our pack: `builder/packs/wasm.py`. */
+  takesPlain: boolean;
   hasPolicy: boolean;
+  /** Whether to use the `StartCache`. */
+  mayKeep: boolean;
   decoder: WebAssembly.Module;
 }
 
 export class Downloads {
+  readonly #role: Startup["role"];
   readonly #entry: string;
   readonly #files: Startup["files"];
   readonly #pending = new Map<AbortController, string>();
   #afterStall: boolean;
   #probed: Promise<Probe> | undefined;
 
-  constructor({ entry, files, afterStall }: Startup) {
+  constructor({ role, entry, files, afterStall }: Startup) {
+    this.#role = role;
     this.#entry = entry;
     this.#files = files;
     this.#afterStall = afterStall;
@@ -44,25 +49,34 @@ export class Downloads {
     return this.#unpacked(role, async (content) => content);
   }
 
-  /** Takes the plain file if the host compresses it, or else ours: `builder/packs/wasm.py`. */
+  /** The plain file or our pack, whichever Python itself starts from. */
   async wasm<T>(read: (file: Response) => Promise<T>): Promise<T> {
-    if ((await this.#probe()).compresses) return this.#get("wasm", read);
+    if ((await this.#probe()).takesPlain) return this.#get("wasm", read);
     return this.#unpacked("zipped", (content) => read(new Response(content)));
   }
 
-  /** Pyodide's WebAssembly and script, in the same way. */
+  /** Pyodide's WebAssembly and script, from the host or from what an earlier visit has kept. */
   async pyodide(): Promise<[WebAssembly.Module, PyodideScript]> {
-    const { compresses, hasPolicy } = await this.#probe();
+    const { takesPlain, hasPolicy, mayKeep } = await this.#probe();
     const plainScript = () => this.module<PyodideScript>("pyodide");
-    const wasm = compresses
-      ? this.#get("wasm", (file) => WebAssembly.compileStreaming(file))
-      : this.#unpacked("zipped", (content) => WebAssembly.compile(content));
-    if (compresses || hasPolicy) return Promise.all([wasm, plainScript()]);
-    const script = scriptUrl(sectionOf(await wasm, "script"));
-    // The host may send a policy with the worker's script alone.
-    const loaded = await import(script).catch(plainScript);
+    if (takesPlain) {
+      const wasm = this.#get("wasm", (file) => WebAssembly.compileStreaming(file));
+      return Promise.all([wasm, plainScript()]);
+    }
+    const underPolicy = () => Promise.all([this.#packedWasm(), plainScript()]);
+    if (hasPolicy) return underPolicy();
+    const files = [this.urlOf("zipped"), this.urlOf("agent")];
+    const cache = mayKeep ? new StartCache(files, this.#role === "agent") : undefined;
+    const wasm = (await cache?.wasm()) ?? (await this.#packedWasm(cache));
+    const script = scriptUrl(sectionOf(wasm, "script"));
+    const loaded: PyodideScript | undefined = await import(script).catch(() => {});
     URL.revokeObjectURL(script);
-    return [await wasm, loaded];
+    // The host may send a policy with the worker's script alone.
+    if (!loaded) return underPolicy();
+    return [
+      wasm,
+      cache ? { startPyodide: (parts) => cache.start(loaded.startPyodide, parts) } : loaded,
+    ];
   }
 
   async module<T>(role: string): Promise<T> {
@@ -80,6 +94,14 @@ export class Downloads {
     requireWebAssembly();
     this.#probed ??= this.#get("probe", readProbe);
     return this.#probed;
+  }
+
+  #packedWasm(cache?: StartCache): Promise<WebAssembly.Module> {
+    return this.#unpacked("zipped", async (content) => {
+      const wasm = await WebAssembly.compile(content);
+      cache?.keepWasm(content);
+      return wasm;
+    });
   }
 
   #unpacked<T>(role: string, read: (content: Bytes) => Promise<T>): Promise<T> {
@@ -119,10 +141,15 @@ async function readProbe(file: Response): Promise<Probe> {
   const asIs = length ? Number(length) === content.length : !headers.has("Content-Encoding");
   const policies = ["Content-Security-Policy", "Content-Security-Policy-Report-Only"];
   const decoder = await gunzip(sectionOf(await WebAssembly.compile(content), "decoder"));
+  const compresses = !asIs && headers.get("Content-Type") === WASM_TYPE;
+  // A worker that was started from a blob has the page's policy, which it cannot see.
+  const hasPolicy = location.protocol === "blob:" || policies.some((name) => headers.has(name));
+  // Any script of the origin could replace the code in that cache, and no policy would stop it.
+  const mayKeep = !hasPolicy && hasStartCache();
   return {
-    compresses: !asIs && headers.get("Content-Type") === WASM_TYPE,
-    // A worker that was started from a blob has the page's policy, which it cannot see.
-    hasPolicy: location.protocol === "blob:" || policies.some((name) => headers.has(name)),
+    takesPlain: compresses && !mayKeep,
+    hasPolicy,
+    mayKeep,
     decoder: await WebAssembly.compile(decoder),
   };
 }

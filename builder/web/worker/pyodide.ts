@@ -1,9 +1,15 @@
 // Starts Pyodide from files that are already here. This is a bundle of its own, so that the
 // worker's small script can fetch it, the WebAssembly and the library at the same time.
 
-import { loadPyodide, type PyodideAPI } from "pyodide";
+import { loadPyodide, type PyodideAPI, type PyodideConfig } from "pyodide";
 import createPyodideModule from "pyodide/pyodide.asm.mjs";
 import { info } from "pyodide/pyodide-lock.json";
+import type { Bytes } from "../common/packet";
+
+export interface Snapshots {
+  found: Promise<Bytes | undefined>;
+  keep(snapshot: Bytes): void;
+}
 
 export interface Parts {
   wasm: WebAssembly.Module;
@@ -12,19 +18,34 @@ export interface Parts {
   /** A zip that Python searches before the library. */
   overlay?: Uint8Array<ArrayBuffer>;
   indexURL: string;
+  /** With these, Python starts with the agent imported. */
+  snapshots?: Snapshots;
   /** Called when Python has crashed, and can run nothing more. */
   onFatal(cause: unknown): void;
 }
 
 const OVERLAY = "/lib/overlay.zip";
+const AGENT = "pywidget.hosts.browser.agent_worker";
 
 export async function startPyodide(parts: Parts): Promise<PyodideAPI> {
-  const python = await load(parts);
+  const python = await (parts.snapshots ? loadAgent(parts, parts.snapshots) : load(parts));
   (python as unknown as { _api: { on_fatal: unknown } })._api.on_fatal = parts.onFatal;
   return python;
 }
 
-async function load({ wasm, library, overlay, indexURL }: Parts): Promise<PyodideAPI> {
+/** The snapshot is made before the agent has heard from the page, so it has nothing of a visitor's. */
+async function loadAgent(parts: Parts, snapshots: Snapshots): Promise<PyodideAPI> {
+  const found = await snapshots.found;
+  const restored = found && (await load(parts, { _loadSnapshot: found }).catch(() => {}));
+  if (restored) return restored;
+  const python = await load(parts, { _makeSnapshot: true });
+  python.pyimport(AGENT).destroy();
+  snapshots.keep(python.makeMemorySnapshot() as Bytes);
+  return python;
+}
+
+async function load(parts: Parts, options?: PyodideConfig): Promise<PyodideAPI> {
+  const { wasm, library, overlay, indexURL } = parts;
   const { fetch } = globalThis;
   const { instantiateStreaming } = WebAssembly;
   // Pyodide takes these two files only as URLs, and hangs if either fails. So it is given
@@ -38,6 +59,7 @@ async function load({ wasm, library, overlay, indexURL }: Parts): Promise<Pyodid
         return { module: wasm, instance: await instance };
       };
       loadPyodide({
+        ...options,
         createPyodideModule,
         indexURL,
         // Visitors never contact a package index: everything was resolved by the build.

@@ -32,7 +32,6 @@ class _Pack:
     def __init__(self, importer: "Any") -> None:
         self._archive: str = importer.archive
         self._entries: dict[str, Any] = importer._get_files()
-        self._descriptor = os.open(self._archive, os.O_RDONLY)
 
     def find_spec(self, name: str, *_: object) -> "ModuleSpec | None":
         stem = name.replace(".", "/")
@@ -55,7 +54,12 @@ class _Pack:
 
     def read(self, file: str) -> bytes:
         _, _, size, _, offset, *_ = self._entries[file]
-        return os.pread(self._descriptor, size, offset + _ZIP_HEADER_BYTES + len(file.encode()))
+        # Opened each time, because an open file is no part of a snapshot of Python's memory.
+        descriptor = os.open(self._archive, os.O_RDONLY)
+        try:
+            return os.pread(descriptor, size, offset + _ZIP_HEADER_BYTES + len(file.encode()))
+        finally:
+            os.close(descriptor)
 
 
 def _run_methods(source: str, *namespaces: "dict[str, Any]") -> None:

@@ -94,24 +94,24 @@ def let_time_run_out(page):
         page.clock.fast_forward(PATIENCE_MS)
 
 
-def compress(site):
+def compress(site, **more):
     """Makes it look like a host that compresses WebAssembly."""
     probe = File(site, "probe")
-    headers = {**probe.good.headers, "Content-Encoding": "gzip"}
+    headers = {**probe.good.headers, "Content-Encoding": "gzip", **more}
     site.overrides[probe.path] = Response(200, gzip.compress(probe.good.body), headers)
 
 
-@pytest.mark.parametrize("states_lengths", [True, False])
-def test_a_host_that_compresses_nothing_sends_little_over_four_megabytes(
-    page, site, api, plain_build, states_lengths
-):
+@pytest.mark.parametrize("host", ["plain", "states no lengths", "compresses"])
+def test_a_host_sends_little_over_four_megabytes(page, site, api, plain_build, host):
     site.dist = plain_build
-    if not states_lengths:
+    if host == "compresses":
+        compress(site)
+    if host == "states no lengths":
         (probe := File(site, "probe")).stream(lambda: iter([probe.good.body]))
     page.goto(site.page(SCRIPT + ELEMENT))
     assert_it_answers(page, api)
     files = (site.dist / path.removeprefix("/ai/") for path in site.paths if "/assets/" in path)
-    assert 3_500_000 < sum(file.stat().st_size for file in files) < 4_250_000
+    assert 3_500_000 < sum(file.stat().st_size for file in files) < 4_200_000
 
 
 @pytest.mark.parametrize(
@@ -119,7 +119,7 @@ def test_a_host_that_compresses_nothing_sends_little_over_four_megabytes(
 )
 def test_each_fault_of_a_file_is_named_and_none_outlives_a_retry(page, site, api, role):
     if role == "wasm":
-        compress(site)
+        compress(site, **{"Content-Security-Policy": "default-src 'self'"})
     if role == "pyodide":
         plain_script(site)
     file = File(site, role)
