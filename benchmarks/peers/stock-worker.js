@@ -4,6 +4,7 @@ import { Bridge } from "../../builder/web/common/bridge.ts";
 import { exchange } from "../../builder/web/common/exchange.ts";
 import { Downloads } from "../../builder/web/worker/download.ts";
 import { records } from "../../builder/web/worker/records.ts";
+import { connectRelay, relayService } from "../../builder/web/worker/relays.ts";
 import { loadPyodide } from "./stock/pyodide.mjs";
 
 const bytes = (body) => new Response(body).bytes();
@@ -16,6 +17,7 @@ async function start(startup) {
   python.unpackArchive(source, "zip");
   const bridge = new Bridge((text) => queueMicrotask(() => fromWorker(text)), {
     ...records,
+    ...relayService,
     exchange: (request, signal) =>
       exchange({ request: (...given) => fetch(...given) }, request, signal),
     // What comes after start-up is ours as it is.
@@ -29,8 +31,9 @@ async function start(startup) {
     (text) => postMessage(text),
     (text) => bridge.receive(text),
   );
-  self.onmessage = ({ data }) => fromPage(data);
+  self.onmessage = ({ data, ports }) =>
+    data.relay ? connectRelay(data.relay, ports[0]) : fromPage(data);
   postMessage({ ready: true });
 }
 
-self.onmessage = ({ data }) => start(data).catch((error) => postMessage({ failed: `${error}` }));
+self.onmessage = ({ data, ports }) => data.relay ? connectRelay(data.relay, ports[0]) : start(data).catch((error) => postMessage({ failed: `${error}` }));

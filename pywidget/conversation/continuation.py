@@ -21,11 +21,12 @@ def with_parts_joined(messages: Sequence[Message]) -> Iterator[tuple[range, Mess
     made of several has the id of the last."""
     start, shown = 0, None
     for index, message in enumerate(messages):
+        asks = isinstance(message, ContinueMessage)
         continued = index and isinstance(messages[index - 1], ContinueMessage)
-        if shown and shown.role == "assistant" and not shown.calls:
-            if isinstance(message, ContinueMessage):
+        if (asks or continued) and shown and shown.role == "assistant" and not shown.calls:
+            if asks:
                 continue
-            if continued and message.role == "assistant" and type(message) is not RefusalMessage:
+            if message.role == "assistant" and type(message) is not RefusalMessage:
                 shown = _joined_message(shown, message)
                 continue
         if shown:

@@ -25,6 +25,8 @@ def diff(old: Any, new: Any) -> Patch | None:
     if type(old) is not kind:
         return "set", new
     if kind is tuple:
+        if new and not old:
+            return "set", new
         others = changed_indexes(old, new)
         items = {index: patch for index in others if (patch := diff(old[index], new[index]))}
         items |= {index: ("set", new[index]) for index in range(len(old), len(new))}

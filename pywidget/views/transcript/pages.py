@@ -144,11 +144,12 @@ class ViewRenderer:
         for index, source in sources_from(state, start):
             if (number := placed // PAGE_LENGTH) == len(self._slots):
                 self._slots.append([])
-            known = earlier.get(source.id)
-            same_message = known and known.source.message.id == source.message.id
-            slot = known if known and same_message else _Slot(source, number, index)
-            slot.due |= slot.source != source
-            slot.source, slot.page, slot.index = source, number, index
+            slot = earlier.get(source.id)
+            if slot and slot.source.message.id == source.message.id:
+                slot.due |= slot.source != source
+                slot.source, slot.page, slot.index = source, number, index
+            else:
+                slot = _Slot(source, number, index)
             self._slots[number].append(slot)
             if slot.due:
                 self._due.append(slot)
@@ -168,7 +169,7 @@ class ViewRenderer:
 
 
 def _page(slots: list[_Slot]) -> Page:
-    return tuple(slot.fragment for slot in slots)
+    return tuple([slot.fragment for slot in slots])
 
 
 def _counts(source: Source) -> bool:

@@ -67,7 +67,7 @@ def _unfolded(state: AgentState, start: int) -> Iterator[tuple[int, Source]]:
         source = Source(
             fragment_id(state.messages, index),
             message,
-            _worth_showing([cards[call.call_id] for call in message.calls]),
+            _worth_showing([cards[call.call_id] for call in message.calls]) if cards else (),
             tuple(v for n in parts for v in versions.get(messages[n].id, ())) if versions else (),
             linkable_outputs(state, message, index),
             ratings.get(messages[parts.start].id),
@@ -115,7 +115,7 @@ def _folded(turn: list[tuple[int, Source]]) -> list[tuple[int, Source]]:
     steps: list[Step] = []
     first = None
     for place, (index, source) in enumerate(turn):
-        if not (cards := [card for card in source.cards if card.is_folded]):
+        if not (cards := source.cards and [card for card in source.cards if card.is_folded]):
             continue
         first = place if first is None else first
         thoughts = [b.text for b in source.message.blocks if isinstance(b, ReasoningBlock)]
