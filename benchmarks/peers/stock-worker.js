@@ -36,4 +36,7 @@ async function start(startup) {
   postMessage({ ready: true });
 }
 
-self.onmessage = ({ data, ports }) => data.relay ? connectRelay(data.relay, ports[0]) : start(data).catch((error) => postMessage({ failed: `${error}` }));
+self.onmessage = ({ data, ports }) =>
+  data.relay
+    ? connectRelay(data.relay, ports[0])
+    : start(data).catch((error) => postMessage({ failed: `${error}` }));

@@ -144,8 +144,9 @@ class ViewRenderer:
         for index, source in sources_from(state, start):
             if (number := placed // PAGE_LENGTH) == len(self._slots):
                 self._slots.append([])
-            slot = earlier.get(source.id)
-            if slot and slot.source.message.id == source.message.id:
+            known = earlier.get(source.id)
+            if known and known.source.message.id == source.message.id:
+                slot = known
                 slot.due |= slot.source != source
                 slot.source, slot.page, slot.index = source, number, index
             else:
