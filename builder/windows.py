@@ -3,6 +3,7 @@
 import os
 import shlex
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
@@ -18,10 +19,18 @@ def quoted(path: Path) -> str:
 
 
 def move(source: Path, target: Path) -> None:
+    _patiently(lambda: source.replace(target))
+
+
+def remove(file: Path) -> None:
+    _patiently(file.unlink)
+
+
+def _patiently(change: Callable[[], object]) -> None:
     """Windows refuses while a server or a virus scanner has one of the files open."""
     for seconds in _RETRY_SECONDS if IS_WINDOWS else ():
         with suppress(PermissionError):
-            source.replace(target)
+            change()
             return
         time.sleep(seconds)
-    source.replace(target)
+    change()

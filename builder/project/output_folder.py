@@ -17,7 +17,7 @@ from filelock import FileLock
 from ..archives import Files
 from ..cache import cache_root, digest, sha256
 from ..errors import BuildError
-from ..windows import move
+from ..windows import move, remove
 
 _RECORD = ".pywidget-build.json"
 _STAGING = ".pywidget-staging"
@@ -52,7 +52,7 @@ def write_output(out: Path, files: Files) -> None:
                     (out / name).parent.mkdir(parents=True, exist_ok=True)
                     move(staging / str(position), out / name)
                 for name in stale:
-                    (out / name).unlink()
+                    remove(out / name)
                 # Each version of a site's index has a folder of its own.
                 for folder in {(out / name).parent for name in stale}:
                     with suppress(OSError):

@@ -130,11 +130,10 @@ class Controller:
         if not (found and 0 <= index < found.count):
             problem = f"This conversation has no version {index} of the message {message_id!r}."
             raise AgentError(Code.INVALID_ARGUMENT, problem)
-        self._navigator.interrupt()
-        self._turn, writer = None, self._writer
-        writer.move_to(writer.branch.end_at(writer.record.tip).other_version(found, index))
-        self._display.open(writer, Status.DONE)
-        return ended(writer.save())
+        writer = self._writer
+        return self._show_branch(
+            writer.branch.end_at(writer.record.tip).other_version(found, index)
+        )
 
     def save_as_new_conversation(self, *, last_turn_only: bool = False) -> Done:
         """Keep what is on screen when it cannot be saved where it is."""
@@ -314,8 +313,18 @@ class Controller:
 
     async def catch_up(self) -> None:
         """The page is back from a time in which it heard nothing from other tabs."""
-        if not (self._navigator.closed or self._state.logged_out):
-            await self._navigator.library.catch_up()
+        if self._navigator.closed or self._state.logged_out:
+            return
+        turn, record = self._turn, self._writer.record
+        known = set(record.nodes)
+        if turn:
+            turn.writes_wait_for = asyncio.current_task()
+        await self._navigator.library.catch_up()
+        if turn and turn.running:
+            known |= {node.id for node in record.path(record.tip)}
+            # Another page has gone on, and may have made the write that this turn is waiting with.
+            if added := [name for name in record.nodes if name not in known]:
+                self._show_branch(record.newest_leaf(added[-1]))
 
     def show_unclaimed(self, count: int) -> None:
         self._display.unclaimed = count
@@ -396,6 +405,13 @@ class Controller:
         record = self._writer.record
         last = record.nodes.get(record.tip or "")
         return isinstance(last, Answer) and not last.calls
+
+    def _show_branch(self, tip: str | None) -> Done:
+        self._navigator.interrupt()
+        self._turn, writer = None, self._writer
+        writer.move_to(tip)
+        self._display.open(writer, Status.DONE)
+        return ended(writer.save())
 
     def _turn_cut_short(self) -> Turn | None:
         turn = self._turn

@@ -87,6 +87,7 @@ class Turn:
         self._holding_call = self._wrote = False
         self._left_at: str | None = None
         self.running = self._on_screen = True
+        self.writes_wait_for: asyncio.Future[None] | None = None
         self.finished: asyncio.Future[None] = asyncio.get_running_loop().create_future()
         self.writer.presence.begin_turn()
         self._task = spawn(self._run())
@@ -212,6 +213,8 @@ class Turn:
     async def before_write(self) -> None:
         self._require_running()
         self._holding_call = True
+        if self.writes_wait_for:
+            await ended(self.writes_wait_for)
         if error := await asyncio.shield(self._saves.now()):
             raise error
         call = self._last_call

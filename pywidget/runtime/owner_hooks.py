@@ -35,7 +35,8 @@ async def before_question(run: Run, passed: set[str]) -> str | None:
     if not (screens and said and said[-1].role == "user"):
         return None
     passed.discard(said[-1].id)
-    if (verdict := await _apply(run, "before_question")).objection:
+    # A reply that the last page has begun shows that its question passed there.
+    if not run.input.reply_id and (verdict := await _apply(run, "before_question")).objection:
         return verdict.text
     passed.add(said[-1].id)
     return None

@@ -121,6 +121,15 @@ def test_each_next_page_shows_the_conversation_before_python_is_up(tour):
     assert not tour.page.evaluate("wasEmpty")
 
 
+def test_a_click_before_python_is_up_takes_effect_once_it_is(tour):
+    tour.model.will("First", "Second")
+    (widget := tour.begin()).ask("Tell me")
+    tour.follow(without_python=True)
+    widget.button("Regenerate").click()
+    tour.let_python_start()
+    expect(widget.texts).to_have_text(["Tell me", "Second"])
+
+
 def test_a_server_that_names_nobody_gets_no_still_and_no_empty_screen(server_tour):
     server_tour.model.will("My secret")
     widget = server_tour.begin()
@@ -281,6 +290,71 @@ def test_stop_on_the_next_page_ends_the_request(any_tour):
     expect(widget.texts).to_have_text(["Tell me", "So far"])
     any_tour.follow()
     expect(widget.until_idle().button("Continue")).to_be_visible()
+
+
+def test_stop_before_python_is_up_ends_the_request_and_gives_back_what_was_sent(tour):
+    widget = tour.begin()
+    tour.begin_an_answer()
+    tour.follow(without_python=True)
+    expect(widget.button("Stop")).to_be_visible()
+    widget.input.fill("And more")
+    widget.input.press("Enter")
+    expect(widget.part("user-message").last).to_have_text("And more")
+    widget.button("Stop").click()
+    tour.expect_a_hang_up()
+    expect(widget.input).to_have_value("And more")
+    tour.let_python_start()
+    expect(widget.until_idle().button("Continue")).to_be_visible()
+    assert len(tour.model.requests) == 1
+
+
+def test_a_message_sent_before_python_is_up_follows_the_answer(tour):
+    widget = tour.begin()
+    gate = tour.begin_an_answer(", and the end", then=["Again"])
+    tour.follow(without_python=True)
+    expect(widget.button("Stop")).to_be_visible()
+    widget.input.fill("And more")
+    widget.input.press("Enter")
+    tour.let_python_start()
+    expect(widget.part("queued-message")).to_contain_text("And more")
+    gate.open()
+    expect(widget.texts).to_have_text(["Tell me", "So far, and the end", "And more", "Again"])
+    assert len(tour.model.requests) == 2
+
+
+def wait_with_a_write(tour, *then):
+    counting = TOOL.replace("false", "true").replace(
+        '= "yes"', '= (localStorage.shipped ?? "") + 1'
+    )
+    widget = tour.begin(after=counting)
+    tour.model.will(Call("ship"), *then)
+    widget.send("Ship it")
+    expect(widget.button("Approve")).to_be_visible()
+    tour.until_stored()
+    tour.follow()
+    expect(widget.until_idle().button("Continue")).to_be_visible()
+    return widget
+
+
+def test_a_call_can_be_approved_after_back(any_tour):
+    widget = wait_with_a_write(any_tour, "Shipped.")
+    any_tour.go_back()
+    widget.until_turn_ends(widget.button("Approve").click)
+    expect(widget.texts.last).to_have_text("Shipped.")
+    assert any_tour.page.evaluate("localStorage.shipped") == "1"
+
+
+def test_back_does_not_offer_a_write_that_the_next_page_has_made(any_tour):
+    widget = wait_with_a_write(any_tour, Call("ship"), "Shipped.")
+    widget.button("Continue").click()
+    widget.until_turn_ends(widget.button("Approve").click)
+    any_tour.go_back()
+    for look in (widget.until_idle, widget.reload):
+        expect(widget.texts.last).to_have_text("Shipped.")
+        expect(widget.button("Approve")).to_be_hidden()
+        look()
+    expect(widget.texts.last).to_have_text("Shipped.")
+    assert any_tour.page.evaluate("localStorage.shipped") == "1"
 
 
 @pytest.mark.parametrize("ending", ["reload", "close"])

@@ -174,6 +174,20 @@ async def test_a_call_that_a_hook_refuses_is_not_listed():
     assert [each.arguments for each in agent.state.pending_confirmation.following] == [{"n": 3}]
 
 
+async def test_a_question_is_not_screened_again_on_the_page_that_takes_up_its_answer():
+    options = {"rules": (guard := Guard())}
+    first = Agent([gate := Gate()], options=options)
+    first.send_message("Count")
+    await gate.reached()
+    reply = first.underway(first.model.requests[0])
+    second = Agent(says("One"), store=first.store, options=options)
+    await soon(second.initialize())
+    assert second.take_up(reply, on_end=lambda: None)
+    await second.until(lambda state: state.status == "done")
+    assert (second.texts, guard.questions) == (["Count", "One"], ["Count"])
+    first.abort()
+
+
 async def test_hooks_see_the_users_own_question_when_an_answer_is_continued():
     replies = says("One", stop_reason="max-tokens"), says("two")
     agent = await Agent(*replies, options={"rules": (guard := Guard())}).ask("Count")

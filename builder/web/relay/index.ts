@@ -102,7 +102,8 @@ function serve(port: MessagePort): void {
       if (reply?.reader !== port) throw new Error("The reply is no longer kept.");
       return reply.read(port, signal);
     },
-    drop: () => reply?.drop(port),
+    // By its note, since the same page may have begun another reply meanwhile.
+    drop: (note: string) => void (reply?.note === note && reply.drop(port)),
   };
   const bridge = new Bridge((packet) => port.postMessage(packet), service);
   port.onmessage = ({ data }) => bridge.receive(data);

@@ -25,6 +25,7 @@ function forwarding(kind: "call" | "stream") {
 }
 
 export const relayService: Service = {
+  hasRelay: (name: string) => relays.has(name),
   callRelay: forwarding("call"),
   readRelay: forwarding("stream"),
 };

@@ -46,9 +46,10 @@ class Relay:
         self._underway: Underway | None = None
         self._claimed: tuple[str, str] | None = None
         """The address and the id of a reply that the last page has left."""
+        self._has_failed = False
 
     async def connect(self) -> None:
-        self._link = await self._page.call("openRelay")
+        self._link = None if self._has_failed else await self._page.call("openRelay")
 
     async def take_up(self) -> None:
         """Goes on with the turn whose reply the relay has, if it has one."""
@@ -58,8 +59,8 @@ class Relay:
             url, given = loads(note)
             reply = read(Underway, given)
             self._claimed = url, reply.message_id
-            if not self._controller().take_up(reply, on_end=self._let_go):
-                self._let_go()
+            if not self._controller().take_up(reply, on_end=lambda: self._let_go(note)):
+                self._let_go(note)
 
     async def on_event(self, event: LifecycleEvent, context: RunContext) -> None:
         if isinstance(event, ModelCallStarted) and not event.within:
@@ -80,11 +81,15 @@ class Relay:
         except AgentError as error:
             # A shared worker cannot ask the visitor for a permission or a password.
             if response is None and error.connection_failed:
-                self._link = None
+                self._link, self._has_failed = None, True
             raise
 
     async def _way_for(self, request: HttpRequest) -> tuple[Transport, HttpRequest]:
-        link, reply = self._link, self._underway
+        reply = self._underway
+        # A page lets go of its relay when it is left, and its turn can go on after Back.
+        if reply and self._link and not await self._worker.call("hasRelay", self._link["name"]):
+            await self.connect()
+        link = self._link
         if not (link and reply and request.method == "POST"):
             return self._direct, request
         url = urljoin(link["base"], request.url)
@@ -98,17 +103,15 @@ class Relay:
         relayed = RemoteTransport(self._worker, "readRelay", (link["name"], *how))
         return relayed, replace(request, url=url, headers={**request.headers, **link["headers"]})
 
-    def _let_go(self) -> None:
+    def _let_go(self, note: str) -> None:
         """Of a reply that was claimed and will not be read."""
         if self._claimed:
             self._claimed = None
-            spawn(self._call("drop"))
+            spawn(self._call("drop", note))
 
-    async def _call(self, method: str) -> str | None:
+    async def _call(self, *call: str) -> str | None:
         with suppress(JavaScriptError):
             if self._link:
-                result: str | None = await self._worker.call(
-                    "callRelay", self._link["name"], method
-                )
+                result: str | None = await self._worker.call("callRelay", self._link["name"], *call)
                 return result
         return None

@@ -53,4 +53,5 @@ def test_a_language_that_cannot_be_fetched_leaves_the_widget_in_english(page, pl
         page.goto(site.page(BUNDLES + tag(lang="ja")))
         (widget := Widget(page).until_idle()).ask("Hi")
         expect(widget.button("Regenerate")).to_be_visible()
-    assert fetched(site).count("ja") == 1
+    # The import, and one more try past the cache. Drawing again makes no more.
+    assert fetched(site).count("ja") == 2

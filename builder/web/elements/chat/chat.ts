@@ -96,6 +96,8 @@ export class Chat {
   declare readonly accept?: string[];
   /** A question that waits for Python to take it. */
   queued: string | null = null;
+  /** While an answer that the last page began waits for Python, this is how to stop it. */
+  declare stopArriving?: () => void;
   /** The code that draws what Python sends, or why it is missing. */
   content: Content | undefined;
   contentError: AgentError | null = null;
@@ -180,7 +182,7 @@ export class Chat {
 
   get inTurn(): boolean {
     const { status } = this.controller.getState();
-    return RUNNING_STATUSES.includes(status) || status === "saving";
+    return RUNNING_STATUSES.includes(status) || status === "saving" || !!this.stopArriving;
   }
 
   /** Not while another question waits for Python, nor in a turn that cannot be drawn yet. */
@@ -211,7 +213,8 @@ export class Chat {
     this.#unwatchStorage = storageBlocked.subscribe(this.redraw);
     let before: AgentStatus | undefined;
     this.controller.subscribe(({ status, error }) => {
-      if (status === "loading-tools") this.queued = null;
+      // A turn that goes on from the last page is part of the opening, and may take minutes.
+      if (status === "loading-tools") [this.queued, this.opening] = [null, false];
       // A remedy saves the question outside any turn.
       if (before === "saving" && status === "done") this.drafts.markSaved();
       // The new worker has only what was saved, so the rest returns to the composer.

@@ -24,7 +24,8 @@ class Passage {
   #still: Still | undefined;
   /** The conversation that the last page had open. */
   #shown: string | null | undefined;
-  #isTakingUp = false;
+  /** Resolves to false if the answer is stopped first. */
+  #takenUp = Promise.resolve(true);
   #hasLeft = false;
   #onReturn: (() => void) | undefined;
 
@@ -38,9 +39,15 @@ class Passage {
     const state = chat.controller.getState();
     const still = this.#still;
     const isOpen = still && state.conversation?.conversationId === still.conversationId;
-    const isCatchingUp = isOpen && (this.#isTakingUp || (chat.inTurn && isAhead(still, state)));
+    const isCatchingUp = isOpen && (chat.stopArriving || (chat.inTurn && isAhead(still, state)));
     if (!(chat.opening || isCatchingUp)) this.#still = undefined;
     return this.#still;
+  }
+
+  /** Whether a message that was sent while the answer waited for Python is still to follow it. */
+  async mayFollow(): Promise<boolean> {
+    const { getState } = this.#chat.controller;
+    return (await this.#takenUp) && getState().conversation?.conversationId === this.#shown;
   }
 
   begin(signal: AbortSignal): void {
@@ -100,7 +107,7 @@ class Passage {
     const state = controller.getState();
     const user = controller.login.tag;
     const relay = endsAnswer || this.#relay?.hasEnded ? undefined : this.#relay;
-    const hasTurn = Boolean(relay && (this.#isTakingUp || (relay.hasReply && chat.inTurn)));
+    const hasTurn = Boolean(relay && (chat.stopArriving || (relay.hasReply && chat.inTurn)));
     // A server that names nobody may still have logins, so the next visitor could be another.
     const mayKeep = user ? relay : chat.usesBrowserStorage;
     const own = () => (mayKeep ? stillOf(state, controller.view) : undefined);
@@ -121,13 +128,12 @@ class Passage {
     chat.item("shown").set((chat.opening ? this.#shown : open?.conversationId) ?? null);
     chat.item("turn").set(hasTurn ? "arriving" : null);
     chat.item("left").set(JSON.stringify(left));
-    this.#relay = this.#still = undefined;
-    this.#hasTriedRelay = this.#isTakingUp = false;
+    this.#relay = this.#still = chat.stopArriving = undefined;
+    this.#hasTriedRelay = false;
   }
 
   async #arrive(isBack: boolean): Promise<void> {
     const chat = this.#chat;
-    const { intents } = chat.controller;
     this.#onReturn?.();
     this.#onReturn = undefined;
     this.#hasLeft = false;
@@ -146,22 +152,41 @@ class Passage {
     // The panel was there all along.
     for (const animation of this.#shownPanel?.getAnimations() ?? []) animation.finish();
     const relay = left.relay ? this.#startRelay(left.relay) : undefined;
-    this.#isTakingUp = Boolean(relay && hasTurn);
     this.#still = isBack ? undefined : left.still;
-    if (left.user && relay && !isBack) {
-      const [greeting, user] = await Promise.all([relay.greeting, this.#askForUser()]);
-      if (user === left.user) this.#still = JSON.parse(greeting?.left ?? "null") ?? undefined;
-      else {
-        relay.end();
-        this.#isTakingUp = false;
-      }
-      chat.redraw();
-    }
-    if (!this.#isTakingUp) return;
-    if (isBack && shown) void intents.loadConversation(shown);
-    await intents.takeUp();
-    this.#isTakingUp = false;
+    const confirmed = relay && left.user && !isBack ? this.#confirm(relay, left.user) : undefined;
+    if (relay && hasTurn) this.#takenUp = this.#takeUp(relay, confirmed, isBack);
+  }
+
+  /** The relay has that user's still, and is ended if the visitor is another. */
+  async #confirm(relay: Relay, expected: string): Promise<void> {
+    const [greeting, user] = await Promise.all([relay.greeting, this.#askForUser()]);
+    if (user === expected) this.#still = JSON.parse(greeting?.left ?? "null") ?? undefined;
+    else relay.end();
+    this.#chat.redraw();
+  }
+
+  async #takeUp(relay: Relay, confirmed: unknown, isBack: boolean): Promise<boolean> {
+    const chat = this.#chat;
+    const { intents } = chat.controller;
+    const { promise, resolve } = Promise.withResolvers<boolean>();
+    const stop = () => {
+      resolve(false);
+      relay.end();
+      intents.abort();
+    };
+    const goOn = async () => {
+      await confirmed;
+      if (relay.hasEnded) return false;
+      if (isBack && this.#shown) void intents.loadConversation(this.#shown);
+      await intents.takeUp();
+      return true;
+    };
+    chat.stopArriving = stop;
     chat.redraw();
+    const goesOn = await Promise.race([promise, goOn()]);
+    if (chat.stopArriving === stop) chat.stopArriving = undefined;
+    chat.redraw();
+    return goesOn;
   }
 
   async #askForUser(): Promise<string | null | undefined> {

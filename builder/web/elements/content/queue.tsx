@@ -6,6 +6,7 @@ import type { Chat, Props } from "../chat/chat";
 import type { Message } from "../chat/drafts";
 import { focusComposer } from "../chat/keyboard";
 import { IconButton, PATHS } from "./buttons";
+import { passageOf } from "./passage";
 
 export async function queue(
   chat: Chat,
@@ -16,7 +17,9 @@ export async function queue(
   const { erasures } = chat;
   message.isQueued = true;
   try {
-    const wasSent = await chat.controller.intents.queueMessage(message.text, attachments);
+    const wasSent =
+      (!chat.stopArriving || (await waitForAnswer(chat, message))) &&
+      (await chat.controller.intents.queueMessage(message.text, attachments));
     message.isQueued = false;
     if (!wasSent && erasures === chat.erasures) giveBack();
   } catch (cause) {
@@ -26,6 +29,16 @@ export async function queue(
     giveBack();
     chat.drafts.edit({ hint });
   }
+}
+
+/** Python has no queue yet for the answer that the last page began. */
+async function waitForAnswer(chat: Chat, { text }: Message): Promise<boolean> {
+  chat.queued = text;
+  chat.redraw();
+  const mayFollow = await passageOf(chat).mayFollow();
+  chat.queued = null;
+  chat.redraw();
+  return mayFollow;
 }
 
 /** During a turn the other button is Stop, and a phone may have no Enter. */

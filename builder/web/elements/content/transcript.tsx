@@ -1,7 +1,7 @@
 // The messages, with what the visitor can do to each.
 
 import type { ComponentChild } from "preact";
-import { useMemo, useRef, useState } from "preact/hooks";
+import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { Fragment } from "../../generated/internal";
 import type { Chat, Props } from "../chat/chat";
 import { focusComposer, onEnter, onEscape } from "../chat/keyboard";
@@ -119,9 +119,20 @@ const Page = ({ awaited, children }: { awaited: boolean; children: ComponentChil
   <div class={awaited ? "page awaited" : "page"}>{children}</div>
 );
 
-/** They act on a conversation that Python has yet to open. */
-function ignoreButtons(event: Event): void {
-  if ((event.target as Element).closest("button")) event.stopPropagation();
+/** A still's buttons act on a conversation that Python has yet to open, so a click waits for that. */
+function useHeldClick(chat: Chat, isStill: boolean) {
+  const held = useRef<HTMLButtonElement | null>(null);
+  useEffect(() => {
+    if (isStill) return;
+    // In a turn, the button may by now stand for something that the visitor has not seen.
+    if (held.current?.isConnected && !chat.busy) held.current.click();
+    held.current = null;
+  }, [isStill]);
+  const hold = (event: Event) => {
+    held.current = (event.target as Element).closest("button");
+    if (held.current) event.stopPropagation();
+  };
+  return isStill ? hold : undefined;
 }
 
 export function Transcript({ chat, texts }: Props) {
@@ -147,6 +158,7 @@ export function Transcript({ chat, texts }: Props) {
   const unanswered = (messages.at(-1)?.role ?? "assistant") !== "assistant";
   const cutOff = unanswered || (runOutcome?.type ?? "completed") !== "completed";
   const { still } = passageOf(chat);
+  const holdClick = useHeldClick(chat, Boolean(still));
   const busy = chat.busy || Boolean(still?.progress[1]);
   const unfinished =
     cutOff && !(error || chat.busy || busyElsewhere || still) && controller.view.hasModel;
@@ -159,7 +171,7 @@ export function Transcript({ chat, texts }: Props) {
       <div
         class={`history${busy ? " busy" : ""}${busyElsewhere ? " followed" : ""}`}
         ref={history}
-        onClickCapture={still && ignoreButtons}
+        onClickCapture={holdClick}
       >
         {(still ?? controller.view).pages.map(page)}
       </div>

@@ -2,7 +2,6 @@
 
 import { warmTools } from "../../api/project";
 import { Glyph, Icon } from "../../common/icon";
-import { RUNNING_STATUSES } from "../../generated/constants";
 import type { Chat, Props } from "../chat/chat";
 import { IMAGE_TYPES } from "../chat/images";
 import { onEnter } from "../chat/keyboard";
@@ -20,7 +19,8 @@ const acceptedBy = ({ accept }: Chat) =>
 export function Composer({ chat, texts, disabled }: Props & { disabled: boolean }) {
   const { status } = chat.controller.getState();
   const { text } = chat.drafts.typed;
-  const stoppable = RUNNING_STATUSES.includes(status) || chat.queued !== null;
+  const stoppable = (chat.inTurn && status !== "saving") || chat.queued !== null;
+  const stop = chat.stopArriving ?? chat.controller.intents.abort;
   const send = () => chat.canSend && void chat.send();
   const attach = (input: HTMLInputElement) => {
     if (HAS_FILES) warmTools();
@@ -77,9 +77,7 @@ export function Composer({ chat, texts, disabled }: Props & { disabled: boolean 
             part="send-button"
             class={stoppable ? "primary stop" : "primary"}
             // A double click on Send must not stop what it has just sent.
-            onClick={(event) =>
-              event.detail < 2 && (stoppable ? chat.controller.intents.abort() : send())
-            }
+            onClick={(event) => event.detail < 2 && (stoppable ? stop() : send())}
           >
             <Glyph path={stoppable ? SQUARE : ARROW} />
             {stoppable ? texts.stop : texts.send}
