@@ -321,7 +321,7 @@ class Controller:
             turn.writes_wait_for = asyncio.current_task()
         await self._navigator.library.catch_up()
         if turn and turn.running:
-            known |= {node.id for node in record.path(record.tip)}
+            known |= turn.recorder.node_ids
             # Another page has gone on, and may have made the write that this turn is waiting with.
             if added := [name for name in record.nodes if name not in known]:
                 self._show_branch(record.newest_leaf(added[-1]))

@@ -62,6 +62,12 @@ class Recorder:
         return bool(self.answer and not self.answer.calls)
 
     @property
+    def node_ids(self) -> set[str]:
+        """Those of the branch, as far as this turn has brought it."""
+        last = self.unfinished.id if self.unfinished else self.tip
+        return {node.id for node in self._record.path(last)}
+
+    @property
     def _calls(self) -> list[Call]:
         return self._record.calls_of(self.answer) if self.answer else []
 

@@ -10,6 +10,7 @@ from support.model import Call, Think
 from support.widget import Widget, tag
 
 SCRIPT = '<script src="/ai/assets/patchbridge-agent.js"></script>'
+STATE = "document.querySelector('patchbridge-agent').controller.getState()"
 WATCH = """<script>
 addEventListener("pageshow", event => window.restored = event.persisted);
 (function watch() {
@@ -66,8 +67,11 @@ class Tour:
         return gate
 
     def until_stored(self):
-        controller = "document.querySelector('patchbridge-agent').controller"
-        self.page.wait_for_function(f"{controller}.getState().conversation")
+        self.page.wait_for_function(f"{STATE}.conversation")
+
+    def until_taken_up(self):
+        """Stop and the answer so far are on screen before Python has the turn."""
+        self.page.wait_for_function(f"{STATE}.streamingAssistant")
 
     def expect_one_answer(self, text, requests=1):
         widget = self.widget
@@ -284,6 +288,7 @@ def test_stop_on_the_next_page_ends_the_request(any_tour):
     widget = any_tour.begin()
     any_tour.begin_an_answer()
     any_tour.follow()
+    any_tour.until_taken_up()
     expect(widget.part("streaming-message")).to_have_text("So far")
     widget.until_turn_ends(widget.button("Stop").click)
     any_tour.expect_a_hang_up()

@@ -182,7 +182,8 @@ class Passage {
       return true;
     };
     chat.stopArriving = stop;
-    chat.redraw();
+    // Not at once: this runs in an effect, which a drawing inside it would run a second time.
+    queueMicrotask(chat.redraw);
     const goesOn = await Promise.race([promise, goOn()]);
     if (chat.stopArriving === stop) chat.stopArriving = undefined;
     chat.redraw();
