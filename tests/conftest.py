@@ -32,8 +32,8 @@ UNUSED_FEATURES = [
     "SuppressFullscreenFromUnfocusedView",
     "ThirdPartyStoragePartitioning",
 ]
-# A fifth of Python's start goes on optimising WebAssembly, which few pages here live to use.
-OPTIMISE_LATER = "--js-flags=--wasm-tiering-budget=1000000000"
+# Up to a third of a test's time would go on optimising WebAssembly for pages that are soon closed.
+UNOPTIMISED = "--js-flags=--liftoff-only --no-wasm-dynamic-tiering"
 
 # A shell's background job ignores SIGINT, and so would every program that a test interrupts.
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -68,7 +68,7 @@ def pytest_collection_modifyitems(items):
 
 @pytest.fixture(scope="session")
 def browser_type_launch_args(browser_type_launch_args):
-    args = [*chrome.QUIET, f"--disable-features={','.join(UNUSED_FEATURES)}", OPTIMISE_LATER]
+    args = [*chrome.QUIET, f"--disable-features={','.join(UNUSED_FEATURES)}", UNOPTIMISED]
     return browser_type_launch_args | {
         "executable_path": chrome.find(),
         "args": args,
