@@ -1,7 +1,7 @@
 """Decides what each fragment of a conversation is made from."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from ...controller import AgentState
 from ...controller.state import RatedAnswer
@@ -15,9 +15,8 @@ from .files import linkable_outputs
 from .folds import Step
 
 
-@dataclass(frozen=True, slots=True)
-class Source:
-    """All that a fragment is made from."""
+class Source(NamedTuple):
+    """All that a fragment is made from. A tuple, since each message needs one before any shows."""
 
     id: str
     message: Message
@@ -121,8 +120,8 @@ def _folded(turn: list[tuple[int, Source]]) -> list[tuple[int, Source]]:
         thoughts = [b.text for b in source.message.blocks if isinstance(b, ReasoningBlock)]
         steps += [*filter(str.strip, thoughts), *cards]
         if thoughts:
-            turn[place] = index, replace(source, folds_reasoning=True)
+            turn[place] = index, source._replace(folds_reasoning=True)
     if first is not None:
         index, source = turn[first]
-        turn[first] = index, replace(source, fold=tuple(steps))
+        turn[first] = index, source._replace(fold=tuple(steps))
     return turn
