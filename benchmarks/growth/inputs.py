@@ -34,6 +34,7 @@ def messages(lab: Lab) -> Readings:
         tab.call("list", "long-0")
         tab.browser.settle()
         yield "Opening it", tab.call("open", "long-0", count)
+        tab.call("allDrawn")
         tab.browser.settle()
         yield "The next turn, which summarises it", tab.ask()
         require(tab.call("isSummarised"), "there is no summary")

@@ -111,6 +111,9 @@ export async function open(title, count) {
 
 export const drawn = () => markersIn(one("[part=messages]")).length;
 
+/** Earlier messages are drawn after the last ones, for longer than `settle` waits. */
+export const allDrawn = () => until(() => !one(".history > :first-child").matches(".awaited"));
+
 export const addTools = (names) =>
   timed(() => {
     for (const name of names) agent.registerTool(doubler(name));

@@ -38,7 +38,8 @@ function useLauncherMark(root: ShadowRoot, { chat, texts }: Props): void {
   const { getState, login } = chat.controller;
   const pending = getState().pendingConfirmation ?? getState().pendingQuestion;
   const asking = Boolean(pending) && !login.doubt.value;
-  const launcher = root.querySelector('[part="launcher"]');
+  // A query would pass over the whole conversation, for each frame.
+  const launcher = [...root.children].find((child) => child.part.contains("launcher"));
   const name = fill(texts.openChat, { title: root.host.getAttribute("title") ?? texts.title });
   const label = asking ? `${name}. ${texts["waiting-confirmation"]}` : name;
   useLayoutEffect(() => {

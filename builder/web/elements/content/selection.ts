@@ -51,7 +51,9 @@ function nearest(text: string, words: string, start: number): number {
 
 /** A browser drops a selection from a text node that changes, even one that only grows. */
 export function keepingSelection(island: Element, draw: () => void): void {
-  const turn = island.querySelector(WRITING)?.closest(".turn");
+  // This runs for each frame, which must not cost more in a long conversation.
+  const lastPage = island.querySelector(".history")?.lastElementChild;
+  const turn = lastPage?.querySelector(WRITING)?.closest(".turn");
   const range = turn && selectedIn(island);
   if (!(turn && range?.intersectsNode(turn))) {
     draw();
