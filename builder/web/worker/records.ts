@@ -1,4 +1,4 @@
-// Texts and bytes under array keys. `local_records.py` decides what they mean.
+// Texts and bytes under array keys. `conversation/stores` decides what they mean.
 
 import type { Bytes } from "../common/packet";
 import { messageOf } from "../common/values";
