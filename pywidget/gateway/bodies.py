@@ -12,7 +12,7 @@ from ..conversation.changes import Change
 from ..conversation.entries import Entry, Rated
 from ..errors import Code
 from ..limits import MAX_MESSAGE_CHARACTERS, MAX_TITLE_LENGTH
-from ..protocol.json_codec import JsonObject, Rule, ShapeError, Text, loads, read
+from ..protocol.json_codec import JsonObject, Rule, ShapeError, Text, decoder_for, loads, read
 from ..protocol.messages import Context, Message
 from ..protocol.stream import ModelRequest
 from .cost import image_data, input_tokens
@@ -189,7 +189,7 @@ def _read(kind: type[T], text: str) -> T:
 
 def _span_of(name: str, text: str) -> tuple[int, int]:
     """Where a member's value is, in an object that has been read, and so has only known keys."""
-    decoder, spans, end = json.JSONDecoder(), {}, 0
+    decoder, spans, end = decoder_for(text), {}, 0
     while key := _KEY.match(text, end):
         end = decoder.raw_decode(text, key.end())[1]
         spans[json.loads(key[1])] = key.end(), end
@@ -198,7 +198,7 @@ def _span_of(name: str, text: str) -> tuple[int, int]:
 
 def _item_spans(text: str, start: int) -> Iterator[tuple[int, int]]:
     """Where each item is, in the valid array that begins at `start`."""
-    decoder, end = json.JSONDecoder(), start
+    decoder, end = decoder_for(text), start
     while item := _ITEM.match(text, end):
         end = decoder.raw_decode(text, item.end())[1]
         yield item.end(), end

@@ -13,7 +13,7 @@ from ..conversation.entries import Call, Entry, Rated, Summary
 from ..conversation.importing import import_context
 from ..conversation.record import Record
 from ..errors import Code
-from ..protocol.json_codec import MAX_JSON_VALUES, dumps, members, read, reader
+from ..protocol.json_codec import MAX_JSON_VALUES, decoder_for, dumps, members, read, reader
 from ..protocol.messages import Context
 from .refusal import RefusedError
 
@@ -50,7 +50,7 @@ class StoredRecord:
         """Gives the entries that the context adds or revises, and its tip. Each form of the
         context is let go as soon as the next is made, since one can take 256 MB."""
         text, self.context = self.context.decode(), b""
-        context = read(Context, json.loads(text))
+        context = read(Context, decoder_for(text).decode(text))
         del text
         entries, tip = import_context(self._parsed(), context)
         rows = [EntryRow(entry_key(entry), entry.version, to_json(entry)) for entry in entries]
@@ -61,8 +61,8 @@ class StoredRecord:
         if sum(map(_count_values, self.entries)) > MAX_JSON_VALUES:
             message = f"This conversation has more than {MAX_JSON_VALUES} values. Start a new one."
             raise RefusedError(413, Code.REQUEST_TOO_LARGE, message)
-        entries = map(reader(Entry), map(json.loads, self.entries))
-        return Record(entries, json.loads(self.tip))
+        values = (decoder_for(text).decode(text) for text in map(bytes.decode, self.entries))
+        return Record(map(reader(Entry), values), json.loads(self.tip))
 
 
 def entry_key(entry: Entry) -> str:

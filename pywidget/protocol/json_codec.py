@@ -93,7 +93,14 @@ def loads(text: str, max_depth: int = MAX_JSON_DEPTH, max_values: int = MAX_JSON
         steps = (1 if bracket in "[{" else -1 for bracket in _BRACKET.findall(bare))
         if max(accumulate(steps), default=0) > max_depth:
             raise ValueError(f"the JSON is nested more than {max_depth} levels deep")
-    return _DECODER.decode(text)
+    return decoder_for(text).decode(text)
+
+
+def decoder_for(text: str) -> json.JSONDecoder:
+    """The parser holds the interpreter's lock until it ends, which for long strings can take over
+    a second. A hook lets other threads run after each object, but slows a text of many objects."""
+    has_long_strings = len(text) > 10**6 and text.count("{") < 10_000
+    return _HOOKED_DECODER if has_long_strings else _DECODER
 
 
 def read(kind: Callable[..., T], value: Any, *, exact: bool = False) -> T:
@@ -137,6 +144,9 @@ def _finite(text: str) -> float:
 _STRING = re.compile(r'"[^"\\]*+(?:\\.[^"\\]*+)*+"?', re.DOTALL)
 _BRACKET = re.compile(r"[][{}]")
 _DECODER = json.JSONDecoder(parse_float=_finite, parse_constant=_finite)
+_HOOKED_DECODER = json.JSONDecoder(
+    parse_float=_finite, parse_constant=_finite, object_hook=lambda each: each
+)
 _PLAIN: dict[type, tuple[tuple[type, ...], str]] = {
     str: ((str,), "a string"),
     bool: ((bool,), "true or false"),
