@@ -5,6 +5,7 @@ import socket
 from contextlib import closing, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from threading import Event
 
 import click
 import watchfiles
@@ -23,25 +24,43 @@ from .worker import Worker
 
 
 def serve(folder: Path, address: Address) -> None:
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    stopped = _stop_on_signals()
     folder = folder.resolve()
     with TemporaryDirectory() as out, suppress(KeyboardInterrupt):
         scratch = Path(out)
         address.check(load_project(folder, scratch))
         changes = watchfiles.watch(
-            folder, rust_timeout=200, yield_on_timeout=True, ignore_permission_denied=True
+            folder,
+            stop_event=stopped,
+            rust_timeout=200,
+            yield_on_timeout=True,
+            ignore_permission_denied=True,
         )
         with (
             address.listen() as listener,
             closing(_Server(folder, scratch, address, listener)) as server,
         ):
             # Watching starts here, so that an edit during the first build is not missed.
-            next(changes)
+            next(changes, None)
             server.rebuild()
             port = listener.getsockname()[1]
             click.echo(f"Serving http://{address.name}:{port}/ (Ctrl-C stops)")
             for batch in changes:
                 server.handle_changes({Path(path) for _, path in batch})
+
+
+def _stop_on_signals() -> Event:
+    """The interrupt alone can be lost: finalizers ignore it, and pydantic takes it for a value of
+    the wrong type."""
+    stopped = Event()
+
+    def stop(*_: object) -> None:
+        stopped.set()
+        raise KeyboardInterrupt
+
+    for each in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(each, stop)
+    return stopped
 
 
 class _Server:

@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import signal
 import sqlite3
 import sys
 from contextlib import closing
@@ -11,7 +12,7 @@ from playwright.sync_api import expect
 from support import mcp_server
 from support.builds import A_TOOL, REPOSITORY, refusal
 from support.gateway import KEY, Client, pywidget_serve, refused, until, variables
-from support.http import Gate
+from support.http import TIMEOUT_SECONDS, Gate
 from support.widget import Widget
 
 
@@ -120,6 +121,24 @@ def test_a_server_tool_can_be_in_a_folder_named_builder(project):
     (project / "builder/own.py").write_text(A_TOOL)
     with pywidget_serve(project) as server, Client(f"{server.url}/ai") as client:
         assert client.call("local.answer").json()["content"] == "42"
+
+
+LOSES_AN_INTERRUPT = """
+import contextlib, signal
+
+def interrupt_unheard(*_):
+    with contextlib.suppress(KeyboardInterrupt):
+        signal.raise_signal(signal.SIGINT)
+
+signal.signal(signal.SIGUSR1, interrupt_unheard)
+"""
+
+
+def test_ctrl_c_stops_it_even_if_a_library_swallows_the_interrupt(project, tmp_path):
+    (tmp_path / "sitecustomize.py").write_text(LOSES_AN_INTERRUPT)
+    with pywidget_serve(project, PYTHONPATH=str(tmp_path)) as server:
+        server.send_signal(signal.SIGUSR1)
+        assert server.wait(TIMEOUT_SECONDS) == 0
 
 
 def test_a_restart_in_mid_answer_is_quiet_and_gives_the_streams_place_back(project, model):

@@ -8,7 +8,7 @@ import subprocess
 import sys
 import threading
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import httpx2
 import uvicorn
@@ -90,6 +90,9 @@ def pywidget_serve(project, *arguments, **given):
             yield process
         finally:
             process.send_signal(signal.SIGINT)
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(TIMEOUT_SECONDS)
+            process.kill()
     assert process.returncode == 0, log.read_text()
 
 

@@ -182,7 +182,9 @@ def test_five_hundred_rounds_leave_nothing_behind_on_either_side(fresh, site):
     count = "import gc; gc.collect(); gc.collect(); len(gc.get_objects())"
 
     def held_after(rounds):
-        fresh("await rounds(given)", rounds)
+        # A few at a time, because each script has a time limit.
+        for _ in range(rounds // 20):
+            fresh("await rounds(20)")
         in_python = fresh.page.workers[0].evaluate("code => python.runPython(code)", count)
         fresh("await roundTrip()")
         return in_python, held_by_page(devtools)
