@@ -22,7 +22,7 @@ from .stored_json import EntryRow, entry_key, to_json, utf8_between
 T = TypeVar("T")
 
 _MAX_PROBLEM_CHARACTERS = 300
-# The provider's request is built on the event loop, where more would hold up other users.
+# Parts of the provider's request are built on the event loop, where more would hold up others.
 _MAX_BLOCKS = 20_000
 _KEY = re.compile(r'\s*[{,]\s*("[^"]*")\s*:\s*')
 _ITEM = re.compile(r"\s*[\[,]\s*+(?!\])")
@@ -165,7 +165,7 @@ def _take_text(body: bytearray) -> str:
 def _has_long_wide_string(body: bytearray) -> bool:
     """Python's parser copies a string each time that it meets a wider character, which for one
     long string can take twelve times the body's size. An image is ASCII, so it can be longer."""
-    if len(body) <= MAX_MESSAGE_CHARACTERS:
+    if len(body) <= MAX_MESSAGE_CHARACTERS or (body.isascii() and b"\\u" not in body):
         return False
     plain = body.replace(b"\\\\", b"..").replace(b'\\"', b"..")
     start = 0

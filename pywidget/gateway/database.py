@@ -6,7 +6,7 @@ import secrets
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Literal, TypeVar
@@ -20,6 +20,7 @@ from sqlalchemy.exc import ArgumentError, DBAPIError, OperationalError
 from ..errors import Code, ConfigError
 from . import schema
 from .audit import logger
+from .large_work import without_rests
 from .migrations import MIGRATIONS
 from .postgresql import timed_transaction
 from .refusal import RefusedError
@@ -77,8 +78,12 @@ class Database:
         """Pass `locking` if it selects FOR SHARE or FOR UPDATE. SQLite has neither, and gets the
         same effect from how the transaction begins."""
         engine, seconds = self._engine, self._max_seconds
+        keeps_others_out = self._is_sqlite and locking == "write"
         try:
-            with engine.begin() if self._is_sqlite else timed_transaction(engine, seconds) as begun:
+            with (
+                without_rests() if keeps_others_out else nullcontext(),
+                engine.begin() if self._is_sqlite else timed_transaction(engine, seconds) as begun,
+            ):
                 if locking and self._is_sqlite:
                     begun.exec_driver_sql("BEGIN IMMEDIATE" if locking == "write" else "BEGIN")
                 yield begun

@@ -11,6 +11,7 @@ from ..hosts.cpython.transport import HttpTransport
 from ..protocol.http import HttpRequest, HttpResponse
 
 _ENDING_SECONDS = 0.05
+_PIECE_CHARACTERS = 2**18
 
 
 class ProviderTransport(HttpTransport):
@@ -18,9 +19,10 @@ class ProviderTransport(HttpTransport):
 
     def send(self, request: HttpRequest) -> AbstractAsyncContextManager[HttpResponse]:  # type: ignore[override]
         if isinstance(request.body, str):
-            data = request.body.encode()
-            headers = {**request.headers, "Content-Length": str(len(data))}
-            stream: Any = _once(data)
+            text = request.body
+            size = len(text if text.isascii() else text.encode())
+            headers = {**request.headers, "Content-Length": str(size)}
+            stream: Any = _pieces(text)
             request = replace(request, headers=headers, body=stream)
         return _read_to_its_end(super().send(request))
 
@@ -39,5 +41,7 @@ async def _read_to_its_end(
                     pass
 
 
-async def _once(data: bytes) -> AsyncIterator[bytes]:
-    yield data
+async def _pieces(text: str) -> AsyncIterator[bytes]:
+    """Given whole, a large body would be copied twice while other requests wait."""
+    for at in range(0, len(text), _PIECE_CHARACTERS):
+        yield text[at : at + _PIECE_CHARACTERS].encode()

@@ -26,6 +26,7 @@ from .cost import OutputMeter, text_tokens
 from .deadline import Deadline
 from .failures import explain
 from .hooks import Hook
+from .large_work import run_by_size
 from .limits import GatewayLimits
 from .policy import Policy
 from .provider_transport import ProviderTransport
@@ -77,7 +78,8 @@ class Relay:
                 if self._script:
                     events = self._script.stream(request, context)
                 else:
-                    events = self._model.stream(request, context, on_forgotten=shrink)
+                    run = partial(run_by_size, hold.size)
+                    events = self._model.stream(request, context, shrink, run)
                 # Only the model may keep the request, or it would outlast its part of the budget.
                 del body, request
                 response = EventSourceResponse(

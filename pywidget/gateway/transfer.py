@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from contextlib import aclosing, asynccontextmanager, nullcontext, suppress
+from functools import partial
 from typing import TypeVar
 
 from starlette.requests import Request
@@ -12,7 +13,7 @@ from starlette.types import Receive, Scope, Send
 from ..errors import Code
 from ..protocol.json_codec import MAX_JSON_VALUES
 from .budget import Hold
-from .large_work import LARGE_BYTES, large_work
+from .large_work import run_by_size
 from .limits import GatewayLimits
 from .refusal import RefusedError
 
@@ -21,8 +22,6 @@ T = TypeVar("T")
 JSON = "application/json"
 
 _PIECE_BYTES = 64 * 1024
-# Parsing a larger body takes long enough for other users' streams to stutter.
-_INLINE_BYTES = 100_000
 # Parsed, a tiny value takes as much memory as this much of an image does.
 _BYTES_PER_VALUE = 25
 
@@ -55,10 +54,7 @@ async def receive_json(
         if body:
             require_type(request, JSON)
         hold.resize(weight.total)
-        if weight.total <= _INLINE_BYTES:
-            return parse(body)
-        threads = large_work if weight.total > LARGE_BYTES else None
-        return await asyncio.get_running_loop().run_in_executor(threads, parse, body)
+        return await run_by_size(weight.total, partial(parse, body))
     except Exception:
         # The error's traceback leads here, and may last until the next garbage collection.
         body.clear()

@@ -1,7 +1,8 @@
 """One request to a provider, and the events of its reply."""
 
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Awaitable, Callable
 from contextlib import aclosing
+from typing import Any
 
 from ..errors import AgentError, Code, protocol_error
 from ..limits import MAX_ERROR_CHARACTERS, MAX_MESSAGE_CHARACTERS
@@ -17,8 +18,15 @@ from .sse import SseParser
 
 _KEEP_ALIVES = ("ping", "keep-alive", "keepalive", "null")
 
+Run = Callable[[Callable[[], Any]], Awaitable[Any]]
+"""Does the work whose time grows with the request's size. A server does it on another thread."""
 
-async def attempt(dialect: Dialect, transport: Transport) -> ModelStream:
+
+async def run_here(work: Callable[[], Any]) -> Any:
+    return work()
+
+
+async def attempt(dialect: Dialect, transport: Transport, run: Run) -> ModelStream:
     """Raises `Refusal` for whatever the provider itself reports."""
     _check_key(dialect.provider)
     provider, quirks, reader = dialect.provider, dialect.quirks, dialect.reader()
@@ -27,7 +35,7 @@ async def attempt(dialect: Dialect, transport: Transport) -> ModelStream:
     starts: list[ModelEvent] = []
     try:
         async with (
-            transport.send(dialect.http_request()) as response,
+            transport.send(await run(dialect.http_request)) as response,
             aclosing(_frames(response)) as frames,
         ):
             # It holds the request, which the caller may want freed while the reply goes on.

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import aclosing
 from dataclasses import replace
+from functools import partial
 
 from ..errors import AgentError, Code, ConfigError
 from ..memory.overflow import SMALLEST_WINDOW_TOKENS, fits, input_room
@@ -13,7 +14,7 @@ from ..protocol.http import Transport
 from ..protocol.stream import ModelEvent, ModelRequest, RunContext
 from ..tasks import logger
 from .anthropic import MessagesDialect
-from .attempt import attempt
+from .attempt import Run, attempt, run_here
 from .chat import ChatDialect
 from .dialect import Dialect
 from .provider import APIS, Provider
@@ -92,13 +93,14 @@ class ProviderModel:
         request: ModelRequest,
         context: RunContext,
         on_forgotten: Callable[[], object] | None = None,
+        run: Run = run_here,
     ) -> ModelStream:
         """With `on_forgotten`, it lets go of the messages once the reply has begun, and says so."""
-        dialect, first, events = await self._begin(request, context)
+        dialect, first, events = await self._begin(request, context, run)
         request = replace(dialect.request, messages=(), model_state=None, tools=())
         async with aclosing(events):
             if on_forgotten:
-                dialect.replay.forget_request()
+                await run(dialect.replay.forget_request)
                 del dialect
                 on_forgotten()
             yield first
@@ -112,7 +114,7 @@ class ProviderModel:
                 raise error from None
 
     async def _begin(
-        self, request: ModelRequest, context: RunContext
+        self, request: ModelRequest, context: RunContext, run: Run
     ) -> tuple[Dialect, ModelEvent, ModelStream]:
         """The first attempt that gets a reply: its dialect, its first event and the rest."""
         model = request.model or self._provider.model
@@ -121,7 +123,7 @@ class ProviderModel:
         while True:
             dialect = self.dialect(request, tried[-1])
             try:
-                first = await anext(events := attempt(dialect, self._transport))
+                first = await anext(events := attempt(dialect, self._transport, run))
                 break
             except Refusal as refusal:
                 # With this frame it forms a cycle, which would keep the request in memory.
@@ -129,7 +131,9 @@ class ProviderModel:
                 # Where the other API is missing, the reason for trying it is the one to tell.
                 cause = switched_by if switched_by and refusal.status in (404, 405) else refusal
                 error = cause.as_error(self._provider, dialect.request)
-                if corrected := self._corrected(request, dialect, refusal, tried):
+                if corrected := await run(
+                    partial(self._corrected, request, dialect, refusal, tried)
+                ):
                     switched_by = refusal if corrected.api != dialect.quirks.api else switched_by
                     tried.append(corrected)
                 else:
