@@ -57,7 +57,9 @@ def test_the_browser_lets_the_code_reach_nothing(driver, run, model, files_build
             driver.execute_script("return caches.open('site').then(() => null)")
             [usable] = run(reaching_for(f"{site.url}/", f"{cdn.url}/"))
             assert usable.endswith(repr(f"null {left}"))
-            assert driver.execute_script("return caches.keys()") == ["site"]
+            # The agent's worker writes its own a moment after it has started.
+            caches = set(driver.execute_script("return caches.keys()")) - {"pywidget-start-v1"}
+            assert caches == {"site"}
             assert driver.execute_script("return heard") == []
     assert [path for path in site.paths + cdn.paths if "reached" in path] == []
 
