@@ -35,8 +35,11 @@ UNUSED_FEATURES = [
 # Up to a third of a test's time would go on optimising WebAssembly for pages that are soon closed.
 UNOPTIMISED = "--js-flags=--liftoff-only --no-wasm-dynamic-tiering"
 
-# A shell's background job ignores SIGINT, and so would every program that a test interrupts.
+# A background job ignores these, and so would every program to which a test sends them.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) is signal.SIG_IGN:
+    # A handler, unlike ignoring, is not inherited.
+    signal.signal(signal.SIGHUP, lambda *_: None)
 expect.set_options(timeout=TIMEOUT_SECONDS * 1000)
 # The same examples on every run, and no verdict that depends on how busy the machine is.
 settings.register_profile(

@@ -134,6 +134,8 @@ def test_replacing_runtime_options_cancels_the_run_and_drops_the_pages_tools(wid
     api.model.will(["So far", Gate()])
     widget.send("Go")
     expect(widget.part("streaming-message")).to_have_text("So far")
+    # Until the server has created it, the next controller starts with a new chat.
+    expect(widget.conversations).to_have_count(1)
     widget.evaluate("element => { element.runtimeOptions = {limits: {maxModelCalls: 8}} }")
     assert api.model.requests[0].hung_up.wait(TIMEOUT_SECONDS)
     expect(widget.texts).to_have_text(["Go", "So far"])
