@@ -32,8 +32,10 @@ check: $(WEB)/node_modules
 quick-tests: $(WEB)/node_modules
 	$(BIN)/pytest --quiet --numprocesses=2 $(QUICK_TESTS)
 
-# The build fills the cache, which every test process would otherwise wait for.
+# The build fills the cache, which every test process would otherwise wait for. The bytecode spares
+# each of the commands that the tests run its own compiling, where Python is set to write none.
 test: browser servers $(SITES)/node_modules
+	$(BIN)/python -m compileall -q -x node_modules pywidget builder
 	$(MAKE) --jobs=2 --no-print-directory lint build
 	$(BIN)/pytest --numprocesses=$(JOBS)
 

@@ -99,10 +99,15 @@ def build(project: Path, out: Path) -> None:
     """
     from pywidget.hosts.cpython.settings import SETTINGS_FILE
 
-    from .site.build import build as build_project
+    from .project import load_project
+
+    # A mistake in the settings is named before the rest of the builder is imported.
+    loaded = load_project(project, out)
+
+    from .site.build import build_loaded
     from .site.report import report
 
-    built = build_project(project, out)
+    built = build_loaded(loaded, out)
     report(built)
     if not (project / SETTINGS_FILE).exists():
         click.echo(

@@ -15,7 +15,6 @@ from ..built_in import BuiltIn
 from ..errors import BuildError
 from ..project import Project
 from ..project.openapi_table import OpenApiTable
-from ..toolchain import Toolchain
 from .document import Document, UnsupportedError
 from .files import Published, lay_out
 from .neighbours import LeftOut, with_record_paths
@@ -71,9 +70,7 @@ def read_api(project: Project, table: OpenApiTable, *, can_attach: bool = False)
     return Api(operations, not_offered, len(routes) - len(wanted), published)
 
 
-def openapi_for_pages(project: Project, toolchain: Toolchain) -> BuiltIn | None:
-    if not (table := project.settings.openapi):
-        return None
+def openapi_for_pages(project: Project, table: OpenApiTable) -> BuiltIn:
     can_attach = bool(project.settings.files or project.settings.sandbox)
     api = read_api(project, table, can_attach=can_attach)
     files = {f"assets/runtime/{name}": content for name, content in api.published.files.items()}

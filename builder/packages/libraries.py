@@ -3,45 +3,19 @@
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from pywidget.hosts.browser.tools_worker import SHARED_LIBRARIES
 
-from ..archives import Files, as_zip, read_folder, read_zip
+from ..archives import Files, as_zip, read_zip
 from ..cache import cached, digest
 from ..progress import step
 from ..toolchain import BUILDER, Toolchain
+from .bytecode import compiled, recipe_key
 from .wheels import Package, cached_wheel, fetch_from_index
 
 _LOCK_LINE = re.compile(r"^(\S+)==(\S+) --hash=sha256:(\w+)$", re.MULTILINE)
 _SITE_PREFIX = re.compile(r"^[^/]+\.data/(purelib|platlib)/")
 _NOT_INSTALLED = re.compile(r"\.dist-info/RECORD$|__pycache__/|^[^/]+\.data/(scripts|headers)/")
-
-
-def recipe_key(toolchain: Toolchain) -> str:
-    """A cache key that changes with the toolchain, and with our code that shapes its output."""
-    recipes = (
-        "archives.py",
-        "packages/libraries.py",
-        "packs/agent.py",
-        "packs/internals.py",
-        "packs/zstd.py",
-    )
-    sources = [(BUILDER / name).read_bytes() for name in recipes]
-    return digest(toolchain.key, *sources, *read_folder(BUILDER, "pyodide_steps/*.py").values())
-
-
-def standard_sources(toolchain: Toolchain) -> Files:
-    return read_zip(toolchain.package("pyodide") / "python_stdlib.zip")
-
-
-def standard_library(toolchain: Toolchain) -> Path:
-    def fill(folder: Path) -> None:
-        with step("Compiling the standard library (first build only)"):
-            sources = standard_sources(toolchain)
-            (folder / "library.zip").write_bytes(as_zip(compiled(toolchain, sources)))
-
-    return cached("stdlib", recipe_key(toolchain), fill) / "library.zip"
 
 
 def own_packages(lock: str) -> list[Package]:
@@ -86,11 +60,3 @@ def _install(toolchain: Toolchain, packages: Sequence[Package], folder: Path) ->
             elif not _NOT_INSTALLED.search(name):
                 files[_SITE_PREFIX.sub("", name)] = content
     (folder / "library.zip").write_bytes(as_zip(compiled(toolchain, files)))
-
-
-def compiled(toolchain: Toolchain, files: Files, script: str = "compile.py") -> Files:
-    with TemporaryDirectory() as scratch:
-        archive = Path(scratch, "files.zip")
-        archive.write_bytes(as_zip(files))
-        toolchain.run_in_pyodide(script, archive.parent, None)
-        return read_zip(archive)

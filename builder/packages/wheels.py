@@ -12,6 +12,7 @@ from ..cache import cached, is_cached, sha256
 from ..errors import BuildError
 from ..toolchain import Toolchain
 from ..toolchain.downloads import Download, download_pinned, without_secrets
+from .bytecode import standard_library
 
 
 @dataclass(frozen=True, order=True)
@@ -56,7 +57,9 @@ def resolve(
             "distribution": distribution or {},
             "constraints": constraints,
         }
-        result = toolchain.run_in_pyodide("resolve.py", folder.parent, job)
+        result = toolchain.run_in_pyodide(
+            "resolve.py", folder.parent, job, standard_library(toolchain)
+        )
         if "problem" in result:
             if result["pip"] and (failure := download.explain_failure(*result["pip"])):
                 raise UnresolvedError(failure, [])

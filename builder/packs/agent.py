@@ -13,13 +13,8 @@ from pywidget.hosts.browser.quick_start import METHODS_FILE
 
 from ..archives import Files, as_zip, read_folder, read_zip
 from ..cache import cached, digest
-from ..packages.libraries import (
-    compiled,
-    own_sources,
-    recipe_key,
-    standard_library,
-    standard_sources,
-)
+from ..packages.bytecode import compiled, recipe_key, standard_library, standard_sources
+from ..packages.libraries import own_sources
 from ..progress import step
 from ..toolchain import Toolchain
 from . import zstd
@@ -78,13 +73,11 @@ def own_packs(toolchain: Toolchain, site: Path) -> OwnPacks:
     def fill(folder: Path) -> None:
         check_internals(pyodide_sources(toolchain))
         with step("Compiling the agent"), TemporaryDirectory() as scratch:
-            own, standard, third_party = (
-                compiled(toolchain, sources),
-                *map(read_zip, (stdlib, site)),
-            )
+            own, standard = compiled(toolchain, sources | STAND_INS), read_zip(stdlib)
+            reduced = standard | {f"{name}c": own.pop(f"{name}c") for name in STAND_INS}
+            third_party = read_zip(site)
             with zipfile.ZipFile(BytesIO(as_zip(own | third_party))) as archive:
                 archive.extractall(Path(scratch, "site"))
-            reduced = standard | compiled(toolchain, STAND_INS)
             (library := Path(scratch, "library.zip")).write_bytes(as_zip(reduced))
             imported: dict[str, list[str]] = {}
             # Each later pack in a fresh interpreter, since a visitor may load only that one.

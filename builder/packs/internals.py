@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ..archives import Files, read_folder
 from ..errors import BuildError
-from ..packages.libraries import standard_sources
+from ..packages.bytecode import standard_sources
 from ..toolchain import Toolchain
 
 

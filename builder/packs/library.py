@@ -18,7 +18,7 @@ from pywidget.hosts.browser.tools_worker import OWN_LIBRARIES
 
 from ..archives import Files, as_pack, as_zip, read_folder, read_zip
 from ..cache import cached, digest
-from ..packages.libraries import standard_library
+from ..packages.bytecode import standard_library
 from ..toolchain import Toolchain
 from .agent import STAND_INS, OwnPacks
 from .zstd import compressed

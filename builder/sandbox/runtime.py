@@ -8,7 +8,7 @@ import pywidget
 
 from ..archives import Files, as_pack, gzipped, read_folder
 from ..cache import cached, digest
-from ..packages.libraries import compiled, recipe_key
+from ..packages.bytecode import compiled, recipe_key
 from ..progress import step
 from ..toolchain import WEB, Toolchain
 

@@ -8,7 +8,7 @@ from ..archives import Files
 from ..built_in import BuiltIn
 from ..cache import digest
 from ..device import SCRIPTS, device_model
-from ..openapi import openapi_for_pages
+from ..packages.bytecode import standard_library
 from ..packs.payload import build_payload
 from ..packs.wasm import wasm_files
 from ..project import Project, load_project
@@ -27,8 +27,18 @@ LIBRARY = "assets/runtime/library-"
 _SUFFIXES = dict.fromkeys(RUNTIME_BUNDLES, ".js") | {"wasm": ".wasm", "probe": ".wasm"}
 _SUFFIXES |= {"sandboxes": ".js", "frame": ".js"}
 _SUFFIXES |= dict.fromkeys([*SCRIPTS, "wllama"], ".js")
+
+
+def _openapi(project: Project, _: Toolchain) -> BuiltIn | None:
+    if not (table := project.settings.openapi):
+        return None
+    from ..openapi import openapi_for_pages  # noqa: PLC0415 (slow, and few projects need it)
+
+    return openapi_for_pages(project, table)
+
+
 _BUILT_IN: tuple[Callable[[Project, Toolchain], BuiltIn | None], ...] = (
-    openapi_for_pages,
+    _openapi,
     files_built_in,
     sandbox_built_in,
     site_search,
@@ -53,6 +63,8 @@ def build_loaded(project: Project, out: Path) -> Built:
     PublicFiles(project.folder, project.server).check_output(out)
     page = render_page(project)
     toolchain = get_toolchain()
+    # Now, or its progress would be shown in the middle of another step's.
+    standard_library(toolchain)
     built_in = [found for make in _BUILT_IN if (found := make(project, toolchain))]
     payload = build_payload(toolchain, project, built_in)
     with open_bundler(toolchain) as bundler:

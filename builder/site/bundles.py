@@ -8,9 +8,10 @@ from tempfile import TemporaryDirectory
 
 from .. import device
 from ..archives import Files, read_folder
+from ..cache import cached, digest
 from ..generated import write_generated
+from ..packs import script
 from ..packs.payload import Payload
-from ..packs.script import shortened_script
 from ..project import Project
 from ..toolchain import WEB, Toolchain
 
@@ -48,12 +49,20 @@ class Bundler:
     def runtime_scripts(self, project: Project) -> Files:
         """The scripts that load later, by role."""
         entries = RUNTIME_BUNDLES | (device.SCRIPTS if project.settings.model.gguf else {})
-        # Pyodide imports these only when it finds itself under Node.
-        options = ["--format=esm", "--external:node:*", "--external:ws"]
-        script = self._folder / "generated/pyodide.asm.mjs"
-        script.write_text(shortened_script(self._toolchain), encoding="utf-8")
-        options.append("--alias:pyodide/pyodide.asm.mjs=./generated/pyodide.asm.mjs")
-        return {Path(name).stem: code for name, code in self._bundle(entries, options).items()}
+
+        def fill(folder: Path) -> None:
+            # Pyodide imports these only when it finds itself under Node.
+            options = ["--format=esm", "--external:node:*", "--external:ws"]
+            pyodide = self._folder / "generated/pyodide.asm.mjs"
+            pyodide.write_text(script.shortened_script(self._toolchain), encoding="utf-8")
+            options.append("--alias:pyodide/pyodide.asm.mjs=./generated/pyodide.asm.mjs")
+            for name, code in self._bundle(entries, options).items():
+                (folder / Path(name).stem).write_bytes(code)
+
+        sources = read_folder(self._folder, "**/*")
+        recipes = (Path(file).read_bytes() for file in (__file__, script.__file__))
+        key = digest(self._toolchain.key, repr(entries), *recipes, *sources, *sources.values())
+        return read_folder(cached("scripts", key, fill), "*")
 
     def entry_scripts(self, project: Project, payload: Payload, files: Mapping[str, str]) -> Files:
         """The scripts that a page loads itself, by file name."""
