@@ -46,9 +46,12 @@ class Tour:
         return self.widget.until_idle()
 
     def follow(self, link="Next", *, without_python=False):
-        self._python = Gate() if without_python else None
+        held, self._python = self._python, Gate() if without_python else None
         with self.page.expect_navigation():
             self.page.get_by_role("link", name=link).click()
+        # Chrome lets a request for a file wait behind an earlier one for the same file.
+        if held:
+            held.open()
 
     def let_python_start(self):
         self._python.open()
