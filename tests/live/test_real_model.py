@@ -29,7 +29,7 @@ def test_a_real_model_calls_a_python_tool_and_answers_from_its_result(live, page
         answer = agent.locator("[part~=text-block][part~=assistant-message]").last
         expect(answer).to_contain_text("23", timeout=120_000)
         expect(agent.locator("[part=status]")).to_be_hidden()
-        expect(agent.locator("[part~=tool-call-block]").first).to_contain_text("get_weather")
+        expect(agent.locator("[part~=tool-call-block]").first).to_contain_text("get weather")
         print(f"\nThe model answered: {(text := answer.inner_text())}")
         page.reload()
         expect(answer).to_have_text(text, use_inner_text=True)
