@@ -50,8 +50,7 @@ def serve(folder: Path, address: Address) -> None:
 
 
 def _stop_on_signals() -> Event:
-    """The interrupt alone can be lost: finalizers ignore it, and pydantic takes it for a value of
-    the wrong type."""
+    """The interrupt alone can be lost, in a finalizer or in a library that catches everything."""
     stopped = Event()
 
     def stop(*_: object) -> None:

@@ -159,6 +159,9 @@ def _explained(error: BaseException | None, path: list[str]) -> ConfigError:
     # The cause is wrapped once for each table on the way to it.
     while isinstance(error, InvalidFieldValue):
         path, error = [*path, error.field_name], error.__context__
+    # mashumaro wraps whatever is raised while it reads a field, Ctrl-C included.
+    if isinstance(error, KeyboardInterrupt):
+        raise error
     if isinstance(error, ConfigError):
         return error
     if isinstance(error, ExtraKeysError):
